@@ -1,0 +1,76 @@
+"""What Relay says, in a form that Slack, ticket comments and the Try page can all show."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, Protocol
+from urllib.parse import quote
+
+
+@dataclass(frozen=True)
+class Button:
+    """A tap sends `action` and `value` back to Relay. With a `url` it only opens that page."""
+
+    label: str
+    action: str = ""
+    value: str = ""
+    style: Literal["plain", "primary", "danger"] = "plain"
+    url: str = ""
+
+
+@dataclass(frozen=True)
+class Card:
+    """One message from Relay.
+
+    `text` is CommonMark without HTML. Nothing in it can notify anyone: only `mentions`, which
+    holds people's ids in the conversation's service, does that.
+    """
+
+    text: str
+    buttons: tuple[Button, ...] = ()
+    mentions: tuple[str, ...] = ()
+
+
+class Conversation(Protocol):
+    """A place where Relay can speak. `key` is a UUID that names one card for all its life."""
+
+    def post(self, card: Card, *, key: str) -> str:
+        """Post once, with no retry, and return the service's id for the post."""
+
+    def update(self, posted_id: str, card: Card, *, key: str) -> None:
+        """Replace a post's text and buttons."""
+
+    def find(self, card: Card, *, key: str, since: datetime) -> str | None:
+        """Return the id of the post, if an attempt that began at `since` did arrive."""
+
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>~|&#]|(?<![^\n])[-+=]|(?<=\d)[.)](?=\s)")
+
+
+def plain(text: str) -> str:
+    """Escape someone's words so that Markdown shows them as typed."""
+    return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def code(text: str) -> str:
+    """An inline code span that its content cannot end."""
+    ticks = _fence(text, shortest=1)
+    line = " ".join(text.splitlines())
+    return f"{ticks} {line} {ticks}" if "`" in line else f"{ticks}{line or ' '}{ticks}"
+
+
+def code_block(text: str) -> str:
+    """A fenced block that its content cannot end."""
+    ticks = _fence(text, shortest=3)
+    return f"{ticks}\n{text.rstrip()}\n{ticks}"
+
+
+def link(label: str, url: str) -> str:
+    """A link, or only its label where there is no address."""
+    if not url:
+        return plain(label)
+    return f"[{plain(label)}]({quote(url, safe=':/?#@!$&*+,;=%')})"
+
+
+def _fence(text: str, *, shortest: int) -> str:
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
