@@ -1,0 +1,17 @@
+from integrations.claude.client import Claude, UnusableReply
+from integrations.claude.loop import LimitReached, Limits, Tool, ToolLoop
+from integrations.claude.prices import HAIKU, OPUS, PRICES, SONNET, Usage
+
+__all__ = [
+    "HAIKU",
+    "OPUS",
+    "PRICES",
+    "SONNET",
+    "Claude",
+    "LimitReached",
+    "Limits",
+    "Tool",
+    "ToolLoop",
+    "UnusableReply",
+    "Usage",
+]

@@ -1,0 +1,177 @@
+"""Calls to Claude: one request each, metered, and never trusted until checked."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, Literal, TypeVar
+
+import anthropic
+from anthropic.types import Message, MessageParam
+from pydantic import BaseModel, ValidationError
+
+from integrations.claude.prices import Usage
+from integrations.errors import BadCredentials, NotFound, Permanent, Retryable, ServiceError
+
+Shape = TypeVar("Shape", bound=BaseModel)
+Effort = Literal["low", "medium", "high"]
+
+API_URL = "https://api.anthropic.com"
+USABLE_STOPS = {"end_turn", "stop_sequence", "tool_use", "pause_turn"}
+OFF_SCHEMA = "Claude's reply did not have the form that was asked for."
+UNUSABLE_STOPS = {
+    "refusal": "Claude declined the request.",
+    "max_tokens": "Claude's reply was cut off.",
+    "model_context_window_exceeded": "The request was too long for Claude.",
+}
+
+
+class UnusableReply(Permanent):
+    """Claude answered, and was paid, but refused, was cut off or missed the schema."""
+
+
+class Claude:
+    """`before_call` may raise to stop a call. `on_usage` hears of every reply, usable or not."""
+
+    def __init__(
+        self,
+        *,
+        api_key: str,
+        base_url: str = API_URL,
+        before_call: Callable[[], object] = lambda: None,
+        on_usage: Callable[[Usage], object] = lambda usage: None,
+    ) -> None:
+        if not (api_key and api_key.isascii() and api_key.isprintable()):
+            raise BadCredentials("That is not an Anthropic API key.")
+        # The SDK's own retries sleep for as long as the server asks, holding a worker.
+        self._sdk = anthropic.Anthropic(
+            api_key=api_key,
+            base_url=base_url,
+            max_retries=0,
+            open_telemetry=False,
+            http_client=_pool(),
+        )
+        self._before_call = before_call
+        self._on_usage = on_usage
+
+    def check(self, *models: str) -> None:
+        """Raise unless the key works and can use each model. This costs nothing."""
+        for model in models:
+            with _own_errors(model):
+                info = self._sdk.models.retrieve(model, timeout=20)
+            if getattr(info, "lifecycle", "") == "retired":
+                raise Permanent(f"Anthropic has retired the model {model}.")
+
+    def ask(
+        self,
+        shape: type[Shape],
+        *,
+        model: str,
+        system: str,
+        prompt: str,
+        effort: Effort = "low",
+        max_tokens: int = 4096,
+        timeout: float = 30,
+    ) -> Shape:
+        """One question, answered as `shape`. `system` is cached, so keep it the same each time."""
+        reply, _ = self.send(
+            shape,
+            model=model,
+            system=system,
+            messages=[{"role": "user", "content": prompt}],
+            effort=effort,
+            max_tokens=max_tokens,
+            timeout=timeout,
+        )
+        return parse(reply, shape)
+
+    def send(
+        self,
+        shape: type[BaseModel],
+        *,
+        model: str,
+        system: str,
+        messages: list[MessageParam],
+        effort: Effort,
+        max_tokens: int,
+        timeout: float,
+        **options: Any,
+    ) -> tuple[Message, Usage]:
+        """One turn of a conversation whose last reply will be a `shape`."""
+        self._before_call()
+        with _own_errors(model):
+            reply = self._sdk.messages.create(
+                model=model,
+                max_tokens=max_tokens,
+                system=[{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}],
+                messages=messages,
+                output_config={
+                    "effort": effort,
+                    "format": {"type": "json_schema", "schema": anthropic.transform_schema(shape)},
+                },
+                timeout=timeout,
+                **options,
+            )
+        usage = _usage(reply, model)
+        self._on_usage(usage)
+        if reply.stop_reason not in USABLE_STOPS or not isinstance(reply.content, list):
+            raise UnusableReply(UNUSABLE_STOPS.get(reply.stop_reason or "", OFF_SCHEMA))
+        return reply, usage
+
+
+def parse(reply: Message, shape: type[Shape]) -> Shape:
+    if reply.stop_reason not in ("end_turn", "stop_sequence"):
+        raise UnusableReply(OFF_SCHEMA)
+    try:
+        return shape.model_validate_json(
+            "".join(block.text for block in reply.content if block.type == "text")
+        )
+    except ValidationError:
+        raise UnusableReply(OFF_SCHEMA) from None  # The cause quotes people's words.
+
+
+@cache
+def _pool() -> anthropic.DefaultHttpxClient:
+    return anthropic.DefaultHttpxClient()
+
+
+def _usage(reply: Message, model: str) -> Usage:
+    try:  # The SDK validates nothing, and a proxy can answer 200 with any page.
+        return Usage(
+            model=model,
+            input_tokens=int(reply.usage.input_tokens),
+            output_tokens=int(reply.usage.output_tokens),
+            cache_write_tokens=reply.usage.cache_creation_input_tokens or 0,
+            cache_read_tokens=reply.usage.cache_read_input_tokens or 0,
+        )
+    except (AttributeError, TypeError, ValueError):
+        raise UnusableReply("The answer did not come from Claude's API.") from None
+
+
+@contextmanager
+def _own_errors(model: str) -> Iterator[None]:
+    try:
+        yield
+    except anthropic.APITimeoutError as error:
+        raise Retryable("Claude did not answer in time.") from error
+    except anthropic.APIConnectionError as error:
+        raise Retryable("Claude could not be reached.") from error
+    except anthropic.APIStatusError as error:
+        raise _meaning(error, model) from None  # Anthropic's message can quote the request.
+    except ValueError:
+        raise UnusableReply("The answer did not come from Claude's API.") from None
+
+
+def _meaning(error: anthropic.APIStatusError, model: str) -> ServiceError:
+    status = error.status_code
+    if status == 401:
+        return BadCredentials("Anthropic did not accept the API key.")
+    if status == 404:
+        return NotFound(f"Anthropic does not offer the model {model} to this key.")
+    if status == 402 or "spend_limit" in (error.error_code or ""):
+        return Permanent("The Anthropic account is out of credit or at its spending limit.")
+    if status in (408, 409, 429) or status >= 500:
+        wait = error.response.headers.get("retry-after", "")
+        return Retryable(
+            f"Claude is busy (error {status}).", retry_after=int(wait) if wait.isdecimal() else None
+        )
+    return Permanent(f"Anthropic refused the request (error {status}, id {error.request_id}).")

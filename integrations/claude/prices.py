@@ -1,0 +1,58 @@
+"""Which models Relay uses, and what a call to one costs."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+HAIKU = "claude-haiku-5-5"
+SONNET = "claude-sonnet-5-5"
+OPUS = "claude-opus-5-5"
+
+CACHE_WRITE_FACTOR = Decimal("1.25")
+LONG_PROMPT_TOKENS = 100_000
+
+
+@dataclass(frozen=True)
+class Price:
+    """US dollars per million tokens."""
+
+    input: Decimal
+    output: Decimal
+    cache_read: Decimal
+    long_prompt_factor: int = 1
+
+
+PRICES = {
+    HAIKU: Price(Decimal("0.10"), Decimal("0.50"), Decimal("0.01"), long_prompt_factor=5),
+    SONNET: Price(Decimal(2), Decimal(10), Decimal("0.10")),
+    OPUS: Price(Decimal(4), Decimal(20), Decimal("0.20")),
+    "claude-fable-5-2": Price(Decimal(8), Decimal(40), Decimal("0.20")),
+}
+# A model that is not listed must still count against a cap, and never for too little.
+DEAREST = max(PRICES.values(), key=lambda price: price.output)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Usage:
+    """What one call was billed for. `input_tokens` leaves out the two cached kinds."""
+
+    model: str
+    input_tokens: int
+    output_tokens: int
+    cache_write_tokens: int = 0
+    cache_read_tokens: int = 0
+
+    @property
+    def prompt_tokens(self) -> int:
+        return self.input_tokens + self.cache_write_tokens + self.cache_read_tokens
+
+    @property
+    def cost(self) -> Decimal:
+        """In US dollars."""
+        price = PRICES.get(self.model, DEAREST)
+        per_million = (
+            (self.input_tokens + self.cache_write_tokens * CACHE_WRITE_FACTOR) * price.input
+            + self.cache_read_tokens * price.cache_read
+            + self.output_tokens * price.output
+        )
+        factor = price.long_prompt_factor if self.prompt_tokens > LONG_PROMPT_TOKENS else 1
+        return per_million * factor / 1_000_000
