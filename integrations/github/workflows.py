@@ -1,0 +1,104 @@
+"""Checks, workflow runs and their logs."""
+
+import re
+from collections.abc import Mapping
+from itertools import islice
+from urllib.parse import quote
+
+import httpx2
+
+from integrations import http
+from integrations.errors import NotFound, Permanent, Retryable
+from integrations.github.api import Api, Refused, repo_path
+from integrations.github.types import Check, Job, Run
+
+LOG_BYTES = 200_000
+LOG_CHARACTERS = 20_000
+TIMESTAMP = re.compile(r"^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ", re.MULTILINE)
+
+
+class Workflows(Api):
+    def checks(self, slug: str, ref: str) -> list[Check]:
+        commit = f"{repo_path(slug)}/commits/{_segment(ref)}"
+        return [
+            *map(Check.parse, self.each(f"{commit}/check-runs", under="check_runs")),
+            *map(Check.parse_status, self.each(f"{commit}/status", under="statuses")),
+        ]
+
+    def runs(self, slug: str, *, sha: str = "", branch: str = "", limit: int = 20) -> list[Run]:
+        """Newest first."""
+        query = {name: value for name, value in [("head_sha", sha), ("branch", branch)] if value}
+        found = self.each(f"{repo_path(slug)}/actions/runs", under="workflow_runs", **query)
+        return [Run.parse(run) for run in islice(found, limit)]
+
+    def run(self, slug: str, run_id: int) -> Run:
+        return Run.parse(self.get(_run_path(slug, run_id)))
+
+    def jobs(self, slug: str, run_id: int) -> list[Job]:
+        found = self.each(f"{_run_path(slug, run_id)}/jobs", under="jobs")
+        return [Job.parse(job) for job in found]
+
+    def job_log(self, slug: str, job_id: int) -> str:
+        """The end of a job's log, or of the part up to its last error."""
+        path = f"{repo_path(slug)}/actions/jobs/{job_id:d}/logs"
+        link = self.call("GET", path, follow_redirects=False).headers["Location"]
+        log = TIMESTAMP.sub("", _download_end(link))
+        # What follows the last error is the runner cleaning up.
+        before, error, after = log.rpartition("##[error]")
+        if error:
+            log = before + error + after.partition("\n")[0]
+        return log[-LOG_CHARACTERS:]
+
+    def failed_logs(self, slug: str, *, sha: str, limit: int = 3) -> list[tuple[Job, str]]:
+        """The jobs that failed on a commit, each with the end of its log."""
+        runs = (run for run in self.runs(slug, sha=sha) if run.failed or not run.finished)
+        jobs = (job for run in runs for job in self.jobs(slug, run.id) if job.failed)
+        return [(job, self.log_or_reason(slug, job)) for job in islice(jobs, limit)]
+
+    def log_or_reason(self, slug: str, job: Job) -> str:
+        try:
+            return self.job_log(slug, job.id)
+        except Permanent as error:  # Logs expire, and a job that never started has none.
+            return f"(No log. {error})"
+
+    def dispatch(
+        self, slug: str, workflow: str, *, ref: str, inputs: Mapping[str, str]
+    ) -> int | None:
+        """Start a run and return its id, if the server gives it. Every call starts another."""
+        path = f"{_workflow_path(slug, workflow)}/dispatches"
+        response = self.call("POST", path, json={"ref": ref, "inputs": dict(inputs)})
+        return response.json()["workflow_run_id"] if response.content else None
+
+    def cancel(self, slug: str, run_id: int) -> None:
+        """Ask for a run to stop. It goes on for a moment, and may yet succeed."""
+        try:
+            self.call("POST", f"{_run_path(slug, run_id)}/cancel")
+        except Refused as refusal:
+            if refusal.status != 409:  # It has ended, or has not begun.
+                raise
+
+
+def _run_path(slug: str, run_id: int) -> str:
+    return f"{repo_path(slug)}/actions/runs/{run_id:d}"
+
+
+def _workflow_path(slug: str, workflow: str) -> str:
+    return f"{repo_path(slug)}/actions/workflows/{_segment(workflow)}"
+
+
+def _segment(name: str) -> str:
+    if not name.strip("."):
+        raise NotFound("GitHub has nothing by that name.")
+    return quote(name, safe="")
+
+
+def _download_end(link: str) -> str:
+    """The link is signed and on another host, so it is fetched without the token."""
+    end = b""
+    try:
+        with httpx2.stream("GET", link, timeout=http.TIMEOUT) as response:
+            for chunk in response.raise_for_status().iter_bytes(LOG_BYTES):
+                end = (end + chunk)[-LOG_BYTES:]
+    except httpx2.HTTPError:
+        raise Retryable("GitHub did not hand over the log.") from None
+    return end.decode(errors="replace")
