@@ -1,0 +1,99 @@
+import os
+import socket
+
+import pytest
+
+from integrations.errors import Permanent
+from integrations.process import Ending, sandbox
+
+
+@pytest.fixture(scope="module")
+def bubblewrap():
+    if reason := sandbox.problem():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture
+def home(tmp_path):
+    (tmp_path / "home").mkdir()
+    (tmp_path / "home/key").write_text("the key")
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def source(home):
+    (home / "tree/.git").mkdir(parents=True)
+    (home / "tree/app.py").write_text("pass\n")
+    return home / "tree"
+
+
+@pytest.fixture
+def shell(bubblewrap, home, source):
+    def run(script, *, timeout=60, **options):
+        argv = ["bash", "-c", script]
+        return sandbox.run(argv, source=source, hidden=[home], timeout=timeout, **options)
+
+    return run
+
+
+def test_code_gets_a_disposable_copy_without_git(shell, source):
+    result = shell("ls -A && rm app.py && touch made")
+    assert (result.ok, result.output) == (True, "app.py\n")
+    assert sorted(path.name for path in source.iterdir()) == [".git", "app.py"]
+
+
+def test_relays_home_is_out_of_reach_even_through_a_link(shell, home, source):
+    (source / "link").symlink_to(home / "key")
+    result = shell(f"cat link {home}/key")
+    assert result.output.count("No such file") == 2
+
+
+def test_a_home_inside_a_system_folder_is_covered(shell, home, monkeypatch):
+    (home.parent / "library").write_text("visible\n")
+    monkeypatch.setattr(sandbox, "SYSTEM", (*sandbox.SYSTEM, str(home.parent)))
+    output = shell(f"cat {home.parent}/library {home}/key").output
+    assert output.startswith("visible\n") and "the key" not in output
+
+
+def test_the_environment_is_cleared(shell, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-ant-made-up")
+    names = {line.partition("=")[0] for line in shell("env").output.splitlines()}
+    assert names == {"PATH", "HOME", "LANG", "PWD", "SHLVL", "_"}
+
+
+def test_a_server_on_the_host_cannot_be_reached(shell):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        result = shell(f"echo hello > /dev/tcp/127.0.0.1/{server.getsockname()[1]}")
+    assert "Connection refused" in result.output
+
+
+def test_dependencies_are_on_the_path_and_read_only(shell, tmp_path):
+    tool = tmp_path / "tools/bin/lint"
+    tool.parent.mkdir(parents=True)
+    tool.write_text("#!/bin/sh\necho linted\n")
+    tool.chmod(0o755)
+    output = shell(f"lint; rm {tool}", dependencies=[tmp_path / "tools"]).output
+    assert output.startswith("linted\n") and "Read-only" in output
+
+
+@pytest.mark.parametrize("name", [".", "home", "home/tree", "alias"])
+def test_a_dependency_that_overlaps_relays_home_is_refused(home, source, name):
+    (home.parent / "alias").symlink_to(home)
+    with pytest.raises(Permanent, match="Relay's own data"):
+        sandbox.check_dependency(home.parent / name, hidden=[home])
+
+
+def test_a_check_that_hangs_is_stopped(shell):
+    assert shell("sleep 600", timeout=0.3).ending is Ending.TIMED_OUT
+
+
+def test_without_a_working_bubblewrap_nothing_runs(tmp_path, source, monkeypatch):
+    argv = ["/usr/bin/touch", str(tmp_path / "made")]
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(Permanent, match="not installed"):
+        sandbox.run(argv, source=source, hidden=[], timeout=60)
+    (tmp_path / "bwrap").write_text("#!/bin/sh\necho No user namespaces; exit 1\n")
+    (tmp_path / "bwrap").chmod(0o755)
+    with pytest.raises(Permanent, match="does not work on this host: No user namespaces"):
+        sandbox.run(argv, source=source, hidden=[], timeout=60)
+    assert not (tmp_path / "made").exists()
