@@ -1,0 +1,56 @@
+"""The Slack app that a team creates for Relay, and the links that lead there."""
+
+import json
+from typing import Any
+from urllib.parse import quote, urlencode
+
+_HISTORY = ("channels:history", "groups:history", "im:history", "mpim:history")
+# For telling whether a conversation is private, or shared with another company.
+_DETAILS = ("channels:read", "groups:read", "im:read", "mpim:read")
+_MESSAGES = ("message.channels", "message.groups", "message.im", "message.mpim")
+
+BOT_SCOPES = ("chat:write", *_HISTORY, *_DETAILS, "im:write", "users:read")
+USER_SCOPES = ("chat:write", *_HISTORY, *_DETAILS)
+# `app_mention` is left out: every mention also comes as a message.
+BOT_EVENTS = (*_MESSAGES, "user_change", "channel_id_changed", "tokens_revoked", "app_uninstalled")
+
+
+def manifest(*, request_url: str = "", redirect_url: str = "") -> dict[str, Any]:
+    """With no `request_url`, the app uses Socket Mode."""
+    delivery = {"request_url": request_url} if request_url else {}
+    redirects = {"redirect_urls": [redirect_url]} if redirect_url else {}
+    return {
+        "display_information": {
+            "name": "Relay",
+            "description": "Answers questions, keeps tickets and runs saved actions for your team.",
+        },
+        "features": {
+            "bot_user": {"display_name": "Relay", "always_online": True},
+            "app_home": {"messages_tab_enabled": True, "messages_tab_read_only_enabled": False},
+        },
+        "oauth_config": {"scopes": {"bot": BOT_SCOPES, "user": USER_SCOPES}, **redirects},
+        "settings": {
+            "socket_mode_enabled": not request_url,
+            "token_rotation_enabled": False,
+            "org_deploy_enabled": False,
+            "interactivity": {"is_enabled": True, **delivery},
+            "event_subscriptions": {"bot_events": BOT_EVENTS, "user_events": _MESSAGES, **delivery},
+        },
+    }
+
+
+def create_app_url(app: dict[str, Any]) -> str:
+    query = {"new_app": 1, "manifest_json": json.dumps(app, separators=(",", ":"))}
+    return f"https://api.slack.com/apps?{urlencode(query, quote_via=quote)}"
+
+
+def authorize_url(*, client_id: str, team_id: str, redirect_url: str, state: str) -> str:
+    """Where a person lets Relay read and write as them."""
+    query = {
+        "client_id": client_id,
+        "user_scope": ",".join(USER_SCOPES),
+        "redirect_uri": redirect_url,
+        "state": state,
+        "team": team_id,
+    }
+    return f"https://slack.com/oauth/v2/authorize?{urlencode(query)}"

@@ -1,0 +1,119 @@
+"""Slack's messages, people and channels, reduced to what Relay reads."""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+from pydantic import AliasChoices, AliasPath, BaseModel, ConfigDict, Field
+
+Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_]{1,32}$")]
+OptionalId = Annotated[str, Field(pattern=r"^[A-Za-z0-9_]{0,32}$")]
+# A message's id within its channel. It stays a string: a float would lose its last digits.
+Ts = Annotated[str, Field(pattern=r"^[0-9]{1,10}\.[0-9]{1,9}$")]
+
+SLACKBOT = "USLACKBOT"
+SPOKEN_SUBTYPES = frozenset({"", "file_share", "thread_broadcast", "me_message"})
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(frozen=True, populate_by_name=True)
+
+
+class Block(Shape):
+    block_id: str = ""
+
+
+class Attachment(Shape):
+    fallback: str | None = None
+
+
+class Message(Shape):
+    ts: Ts
+    thread_ts: Ts | None = None
+    subtype: str = ""
+    user: OptionalId = ""
+    username: str = Field(
+        "", validation_alias=AliasChoices("username", AliasPath("bot_profile", "name"))
+    )
+    bot_id: str | None = None
+    app_id: str | None = None
+    text: str = ""
+    edited_ts: Ts | None = Field(None, validation_alias=AliasPath("edited", "ts"))
+    latest_reply: Ts | None = None
+    blocks: tuple[Block, ...] | None = None
+    attachments: tuple[Attachment, ...] | None = None
+
+    @property
+    def root_ts(self) -> str:
+        return self.thread_ts or self.ts
+
+    @property
+    def from_app(self) -> bool:
+        """True also of what an app posts through a person's token."""
+        return bool(self.bot_id or self.app_id) or self.user == SLACKBOT
+
+    @property
+    def from_person(self) -> bool:
+        return bool(self.user) and not self.from_app and self.subtype in SPOKEN_SUBTYPES
+
+    @property
+    def sent_at(self) -> datetime:
+        return datetime.fromtimestamp(float(self.ts), UTC)
+
+    @property
+    def full_text(self) -> str:
+        """Alerting apps often leave the text empty and say everything in attachments."""
+        extras = [item.fallback for item in self.attachments or ()] if self.from_app else []
+        return "\n".join(filter(None, [self.text, *extras]))
+
+
+class Member(Shape):
+    id: Id
+    team_id: str = ""
+    enterprise_id: str = Field("", validation_alias=AliasPath("enterprise_user", "enterprise_id"))
+    handle: str = Field("", validation_alias="name")
+    real_name: str = Field("", validation_alias=AliasPath("profile", "real_name"))
+    display_name: str = Field("", validation_alias=AliasPath("profile", "display_name"))
+    email: str | None = Field(None, validation_alias=AliasPath("profile", "email"))
+    tz: str | None = None
+    deleted: bool = False
+    is_bot: bool = False
+    is_restricted: bool = False
+    is_ultra_restricted: bool = False
+    is_stranger: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.display_name or self.real_name or self.handle or self.id
+
+    def is_full_member(self, *, team_id: str, enterprise_id: str = "") -> bool:
+        """Colleagues in a sibling workspace of the same Enterprise Grid count."""
+        ours = self.team_id == team_id or "" != enterprise_id == self.enterprise_id
+        guest = self.is_restricted or self.is_ultra_restricted or self.is_stranger
+        return ours and not (guest or self.deleted or self.is_bot or self.id == SLACKBOT)
+
+
+class Channel(Shape):
+    id: Id
+    name: str = ""
+    is_private: bool = False
+    is_im: bool = False
+    is_mpim: bool = False
+    is_ext_shared: bool = False
+    user: str = ""  # In a DM, the other party.
+
+    @property
+    def is_public(self) -> bool:
+        return not (self.is_private or self.is_im or self.is_mpim)
+
+
+class Identity(Shape):
+    """Whose token this is. `scopes` is None where Slack did not say."""
+
+    team_id: Id
+    team: str = ""
+    url: str = ""
+    enterprise_id: str | None = None
+    user_id: Id
+    user: str = ""
+    bot_id: str | None = None
+    scopes: frozenset[str] | None = None
