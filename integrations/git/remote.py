@@ -1,0 +1,58 @@
+"""Where a repo really lives, and what git's complaints about it mean."""
+
+import re
+from base64 import b64encode
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from integrations.errors import BadCredentials, NotFound, Permanent, Retryable, ServiceError
+from integrations.git.command import GitFailed
+
+COMPLAINTS: tuple[tuple[str, type[ServiceError], str], ...] = (
+    (
+        r"create or update workflow",
+        Permanent,
+        "The token may not change CI workflow files, so the push was refused.",
+    ),
+    (
+        r"Authentication failed|could not read Username|error: 40[13]",
+        BadCredentials,
+        "The repo's server wants a token with access to it.",
+    ),
+    (r"error: 30\d", Permanent, "The repo has moved. Enter its new address in Settings."),
+    (r"dubious ownership", Permanent, "The repo's folder belongs to another user of the host."),
+    (
+        r"not found|does not appear to be a git repository|is this a git repository",
+        NotFound,
+        "There is no git repo at that address, or the token cannot see it.",
+    ),
+    (r"remote rejected", Permanent, "The repo's server refused the push."),
+)
+
+
+@dataclass(frozen=True)
+class Remote:
+    """An HTTP(S) address or an absolute path."""
+
+    url: str
+    token: str = field(default="", repr=False)
+
+    def __post_init__(self) -> None:
+        if not self.url.startswith(("/", "https://", "http://")):
+            raise Permanent("A repo's address must be an HTTPS URL or an absolute path.")
+        if "@" in urlsplit(self.url).netloc:
+            raise Permanent("A repo's address must not hold a user name or token.")
+
+    @property
+    def settings(self) -> dict[str, str]:
+        if not self.token or self.url.startswith("/"):
+            return {}
+        basic = b64encode(f"x-access-token:{self.token}".encode()).decode()
+        return {f"http.{self.url}.extraHeader": f"Authorization: Basic {basic}"}
+
+
+def explain(failure: GitFailed) -> ServiceError:
+    for pattern, kind, message in COMPLAINTS:
+        if re.search(pattern, failure.detail):
+            return kind(message)
+    return Retryable("The repo's server could not be reached.")

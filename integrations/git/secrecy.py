@@ -1,0 +1,46 @@
+"""What is never read out of a repo: files that exist to hold secrets, and tokens in other files."""
+
+import re
+
+MASK = "[secret hidden by Relay]"
+KEY_MARKERS = ("PRIVATE KEY-----", "PRIVATE KEY BLOCK-----")
+
+SECRET_PATH = re.compile(
+    r"""(^|/)(
+        \.env(rc)?([._-][^/]*)? | \.dev\.vars | \.flaskenv | id_(rsa|dsa|ecdsa|ed25519)[^/.]*
+      | [._]netrc | \.(npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg|s3cfg|vault-token)
+      | \.?(secrets?|credentials?)(\.[\w-]+)?\.(json|ya?ml|toml|ini|cfg|conf|txt|xml|properties)
+      | \.?(secrets?|credentials) | kubeconfig | \.docker/config\.json
+      | (service[-_]?account|client_secret)[^/]*\.json
+    )$
+    | \.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|keytab|secrets?|ovpn)(\.(bak|old|orig)|~)?$
+    | \.(tfvars|tfstate)(\.json|\.backup)?$
+    | (^|/)\.(ssh|aws|gnupg|kube|secrets|envs?)/
+    | (^|/)secrets/(?![^\0]*\.(py|go|rs|rb|java|kt|cs|[jt]sx?|md)$)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+TEMPLATE_PATH = re.compile(r"\.(example|sample|template|dist)$", re.IGNORECASE)
+# The marker, then key material: code that merely names the marker stays readable.
+PRIVATE_KEY = re.compile(r"PRIVATE KEY( BLOCK)?-----[\s\S]{0,200}?[A-Za-z0-9+/]{40}")
+TOKEN = re.compile(
+    r"""\b(
+        gh[pousr]_[\w.-]{20,} | github_pat_\w{20,} | glpat-[\w-]{20,} | (xox[a-z]|xapp)-[\w-]{10,}
+      | sk-(ant|proj)-[\w-]{10,} | [sr]k_live_\w{10,} | lin_api_\w{20,} | pk_\d+_[A-Z0-9]{20,}
+      | (AKIA|ASIA)[A-Z0-9]{16}\b | AIza[\w-]{35} | npm_\w{36} | hooks\.slack\.com/services/[\w/]+
+    )""",
+    re.VERBOSE,
+)
+URL_PASSWORD = re.compile(r"(://[^\s:/@]{0,100}:)[^\s/@${}<>%]{1,200}(?=@)")
+
+
+def is_secret(path: str) -> bool:
+    return bool(SECRET_PATH.search(path)) and not TEMPLATE_PATH.search(path)
+
+
+def holds_private_key(content: str) -> bool:
+    return bool(PRIVATE_KEY.search(content))
+
+
+def mask(content: str) -> str:
+    """Hide well-known kinds of token. Line numbers stay as they were."""
+    return URL_PASSWORD.sub(rf"\1{MASK}", TOKEN.sub(MASK, content))

@@ -1,0 +1,194 @@
+"""Reading a repo at one commit. Everything returned has passed the rules in `secrecy`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from integrations.errors import NotFound, Permanent
+from integrations.git import secrecy
+from integrations.git.command import Git, text
+
+MAX_FILE_BYTES = 2 * 2**20
+MAX_LINE_CHARACTERS = 400
+MAX_DIFF_FILES = 300
+FILE_MODES = ("100644", "100755")
+GREP_LINE = re.compile(r"\w+:([^\0]+)\0(\d+)\0(.*)\n?")
+
+
+class Hit(NamedTuple):
+    path: str
+    line: int
+    raw: str  # Unmasked, for ranking. Show `text`.
+
+    @property
+    def text(self) -> str:
+        return secrecy.mask(self.raw.strip())[:MAX_LINE_CHARACTERS]
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    author: str
+    at: datetime
+    subject: str
+
+
+def clean_path(path: str) -> str:
+    """The path as git spells it. "" is the whole repo."""
+    parts = PurePosixPath(path).parts
+    if (
+        path.startswith("/")
+        or re.search(r"[\x00-\x1f\\]", path)
+        or any(part.lower() in ("..", ".git") for part in parts)
+    ):
+        raise Permanent("A path must be relative to the repo's root, without `..` or `.git`.")
+    return "/".join(parts)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    git: Git
+    id: str  # Of a commit; or of a tree, for work that is not committed yet.
+
+    @cached_property
+    def entries(self) -> dict[str, tuple[str, str]]:
+        """The mode and object id of each path."""
+        rows = text(self.git("ls-tree", "-r", "-z", self.id)).split("\0")[:-1]
+        fields = (row.split("\t", 1) for row in rows)
+        return {path: (about[:6], about.rpartition(" ")[2]) for about, path in fields}
+
+    def files(self, under: str = "") -> list[str]:
+        folder = clean_path(under)
+        return [path for path in self.entries if not folder or f"{path}/".startswith(f"{folder}/")]
+
+    def read(self, path: str) -> str:
+        return secrecy.mask(self.read_unmasked(path).decode(errors="replace"))
+
+    def read_unmasked(self, path: str) -> bytes:
+        """For editing only. Secret files are refused here too."""
+        path = clean_path(path)
+        if secrecy.is_secret(path):
+            raise Permanent("That file may hold secrets, so Relay does not open it.")
+        content = self._blob(path)
+        if b"\0" in content:
+            raise Permanent("That is not a text file.")
+        if secrecy.holds_private_key(content.decode(errors="replace")):
+            raise Permanent("That file holds a private key, so Relay does not open it.")
+        return content
+
+    def search(
+        self, terms: Sequence[str], *, under: str = "", skip: Sequence[str] = ()
+    ) -> list[Hit]:
+        """Lines that hold any of the terms, in any letter case. `skip` holds glob patterns."""
+        wanted = [line for term in terms for line in term.splitlines() if line.strip()]
+        if not wanted:
+            return []
+        places = [f":(literal){clean_path(under)}", *(f":(exclude){glob}" for glob in skip)]
+        found = self._grep(["-n", "-i"], [*wanted, *secrecy.KEY_MARKERS], places)
+        hits = [Hit(path, int(line), raw) for path, line, raw in GREP_LINE.findall(found)]
+        marked = {hit for hit in hits if "-----" in hit.raw and _has_marker(hit.raw)}
+        hidden = {path for path in {hit.path for hit in hits} if secrecy.is_secret(path)}
+        hidden |= {path for path in {hit.path for hit in marked} if self._holds_key(path)}
+        unasked = {
+            hit for hit in marked if not any(term.lower() in hit.raw.lower() for term in wanted)
+        }
+        return [hit for hit in hits if hit.path not in hidden and hit not in unasked]
+
+    def log(
+        self,
+        *,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        path: str = "",
+        author: str = "",
+        mentioning: str = "",
+        limit: int = 20,
+    ) -> list[Commit]:
+        """Newest first."""
+        options = [f"--max-count={limit}", "--fixed-strings", "--regexp-ignore-case"]
+        options += [f"--since={since.isoformat(timespec='seconds')}"] if since else []
+        options += [f"--until={until.isoformat(timespec='seconds')}"] if until else []
+        options += [f"--author={author}"] if author else []
+        options += [f"--grep={mentioning}"] if mentioning else []
+        places = [f":(literal){clean_path(path)}"] if clean_path(path) else []
+        output = self.git(
+            "log", "-z", "--format=%H%n%an%n%cI%n%s", *options, self.id, "--", *places
+        )
+        rows = (row.split("\n", 3) for row in text(output).split("\0") if row)
+        return [
+            Commit(commit, name, datetime.fromisoformat(at), secrecy.mask(subject))
+            for commit, name, at, subject in rows
+        ]
+
+    def changed_since(self, base: "Snapshot", *, under: str = "") -> list[str]:
+        place = f":(literal){clean_path(under)}"
+        names = self.git("diff-tree", "-r", "-z", "--name-only", base.id, self.id, "--", place)
+        return text(names).split("\0")[:-1]
+
+    def diff(self, base: "Snapshot", *, under: str = "") -> str:
+        changed = self.changed_since(base, under=under)
+        if len(changed) > MAX_DIFF_FILES:
+            raise Permanent(f"{len(changed)} files differ. Ask for one folder or file.")
+        hidden = self.secret_files(changed) | base.secret_files(changed)
+        shown = [f":(literal){path}" for path in changed if path not in hidden]
+        patch = text(self.git("diff-tree", "-p", base.id, self.id, "--", *shown)) if shown else ""
+        notes = [f"{path} changed too. It may hold secrets." for path in sorted(hidden)]
+        return "\n".join([secrecy.mask(patch), *notes]).strip()
+
+    def secret_files(self, among: Sequence[str] | None = None) -> set[str]:
+        paths = set(self.entries if among is None else among)
+        found = self._grep(["-l"], secrecy.KEY_MARKERS, [f":(literal){p}" for p in among or ()])
+        marked = {name.partition(":")[2] for name in found.split("\0")} & paths
+        return {*filter(secrecy.is_secret, paths), *filter(self._holds_key, marked)}
+
+    def export(self, directory: Path, *, with_secrets: bool = False) -> None:
+        """Write the files, and no `.git`, into an empty directory."""
+        with self.index() as environment:
+            for_checkout = {**environment, "GIT_WORK_TREE": str(directory)}
+            if not with_secrets:
+                names = "".join(f"{path}\0" for path in self.secret_files()).encode()
+                removal = ("update-index", "--force-remove", "-z", "--stdin")
+                self.git(*removal, stdin=names, environment=for_checkout)
+            self.git("checkout-index", "--all", environment=for_checkout, timeout=300)
+
+    @contextmanager
+    def index(self) -> Iterator[dict[str, str]]:
+        """The environment that gives git a throw-away index holding these files."""
+        with TemporaryDirectory(prefix="relay-index-") as folder:
+            environment = {"GIT_INDEX_FILE": f"{folder}/index"}
+            self.git("read-tree", self.id, environment=environment)
+            yield environment
+
+    def _grep(self, options: list[str], terms: Sequence[str], places: list[str]) -> str:
+        found = self.git(
+            *("grep", "-z", "-I", "-F", "-f", "-", *options, self.id, "--", *places),
+            stdin="\n".join(terms).encode(errors="replace"),
+            accept=(0, 1),
+        )
+        return text(found)
+
+    def _blob(self, path: str) -> bytes:
+        if path not in self.entries:
+            raise NotFound("There is no such file.")
+        mode, blob = self.entries[path]
+        if mode not in FILE_MODES:
+            raise Permanent("That is a symbolic link or a submodule, which Relay does not follow.")
+        if int(self.git("cat-file", "-s", blob)) > MAX_FILE_BYTES:
+            raise Permanent(f"That file is larger than {MAX_FILE_BYTES >> 20} MB.")
+        return self.git("cat-file", "blob", blob)
+
+    def _holds_key(self, path: str) -> bool:
+        try:
+            return secrecy.holds_private_key(self._blob(path).decode(errors="replace"))
+        except Permanent:
+            return True
+
+
+def _has_marker(line: str) -> bool:
+    return any(marker in line.upper() for marker in secrecy.KEY_MARKERS)
