@@ -3,6 +3,7 @@
 A tracker is opened for some areas (Linear teams, ClickUp spaces) and sees nothing outside them.
 """
 
+import hmac
 import re
 from collections.abc import Iterable
 from datetime import date, datetime
@@ -13,6 +14,8 @@ from typing import Protocol
 from integrations.operations import Value
 
 TICKET_KEY = re.compile(r"[A-Za-z][A-Za-z0-9]{0,9}-[0-9]{1,9}")
+EDITABLE = ("title", "status", "assignees", "priority", "due", "labels", "archived")
+COMMENTS_READ = 20
 
 
 class Stage(StrEnum):
@@ -64,6 +67,7 @@ class Team(Named):
 
     key: str = ""
     area_id: str
+    folder: str = ""  # Tells ClickUp's many lists named "Backlog" apart.
 
 
 class Status(Named):
@@ -107,7 +111,7 @@ class Ticket(Value):
     labels: tuple[Label, ...] = ()
     archived: bool = False
     # Only `Tracker.get` is sure to fill these two.
-    description: str = ""
+    description: str = ""  # Plain text, as comments are when they are read.
     subtasks: tuple[Subtask, ...] = ()
 
     def replace(self, **fields: object) -> "Ticket":
@@ -124,7 +128,7 @@ class TicketComment(Value):
 class Draft(Value):
     team: Team
     title: str
-    description: str = ""
+    description: str = ""  # Markdown.
     assignee: Named | None = None
     priority: Priority = Priority.NONE
     due: date | None = None
@@ -215,17 +219,24 @@ class Tracker(TicketReader, Protocol):
         """The ticket, if a `create` that began at `since` did arrive."""
 
     def update(self, before: Ticket, after: Ticket) -> None:
-        """Write whichever differ of: title, status, assignees, priority, due, labels, archived."""
+        """Write those of the EDITABLE fields that differ, and no other."""
 
     def comment(self, ticket_id: str, body: str, *, key: str, parent_id: str = "") -> str:
         """Post Markdown, under `parent_id` where the service allows, and return the new id."""
 
     def find_comment(self, ticket_id: str, *, key: str, since: datetime) -> str | None: ...
 
-    def edit_comment(self, comment_id: str, body: str, *, key: str) -> None: ...
-
     def delete(self, ticket: Ticket) -> None:
         """Move the ticket and its subtasks to the trash."""
+
+
+class Service(Tracker, Protocol):
+    """A tracker that is reached with a credential, and that people write to Relay in."""
+
+    def areas(self) -> tuple[Area, ...]:
+        """All that the credential can see, open to Relay or not."""
+
+    def edit_comment(self, comment_id: str, body: str, *, key: str) -> None: ...
 
 
 class CommentEvent(Value):
@@ -237,6 +248,12 @@ class CommentEvent(Value):
     author: Named
     text: str  # With mentions of Relay's account written as "@Relay".
     mentions_relay: bool
+
+
+def is_signed(body: bytes, *, signature: str, secret: str) -> bool:
+    """Both trackers sign a webhook with the hex HMAC-SHA256 of its body."""
+    expected = hmac.new(secret.encode(), body, "sha256").hexdigest()
+    return bool(secret) and hmac.compare_digest(expected.encode(), signature.encode())
 
 
 def missing(ours: Iterable[Named], theirs: Iterable[Named]) -> list[str]:

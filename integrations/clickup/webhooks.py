@@ -1,0 +1,106 @@
+"""Registers and reads ClickUp's webhooks. Only a new comment by a person is of interest."""
+
+import re
+from dataclasses import dataclass, field
+
+from pydantic import BaseModel, ConfigDict
+
+from integrations.clickup.client import Client
+from integrations.clickup.values import MARK
+from integrations.tracker import Account, CommentEvent, Named
+
+SIGNATURE_HEADER = "X-Signature"
+EVENT = "taskCommentPosted"
+
+
+@dataclass(frozen=True)
+class Webhook:
+    id: str
+    secret: str = field(repr=False)
+
+
+class _Json(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+
+class _User(_Json):
+    id: str
+    username: str | None = None
+
+
+class _Part(_Json):
+    type: str | None = None
+    text: str | None = None
+    user: _User | None = None
+
+
+class _Comment(_Json):
+    id: str
+    text_content: str = ""
+    comment: list[_Part] = []
+
+
+class _Item(_Json):
+    user: _User
+    comment: _Comment | None = None
+
+
+class _Envelope(_Json):
+    event: str
+
+
+class _CommentPayload(_Json):
+    task_id: str
+    history_items: list[_Item] = []
+
+
+def subscribe(client: Client, account: Account, *, endpoint: str) -> Webhook:
+    """Make sure that a working hook sends comments to `endpoint`. ClickUp suspends failing ones."""
+    path = ("team", account.organization.id, "webhook")
+    hooks = [hook for hook in client.get(*path)["webhooks"] if hook["endpoint"] == endpoint]
+    if not hooks:
+        body = {"endpoint": endpoint, "events": [EVENT]}
+        hooks = [client.write("POST", *path, body=body)["webhook"]]
+    elif hooks[0]["health"]["status"] == "suspended":
+        revived = {"endpoint": endpoint, "events": EVENT, "status": "active"}
+        client.write("PUT", "webhook", hooks[0]["id"], body=revived)
+    return Webhook(hooks[0]["id"], hooks[0]["secret"])
+
+
+def unsubscribe(client: Client, webhook_id: str) -> None:
+    client.write("DELETE", "webhook", webhook_id)
+
+
+def comment_events(body: bytes, *, relay: Account) -> list[CommentEvent]:
+    """Raise ValueError for a body that is malformed."""
+    if _Envelope.model_validate_json(body).event != EVENT:
+        return []
+    payload = _CommentPayload.model_validate_json(body)
+    events = []
+    for item in payload.history_items:
+        if item.comment is None or item.user.id == relay.member.id:
+            continue
+        text, mentions_relay = _text(item.comment, relay)
+        if MARK.search(text):  # Relay wrote it with a person's own token.
+            continue
+        events.append(
+            CommentEvent(
+                id=item.comment.id,
+                ticket_id=payload.task_id,
+                author=Named(id=item.user.id, name=item.user.username or "Someone"),
+                text=text.strip(),
+                mentions_relay=mentions_relay,
+            )
+        )
+    return events
+
+
+def _text(comment: _Comment, relay: Account) -> tuple[str, bool]:
+    tagged = [part.user and part.type == "tag" and part.user.id for part in comment.comment]
+    if relay.member.id in tagged:
+        parts = zip(comment.comment, tagged, strict=True)
+        texts = ("@Relay" if user == relay.member.id else part.text or "" for part, user in parts)
+        return "".join(texts), True
+    typed = rf"(?<![\w@])@(?:{re.escape(relay.member.name)}|relay)(?![\w-]|\.\w)"
+    text, mentions = re.subn(typed, "@Relay", comment.text_content, flags=re.IGNORECASE)
+    return text, mentions > 0
