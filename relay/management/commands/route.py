@@ -1,0 +1,41 @@
+import json
+import sys
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import from_json
+
+from integrations.errors import ServiceError
+from relay.management.base import WorkspaceCommand
+from routing.models import Workspace
+from routing.pipeline import dry_run
+
+
+class Command(WorkspaceCommand):
+    help = "Say what Relay would decide for each JSON line on standard input. Nothing is done."
+
+    def handle(self, *, workspace: Workspace, **options: Any) -> None:
+        for line in sys.stdin.buffer:
+            self.stdout.write(json.dumps(_answer(workspace, line)))
+            self.stdout.flush()
+
+
+def _answer(workspace: Workspace, line: bytes) -> dict[str, Any]:
+    line_id = None
+    try:
+        text = line.decode("utf-8-sig")
+        given = from_json(text, allow_inf_nan=False)
+        line_id = given.get("id") if isinstance(given, dict) else None
+        parsed = dry_run.Line.model_validate_json(text)
+    except ValidationError as error:
+        problems = [
+            f"{'.'.join(map(str, problem['loc'])) or 'line'}: {problem['msg']}"
+            for problem in error.errors()
+        ]
+        return {"id": line_id, "error": "; ".join(problems)}
+    except ValueError as error:
+        return {"id": line_id, "error": f"The line is not JSON in UTF-8: {error}"}
+    try:
+        return {"id": line_id, **dry_run.route(workspace, parsed)}
+    except ServiceError as error:
+        return {"id": line_id, "error": str(error)}

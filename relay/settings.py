@@ -1,0 +1,167 @@
+"""Everything that can be configured comes from the environment; see docs/configuration.md."""
+
+from datetime import timedelta
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import environ
+import platformdirs
+from django.core.exceptions import ImproperlyConfigured
+
+from relay import keys
+
+env = environ.Env()
+PACKAGE = Path(__file__).parent
+
+RELAY_HOME = Path(env.str("RELAY_HOME", "") or platformdirs.user_data_dir("relay")).resolve()
+RELAY_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+MODEL_CACHE = platformdirs.user_cache_path("relay")
+
+RELAY_URL = env.str("RELAY_URL", "").rstrip("/")
+_public = urlsplit(RELAY_URL)
+if RELAY_URL and (_public.scheme not in ("http", "https") or not _public.hostname or _public.path):
+    raise ImproperlyConfigured("RELAY_URL must look like https://relay.example.com, with no path.")
+
+SECRET_KEY = keys.given("RELAY_SECRET_KEY") or keys.kept(RELAY_HOME / "secret.key")
+ENCRYPTION_KEYS = keys.given("RELAY_ENCRYPTION_KEY")
+ENCRYPTION_KEY_FILE = RELAY_HOME / "encryption.key"
+if not ENCRYPTION_KEYS:
+    keys.kept(ENCRYPTION_KEY_FILE)
+try:
+    keys.check_encryption_keys(ENCRYPTION_KEYS)
+except ValueError as error:
+    raise ImproperlyConfigured(f"RELAY_ENCRYPTION_KEY is not valid: {error}") from None
+METRICS_TOKEN = keys.given("RELAY_METRICS_TOKEN")
+
+SLACK_API_URL = env.str("SLACK_API_URL", "https://slack.com/api/")
+ANTHROPIC_BASE_URL = env.str("ANTHROPIC_BASE_URL", "https://api.anthropic.com")
+LINEAR_API_URL = env.str("LINEAR_API_URL", "https://api.linear.app/graphql")
+CLICKUP_API_URL = env.str("CLICKUP_API_URL", "https://api.clickup.com/api/v2")
+GITHUB_API_URL = env.str("GITHUB_API_URL", "https://api.github.com")
+
+REQUESTS_PER_MINUTE = 30
+MESSAGE_LENGTH_LIMIT = 40_000
+DATA_UPLOAD_MAX_MEMORY_SIZE = 1024 * 1024
+
+DATABASES = {
+    "default": {
+        **(
+            env.db_url("DATABASE_URL")
+            if env.str("DATABASE_URL", "")
+            else {"ENGINE": "django.db.backends.sqlite3", "NAME": RELAY_HOME / "relay.sqlite3"}
+        ),
+        "CONN_MAX_AGE": None,
+        "CONN_HEALTH_CHECKS": True,
+    }
+}
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    DATABASES["default"]["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 20,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or "memory://"
+
+DEBUG = False
+ROOT_URLCONF = "relay.urls"
+USE_I18N = False
+TIME_ZONE = "UTC"
+
+INSTALLED_APPS = [
+    "relay",
+    "routing",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "axes",
+    "django_filters",
+    "django_htmx",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # A checkout has this folder. The wheel holds it as relay/templates, which APP_DIRS finds.
+        "DIRS": [] if (PACKAGE / "templates").exists() else [PACKAGE.parent / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+
+AUTH_USER_MODEL = "routing.User"
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "/login/"
+LOGIN_REDIRECT_URL = "/"
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+# By address alone, one person's typos would lock out everyone behind the same proxy.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_RESET_ON_SUCCESS = True
+
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [_public.hostname])]
+CSRF_TRUSTED_ORIGINS = [RELAY_URL] if RELAY_URL else []
+if _public.scheme == "https":
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = _public.netloc
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "img-src": ["'self'", "data:"],
+        "base-uri": ["'none'"],
+        "frame-ancestors": ["'none'"],
+        "object-src": ["'none'"],
+    }
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"json": {"()": "relay.ops.logs.JsonFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"level": "ERROR"},
+        "axes": {"level": "ERROR"},
+        "relay": {"level": "INFO"},
+        "routing": {"level": "INFO"},
+    },
+}

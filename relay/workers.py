@@ -1,0 +1,110 @@
+"""A process's Celery workers, and the sweep that runs beside them."""
+
+import logging
+import os
+import sys
+import threading
+from collections.abc import Callable
+from time import monotonic, sleep
+
+from django.db import connection
+
+from integrations.errors import ServiceError
+from relay.celery import app
+from routing import understand
+from routing.jobs import Queue, runner, sweep
+from routing.jobs.kinds import CHORES
+from routing.jobs.queue import LEASE
+from routing.jobs.waking import TASK
+
+logger = logging.getLogger(__name__)
+
+THREADS = {Queue.DECIDE: 8, Queue.DELIVER: 4, Queue.WORK: 4}
+SWEEP_SECONDS = 0.5
+RENEW_SECONDS = LEASE.total_seconds() / 5
+GRACE_SECONDS = 20
+
+
+@app.task(name=TASK)
+def work(queue: str) -> None:
+    _surviving(lambda: _drain(queue))
+
+
+def start() -> None:
+    try:
+        understand.warm_up()
+    except ServiceError as error:  # Each message tries again, and says so if it fails.
+        print(error, file=sys.stderr)
+    # One controller for each queue: on a shared one, quick jobs wait behind slow ones.
+    for queue, threads in THREADS.items():
+        controller = app.WorkController(
+            hostname=f"{queue}@relay",
+            queues=[f"relay.{queue}"],
+            pool_cls="threads",
+            concurrency=threads,
+            use_eventloop=False,
+            without_gossip=True,
+            without_heartbeat=True,
+            without_mingle=True,
+        )
+        _in_thread(controller.start)
+    for loop in (_keep_leases, _keep_waking, _do_chores):
+        _in_thread(loop)
+
+
+def stop_and_exit() -> None:
+    """Take no new job, let running ones finish for a while, and hand back the rest."""
+    runner.stopping.set()
+    deadline = monotonic() + GRACE_SECONDS
+    while runner.leases and monotonic() < deadline:
+        sleep(0.05)
+    _surviving(sweep.hand_back)
+    os._exit(0)  # A normal exit would wait for the threads of the jobs just handed back.
+
+
+def _drain(queue: str) -> None:
+    while runner.run_next(queue):
+        pass
+
+
+def _keep_leases() -> None:
+    rounds_in_touch = 0
+    while True:
+        rounds_in_touch = rounds_in_touch + 1 if _surviving(sweep.renew_leases) else 0
+        # After an outage of the database, live workers first get a chance to renew theirs.
+        if rounds_in_touch > 2 and not _surviving(sweep.reclaim_stranded):
+            rounds_in_touch = 0
+        sleep(RENEW_SECONDS)
+
+
+def _keep_waking() -> None:
+    def wake_all() -> None:
+        for queue, threads in THREADS.items():
+            sweep.wake_for_ready(queue, limit=threads)
+
+    while not runner.stopping.wait(SWEEP_SECONDS):
+        _surviving(wake_all)
+
+
+def _do_chores() -> None:
+    due = dict.fromkeys(CHORES, 0.0)
+    while not runner.stopping.wait(5):
+        for chore, every in CHORES.items():
+            if due[chore] <= monotonic():
+                due[chore] = monotonic() + every.total_seconds()
+                _surviving(chore)
+
+
+def _surviving(step: Callable[[], None]) -> bool:
+    """Run one step of a loop that must outlive any failure. True if it worked."""
+    try:
+        step()
+    except Exception:
+        logger.exception("worker.step_failed")
+        connection.close()
+        return False
+    return True
+
+
+def _in_thread(target: Callable[[], object]) -> None:
+    threading.Thread(target=target, daemon=True).start()

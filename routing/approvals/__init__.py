@@ -1,0 +1,24 @@
+"""One mechanism for plans, tracker writes, held actions, consent and confirming."""
+
+from routing.approvals import taps, timers
+from routing.approvals.deciding import approve, cancel, reject, retract, withdraw
+from routing.approvals.progress import Progress, progress, retry
+from routing.approvals.requesting import Proposal, request
+from routing.approvals.rights import may_approve, why_not
+
+__all__ = [
+    "Progress",
+    "Proposal",
+    "approve",
+    "cancel",
+    "may_approve",
+    "progress",
+    "reject",
+    "request",
+    "retract",
+    "retry",
+    "taps",
+    "timers",
+    "why_not",
+    "withdraw",
+]

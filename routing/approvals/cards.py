@@ -1,0 +1,94 @@
+"""An approval as people see it in a conversation. Built by code from what is stored."""
+
+from integrations.chat import Button, plain
+from routing.approvals.rights import approvers, ending
+from routing.conversations import replies
+from routing.conversations.links import console_url
+from routing.models import Approval, Person, Reply
+from routing.router import Outcome
+
+
+def post(approval: Approval) -> None:
+    """Show it in the thread, and to those whose yes it needs and who are not there."""
+    message = approval.decision.message
+    text, buttons = _card(approval, private=False)
+    replies.say(message, text, name=_name(approval), buttons=buttons)
+    present = set()
+    if not message.on_behalf_of_id:
+        present = set(message.thread.messages.values_list("author", flat=True))
+    for person in _awaited(approval):
+        if person.pk not in present:
+            _tell(approval, person, name=_name(approval))
+
+
+def remind(approval: Approval) -> None:
+    for person in _awaited(approval):
+        _tell(approval, person, name=f"{_name(approval)}reminder")
+
+
+def refresh(approval: Approval) -> None:
+    """Bring every copy of the card up to date."""
+    copies = Reply.objects.filter(
+        message=approval.decision.message_id, name__startswith=_name(approval)
+    )
+    for reply in copies:
+        text, buttons = _card(approval, private=bool(reply.recipient_id))
+        replies.revise(reply, text, buttons=buttons)
+
+
+def _name(approval: Approval) -> str:
+    return f"approval:{approval.pk}:"
+
+
+def _awaited(approval: Approval) -> set[Person]:
+    people = set(approvers(approval) if approval.awaits_approver else ())
+    if approval.awaits_consent and approval.consent_from:
+        people.add(approval.consent_from)
+    return people
+
+
+def _tell(approval: Approval, person: Person, *, name: str) -> None:
+    text, buttons = _card(approval, private=True)
+    replies.tell(person, text, name=name, about=approval.decision.message, buttons=buttons)
+
+
+def _card(approval: Approval, *, private: bool) -> tuple[str, list[Button]]:
+    decision = approval.decision
+    parts = [f"**{plain(approval.title)}**", approval.details]
+    if private:
+        parts.append(plain(f"Asked for by {decision.author} in {decision.channel}."))
+    parts.append(plain(_status(approval)))
+    buttons = _buttons(approval, private=private)
+    if url := console_url(approval.workspace, f"approvals/{approval.pk}/"):
+        buttons.append(Button("Open in Relay", url=url))
+    return "\n\n".join(filter(None, parts)), buttons
+
+
+def _status(approval: Approval) -> str:
+    if approval.state != Approval.State.PENDING:
+        return ending(approval)
+    awaited = []
+    if approval.awaits_consent:
+        awaited.append(f"{approval.consent_from} to confirm")
+    if approval.awaits_approver:
+        nobody = "" if approvers(approval) else " (there is none yet; an admin gives that role)"
+        awaited.append(f"an approver{nobody}")
+    return f"Waiting for {' and for '.join(awaited)}. {approval.decision.reason}"
+
+
+def _buttons(approval: Approval, *, private: bool) -> list[Button]:
+    value = str(approval.pk)
+    if approval.state == Approval.State.EXPIRED and not private:
+        return [Button("Ask again", "ask_again", value)]
+    # What would carry a person's name is put to them in private.
+    in_their_thread = approval.decision.message.on_behalf_of_id and not private
+    if approval.state != Approval.State.PENDING or in_their_thread:
+        return []
+    cancel = Button("Cancel", "cancel", value)
+    if approval.decision.outcome == Outcome.CONFIRM:
+        return [Button("Confirm", "approve", value, "primary"), cancel]
+    decide = [
+        Button("Approve", "approve", value, "primary"),
+        Button("Reject", "reject", value, "danger"),
+    ]
+    return decide if private else [*decide, cancel]

@@ -1,0 +1,111 @@
+"""Every way that an approval ends. The database picks one winner among clicks at once."""
+
+from typing import Any, NoReturn
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from routing import audit, jobs
+from routing.approvals import cards, rights
+from routing.conversations.buttons import Refused
+from routing.conversations.text import clean
+from routing.models import Approval, Message, OpenQuestion, Person
+
+State = Approval.State
+
+RETRACTED = "The request was edited or deleted."
+
+
+def approve(approval: Approval, *, actor: Person) -> None:
+    """Give this person's yes. With the last one needed, the work is queued. May raise Refused."""
+    with transaction.atomic():
+        approval.refresh_from_db(from_queryset=Approval.objects.select_for_update())
+        given: dict[str, Any] = {}
+        if rights.gives_consent(approval, actor):
+            given["consented"] = True
+        if rights.gives_approval(approval, actor):
+            given["approved_by"] = actor
+        if given and _open(approval).update(**given):
+            approval.refresh_from_db()
+            if approval.awaits_approver or approval.awaits_consent:
+                _log("approval.partly_granted", approval, actor)
+                cards.refresh(approval)
+            elif _end(approval, State.APPROVED, "approval.granted", actor=actor):
+                queue_work(approval)
+            return
+    _refuse(approval, actor)
+
+
+def reject(approval: Approval, *, actor: Person, reason: str = "") -> None:
+    allowed = rights.may_reject(approval, actor)
+    if not (allowed and _end(approval, State.REJECTED, "approval.rejected", actor, reason)):
+        _refuse(approval, actor)
+
+
+def cancel(approval: Approval, *, actor: Person) -> None:
+    """The author takes their request back."""
+    if actor.pk != approval.decision.author_id:
+        _refuse(approval, actor, f"Only {approval.decision.author} can cancel this.")
+    if not withdraw(approval, actor=actor, reason=""):
+        _refuse(approval, actor)
+
+
+def withdraw(approval: Approval, *, actor: Person | None, reason: str) -> bool:
+    """End a waiting approval, with no check of rights. False if it had already ended."""
+    return _end(approval, State.WITHDRAWN, "approval.withdrawn", actor, reason)
+
+
+def expire(approval: Approval) -> None:
+    _end(approval, State.EXPIRED, "approval.expired", actor=None)
+
+
+@transaction.atomic
+def retract(message: Message) -> None:
+    """Its author has edited or deleted the message, so nothing may go on waiting for it."""
+    Message.objects.filter(pk=message.pk).update(retracted=True)
+    related = message.thread.messages.filter(Q(pk=message.pk) | Q(completes=message))
+    OpenQuestion.objects.filter(message__in=related).delete()
+    for approval in Approval.objects.filter(decision__message__in=related, state=State.PENDING):
+        withdraw(approval, actor=None, reason=RETRACTED)
+
+
+def queue_work(approval: Approval) -> None:
+    jobs.enqueue(
+        "approval.carry_out",
+        workspace_id=approval.workspace_id,
+        subject=approval.pk,
+        message=approval.decision.message,
+    )
+
+
+def _open(approval: Approval) -> QuerySet[Approval]:
+    return Approval.objects.filter(
+        pk=approval.pk, state=State.PENDING, expires_at__gt=timezone.now()
+    )
+
+
+@transaction.atomic
+def _end(
+    approval: Approval, state: str, event: str, actor: Person | None, reason: str = ""
+) -> bool:
+    waiting = Approval.objects.filter(pk=approval.pk, state=State.PENDING)
+    ended = waiting.update(
+        state=state, decided_by=actor, decided_at=timezone.now(), reason=clean(reason)
+    )
+    approval.refresh_from_db()
+    if ended:
+        _log(event, approval, actor)
+        cards.refresh(approval)
+    return bool(ended)
+
+
+def _refuse(approval: Approval, actor: Person, why: str = "") -> NoReturn:
+    if approval.expires_at <= timezone.now():
+        expire(approval)
+    _log("approval.refused", approval, actor)
+    raise Refused(why or rights.why_not(approval, actor))
+
+
+def _log(event: str, approval: Approval, actor: Person | None) -> None:
+    audit.record(event, workspace=approval.workspace, actor=actor, decision=approval.decision)

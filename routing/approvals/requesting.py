@@ -1,0 +1,54 @@
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from integrations.operations import Value
+from routing import audit, jobs
+from routing.approvals import cards
+from routing.approvals.deciding import RETRACTED, withdraw
+from routing.models import Approval, Decision, Message
+from routing.router import Outcome, Route, consent_is_enough
+
+LATEST_REMINDER = timedelta(days=1)
+
+
+class Proposal(Value):
+    """Exactly what would happen: in words for people, and as data for the handler."""
+
+    title: str  # Plain text.
+    details: str = ""  # Markdown.
+    payload: dict[str, Any]  # JSON, with a "version".
+    approver_ids: tuple[int, ...] = ()  # Empty: anyone with the role.
+    credential_owner_id: int | None = None  # Whose own credential it would use.
+
+
+@transaction.atomic
+def request(decision: Decision, proposal: Proposal) -> Approval:
+    """Put a proposal to those whom the decision's outcome calls for."""
+    workspace, message, now = decision.workspace, decision.message, timezone.now()
+    confirming = decision.outcome == Outcome.CONFIRM
+    owner_id = message.on_behalf_of_id or proposal.credential_owner_id
+    consent_only = confirming or consent_is_enough(decision.facts, Route(decision.route))
+    approval = Approval.objects.create(
+        workspace=workspace,
+        decision=decision,
+        expires_at=now + workspace.approval_lifetime,
+        title=proposal.title,
+        details=proposal.details,
+        payload=proposal.payload,
+        needs_approver=not consent_only,
+        consent_from_id=decision.author_id if confirming else owner_id,
+    )
+    if proposal.approver_ids:
+        approval.named_approvers.set(proposal.approver_ids)
+    audit.record("approval.requested", workspace=workspace, actor=None, decision=decision)
+    remind_at = now + min(workspace.approval_lifetime / 2, LATEST_REMINDER)
+    for kind, run_at in ("approval.remind", remind_at), ("approval.expire", approval.expires_at):
+        jobs.enqueue(kind, workspace_id=workspace.pk, subject=approval.pk, run_at=run_at)
+    cards.post(approval)
+    # A plan takes minutes to write, and its request may have been taken back meanwhile.
+    if Message.objects.filter(pk__in=[message.pk, message.completes_id], retracted=True).exists():
+        withdraw(approval, actor=None, reason=RETRACTED)
+    return approval

@@ -1,0 +1,66 @@
+"""Who may decide an approval, as things stand at this moment."""
+
+from django.utils import timezone
+
+from routing.models import Approval, Identity, Person
+
+OUTSIDERS = (Identity.Standing.GUEST, Identity.Standing.EXTERNAL)
+
+
+def approvers(approval: Approval) -> list[Person]:
+    """Those who may give the approver's part."""
+    if not approval.needs_approver:
+        return []
+    named = approval.named_approvers.all()
+    people = named if named.exists() else approval.workspace.people.filter(is_approver=True)
+    eligible = list(
+        people.filter(is_active=True)
+        .exclude(user__is_active=False)
+        .exclude(identities__in=Identity.objects.filter(source="slack", standing__in=OUTSIDERS))
+    )
+    others = [person for person in eligible if person.pk != approval.decision.author_id]
+    return others if others and approval.workspace.needs_second_person else eligible
+
+
+def may_approve(approval: Approval, person: Person) -> bool:
+    """Whether this person's yes is still wanted."""
+    return gives_consent(approval, person) or gives_approval(approval, person)
+
+
+def gives_consent(approval: Approval, person: Person) -> bool:
+    return approval.awaits_consent and approval.consent_from_id == person.pk and person.is_active
+
+
+def gives_approval(approval: Approval, person: Person) -> bool:
+    return approval.awaits_approver and person in approvers(approval)
+
+
+def may_reject(approval: Approval, person: Person) -> bool:
+    """A yes can be taken back for as long as the other yes is still awaited."""
+    return approval.consent_from_id == person.pk or person in approvers(approval)
+
+
+def why_not(approval: Approval, person: Person) -> str:
+    """Why this person cannot approve, in words for them."""
+    if approval.state != Approval.State.PENDING:
+        return f"This no longer waits. {ending(approval)}"
+    if approval.expires_at <= timezone.now():
+        return "This has expired."
+    if not approval.awaits_approver:
+        return f"Only {approval.consent_from} can decide this."
+    eligible = approvers(approval)
+    if not eligible:
+        return "Nobody here can approve this yet. An admin gives that role in Settings → Members."
+    names = ", ".join(sorted(approver.name for approver in eligible))
+    if person.is_approver and person.pk == approval.decision.author_id:
+        return f"Your own request needs a second person: {names}."
+    return f"Only these people can approve this: {names}."
+
+
+def ending(approval: Approval) -> str:
+    """How an approval ended, as a plain sentence."""
+    confirmed = approval.state == Approval.State.APPROVED and not approval.needs_approver
+    verb = "Confirmed" if confirmed else approval.get_state_display()
+    person = approval.approved_by if approval.state == Approval.State.APPROVED else None
+    by = f" by {who}" if (who := person or approval.decided_by) else ""
+    return f"{verb}{by}: {approval.reason}" if approval.reason else f"{verb}{by}."

@@ -1,0 +1,127 @@
+"""A request as handlers see it, and what matching finds out about it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, Self
+
+from integrations.operations import Value
+from routing import jobs
+from routing.approvals import Proposal
+from routing.models import Message, Mode, Person, Reply, Repo, Thread, Workspace
+from routing.understand.types import RELAY, Turn, Understanding
+
+CONTEXT_MESSAGES = 30
+ASKED = "asked: "  # Opens the key of an answer that was given in free words.
+PAUSE_SECONDS = 10
+
+
+class Choice(Value):
+    label: str  # Unlike every other choice's.
+    value: str
+
+
+class Question(Value):
+    text: str  # Markdown.
+    # The answer comes back in `case.answers[about]`. With no `about`, none is awaited.
+    about: str = ""
+    choices: tuple[Choice, ...] = ()
+    free_text: bool = False  # Words that are none of the choices are taken as typed.
+    yes_is_first: bool = False  # The text suggests the first choice.
+
+
+class Match(Value):
+    """What code found for the names in a request. Stored with the message."""
+
+    version: Literal[1] = 1
+    question: Question | None = None  # What to ask if the route is `clarify`.
+    proposal: Proposal | None = None
+    repo_id: int | None = None
+    repo: str = ""
+    ticket: str = ""  # Becomes the thread's "it".
+    action: str = ""  # Set only when its parameters are valid too.
+    action_allowed: bool = True
+    action_needs_approval: bool = False
+    changes: int = 0
+    deletes: int = 0
+    stated: bool | None = None  # Overrules the understanding's.
+
+
+@dataclass
+class Case:
+    """In a dry run the message, its thread, channel and author are unsaved."""
+
+    message: Message
+    understanding: Understanding
+    turns: tuple[Turn, ...]
+
+    @classmethod
+    def of(cls, message: Message) -> Self:
+        """The case of a message that has been decided on."""
+        return cls(message, Understanding.model_validate(message.understanding), turns(message))
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.message.workspace
+
+    @property
+    def thread(self) -> Thread:
+        return self.message.thread
+
+    @property
+    def author(self) -> Person:
+        return self.message.author
+
+    @property
+    def answers(self) -> dict[str, str]:
+        return self.message.answers
+
+    @property
+    def request(self) -> Message:
+        """The message that made the request, where this one only answers a question about it."""
+        return self.message.completes or self.message
+
+    @property
+    def text(self) -> str:
+        """The request, with whatever its author added in answer to Relay's questions."""
+        return "\n".join([self.request.text, *(said for _, said in clarifications(self.answers))])
+
+    @cached_property
+    def match(self) -> Match:
+        return Match.model_validate(self.message.match)
+
+    @cached_property
+    def repo(self) -> Repo | None:
+        repo_id = self.match.repo_id
+        return self.workspace.repos.filter(pk=repo_id).first() if repo_id else None
+
+    def wait_while_paused(self) -> None:
+        """Called by a job before it starts work."""
+        if self.message.mode is Mode.PAUSED:
+            raise jobs.Later(PAUSE_SECONDS)
+
+
+def clarifications(answers: dict[str, str]) -> tuple[tuple[str, str], ...]:
+    return tuple(
+        (key.removeprefix(ASKED), said) for key, said in answers.items() if key.startswith(ASKED)
+    )
+
+
+def turns(message: Message) -> tuple[Turn, ...]:
+    """What was said in the thread before this message, from Relay's own store."""
+    # What Relay stored only as context may have been fetched after the message itself.
+    before = Message.objects.filter(thread=message.thread_id, handled=True).exclude(pk=message.pk)
+    if message.handled:
+        before = before.filter(sent_at__lte=message.sent_at)
+    rows = before.order_by("-sent_at", "-pk").values_list("pk", "author__name", "text")
+    earlier = list(rows[:CONTEXT_MESSAGES])[::-1]
+    if not earlier:
+        return ()
+    said = {pk: [Turn(_not_relay(author), text)] for pk, author, text in earlier}
+    replies = Reply.objects.filter(message__in=list(said), recipient=None).order_by("pk")
+    for message_id, text in replies.values_list("message", "text"):
+        said[message_id].append(Turn(RELAY, text))
+    return tuple(turn for group in said.values() for turn in group)
+
+
+def _not_relay(name: str) -> str:
+    return f"{name} (a person)" if name == RELAY else name

@@ -1,0 +1,82 @@
+"""Asking, twice at most. `routing.pipeline.answers` reads what comes back."""
+
+from integrations.chat import Button, plain
+from routing.conversations import buttons, inbox, replies
+from routing.handlers import help
+from routing.handlers.case import Case, Choice, Question
+from routing.models import Decision, OpenQuestion, Person
+from routing.router import Intent
+
+MOST_TRIES = 2
+INTENT = "intent"
+REQUEST = "request"
+
+OFFERS = {
+    Intent.QUESTION: "Answer a question",
+    Intent.CODE_TASK: "Plan a code change",
+    Intent.PM_ACTION: "Work with tickets",
+    Intent.RUN_ACTION: "Run a saved action",
+}
+NOTHING = Choice(label="Nothing", value=Intent.IGNORE)
+
+
+def ask(case: Case, decision: Decision, *, after: OpenQuestion | None) -> None:
+    """`after` is the question that this message answered, if any."""
+    message, question = case.message, _question(case, decision)
+    if not question.about:
+        replies.say(message, question.text)
+        return
+    tries = 1
+    if after:
+        was_about = after.question["about"]
+        helped = was_about != question.about and was_about in case.answers
+        tries = 1 if helped else after.tries + 1
+    if tries > MOST_TRIES:
+        stop = "I still can't tell what you need, so I'll stop asking."
+        replies.say(message, f"{stop}\n\n{help.describe(case)}")
+        return
+    asked = OpenQuestion.objects.create(
+        workspace=case.workspace, message=message, question=question.model_dump(), tries=tries
+    )
+    choices = [
+        Button(choice.label, "choose", f"{asked.pk}:{index}")
+        for index, choice in enumerate(question.choices)
+    ]
+    replies.say(message, question.text, name="question", buttons=choices)
+
+
+def close(asked: OpenQuestion) -> None:
+    replies.say(asked.message, asked.question["text"], name="question")
+    asked.delete()
+
+
+@buttons.on("choose")
+def choose(person: Person, value: str) -> None:
+    question_id, _, index = value.partition(":")
+    asked = OpenQuestion.objects.get(workspace=person.workspace, pk=buttons.number(question_id))
+    if person != asked.message.author:
+        raise buttons.Refused(f"That question is for {asked.message.author}.")
+    choices, position = Question.model_validate(asked.question).choices, buttons.number(index)
+    if position >= len(choices):
+        raise buttons.Refused(buttons.GONE)
+    inbox.follow_up(
+        asked.message, name="answer", text=choices[position].label, completes=asked.message
+    )
+
+
+def _question(case: Case, decision: Decision) -> Question:
+    found, understanding = case.match.question, case.understanding
+    unsure = decision.confidence < decision.threshold
+    if found and not understanding.question and not unsure:
+        return found
+    if understanding.question:
+        return Question(text=plain(understanding.question), about=REQUEST)
+    ranked = dict.fromkeys([understanding.intent, *understanding.likeliest])
+    offers = [Choice(label=OFFERS[intent], value=intent) for intent in ranked if intent in OFFERS]
+    return Question(
+        text=f"I'm not sure what you need. Should I {offers[0].label.lower()}?"
+        " If not, pick another or say it in other words.",
+        about=INTENT,
+        choices=(*offers[:3], NOTHING),
+        yes_is_first=True,
+    )

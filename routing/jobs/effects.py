@@ -1,0 +1,123 @@
+"""Writing to the outside world once, however often the job that does it is run."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from integrations.errors import OutcomeUnknown, Permanent, Retryable
+from routing import audit
+from routing.models import Decision, Effect, Job, OutsideWrite, Person
+
+State = OutsideWrite.State
+Values = dict[str, Any]
+
+INTERRUPTED = "Relay was cut off while this was under way, and cannot tell whether it happened."
+
+
+def perform(
+    decision: Decision,
+    name: str,
+    *,
+    summary: str,
+    send: Callable[[str], Values],
+    look: Callable[[str, datetime], Values | None] | None = None,
+    repeatable: bool = False,
+    ticket: str = "",
+) -> Effect:
+    """Do one named thing for a decision, and return it as done, failed or unknown.
+
+    `send(key)` gives the result to keep. After a crash or a lost answer, `look(key, since)` says
+    whether it had arrived. If not, it is sent again only when `repeatable`; else it is unknown.
+    """
+    effect, _ = Effect.objects.get_or_create(
+        decision=decision,
+        name=name,
+        defaults={"workspace_id": decision.workspace_id, "summary": summary, "ticket": ticket},
+    )
+
+    def find(key: str, since: datetime) -> Values | None:
+        result = look(key, since) if look else None
+        return None if result is None else {"result": result}
+
+    write_once(
+        effect,
+        send=lambda key: {"result": send(key)},
+        look=find if look else None,
+        repeatable=repeatable,
+    )
+    return effect
+
+
+def write_once(
+    write: OutsideWrite,
+    *,
+    send: Callable[[str], Values],
+    look: Callable[[str, datetime], Values | None] | None,
+    repeatable: bool,
+) -> None:
+    """Take a write to its end state. `send` and `look` give the fields to store with "done"."""
+    key = str(write.key)
+    if write.state == State.SENDING:
+        found = look(key, write.sent_at or write.created_at) if look else None
+        if found is not None:
+            _move(write, State.DONE, error="", **found)
+        elif not repeatable:
+            _move(write, State.UNKNOWN, error=write.error or INTERRUPTED)
+    if write.state not in (State.PENDING, State.SENDING):
+        return
+    state_before = write.state
+    if not _move(write, State.SENDING, sent_at=write.sent_at or timezone.now()):
+        raise Retryable("Another worker has taken this over.")
+    try:
+        values = send(key)
+    except Retryable:
+        _move(write, state_before)
+        raise
+    except Permanent as error:
+        _move(write, State.FAILED, error=str(error))
+    except OutcomeUnknown as error:
+        if not (look or repeatable):
+            _move(write, State.UNKNOWN, error=str(error))
+            return
+        _move(write, State.SENDING, error=str(error))
+        raise Retryable(str(error)) from error
+    else:
+        _move(write, State.DONE, error="", **values)
+
+
+def abandon(job: Job) -> None:
+    """Close the effects that a job leaves open when it is set aside."""
+    if job.message_id:
+        effects = Effect.objects.filter(decision__message=job.message_id)
+        effects.filter(state=State.PENDING).update(state=State.FAILED, error=job.error)
+        effects.filter(state=State.SENDING).update(state=State.UNKNOWN, error=job.error)
+
+
+@transaction.atomic
+def settle(effect: Effect, *, happened: bool, actor: Person) -> bool:
+    """Record what a person found an unknown outcome to be. False if it was already settled."""
+    state, error = (State.DONE, "") if happened else (State.FAILED, "It did not happen.")
+    if effect.state != State.UNKNOWN or not _move(effect, state, error=error):
+        return False
+    audit.record(
+        "effect.settled",
+        workspace=effect.workspace,
+        actor=actor,
+        decision=effect.decision,
+        before={"state": State.UNKNOWN},
+        after={"state": state},
+    )
+    return True
+
+
+def _move(write: OutsideWrite, state: str, **values: Any) -> bool:
+    unchanged = type(write)._default_manager.filter(pk=write.pk, state=write.state)
+    if not unchanged.update(state=state, **values):
+        write.refresh_from_db()
+        return False
+    for field, value in {"state": state, **values}.items():
+        setattr(write, field, value)
+    return True

@@ -1,0 +1,43 @@
+from routing.models import accounts, flags, learning, search, tickets
+from routing.models.actions import SavedAction
+from routing.models.approvals import Approval
+from routing.models.decisions import Decision
+from routing.models.effects import Effect, OutsideWrite
+from routing.models.jobs import Job
+from routing.models.messages import Message, OpenQuestion, Reply, Thread, thread_key
+from routing.models.people import Identity, Person, User
+from routing.models.records import AuditEvent, ModelCall, Notice
+from routing.models.repos import Repo
+from routing.models.workspaces import Channel, Connection, Mode, Service, Source, Workspace
+
+__all__ = [
+    "Approval",
+    "AuditEvent",
+    "Channel",
+    "Connection",
+    "Decision",
+    "Effect",
+    "Identity",
+    "Job",
+    "Message",
+    "Mode",
+    "ModelCall",
+    "Notice",
+    "OpenQuestion",
+    "OutsideWrite",
+    "Person",
+    "Reply",
+    "Repo",
+    "SavedAction",
+    "Service",
+    "Source",
+    "Thread",
+    "User",
+    "Workspace",
+    "accounts",
+    "flags",
+    "learning",
+    "search",
+    "thread_key",
+    "tickets",
+]

@@ -1,0 +1,106 @@
+"""What people said and what Relay said back. All text here can be erased."""
+
+from django.db import models
+from django.utils import timezone
+
+from routing.models.effects import OutsideWrite
+from routing.models.people import Person
+from routing.models.workspaces import Channel, Mode, Workspace
+
+
+def thread_key(workspace_id: int, source: str, channel: str, thread: str) -> str:
+    """The job key under which a thread's messages are handled, one at a time and in order."""
+    return f"{workspace_id}:{source}:{channel}:{thread}"
+
+
+class Thread(models.Model):
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="threads")
+    channel = models.ForeignKey(Channel, models.CASCADE, related_name="threads", db_index=False)
+    external_id = models.CharField(max_length=100, blank=True)
+    muted = models.BooleanField(default=False)
+    # What "it" and "the repo" mean here.
+    ticket = models.CharField(max_length=100, blank=True)
+    repo = models.ForeignKey("Repo", models.SET_NULL, null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["channel", "external_id"], name="one_thread")
+        ]
+
+    @property
+    def key(self) -> str:
+        channel = self.channel
+        return thread_key(self.workspace_id, channel.source, channel.external_id, self.external_id)
+
+
+class Message(models.Model):
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="messages")
+    thread = models.ForeignKey(Thread, models.CASCADE, related_name="messages", db_index=False)
+    external_id = models.CharField(max_length=100)
+    author = models.ForeignKey(Person, models.PROTECT, related_name="messages", db_index=False)
+    # Set when it reached Relay through this person's own connection.
+    on_behalf_of = models.ForeignKey(
+        Person, models.PROTECT, null=True, blank=True, related_name="+"
+    )
+    # The earlier request that this message answers a question about, or asks for again.
+    completes = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
+    sent_at = models.DateTimeField(default=timezone.now)
+    url = models.CharField(max_length=500, blank=True)
+
+    addressed = models.BooleanField(default=False)
+    outsider = models.BooleanField(default=False)
+    late = models.BooleanField(default=False)
+    private = models.BooleanField(default=False)  # Also hides all text that derives from it.
+    handled = models.BooleanField(default=False)
+    retracted = models.BooleanField(default=False)  # Edited or deleted by its author.
+    erased = models.BooleanField(default=False)
+
+    text = models.TextField(blank=True)  # Plain, with mentions as "@Name".
+    mentions = models.JSONField(default=dict, blank=True)  # Name -> Person id.
+    understanding = models.JSONField(null=True, blank=True)
+    answers = models.JSONField(default=dict, blank=True)  # What was asked about -> the answer.
+    match = models.JSONField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["thread", "external_id"], name="one_message")
+        ]
+        indexes = [models.Index(fields=["author", "sent_at"])]
+
+    @property
+    def mode(self) -> Mode:
+        """The stricter of the workspace's mode and the channel's."""
+        modes = (self.workspace.mode, self.thread.channel.mode)
+        return next(mode for mode in (Mode.PAUSED, Mode.WATCH, Mode.LIVE) if mode in modes)
+
+
+class OpenQuestion(models.Model):
+    """A question that Relay has put to one person, and that they have not answered yet."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="+")
+    message = models.OneToOneField(Message, models.CASCADE, related_name="open_question")
+    question = models.JSONField()
+    tries = models.PositiveSmallIntegerField(default=1)
+
+
+class Reply(OutsideWrite):
+    """A card that Relay posts in the message's thread or, with a recipient, to them alone."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="replies")
+    message = models.ForeignKey(
+        Message, models.CASCADE, null=True, blank=True, related_name="replies", db_index=False
+    )
+    name = models.CharField(max_length=100)  # Saying it again under this name edits the post.
+    recipient = models.ForeignKey(
+        Person, models.CASCADE, null=True, blank=True, related_name="private_replies"
+    )
+    text = models.TextField(blank=True)
+    buttons = models.JSONField(default=list, blank=True)
+    mentions = models.JSONField(default=list, blank=True)  # Person ids.
+    revision = models.PositiveIntegerField(default=1)
+    posted_revision = models.PositiveIntegerField(default=0)
+    posted_id = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        verbose_name_plural = "replies"
+        constraints = [models.UniqueConstraint(fields=["message", "name"], name="one_reply")]

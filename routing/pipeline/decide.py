@@ -1,0 +1,127 @@
+"""The life of a stored message: understand, match, route, guard, record, then hand over."""
+
+import logging
+from dataclasses import asdict
+from time import perf_counter
+
+from django.db import transaction
+
+from routing import jobs
+from routing.handlers import clarify
+from routing.handlers.case import Case, turns
+from routing.models import Decision, Job, Message, Mode, OpenQuestion, Thread
+from routing.pipeline import answers, outcomes, reading
+from routing.pipeline.judging import Judgement, judge
+from routing.router import Outcome
+from routing.understand.types import Turn, Understanding
+
+logger = logging.getLogger(__name__)
+
+
+@jobs.kind("message", jobs.Queue.DECIDE)
+def process_queued(job: Job) -> None:
+    messages = Message.objects.select_related("workspace", "thread__channel", "author")
+    process(messages.get(jobs=job), job=job)
+
+
+def process(message: Message, *, job: Job) -> None:
+    """Take a message to its end, from wherever an earlier attempt left it.
+
+    `job` is the running job, whose key must be the thread's.
+    """
+    if message.handled:
+        return
+    job.message = message
+    case = Case.of(message) if message.match is not None else _decide(message)
+    if not message.handled:
+        outcomes.carry_on(case)
+        Message.objects.filter(pk=message.pk).update(handled=True)
+
+
+def record_unread(message: Message, why: str) -> None:
+    """Give a decision to a message that could not be read, so that the log has its row."""
+    case = Case(message, reading.refusal(message, why), ())
+    _record(case, judge(case, reading.Names(message.workspace)))
+
+
+def _decide(message: Message) -> Case:
+    started = perf_counter()
+    earlier, names = turns(message), reading.Names(message.workspace)
+    understanding, asked = _understand(message, earlier, names)
+    case = Case(message, understanding, earlier)
+    understood = perf_counter()
+    judgement = judge(case, names)
+    _record(
+        case,
+        judgement,
+        asked=asked,
+        understand_ms=round((understood - started) * 1000),
+        match_ms=round((perf_counter() - understood) * 1000),
+    )
+    return case
+
+
+def _understand(
+    message: Message, earlier: tuple[Turn, ...], names: reading.Names
+) -> tuple[Understanding, OpenQuestion | None]:
+    if message.understanding is not None:  # A button has said what is wanted.
+        return Understanding.model_validate(message.understanding), None
+    if unread := reading.unread(message, earlier):
+        return unread, None
+    if earlier and (asked := answers.open_question(message)):
+        resumed = answers.resume(message, asked, read=lambda it: reading.read(it, earlier, names))
+        return resumed, asked
+    if message.completes_id:
+        return reading.refusal(message, "That question has been answered already."), None
+    return reading.read(message, earlier, names), None
+
+
+@transaction.atomic
+def _record(
+    case: Case, judgement: Judgement, *, asked: OpenQuestion | None = None, **timings: int
+) -> None:
+    message, match, verdict = case.message, judgement.match, judgement.verdict
+    decision = Decision.objects.create(
+        workspace=case.workspace,
+        message=message,
+        author=case.author,
+        channel=case.thread.channel,
+        mode=message.mode,
+        model=case.understanding.model,
+        to_relay=case.understanding.to_relay,
+        ticket=match.ticket,
+        action=match.action,
+        repo=match.repo,
+        threshold=case.workspace.threshold,
+        **timings,
+        **asdict(judgement.facts),
+        **asdict(verdict) | {"guard": verdict.guard or ""},
+    )
+    case.match = match
+    message.understanding = case.understanding.model_dump(mode="json")
+    message.match = match.model_dump(mode="json")
+    speaks = decision.mode is Mode.LIVE and verdict.outcome is not Outcome.SILENCE
+    if speaks and verdict.outcome is not Outcome.REFUSE:
+        _remember_subject(case.thread, ticket=match.ticket, repo_id=match.repo_id)
+    message.handled = not speaks or outcomes.settle(case, decision, after=asked)
+    if asked:
+        clarify.close(asked)
+    message.save(
+        update_fields=[
+            *("addressed", "late", "completes", "mentions"),
+            *("answers", "understanding", "match", "handled"),
+        ]
+    )
+    fields = ("route", "rule", "guard", "outcome", "model")
+    logger.info(
+        "decision",
+        extra={"workspace": case.workspace.slug, "decision": decision.pk}
+        | {field: getattr(decision, field) for field in fields},
+    )
+
+
+def _remember_subject(thread: Thread, *, ticket: str, repo_id: int | None) -> None:
+    subject = ticket or thread.ticket, repo_id or thread.repo_id
+    if subject != (thread.ticket, thread.repo_id):
+        thread.ticket, thread.repo_id = subject
+        thread.save(update_fields=["ticket", "repo"])

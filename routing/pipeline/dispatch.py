@@ -1,0 +1,14 @@
+"""Job kinds, chores, buttons, keywords and outlets declare themselves in these modules."""
+
+from importlib import import_module
+
+for module in (
+    "routing.jobs.sweep",
+    "routing.conversations.trying",
+    "routing.reports",
+    "routing.pipeline.decide",
+    "routing.pipeline.failures",
+    "routing.pipeline.slack",
+    "routing.pipeline.tickets",
+):
+    import_module(module)

@@ -1,0 +1,70 @@
+"""Match, route and guard. Nothing here stores or changes anything."""
+
+from dataclasses import dataclass
+
+from integrations.chat import plain
+from integrations.errors import Permanent
+from routing import router
+from routing.handlers import actions, pm
+from routing.handlers.case import Case, Match, Question
+from routing.pipeline import repos
+from routing.pipeline.reading import NO_MODEL, Names
+from routing.router import Facts, Intent, Verdict
+from routing.understand.types import RELAY
+
+
+@dataclass(frozen=True)
+class Judgement:
+    match: Match
+    facts: Facts
+    verdict: Verdict
+
+
+def judge(case: Case, names: Names) -> Judgement:
+    match = _match(case, names)
+    facts = _facts(case, match)
+    return Judgement(match, facts, router.decide(facts, case.workspace.threshold))
+
+
+def _match(case: Case, names: Names) -> Match:
+    understanding = case.understanding
+    if understanding.model == NO_MODEL:
+        return Match(question=Question(text=plain(understanding.note)))
+    try:
+        match understanding.intent:
+            case Intent.QUESTION | Intent.CODE_TASK:
+                return repos.match(case, names.repos)
+            case Intent.PM_ACTION:
+                return pm.match(case)
+            case Intent.RUN_ACTION:
+                return actions.match(case)
+    except Permanent as error:
+        return Match(question=Question(text=plain(str(error))))
+    return Match()
+
+
+def _facts(case: Case, match: Match) -> Facts:
+    message, understanding = case.message, case.understanding
+    # A missing repo or action has a rule of its own. A doubt about tickets is a question.
+    in_doubt = understanding.intent is Intent.PM_ACTION or understanding.model == NO_MODEL
+    own_credential = match.proposal and match.proposal.credential_owner_id
+    return Facts(
+        intent=understanding.intent,
+        confidence=understanding.confidence,
+        addressed=message.addressed,
+        in_thread=bool(case.turns),
+        clarifying_question=bool(understanding.question or (in_doubt and match.question)),
+        needs_repo=understanding.needs_repo,
+        repo_matched=bool(match.repo),
+        action_matched=bool(match.action),
+        own_connection=bool(message.on_behalf_of_id or own_credential),
+        changes=match.changes,
+        deletes=match.deletes,
+        outsider=message.outsider or case.thread.channel.shared,
+        channel_open=case.thread.channel.open_for_reads,
+        action_allowed=match.action_allowed,
+        action_needs_approval=match.action_needs_approval,
+        others_spoke=any(turn.author not in (RELAY, case.author.name) for turn in case.turns),
+        late=message.late,
+        stated=understanding.stated if match.stated is None else match.stated,
+    )

@@ -1,0 +1,102 @@
+"""The first step: what does this message want? Code settles what it can; a model reads the rest."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property
+
+from django.conf import settings
+
+from routing import understand
+from routing.handlers import keywords
+from routing.handlers.case import clarifications
+from routing.models import Message, Workspace
+from routing.router import Intent
+from routing.understand.types import RELAY, Name, Request, Turn, Understanding, Vocabulary
+
+NO_MODEL = "none"
+MOST_PEOPLE = 200
+
+
+@dataclass
+class Names:
+    """What things are called in a workspace, fetched when first needed."""
+
+    workspace: Workspace
+
+    @cached_property
+    def repos(self) -> dict[int, Name]:
+        rows = self.workspace.repos.order_by("name").values_list("pk", "name", "aliases")
+        return {pk: Name(name, tuple(aliases)) for pk, name, aliases in rows}
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        actions = self.workspace.actions.order_by("name")
+        people = self.workspace.people.filter(is_active=True).order_by("pk")
+        return Vocabulary(
+            repos=tuple(self.repos.values()),
+            actions=tuple(
+                Name(
+                    name,
+                    tuple(aliases),
+                    tuple((one["name"], tuple(one.get("choices", ()))) for one in parameters),
+                )
+                for name, aliases, parameters in actions.values_list(
+                    "name", "aliases", "parameters"
+                )
+            ),
+            people=tuple(people.values_list("name", flat=True)[:MOST_PEOPLE]),
+        )
+
+
+def read(message: Message, turns: tuple[Turn, ...], names: Names) -> Understanding:
+    request = message.completes or message
+    if message.addressed and keywords.find(request.text):
+        return Understanding(model=keywords.MODEL, intent=Intent.QUESTION, confidence=1)
+    return understand.read(
+        message.workspace,
+        Request(
+            text=request.text,
+            author=message.author.name,
+            addressed=message.addressed,
+            thread=turns,
+            vocabulary=names.vocabulary,
+            clarifications=clarifications(message.answers),
+        ),
+        message=message if message.pk else None,
+    )
+
+
+def unread(message: Message, turns: tuple[Turn, ...]) -> Understanding | None:
+    """The understanding of a message that no model should read, with the reason."""
+    if len(message.text) > settings.MESSAGE_LENGTH_LIMIT:
+        limit = f"{settings.MESSAGE_LENGTH_LIMIT:,}"
+        return refusal(message, f"I read messages of up to {limit} characters. That one is longer.")
+    if not message.pk:
+        return None
+    if not (message.addressed or message.on_behalf_of_id):
+        if message.thread.muted:
+            return refusal(message, "Relay was asked to leave this thread.")
+        if not any(turn.author == RELAY for turn in turns):
+            return refusal(message, "Relay has not spoken in this thread.")
+    elif _too_many(message):
+        limit = str(settings.REQUESTS_PER_MINUTE)
+        return refusal(
+            message, f"I take {limit} requests a minute from one person. Try again soon."
+        )
+    return None
+
+
+def refusal(message: Message, why: str) -> Understanding:
+    """Relay did not read the message. It says why if it was addressed, and else keeps quiet."""
+    intent = Intent.QUESTION if message.addressed else Intent.IGNORE
+    return Understanding(
+        model=NO_MODEL, intent=intent, confidence=0, to_relay=message.addressed, note=why
+    )
+
+
+def _too_many(message: Message) -> bool:
+    minute = (message.sent_at - timedelta(minutes=1), message.sent_at)
+    earlier = Message.objects.filter(
+        author=message.author_id, sent_at__range=minute, addressed=True, pk__lt=message.pk
+    )
+    return earlier.count() >= settings.REQUESTS_PER_MINUTE
