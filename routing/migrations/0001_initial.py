@@ -479,9 +479,35 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("name", models.CharField(max_length=100)),
+                (
+                    "name",
+                    models.CharField(
+                        max_length=100,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "\\A\\w[\\w.-]*\\Z", "Use letters, digits, dots and dashes."
+                            )
+                        ],
+                    ),
+                ),
                 ("aliases", models.JSONField(blank=True, default=list)),
                 ("url", models.CharField(max_length=500, verbose_name="HTTPS URL or local path")),
+                ("may_be_private", models.BooleanField(default=False, editable=False)),
+                (
+                    "github",
+                    models.CharField(
+                        blank=True, max_length=140, verbose_name="on GitHub as (owner/name)"
+                    ),
+                ),
+                ("check_command", models.JSONField(blank=True, default=list)),
+                ("check_dependencies", models.JSONField(blank=True, default=list)),
+                (
+                    "allow_ci",
+                    models.BooleanField(default=False, verbose_name="let Relay's commits start CI"),
+                ),
+                ("default_branch", models.CharField(blank=True, editable=False, max_length=255)),
+                ("fetched_at", models.DateTimeField(blank=True, editable=False, null=True)),
+                ("fetch_error", models.TextField(blank=True, editable=False)),
                 (
                     "approvers",
                     models.ManyToManyField(blank=True, related_name="+", to="routing.person"),
