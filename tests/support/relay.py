@@ -13,7 +13,9 @@ from pathlib import Path
 from urllib.request import urlopen
 
 CHECKOUT = Path(__file__).parents[2]
-COMMAND = [sys.executable, str(CHECKOUT / "manage.py")]
+# TEST_RELAY_COMMAND names an installed copy to run in place of this checkout.
+INSTALLED = os.environ.get("TEST_RELAY_COMMAND")
+COMMAND = [INSTALLED] if INSTALLED else [sys.executable, str(CHECKOUT / "manage.py")]
 
 
 def free_port():
@@ -33,8 +35,8 @@ def wait_for(condition, *, seconds=60):
 class Relay:
     """Use as a context manager. `environment` adds variables such as SLACK_API_URL."""
 
-    def __init__(self, home, *, command=COMMAND, **environment):
-        self.home, self.command = Path(home), command
+    def __init__(self, home, **environment):
+        self.home = Path(home)
         self.home.mkdir(parents=True, exist_ok=True)
         self.environment = {
             **os.environ,
@@ -49,7 +51,7 @@ class Relay:
 
     def run(self, *arguments, input=None, check=True, **environment):
         done = subprocess.run(
-            [*self.command, *arguments],
+            [*COMMAND, *arguments],
             env=self.environment | environment,
             cwd=self.home,
             input=input,
@@ -72,7 +74,7 @@ class Relay:
         output = self.home / f"output-{len(self.processes)}.txt"
         with output.open("w") as file:
             process = subprocess.Popen(
-                [*self.command, *arguments],
+                [*COMMAND, *arguments],
                 env=self.environment,
                 cwd=self.home,
                 stdout=file,

@@ -1,0 +1,16 @@
+import pytest
+
+from routing import jobs
+from routing.jobs.kinds import KINDS, Kind
+
+
+@pytest.fixture
+def enqueue(workspace, monkeypatch):
+    """Queue a function as a job."""
+
+    def add(run, *, attempts=3, **options):
+        name = f"test.{id(run)}"
+        monkeypatch.setitem(KINDS, name, Kind(run, jobs.Queue.WORK, attempts))
+        jobs.enqueue(name, workspace_id=workspace.pk, **options)
+
+    return add

@@ -1,0 +1,134 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.db import connection, transaction
+
+from integrations.errors import Permanent, Retryable
+from routing import jobs
+from routing.jobs import Queue, runner, sweep
+from routing.jobs.queue import claim
+from routing.models import Job
+from tests.support.worker import Crash
+
+
+def failing(*errors, then=lambda: None):
+    left = list(errors)
+
+    def run(job):
+        if left:
+            raise left.pop(0)
+        then()
+
+    return run
+
+
+def test_a_job_is_undone_with_its_callers_transaction(enqueue):
+    with pytest.raises(ZeroDivisionError), transaction.atomic():
+        enqueue(failing())
+        raise ZeroDivisionError
+    assert not Job.objects.exists()
+
+
+def test_a_waiting_job_holds_up_its_own_key_and_no_other(enqueue, worker):
+    done = []
+    enqueue(failing(Retryable("Busy."), then=lambda: done.append("a1")), key="a")
+    enqueue(lambda job: done.append("a2"), key="a")
+    enqueue(lambda job: done.append("b1"), key="b")
+    worker.drain()
+    assert done == ["b1"]
+    worker.drain(wait=2)
+    assert done == ["b1", "a1", "a2"]
+
+
+def test_a_rate_limit_is_waited_out_and_uses_no_attempt(enqueue, worker):
+    done = []
+    limited = [Retryable("Slow down.", retry_after=60)] * 5
+    enqueue(failing(*limited, then=lambda: done.append(1)), attempts=1)
+    worker.drain(wait=59)
+    assert Job.objects.get().state == "waiting"
+    for _ in limited:
+        worker.drain(wait=61)
+    assert done == [1]
+
+
+@pytest.mark.parametrize("error", [Retryable("Down."), Permanent("No."), KeyError("x"), Crash()])
+def test_a_job_that_always_fails_is_set_aside_and_blocks_nothing(enqueue, worker, workspace, error):
+    worker.bugs_expected, done = True, []
+    enqueue(failing(*[error] * 9), key="a")
+    enqueue(lambda job: done.append(1), key="a")
+    worker.drain(wait=2000)
+    assert done == [1]
+    assert Job.objects.filter(state="failed").count() == 1
+    assert "set aside" in workspace.notices.get().text
+
+
+def test_a_job_set_aside_can_be_retried_once(enqueue, worker, chen):
+    done = []
+    enqueue(failing(Permanent("No."), then=lambda: done.append(1)))
+    worker.drain()
+    job = Job.objects.get(state="failed")
+    assert [jobs.retry(job, actor=chen), jobs.retry(job, actor=chen)] == [True, False]
+    worker.drain()
+    assert done == [1]
+
+
+def test_a_stranded_job_resumes_within_thirty_seconds(enqueue, worker):
+    done = []
+    enqueue(failing(Crash(), then=lambda: done.append(1)))
+    worker.drain(wait=5)
+    assert done == []
+    worker.drain(wait=20)
+    assert done == [1]
+
+
+def test_a_renewed_lease_is_not_reclaimed(enqueue, worker):
+    states = []
+
+    def slow(job):
+        worker.pass_time(minutes=5)
+        sweep.renew_leases()
+        sweep.reclaim_stranded()
+        states.append(Job.objects.get().state)
+
+    enqueue(slow)
+    worker.drain()
+    assert states == ["running"]
+
+
+def test_a_worker_that_lost_its_lease_cannot_finish_the_job(enqueue, worker):
+    def overtaken(job):
+        worker.pass_time(minutes=5)
+        sweep.reclaim_stranded()
+        worker.pass_time(minutes=5)
+        assert claim(Queue.WORK).lease != job.lease
+
+    enqueue(overtaken)
+    runner.run_next(Queue.WORK)
+    assert Job.objects.get().state == "running"
+
+
+def test_a_finished_job_keeps_no_arguments(enqueue, worker):
+    enqueue(failing(), arguments={"text": "private"})
+    worker.drain()
+    assert Job.objects.get().arguments == {}
+
+
+@pytest.mark.django_db(transaction=True)
+def test_racing_workers_run_each_job_once_and_each_key_in_order(enqueue):
+    done = {key: [] for key in "abcde"}
+
+    def note(job):
+        done[job.key].append(job.subject)
+
+    for number in range(20):
+        for key in done:
+            enqueue(note, key=key, subject=number)
+
+    def drain(_):
+        while Job.objects.exclude(state="done").exists():
+            runner.run_next(Queue.WORK)
+        connection.close()
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(drain, range(4)))
+    assert done == {key: list(range(20)) for key in done}
