@@ -439,6 +439,7 @@ class Migration(migrations.Migration):
                 (
                     "channel",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="decisions",
                         to="routing.channel",
@@ -455,6 +456,7 @@ class Migration(migrations.Migration):
                 (
                     "author",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="decisions",
                         to="routing.person",
@@ -463,6 +465,7 @@ class Migration(migrations.Migration):
                 (
                     "workspace",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="decisions",
                         to="routing.workspace",
@@ -886,6 +889,56 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Flag",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("note", models.TextField(blank=True)),
+                ("resolved_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "decision",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="flags",
+                        to="routing.decision",
+                    ),
+                ),
+                (
+                    "raised_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="routing.person",
+                    ),
+                ),
+                (
+                    "resolved_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="routing.person",
+                    ),
+                ),
+                (
+                    "workspace",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="flags",
+                        to="routing.workspace",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Effect",
             fields=[
                 (
@@ -1201,6 +1254,74 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="effect",
             constraint=models.UniqueConstraint(fields=("decision", "name"), name="one_effect"),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(fields=["workspace", "created_at"], name="decision_time"),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(fields=["workspace", "confidence"], name="decision_confidence"),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(fields=["workspace", "route", "created_at"], name="decision_route"),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(
+                fields=["workspace", "intent", "created_at"], name="decision_intent"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(fields=["workspace", "rule", "created_at"], name="decision_rule"),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(
+                fields=["workspace", "outcome", "created_at"], name="decision_outcome"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(fields=["workspace", "model", "created_at"], name="decision_model"),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(
+                fields=["workspace", "channel", "created_at"], name="decision_channel"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(
+                fields=["workspace", "author", "created_at"], name="decision_author"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(
+                condition=models.Q(("guard__gt", "")),
+                fields=["workspace", "guard", "created_at"],
+                name="decision_guard",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(
+                condition=models.Q(("action__gt", "")),
+                fields=["workspace", "action", "created_at"],
+                name="decision_action",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(
+                condition=models.Q(("ticket__gt", "")),
+                fields=["workspace", "ticket", "created_at"],
+                name="decision_ticket",
+            ),
         ),
         migrations.AddConstraint(
             model_name="connection",
