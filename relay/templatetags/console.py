@@ -1,0 +1,92 @@
+"""Tags and filters for every page."""
+
+from datetime import datetime
+from typing import Any
+
+from django import template
+from django.contrib.humanize.templatetags.humanize import naturaltime
+from django.templatetags.static import static
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+
+from relay.pages import navigation
+from relay.pages.access import ADMIN, PageRequest
+from routing.workspaces.roles import workspaces_of
+
+register = template.Library()
+
+# An image would tell its host who read the text, and a table is aligned by inline style.
+_markdown = MarkdownIt("commonmark", {"html": False, "breaks": True})
+_markdown.enable("strikethrough").disable("image")
+
+TONES = {
+    "good": ("act", "approved", "done", "live", "succeeded"),
+    "warn": ("approval", "confirm", "pending", "unknown", "watch", "waiting", "timed_out"),
+    "bad": ("refuse", "rejected", "failed", "paused"),
+    "info": ("reply", "running", "sending"),
+}
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return format_html('<div class="prose">{}</div>', mark_safe(_markdown.render(text or "")))
+
+
+@register.filter
+def tone(state: str) -> str:
+    """The class that colours a badge for an outcome, a state or a mode."""
+    return next((name for name, states in TONES.items() if state in states), "")
+
+
+@register.filter
+def ago(moment: datetime | None) -> str:
+    if not moment:
+        return ""
+    roughly, comma, _ = str(naturaltime(moment)).partition(",")
+    if comma:
+        roughly += " ago" if _.endswith("ago") else " from now"
+    return format_html(
+        '<time datetime="{}" title="{} UTC">{}</time>',
+        moment.isoformat(),
+        f"{moment:%Y-%m-%d %H:%M:%S}",
+        roughly,
+    )
+
+
+@register.filter
+def timestamp(moment: datetime | None) -> str:
+    """The date and time, which the browser puts into the reader's own zone."""
+    if not moment:
+        return ""
+    return format_html(
+        '<time datetime="{}" data-local>{} UTC</time>',
+        moment.isoformat(),
+        f"{moment:%Y-%m-%d %H:%M}",
+    )
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html(
+        '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>',
+        static("relay/icons.svg"),
+        name,
+    )
+
+
+@register.inclusion_tag("partials/sidebar.html")
+def sidebar(request: PageRequest) -> dict[str, Any]:
+    return {
+        "request": request,
+        "sections": navigation.sections(request),
+        "current": navigation.current(request),
+        "waiting": navigation.waiting(request).count(),
+        "workspaces": workspaces_of(request.user),
+    }
+
+
+@register.inclusion_tag("partials/notices.html")
+def notices(request: PageRequest) -> dict[str, Any]:
+    shown = request.workspace.notices.filter(dismissed=False).order_by("-pk")[:3]
+    return {"request": request, "notices": shown if ADMIN in request.roles else ()}

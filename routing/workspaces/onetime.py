@@ -1,0 +1,63 @@
+"""Links that work once. Looking at one leaves it intact, since chat apps fetch what is pasted."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from routing.models import Person
+from routing.models.accounts import OneTimeLink
+
+Purpose = OneTimeLink.Purpose
+
+LIFETIMES = {
+    Purpose.SETUP: timedelta(days=1),
+    Purpose.INVITE: timedelta(days=7),
+    Purpose.RESET: timedelta(days=1),
+    Purpose.LOGIN: timedelta(minutes=15),
+}
+
+
+class Spent(Exception):
+    """The link was used or revoked, has expired, or never existed."""
+
+
+def issue(purpose: Purpose, *, person: Person | None = None, **fields: Any) -> str:
+    """Make a link and return its path, which cannot be had again. `fields` are the row's."""
+    now, token = timezone.now(), secrets.token_urlsafe(32)
+    OneTimeLink.objects.filter(expires_at__lte=now).delete()
+    if person:
+        fields["workspace"] = person.workspace
+    OneTimeLink.objects.create(
+        purpose=purpose,
+        digest=_digest(token),
+        person=person,
+        expires_at=now + LIFETIMES[purpose],
+        **fields,
+    )
+    return f"/{purpose}/{token}/"
+
+
+def unspent(purpose: Purpose) -> QuerySet[OneTimeLink]:
+    return OneTimeLink.objects.filter(purpose=purpose, expires_at__gt=timezone.now())
+
+
+def find(purpose: Purpose, token: str) -> OneTimeLink:
+    link = unspent(purpose).filter(digest=_digest(token)).first()
+    if link is None:
+        raise Spent
+    return link
+
+
+def spend(link: OneTimeLink) -> None:
+    """Call it in the transaction that does what the link is for. Of two at once, one wins."""
+    deleted, _ = unspent(Purpose(link.purpose)).filter(pk=link.pk).delete()
+    if not deleted:
+        raise Spent
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
