@@ -1,0 +1,97 @@
+"""Requests for a saved action: "run check", "ship api to staging", "release version=1.2"."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from routing.understand.grammar.clause import Clause
+from routing.understand.grammar.slots import EDGE
+from routing.understand.grammar.words import QUOTED, pattern, plain, skip, tidy
+from routing.understand.types import Name, Vocabulary
+
+VERBS = r"(?:re-?)?run|start|trigger|kick[\s-]?off|fire(?: off)?|launch|execute|do|cut"
+_ARTICLE = r"(?:(?:the|an?|another|our|all(?: the)?) )?(?:(?:new|fresh|saved) )?(?:action )?"
+_LINK = r",? (?:(?:to|on|onto|for|in|into|of|from|with|against|at|as|using|and) )?(?:the )?"
+_VALUE = rf"{QUOTED}|[\w@+](?:[\w@+/=-]|[.:](?=\w)){{0,200}}+"
+_VERSION = r"v?\d(?:[\w+-]|\.(?=\w)){0,60}+"
+
+
+def any_name(names: Iterable[Name]) -> str:
+    return any_of(each for name in names for each in (name.name, *name.aliases))
+
+
+def any_of(spellings: Iterable[str]) -> str:
+    """Longest first, so that "api-gateway" is never read as "api"."""
+    ordered = sorted({plain(each).strip() for each in spellings} - {""}, key=lambda s: (-len(s), s))
+    spelt = (r"[\s_-]".join(map(re.escape, re.split(r"[\s_-]", each))) for each in ordered)
+    return f"(?:{'|'.join(spelt) or '(?!)'})"
+
+
+def mentions(names: Iterable[Name], text: str, *, plural: bool = False) -> Iterator[re.Match[str]]:
+    """Where the text names one of them. The first group is the name."""
+    ending = "(?:e?s)?" if plural else ""
+    return pattern(rf"(?<![\w/.-])({any_name(names)}){ending}(?![\w-])").finditer(text)
+
+
+def find_name(names: Iterable[Name], words: str) -> Name | None:
+    return next((name for name in names if pattern(any_name([name])).fullmatch(words)), None)
+
+
+def read_action(text: str, start: int, vocabulary: Vocabulary, *, boundary: str) -> Clause | None:
+    action = rf"[`\"']?(?P<action>{any_name(vocabulary.actions)})"
+    repo = rf"(?:(?P<repo>{any_name(vocabulary.repos)}) )??"
+    with_verb = rf"(?:{VERBS}) {_ARTICLE}{repo}{action}(?:e?s)?[`\"']?(?: (?:action|job|workflow))?"
+    found = pattern(with_verb + EDGE).match(text, start) or pattern(
+        rf"(?![`\"']){action}{EDGE}"
+    ).match(text, start)
+    if found is None or (saved := find_name(vocabulary.actions, found["action"])) is None:
+        return None
+    repo, position = found.groupdict().get("repo") or "", found.end()
+    parameters: dict[str, str] = {}
+    while after_link := skip(_LINK, text, position):
+        if (parameter := read_parameter(text, after_link, saved)) and parameter[
+            0
+        ] not in parameters:
+            name, parameters[name], position = parameter
+        elif not repo and (named := _repo(vocabulary).match(text, after_link)):
+            repo, position = named[1], named.end()
+        else:
+            break
+    if skip(boundary, text, position) is None:
+        return None
+    return Clause(action=found["action"], parameters=parameters, repo=repo, end=position)
+
+
+def read_parameter(text: str, start: int, action: Name) -> tuple[str, str, int] | None:
+    """A parameter's name and value, and where they end."""
+    if found := pattern(rf"(?:--)?(\w[\w-]{{0,60}}+) ?= ?({_VALUE})").match(text, start):
+        declared = {name.lower(): name for name, _ in action.parameters}
+        return declared.get(found[1].lower(), found[1]), tidy(found[2]), found.end()
+    for name, choices in action.parameters:
+        key = any_of([name])
+        if choices:
+            form = rf"(?:(?:--)?{key}:? )?[`\"']?({any_of(choices)})[`\"']?(?: {key})?{EDGE}"
+        else:
+            # Without a sign between them, only a value that is no plain word is taken as one.
+            form = rf"(?:--{key} |{key}: ?|{key} (?=[`\"']|\S*[\d/_-]|main\b|master\b))({_VALUE})"
+        if found := pattern(form).match(text, start):
+            return name, tidy(found[1]), found.end()
+    free = [name for name, choices in action.parameters if not choices]
+    found = pattern(rf"(?<!at\s)(?<!in\s)(?=v|\d+\.\d)({_VERSION})").match(text, start)
+    return (free[0], found[1], found.end()) if found and len(free) == 1 else None
+
+
+def parameters_in(text: str, action: Name) -> dict[str, str]:
+    """Parameters wherever they stand in the text. One that is given two values is left out."""
+    values: dict[str, set[str]] = {}
+    declared, position = dict(action.parameters), 0
+    for word in re.finditer(r"(?<![\w.=/-])[\w-]", text):
+        if word.start() >= position and (found := read_parameter(text, word.start(), action)):
+            name, value, position = found
+            values.setdefault(name, set()).add(value)
+    return {
+        name: said.pop() for name, said in values.items() if len(said) == 1 and name in declared
+    }
+
+
+def _repo(vocabulary: Vocabulary) -> re.Pattern[str]:
+    return pattern(rf"(?:repo )?`?({any_name(vocabulary.repos)})`?(?: repo(?:sitory)?)?{EDGE}")

@@ -1,0 +1,191 @@
+"""Words that turn a command into something else: its opposite, a plan for later, or talk of it."""
+
+import re
+from bisect import bisect_right
+from enum import Enum, auto
+from functools import cached_property
+
+from routing.understand.grammar.words import ASKING, COURTESY, OPENING, QUOTED, pattern
+
+REACH = 300  # How far on either side of a command its sentence is read.
+
+
+class Hedge(Enum):
+    NEGATION = auto()
+    CONDITION = auto()
+    QUOTATION = auto()
+    QUESTION = auto()
+    REPORT = auto()
+
+
+WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|satur|sun)(?:day)?"
+MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
+_SPAN = r"(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|week|month|sprint|cycle|bit|while)s?"
+IF = (
+    r"if|iff|unless|provided|providing|assuming|supposing|(?:as|so) long as|in case|in the event"
+    r"|on condition|depending|subject to|contingent|conditional on|only (?:when|after|once|with)"
+)
+WHEN = r"when|whenever|once|after|afterwards?|until|till|til|before|as soon as|upon|pending|while"
+LATER_WORD = (
+    r"tomorrow|tmrw?|tonight|later|eventually|some ?(?:time|day)|soon|overnight|eod|eow|noon"
+    rf"|midnight|daily|nightly|weekly|hourly|{WEEKDAY}"
+)
+LATER = (
+    rf"{LATER_WORD}|{MONTH} \d{{1,2}}|\d{{4}}-\d\d-\d\d"
+    rf"|(?:next|every|each) (?:{_SPAN}|morning|night|time|year|quarter|release)"
+    rf"|this (?:afternoon|evening|weekend)|in the (?:morning|afternoon|evening|future)"
+    rf"|in (?:an?|\d+|a (?:few|couple(?: of)?)|half an|two|three|five|ten) ?(?:{_SPAN}|[mhd])"
+    r"|at \d{1,2}(?::\d\d)? ?(?:am|pm)?|end of (?:the )?(?:day|week|month|sprint)"
+)
+RETRACTION = (
+    r"never ?mind|nvm|(?:just|only) (?:kidding|joking)|jk|j/k|(?:scratch|ignore|forget) "
+    r"(?:that|this|it)(?= ?[,.!]|\s*+$)|cancel that|on second thoughts?|changed my mind"
+    r"|(?:actually|wait|but|please),? (?:no|don'?t|do not|not|wait)|no,? (?:wait|don'?t)"
+    r"|not (?:yet|now|really|today|right now)|hold (?:on|off)|or (?:maybe )?not|except"
+    r"|(?:don'?t|do not) (?:actually|really|do)|(?:not|no|don'?t|do not|wait)(?=[.!]*+\s*+$)"
+)
+HEARSAY = (
+    r"(?:is|was|that's) what|said|says|told|wrote|typed|asked|according to|for example"
+    r"|(?:is|as) an example|would (?:do|be|work)|(?:didn'?t|did not) (?:work|do)|did nothing"
+)
+_NOT = (
+    r"not|never|no|cannot|\w+n't|dont|didnt|doesnt|cant|wont|shouldnt|without|avoid|stop|refrain"
+    r"|hold off|instead of|rather than|nobody|neither|nor|skip|abort|cancel|kill|halt|revert"
+    r"|roll ?back|forget|undo|too early"
+)
+_FORBIDS = r"don'?t|do not|never|under no|by no means|in no|(?:should|must) ?n[o']?t"
+_CONTRAST = r"just|but|instead|only|simply"
+_ASKS_ABOUT = (
+    r"did|didn't|does|should(?:n't)?|shall|why|how|what|what's|whats|who|who's|which|where|is|isn't"
+    r"|was|were|has|have|had|are|am|any idea|wonder(?:ing)?|when (?:did|do|will|was|is|should)"
+    r"|(?:do|can|could|may|would|will) (?:i|it|that|this|they|he|she|anyone)|do (?:we|you)"
+    r"|i wonder|(?:tell me|explain|show me) (?:how|why|what|whether)"
+)
+_SUBJECT = r"i|we|he|she|they|someone|somebody"
+_REPORTS = (
+    rf"(?:\b(?:{_SUBJECT})(?:'ll|'ve|'d| have| had| just| already| usually| always)*+|\bi can"
+    r"|\b(?:will|gonna|already|did|ran|has|let me|lemme|(?:going|about|tried|used|planning) to))"
+    r"(?: (?:just|now|also|probably|go|then))?\s*+$"
+    r"|\b(?:said|says?|saying|told|wrote|writes?|typed?|typing|asked|suggested|tried|e\.g"
+    r"|for example|the command)\b"
+)
+_SENTENCE_END = re.compile(r"[.!?](?=\s)|\n")
+_CLAUSE_END = re.compile(r"[,;:(—]|\s-\s|\s(?:but|so)\s", re.IGNORECASE)
+
+
+def has(words: str, text: str) -> bool:
+    return pattern(rf"(?<![\w'-])(?:{words})(?![\w'-])").search(text) is not None
+
+
+def opens_with(words: str, text: str) -> bool:
+    return pattern(rf"{OPENING}(?:{words})(?![\w'-])").match(text) is not None
+
+
+class Hedges:
+    """Reads the surroundings of the commands in one message, in bounded time for each."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def around(self, start: int, end: int) -> Hedge | None:
+        """What keeps the words from `start` to `end` from being a request for right now."""
+        if self._is_quoted(start):
+            return Hedge.QUOTATION
+        earlier = _without_courtesy(self._text[max(0, start - REACH) : start])
+        later = _without_courtesy(self._text[end : end + REACH])
+        before = _SENTENCE_END.split(earlier)[-1]
+        after = _SENTENCE_END.split(later)[0]
+        clauses = _CLAUSE_END.split(before)
+        if opens_with(_ASKS_ABOUT, clauses[-1]) or _asks_aside(before, later):
+            return Hedge.QUESTION
+        if has(_NOT, clauses[-1]) or _forbids(before) or self._last_retraction >= end:
+            return Hedge.NEGATION
+        reason = pattern(r"\b(?:because|since)\b").split(after)[0]
+        if (
+            has(IF, earlier)
+            or self._last_condition >= end
+            or any(opens_with(f"(?:on |at |by )?(?:{WHEN}|{LATER})", part) for part in clauses)
+            or has(f"{WHEN}|{LATER}", reason)
+            or any(
+                opens_with(f"(?:but |do it |wait )*(?:{WHEN}|{LATER})", part)
+                for part in _SENTENCE_END.split(later)[1:]
+            )
+            or has("wait (?:for|until|till)|remind", earlier + " " + later)
+        ):
+            return Hedge.CONDITION
+        if pattern(_REPORTS).search(before) or has(HEARSAY, reason):
+            return Hedge.REPORT
+        return None
+
+    def negates(self, start: int) -> bool:
+        return self.around(start, len(self._text)) is Hedge.NEGATION
+
+    def _is_quoted(self, position: int) -> bool:
+        return bisect_right(self._quotation_edges, position) % 2 == 1
+
+    @cached_property
+    def _quotation_edges(self) -> list[int]:
+        quotation = rf"(?m:^[^\S\n]*+>.*+)|```(?s:.*?)(?:```|\Z)|(?<!\w){QUOTED}|~[^~\n]++~"
+        return [edge for found in pattern(quotation).finditer(self._text) for edge in found.span()]
+
+    @cached_property
+    def _last_retraction(self) -> int:
+        return _last(RETRACTION, self._text)
+
+    @cached_property
+    def _last_condition(self) -> int:
+        return _last(rf"(?!{COURTESY})(?:{IF})", self._text)
+
+
+def _last(words: str, text: str) -> int:
+    matches = pattern(rf"(?<![\w'-])(?:{words})(?![\w'-])").finditer(text)
+    return max((found.start() for found in matches), default=-1)
+
+
+def _without_courtesy(text: str) -> str:
+    return pattern(rf"\b(?:(?:don'?t|do not) forget to|{COURTESY}|{ASKING})\b").sub("", text)
+
+
+def _asks_aside(before: str, later: str) -> bool:
+    """ "Is it safe, you think, to close ENG-4?" asks, though its last clause does not."""
+    ending = _SENTENCE_END.search(later + " ")
+    return ending is not None and ending[0] == "?" and opens_with(_ASKS_ABOUT, before)
+
+
+def _forbids(before: str) -> bool:
+    """ "Don't close, archive or delete" forbids all three; "don't close, just archive" one."""
+    return _last(_FORBIDS, before) > _last(_CONTRAST, _since_last_comma_only(before))
+
+
+def _since_last_comma_only(before: str) -> str:
+    """Blank the first clause, where "don't just close" is no contrast."""
+    first = _CLAUSE_END.split(before)[0]
+    return " " * len(first) + before[len(first) :]
+
+
+_SYMPTOM = (
+    r"fail\w*|crash\w*|br[eo]ak\w*|broken?|errors?|hangs?|freez\w+|slow|times? out|timeouts?|blank"
+    r"|\d{3}s?|throws?|wrong|missing|lost|stuck|leaks?|disappears?|\w+n't|not|empty|flickers?"
+)
+_AWAITED = (
+    r"you|we|he|she|they|i (?:say|confirm|tell)|it(?:'s| is)|that|this|@\w+|ci|qa|lunch|standup"
+    r"|(?:the )?(?:tests?|build|pr|checks?)"
+    r"|(?:\w+ ){1,4}(?:pass(?:es|ed)?|merge[sd]?|approve[sd]?|confirms?|agrees?|lands?|green|ready)"
+)
+
+
+def hides_a_hedge(free_text: str) -> bool:
+    """Whether words that read as a title or comment could as well be meant for Relay.
+
+    "Login fails when the password is empty" describes a fault. "Fixed, if CI agrees" may not.
+    """
+    if has(f"{IF}|{LATER}|{RETRACTION}|{HEARSAY}", free_text):
+        return True
+    first = pattern(rf"\b(?:{WHEN})\b").search(free_text)
+    if first is None:
+        return False
+    describes = has(_SYMPTOM, free_text[: first.start()])
+    return not describes or has(f"(?:{WHEN}) (?:{_AWAITED})", free_text)

@@ -1,0 +1,88 @@
+"""Reads one ticket command by the table of forms."""
+
+import re
+from collections.abc import Sequence
+
+from integrations.operations import CreateTicket, Operation, TicketFilter, TicketOperation
+from routing.understand.grammar.clause import Clause, free_text, holds_an_order
+from routing.understand.grammar.filters import read_filter
+from routing.understand.grammar.forms import FORMS, LABEL_BUILDERS, Form, Target
+from routing.understand.grammar.hedges import has
+from routing.understand.grammar.slots import EDGE, REFERENCE, TRACKER, listed_tickets
+from routing.understand.grammar.words import END, is_quoted, pattern, skip, tidy
+
+_IN_TRACKER = rf"(?: (?:in|on) {TRACKER})?"
+_SURELY_A_TICKET = rf"tickets?|{TRACKER}|labels?"
+
+
+def read_ticket_command(
+    text: str, original: str, start: int, *, boundary: str, previous: Sequence[Operation]
+) -> Clause | None:
+    """`boundary` is what must follow it, and `previous` the command before, for "it"."""
+    for form in FORMS:
+        if form.only_after not in ("", *(("any", previous[-1].kind) if previous else ())):
+            continue
+        # Most forms fail on the verb, and so are never compiled.
+        opening = rf"(?:{form.verbs}){EDGE}" if form.verbs else _opening_without_verb(form)
+        if (position := skip(opening, text, start)) is None:
+            continue
+        rest = form.rest if form.free_text else f"{form.rest}{_IN_TRACKER}(?={boundary})"
+        found = pattern(rest).match(text, position)
+        if found and (clause := _clause(form, found, original, start, previous)):
+            return clause
+    return None
+
+
+def _opening_without_verb(form: Form) -> str:
+    return "" if form.only_after else rf"(?={REFERENCE}|my |all |open )"
+
+
+def _clause(
+    form: Form, found: re.Match[str], original: str, start: int, previous: Sequence[Operation]
+) -> Clause | None:
+    text, end, literal = found.string, found.end(), True
+    said = {name: words for name, words in found.groupdict().items() if words}
+    if form.free_text:
+        if (words := free_text(text, original, end)) is None:
+            return None
+        value, end = words.value, words.end
+        literal = words.literal and (words.quoted or not holds_an_order(value))
+    elif "value" in said:
+        value = original[found.start("value") : found.end("value")]
+        if form.build in LABEL_BUILDERS:
+            value = said["value"]
+        else:
+            value = value[1:-1].strip() if is_quoted(value) else tidy(said["value"])
+    else:
+        value = ""
+    bare_verb = not said and skip(END, text, found.start()) is not None
+    targets = [] if bare_verb and not previous else _targets(said, previous)
+    if not targets:
+        return None
+    operations = tuple(each for target in targets for each in form.build(target, value))
+    named = "listed" in said or bool(previous) or has(_SURELY_A_TICKET, text[start : found.end()])
+    plain_filter = "filter" in said and has("my|open|assigned|overdue|all", said["filter"])
+    return Clause(
+        operations=operations,
+        end=end,
+        literal=literal,
+        ambiguous=(form.ambiguous or "described" in said) and not (named or plain_filter),
+    )
+
+
+def _targets(said: dict[str, str], previous: Sequence[Operation]) -> Sequence[Target]:
+    if "listed" in said:
+        return listed_tickets(said["listed"])
+    if "described" in said:
+        return [tidy(said["described"])]
+    if "filter" in said:
+        chosen = read_filter(said["filter"])
+        # "Close the tickets" means some that were spoken of, not all there are.
+        vague = chosen == TicketFilter() and said["filter"].lower().startswith("the ")
+        return [chosen] if chosen and not vague else []
+    if previous and isinstance(previous[-1], CreateTicket):
+        return ["it"]
+    earlier = [each.ticket for each in previous if isinstance(each, TicketOperation)]
+    if earlier:
+        return list(dict.fromkeys(earlier))
+    return [] if "them" in said or previous else [""]

@@ -1,0 +1,75 @@
+"""In a thread Relay speaks only when addressed, answered, asked or corrected."""
+
+from dataclasses import replace
+
+from routing.router import Intent
+from routing.understand.grammar import Command, read_command
+from routing.understand.grammar.hedges import has, opens_with
+from routing.understand.grammar.people import speaks_to_someone_else
+from routing.understand.grammar.slots import REFERENCE, references
+from routing.understand.grammar.words import END, OPENING, pattern, plain
+from routing.understand.types import RELAY, Request, Understanding
+
+SURE = 0.97
+_AMONG_THEMSELVES = (
+    r"let'?s|(?:maybe |i think |i guess )?we(?:'ll| should| could| need| must| can| have to| ought)"
+    r"|i(?:'ll| will| can(?!'t)|'m going to|'m gonna)|shall we|(?:can |could )?(?:some|any)"
+    r"(?:one|body)"
+)
+_CORRECTS = r"(?:no|nope|wrong|oops|sorry|that's not|not that|i meant?)"
+
+
+def is_plainly_for_relay(request: Request, command: Command) -> bool:
+    """Whether the grammar alone settles the message, so that no model need read it."""
+    if not command.exact:
+        return False
+    if command.ambiguous and not any(references(turn.text) for turn in request.thread):
+        return False
+    if request.addressed or not request.thread:
+        return True
+    # "Yes, close it" after Ana's "shall I close it?" is for Ana.
+    last = request.thread[-1]
+    return last.author in (RELAY, request.author) or "?" not in last.text
+
+
+def correction(request: Request) -> Command | None:
+    """ "No, I meant ENG-5" repeats the author's last command on that ticket, to be confirmed."""
+    form = (
+        rf"{OPENING}(?:wrong (?:one|ticket),? )?i meant (?:on |for )?({REFERENCE})"
+        rf"(?:,? not {REFERENCE})?{END}"
+    )
+    if not (meant := pattern(form).match(plain(request.text))):
+        return None
+    own = [turn.text for turn in request.thread if turn.author == request.author]
+    if not own or len(named := references(own[-1])) != 1:
+        return None
+    earlier = read_command(own[-1].replace(named[0], meant[1]), request.vocabulary)
+    return replace(earlier, stated=False) if earlier and earlier.exact else None
+
+
+def keep_out_of_others_talk(request: Request, reading: Understanding) -> Understanding:
+    """Outside the four cases for speaking, the intent is `ignore`, even in talk of work."""
+    if request.addressed or not request.thread:
+        return reading
+    text = plain(request.text)
+    if speaks_to_someone_else(request):
+        return _ignored(reading, SURE, to_relay=min(reading.to_relay, 1 - SURE))
+    if reading.intent in (Intent.IGNORE, Intent.CHIT_CHAT):
+        return reading
+    if opens_with(_AMONG_THEMSELVES, text) and not has("you|relay", text):
+        return _ignored(reading, max(reading.confidence, 1 - reading.confidence))
+    unclear = reading.question or (reading.intent is Intent.RUN_ACTION and not reading.action)
+    if unclear and not pattern(rf"\s*+{_CORRECTS}\b").match(text):
+        return _ignored(reading, 1 - reading.confidence)
+    return reading
+
+
+def _ignored(
+    reading: Understanding, confidence: float, to_relay: float | None = None
+) -> Understanding:
+    return Understanding(
+        model=reading.model,
+        intent=Intent.IGNORE,
+        confidence=confidence,
+        to_relay=reading.to_relay if to_relay is None else to_relay,
+    )
