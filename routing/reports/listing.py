@@ -1,0 +1,161 @@
+"""The log as a list: filtered, newest first, a page at a time at any depth."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, TextField, Value, When
+from django.db.models.functions import Left
+from django.db.models.lookups import Range
+
+from routing.models import Approval, Decision, Effect, Workspace
+from routing.models.decisions import OFTEN_BLANK
+from routing.models.flags import Flag
+from routing.reports import search
+
+PAGE_SIZE = 50
+# Up to this many matches are fetched by id and sorted. With more, a walk down the log meets a
+# page of them soon enough.
+FEW = 2000
+LAST_ID = 2**63 - 1
+
+# Private text never leaves the database by way of a list.
+VISIBLE_TEXT = Case(
+    When(message__private=False, then="message__text"), default=Value(""), output_field=TextField()
+)
+ROW = {
+    "author_name": F("author__name"),
+    "channel_name": F("channel__name"),
+    "private": F("message__private"),
+    "erased": F("message__erased"),
+    "text": Left(VISIBLE_TEXT, 240),
+}
+ROW_COLUMNS = ("id", "created_at", "mode", "route", "rule", "guard", "outcome", "confidence")
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Criteria:
+    equal: Mapping[str, object] = field(default_factory=dict)  # A column of Decision -> its value.
+    words: str = ""
+    tickets: Sequence[str] = ()  # Spellings of one ticket.
+    approver_id: int | None = None
+    confidence: tuple[float, float] | None = None
+    since: datetime | None = None
+    until: datetime | None = None  # Excluded.
+    flagged: bool = False
+
+
+@dataclass(frozen=True)
+class Page:
+    rows: list[Row]
+    has_newer: bool
+    has_older: bool
+
+
+class Listing:
+    def __init__(self, workspace: Workspace, criteria: Criteria) -> None:
+        self.workspace = workspace
+        self.phrases = search.terms(criteria.words) if criteria.words else None
+        self.decisions = _matching(workspace, criteria)
+
+    def page(self, *, before: int | None = None, after: int | None = None) -> Page:
+        """The newest decisions, or those next to the decision with the given id."""
+        newer = after is not None
+        edge = self._edge(after if newer else before)
+        ids = self._ids(edge, newer=newer and edge is not None, limit=PAGE_SIZE + 1)
+        more, ids = len(ids) > PAGE_SIZE, ids[:PAGE_SIZE]
+        if newer and edge:
+            return Page(rows(ids[::-1]), True, True) if more else self.page()
+        return Page(rows(ids), has_newer=edge is not None, has_older=more)
+
+    def batches(self, size: int) -> Iterator[list[int]]:
+        """All the ids, newest first. Each batch is a query of its own, so no read is left open."""
+        edge = None
+        while ids := self._ids(edge, newer=False, limit=size):
+            yield ids
+            edge = self._edge(ids[-1])
+
+    def _edge(self, pk: int | None) -> Row | None:
+        if pk is None:
+            return None
+        found = self.workspace.decisions.filter(pk=pk).values("pk", "created_at", "message")
+        return next(map(dict, found), None)
+
+    def _ids(self, edge: Row | None, *, newer: bool, limit: int) -> list[int]:
+        if self.phrases is not None:
+            past = edge["message"] if edge else LAST_ID
+            hits = search.find(self.decisions, self.phrases, past=past, newer=newer, limit=limit)
+            ids = dict(Decision.objects.filter(message__in=hits).values_list("message", "pk"))
+            return [ids[message_id] for message_id in hits]
+        decisions = self.decisions
+        if edge:
+            beyond, at = "gt" if newer else "lt", edge["created_at"]
+            decisions = decisions.filter(
+                Q(**{f"created_at__{beyond}e": at}),  # Alone, so that the index seeks to it.
+                Q(**{f"created_at__{beyond}": at}) | Q(**{f"pk__{beyond}": edge["pk"]}),
+            )
+        order = ("created_at", "pk") if newer else ("-created_at", "-pk")
+        return list(decisions.order_by(*order).values_list("pk", flat=True)[:limit])
+
+
+def rows(ids: Sequence[int]) -> list[Row]:
+    """What a list shows of these decisions, in the order given."""
+    return in_order(ids, *ROW_COLUMNS, **ROW)
+
+
+def in_order(ids: Sequence[int], *columns: str, **computed: Any) -> list[Row]:
+    found = Decision.objects.filter(pk__in=ids).values(*columns, **computed)
+    by_id = {row["id"]: row for row in found}
+    return [by_id[pk] for pk in ids]
+
+
+def values_of(workspace: Workspace, column: str) -> list[str]:
+    """The values in use in an indexed text column, found with one seek each."""
+    decisions = workspace.decisions.filter(**{f"{column}__gt": ""}).order_by(column)
+    values: list[str] = []
+    while True:
+        rest = decisions.filter(**{f"{column}__gt": values[-1]}) if values else decisions
+        if (value := rest.values_list(column, flat=True).first()) is None:
+            return values
+        values.append(value)
+
+
+def _matching(workspace: Workspace, criteria: Criteria) -> QuerySet[Decision]:
+    everything = workspace.decisions.all()
+    decisions = everything.filter(**criteria.equal)
+    for column in set(OFTEN_BLANK) & set(criteria.equal):
+        decisions = decisions.filter(**{f"{column}__gt": ""})  # As its partial index says it.
+    if criteria.since:
+        decisions = decisions.filter(created_at__gte=criteria.since)
+    if criteria.until:
+        decisions = decisions.filter(created_at__lt=criteria.until)
+    if criteria.flagged:
+        flags = Flag.objects.filter(workspace=workspace, resolved_at=None)
+        decisions = decisions.filter(pk__in=flags.values("decision"))
+    if criteria.confidence:
+        within = everything.filter(confidence__range=criteria.confidence)
+        # Adding nothing keeps the planner off the index, whose order is not the log's.
+        test = Q(Range(F("confidence") + 0, criteria.confidence))
+        decisions = decisions.filter(_by_id_or(test, within.values_list("pk")))
+    if person := criteria.approver_id:
+        theirs = Approval.objects.filter(
+            Q(approved_by=person)
+            | Q(decided_by=person, state__in=[Approval.State.APPROVED, Approval.State.REJECTED])
+        )
+        test = Q(Exists(theirs.filter(decision=OuterRef("pk"))))
+        decisions = decisions.filter(_by_id_or(test, theirs.values_list("decision")))
+    if criteria.tickets:
+        about = Q(ticket__in=criteria.tickets, ticket__gt="")
+        effects = Effect.objects.filter(about, workspace=workspace)
+        test = about | Q(Exists(effects.filter(decision=OuterRef("pk"))))
+        named, changed = everything.filter(about).values_list("pk"), effects.values_list("decision")
+        decisions = decisions.filter(_by_id_or(test, named.union(changed, all=True)))
+    return decisions
+
+
+def _by_id_or(test: Q, matches: QuerySet[Any, Any]) -> Q:
+    ids = [pk for (pk,) in matches[: FEW + 1]]
+    return test if len(ids) > FEW else Q(pk__in=ids or [0])
