@@ -254,99 +254,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Person",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(max_length=200)),
-                ("time_zone", models.CharField(default="UTC", max_length=64)),
-                ("is_active", models.BooleanField(default=True, verbose_name="active")),
-                ("is_admin", models.BooleanField(default=False, verbose_name="admin")),
-                ("is_approver", models.BooleanField(default=False, verbose_name="approver")),
-                ("is_support", models.BooleanField(default=False, verbose_name="support")),
-                (
-                    "user",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="people",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "workspace",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="people",
-                        to="routing.workspace",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name_plural": "people",
-            },
-        ),
-        migrations.CreateModel(
-            name="Message",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("external_id", models.CharField(max_length=100)),
-                ("sent_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("url", models.CharField(blank=True, max_length=500)),
-                ("addressed", models.BooleanField(default=False)),
-                ("outsider", models.BooleanField(default=False)),
-                ("late", models.BooleanField(default=False)),
-                ("private", models.BooleanField(default=False)),
-                ("handled", models.BooleanField(default=False)),
-                ("retracted", models.BooleanField(default=False)),
-                ("erased", models.BooleanField(default=False)),
-                ("text", models.TextField(blank=True)),
-                ("mentions", models.JSONField(blank=True, default=dict)),
-                ("understanding", models.JSONField(blank=True, null=True)),
-                ("answers", models.JSONField(blank=True, default=dict)),
-                ("match", models.JSONField(blank=True, null=True)),
-                (
-                    "completes",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to="routing.message",
-                    ),
-                ),
-                (
-                    "author",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="messages",
-                        to="routing.person",
-                    ),
-                ),
-                (
-                    "on_behalf_of",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="routing.person",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
             name="Decision",
             fields=[
                 (
@@ -445,33 +352,171 @@ class Migration(migrations.Migration):
                         to="routing.channel",
                     ),
                 ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Effect",
+            fields=[
                 (
-                    "message",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="decision",
-                        to="routing.message",
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("key", models.UUIDField(default=uuid.uuid4, editable=False)),
                 (
-                    "author",
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Not sent yet"),
+                            ("sending", "Under way"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                            ("unknown", "Outcome unknown"),
+                        ],
+                        default="pending",
+                        max_length=10,
+                    ),
+                ),
+                ("error", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("sent_at", models.DateTimeField(blank=True, null=True)),
+                ("name", models.CharField(max_length=100)),
+                ("ticket", models.CharField(blank=True, max_length=100)),
+                ("summary", models.TextField(blank=True)),
+                ("result", models.JSONField(blank=True, default=dict)),
+                (
+                    "decision",
                     models.ForeignKey(
                         db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="decisions",
-                        to="routing.person",
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="effects",
+                        to="routing.decision",
                     ),
                 ),
                 (
                     "workspace",
                     models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="decisions",
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="effects",
                         to="routing.workspace",
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Message",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("external_id", models.CharField(max_length=100)),
+                ("sent_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("url", models.CharField(blank=True, max_length=500)),
+                ("addressed", models.BooleanField(default=False)),
+                ("outsider", models.BooleanField(default=False)),
+                ("late", models.BooleanField(default=False)),
+                ("private", models.BooleanField(default=False)),
+                ("handled", models.BooleanField(default=False)),
+                ("retracted", models.BooleanField(default=False)),
+                ("erased", models.BooleanField(default=False)),
+                ("text", models.TextField(blank=True)),
+                ("mentions", models.JSONField(blank=True, default=dict)),
+                ("understanding", models.JSONField(blank=True, null=True)),
+                ("answers", models.JSONField(blank=True, default=dict)),
+                ("match", models.JSONField(blank=True, null=True)),
+                (
+                    "completes",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="routing.message",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="decision",
+            name="message",
+            field=models.OneToOneField(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="decision",
+                to="routing.message",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Person",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                ("time_zone", models.CharField(default="UTC", max_length=64)),
+                ("is_active", models.BooleanField(default=True, verbose_name="active")),
+                ("is_admin", models.BooleanField(default=False, verbose_name="admin")),
+                ("is_approver", models.BooleanField(default=False, verbose_name="approver")),
+                ("is_support", models.BooleanField(default=False, verbose_name="support")),
+                (
+                    "user",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="people",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "workspace",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="people",
+                        to="routing.workspace",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "people",
+            },
+        ),
+        migrations.AddField(
+            model_name="message",
+            name="author",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="messages",
+                to="routing.person",
+            ),
+        ),
+        migrations.AddField(
+            model_name="message",
+            name="on_behalf_of",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="routing.person",
+            ),
+        ),
+        migrations.AddField(
+            model_name="decision",
+            name="author",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="decisions",
+                to="routing.person",
+            ),
         ),
         migrations.CreateModel(
             name="Repo",
@@ -536,6 +581,107 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="SavedAction",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                ("aliases", models.JSONField(blank=True, default=list)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("build", "Build"),
+                            ("check", "Check"),
+                            ("upload", "Upload"),
+                            ("ship", "Ship"),
+                            ("release", "Release"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("parameters", models.JSONField(blank=True, default=list)),
+                ("needs_approval", models.BooleanField(blank=True, null=True)),
+                (
+                    "timeout",
+                    models.PositiveIntegerField(
+                        default=900,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(86400),
+                        ],
+                        verbose_name="timeout (seconds)",
+                    ),
+                ),
+                ("limited_to_people", models.BooleanField(default=False, editable=False)),
+                ("limited_to_channels", models.BooleanField(default=False, editable=False)),
+                (
+                    "runner",
+                    models.CharField(
+                        choices=[
+                            ("command", "Command"),
+                            ("github", "GitHub Actions workflow"),
+                            ("webhook", "Signed webhook"),
+                        ],
+                        default="command",
+                        max_length=10,
+                    ),
+                ),
+                ("command", models.JSONField(blank=True, default=list)),
+                ("directory", models.CharField(blank=True, max_length=500, verbose_name="folder")),
+                (
+                    "workflow",
+                    models.CharField(blank=True, max_length=200, verbose_name="workflow file"),
+                ),
+                (
+                    "allow_private",
+                    models.BooleanField(
+                        default=False, verbose_name="allow a private address or plain HTTP"
+                    ),
+                ),
+                (
+                    "secrets",
+                    routing.models.fields.SecretsField(blank=True, default=dict, editable=False),
+                ),
+                (
+                    "channels",
+                    models.ManyToManyField(blank=True, related_name="+", to="routing.channel"),
+                ),
+                (
+                    "other_repos",
+                    models.ManyToManyField(
+                        blank=True, related_name="other_actions", to="routing.repo"
+                    ),
+                ),
+                (
+                    "people",
+                    models.ManyToManyField(blank=True, related_name="+", to="routing.person"),
+                ),
+                (
+                    "repo",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="actions",
+                        to="routing.repo",
+                    ),
+                ),
+                (
+                    "workspace",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="actions",
+                        to="routing.workspace",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Thread",
             fields=[
                 (
@@ -586,7 +732,7 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
-            name="SavedAction",
+            name="Run",
             fields=[
                 (
                     "id",
@@ -595,13 +741,88 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("name", models.CharField(max_length=100)),
-                ("aliases", models.JSONField(blank=True, default=list)),
-                ("parameters", models.JSONField(blank=True, default=list)),
+                ("fingerprint", models.CharField(max_length=64)),
+                ("parameters", models.JSONField(blank=True, default=dict)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("not_started", "Not started"),
+                            ("succeeded", "Succeeded"),
+                            ("failed", "Failed"),
+                            ("timed_out", "Timed out"),
+                            ("cancelled", "Cancelled"),
+                            ("unknown", "Outcome unknown"),
+                        ],
+                        default="queued",
+                        max_length=12,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("started_at", models.DateTimeField(blank=True, null=True)),
+                ("deadline", models.DateTimeField(blank=True, null=True)),
+                ("ended_at", models.DateTimeField(blank=True, null=True)),
+                ("cancelled_at", models.DateTimeField(blank=True, null=True)),
+                ("holds", models.BooleanField(default=False)),
+                ("settlement", models.CharField(blank=True, max_length=300)),
+                ("commit", models.CharField(blank=True, max_length=64)),
+                ("github_repo", models.CharField(blank=True, max_length=200)),
+                ("github_run", models.BigIntegerField(blank=True, null=True)),
+                ("url", models.CharField(blank=True, max_length=500)),
+                ("summary", models.TextField(blank=True)),
+                ("output", models.TextField(blank=True)),
+                (
+                    "cancelled_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="routing.person",
+                    ),
+                ),
+                (
+                    "decision",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="runs",
+                        to="routing.decision",
+                    ),
+                ),
+                (
+                    "effect",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="runs",
+                        to="routing.effect",
+                    ),
+                ),
+                (
+                    "repo",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="routing.repo",
+                    ),
+                ),
+                (
+                    "action",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="runs",
+                        to="routing.savedaction",
+                    ),
+                ),
                 (
                     "workspace",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="actions",
+                        related_name="runs",
                         to="routing.workspace",
                     ),
                 ),
@@ -996,55 +1217,15 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.CreateModel(
-            name="Effect",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("key", models.UUIDField(default=uuid.uuid4, editable=False)),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("pending", "Not sent yet"),
-                            ("sending", "Under way"),
-                            ("done", "Done"),
-                            ("failed", "Failed"),
-                            ("unknown", "Outcome unknown"),
-                        ],
-                        default="pending",
-                        max_length=10,
-                    ),
-                ),
-                ("error", models.TextField(blank=True)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("sent_at", models.DateTimeField(blank=True, null=True)),
-                ("name", models.CharField(max_length=100)),
-                ("ticket", models.CharField(blank=True, max_length=100)),
-                ("summary", models.TextField(blank=True)),
-                ("result", models.JSONField(blank=True, default=dict)),
-                (
-                    "decision",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="effects",
-                        to="routing.decision",
-                    ),
-                ),
-                (
-                    "workspace",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="effects",
-                        to="routing.workspace",
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="decision",
+            name="workspace",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="decisions",
+                to="routing.workspace",
+            ),
         ),
         migrations.CreateModel(
             name="Connection",
@@ -1242,6 +1423,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="savedaction",
             constraint=models.UniqueConstraint(fields=("workspace", "name"), name="one_action"),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("state", "running")),
+                fields=("action",),
+                name="one_run_at_a_time",
+            ),
         ),
         migrations.AddConstraint(
             model_name="repo",
