@@ -1498,6 +1498,14 @@ class Migration(migrations.Migration):
                 fields=("workspace", "source", "external_id"), name="one_identity"
             ),
         ),
+        migrations.AddIndex(
+            model_name="effect",
+            index=models.Index(
+                condition=models.Q(("ticket__gt", "")),
+                fields=["workspace", "ticket"],
+                name="effect_ticket",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="effect",
             constraint=models.UniqueConstraint(fields=("decision", "name"), name="one_effect"),
@@ -1594,6 +1602,12 @@ class Migration(migrations.Migration):
             model_name="approval",
             index=models.Index(
                 fields=["workspace", "state"], name="routing_app_workspa_9c57ac_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="approval",
+            index=models.Index(
+                fields=["workspace", "decided_at"], name="routing_app_workspa_ace471_idx"
             ),
         ),
     ]
