@@ -19,7 +19,7 @@ from routing.jobs.waking import TASK
 
 logger = logging.getLogger(__name__)
 
-THREADS = {Queue.DECIDE: 8, Queue.DELIVER: 4, Queue.WORK: 4}
+THREADS = {Queue.DECIDE: 8, Queue.DELIVER: 4, Queue.WORK: 4, Queue.RUN: 8}
 SWEEP_SECONDS = 0.5
 RENEW_SECONDS = LEASE.total_seconds() / 5
 GRACE_SECONDS = 20

@@ -32,12 +32,27 @@ def gives_consent(approval: Approval, person: Person) -> bool:
 
 
 def gives_approval(approval: Approval, person: Person) -> bool:
-    return approval.awaits_approver and person in approvers(approval)
+    return approval.awaits_approver and _is_approver(approval, person)
 
 
 def may_reject(approval: Approval, person: Person) -> bool:
     """A yes can be taken back for as long as the other yes is still awaited."""
-    return approval.consent_from_id == person.pk or person in approvers(approval)
+    return approval.consent_from_id == person.pk or _is_approver(approval, person)
+
+
+def _is_approver(approval: Approval, person: Person) -> bool:
+    eligible = approvers(approval)
+    if person in eligible:
+        return True
+    # A superuser holds the role everywhere, but is not counted or called on as one who has it.
+    superuser = approval.workspace.people.filter(pk=person.pk, user__is_superuser=True)
+    own_request = person.pk == approval.decision.author_id
+    return (
+        approval.needs_approver
+        and not (own_request and eligible and approval.workspace.needs_second_person)
+        and not approval.named_approvers.exists()
+        and superuser.filter(is_active=True).exists()
+    )
 
 
 def why_not(approval: Approval, person: Person) -> str:

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db import transaction
+from django.dispatch import Signal
 from django.utils import timezone
 
 from integrations.errors import OutcomeUnknown, Permanent, Retryable
@@ -13,6 +14,9 @@ from routing.models import Decision, Effect, Job, OutsideWrite, Person
 
 State = OutsideWrite.State
 Values = dict[str, Any]
+
+# Sent with `effect`, `happened` and `actor`, in the transaction that settles it.
+settled = Signal()
 
 INTERRUPTED = "Relay was cut off while this was under way, and cannot tell whether it happened."
 
@@ -110,6 +114,7 @@ def settle(effect: Effect, *, happened: bool, actor: Person) -> bool:
         before={"state": State.UNKNOWN},
         after={"state": state},
     )
+    settled.send(Effect, effect=effect, happened=happened, actor=actor)
     return True
 
 

@@ -18,7 +18,8 @@ class Queue(StrEnum):
 
     DECIDE = "decide"  # Reading messages, and work that takes a few calls.
     DELIVER = "deliver"  # Posting replies, and taps on buttons.
-    WORK = "work"  # Model loops, git and saved actions.
+    WORK = "work"  # Model loops and git.
+    RUN = "run"  # Saved actions.
 
 
 class Later(Exception):

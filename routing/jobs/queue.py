@@ -78,8 +78,8 @@ def claim(queue: str) -> Job | None:
 
 @transaction.atomic
 def retry(job: Job, *, actor: Person | None) -> bool:
-    """Put back a job that was set aside. False if someone else already has."""
-    set_aside = Job.objects.filter(pk=job.pk, state=Job.State.FAILED)
+    """Put back a job that was set aside. False if someone already has, or its text is erased."""
+    set_aside = Job.objects.filter(pk=job.pk, state=Job.State.FAILED).exclude(message__erased=True)
     if not set_aside.update(state=Job.State.WAITING, attempts=0, error="", run_at=timezone.now()):
         return False
     audit.record("job.retried", workspace=job.workspace, actor=actor, subject=job.kind)

@@ -1,4 +1,4 @@
-from routing.models import accounts, flags, learning, search, tickets
+from routing.models import accounts, flags, learning, tickets
 from routing.models.actions import SavedAction
 from routing.models.approvals import Approval
 from routing.models.decisions import Decision
@@ -37,7 +37,6 @@ __all__ = [
     "accounts",
     "flags",
     "learning",
-    "search",
     "thread_key",
     "tickets",
 ]

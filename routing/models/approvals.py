@@ -42,7 +42,10 @@ class Approval(models.Model):
     reason = models.TextField(blank=True)
 
     class Meta:
-        indexes = [models.Index(fields=["workspace", "state"])]
+        indexes = [
+            models.Index(fields=["workspace", "state"]),
+            models.Index(fields=["workspace", "decided_at"]),
+        ]
 
     @property
     def awaits_approver(self) -> bool:

@@ -27,7 +27,7 @@ _NEVER_MIND = re.compile(
 )
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _FILLER = re.compile(
-    r"(?<![\w-])(?:the|one|repo|repository|action|in|on|for|use|i|mean|meant|it|is|it's|it’s"
+    r"(?<![\w-])(?:the|one|repo|repository|action|in|on|for|use|i|mean|meant|it['’]s|it|is"
     r"|oh|sorry|yes|thanks)(?![\w-])|^no\s*,|,"
 )
 _TO_SOMEONE = re.compile(r"\s*@\w")

@@ -196,3 +196,13 @@ def test_of_many_clicks_at_once_one_wins(ask, bo, worker, done):
             assert sum(pool.map(click, clicks, [approval.pk] * 4)) == 1
     worker.drain()
     assert len(done) == Approval.objects.filter(state="approved").count()
+
+
+def test_a_superuser_approves_without_the_role_but_is_no_second_person(ask, chat, chen, bo, done):
+    chen.user.is_superuser = True
+    chen.user.save()
+    ask(by=chen)
+    assert chat.tap("Approve", by=chen) == "Only these people can approve this: Bo."
+    ask("B")
+    chat.tap("Approve", by=chen)
+    assert done == [{"name": "B"}]
