@@ -1,0 +1,7 @@
+"""The run_action route: match a saved action, queue a run, carry it out and report."""
+
+from routing.handlers.actions import controls, running
+from routing.handlers.actions.matching import match
+from routing.handlers.actions.runs import carry_out
+
+__all__ = ["carry_out", "controls", "match", "running"]

@@ -1,0 +1,79 @@
+"""A run as its thread sees it: one post that follows its progress, and one with the result."""
+
+from integrations.chat import Button, code, code_block, plain
+from integrations.process import last_lines
+from routing.conversations import replies
+from routing.conversations.links import console_url
+from routing.handlers.actions.order import title
+from routing.models import Source
+from routing.models.actions import Run
+
+State = Run.State
+
+VERBS: dict[str, str] = {
+    State.NOT_STARTED: "was not started",
+    State.SUCCEEDED: "succeeded",
+    State.FAILED: "failed",
+    State.TIMED_OUT: "timed out",
+    State.CANCELLED: "was cancelled",
+    State.UNKNOWN: "has an unknown outcome",
+}
+
+
+def show_progress(run: Run) -> None:
+    if run.cancelled_at:
+        status = "Stopping"
+    elif run.state == State.QUEUED and run.action:
+        ahead = run.action.runs.filter(state__in=Run.ACTIVE, pk__lt=run.pk).last()
+        status = f"Queued behind run {ahead.pk}:" if ahead else "Running"
+    else:
+        status = "Running"
+    buttons = [Button("Cancel run", "run.cancel", str(run.pk)), *_links(run)]
+    _say(run, f"{status} {_title(run)}…", name="progress", buttons=buttons)
+
+
+def show_result(run: Run) -> None:
+    """A new post, since an edit would notify nobody."""
+    if run.decision.message.replies.filter(name=f"run:{run.pk}:progress").exists():
+        _say(run, f"Run {run.pk}: {_title(run)}.", name="progress", buttons=[])
+    verb = VERBS[run.state]
+    if run.state == State.CANCELLED and run.cancelled_by:
+        verb += f" by {plain(run.cancelled_by.name)}"
+    took = f" after {run.duration}" if run.duration else ""
+    parts = [f"{_title(run)} **{verb}**{took}. {plain(run.summary)}"]
+    if tail := last_lines(run.output):
+        parts.append(code_block(tail))
+    buttons = _links(run)
+    if run.holds:
+        parts.append(
+            f"I won't start it again, and {code(run.name)} is on hold until someone checks what"
+            " happened and says so here."
+        )
+        buttons = [*settling_buttons(run), *buttons]
+    if run.settlement:
+        parts.append(plain(run.settlement))
+    _say(run, "\n\n".join(parts), name="result", buttons=buttons)
+
+
+def settling_buttons(run: Run) -> list[Button]:
+    return [
+        Button("It happened", "run.happened", str(run.pk)),
+        Button("It did not happen", "run.did_not_happen", str(run.pk)),
+    ]
+
+
+def _title(run: Run) -> str:
+    return code(run.name) + plain(title("", run.repo, run.parameters))
+
+
+def _links(run: Run) -> list[Button]:
+    in_console = run.decision.channel.source == Source.TRY
+    page = run.get_absolute_url() if in_console else console_url(run.workspace, f"runs/{run.pk}/")
+    links = {"Open the run": page, "Open on GitHub": run.url}
+    return [Button(label, url=url) for label, url in links.items() if url]
+
+
+def _say(run: Run, text: str, *, name: str, buttons: list[Button]) -> None:
+    message = run.decision.message
+    if not message.erased:
+        replies.say(message, text, name=f"run:{run.pk}:{name}", buttons=buttons)

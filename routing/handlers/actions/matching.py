@@ -1,0 +1,142 @@
+"""Which saved action a request means, and with what. Whatever is in doubt is asked, not guessed."""
+
+from collections.abc import Iterable, Sequence
+
+from rapidfuzz import fuzz
+
+from integrations.chat import code, plain
+from routing.handlers.actions import order
+from routing.handlers.case import Case, Choice, Match, Question
+from routing.models import Repo, SavedAction
+from routing.workspaces.actions import spelling
+from routing.workspaces.actions.parameters import BRANCH, SAFE_VALUE_RULE, Parameter
+
+ACTION = "action"
+REPO = "action repo"
+NO_ACTIONS = "No saved action is set up yet. An admin can add one in Settings → Saved actions."
+
+
+class Doubt(Exception):
+    def __init__(self, text: str, *, about: str = "", choices: Iterable[str] = ()) -> None:
+        offered = tuple(Choice(label=choice, value=choice) for choice in choices)
+        if offered:
+            text += f" {', '.join(code(choice.label) for choice in offered)}"
+        free_text = bool(about) and not offered
+        self.question = Question(text=text, about=about, choices=offered, free_text=free_text)
+
+
+def match(case: Case) -> Match:
+    try:
+        action = _action(case)
+        repo = _repo(case, action)
+        given = _given(case, action)
+        values = _values(case, action, given)
+    except Doubt as doubt:
+        return Match(question=doubt.question)
+    return Match(
+        action=action.name,
+        repo=repo.name if repo else "",
+        repo_id=repo.pk if repo else None,
+        action_allowed=action.allows(case.author, case.thread.channel),
+        action_needs_approval=action.waits_for_approval or order.names_relay_branch(values),
+        stated=_stated(case, given),
+        proposal=order.propose(action, repo, values),
+    )
+
+
+def _action(case: Case) -> SavedAction:
+    actions = list(case.workspace.actions.order_by("name"))
+    if not actions:
+        raise Doubt(NO_ACTIONS)
+    name = case.answers.get(ACTION, case.understanding.action)
+    if ACTION in case.answers:
+        fitting = [action for action in actions if action.name == name]
+    else:
+        fitting = [action for action in actions if spelling(name) in _spellings(action)]
+    if len(fitting) == 1:
+        return fitting[0]
+
+    def likeness(action: SavedAction) -> float:
+        return max(fuzz.WRatio(spelling(name or case.text), known) for known in _spellings(action))
+
+    unknown = f"There is no saved action called {code(name)}. " if name and not fitting else ""
+    ranked = sorted(actions, key=likeness, reverse=True)
+    raise Doubt(
+        f"{unknown}Which saved action should I run now?",
+        about=ACTION,
+        choices=[action.name for action in ranked],
+    )
+
+
+def _repo(case: Case, action: SavedAction) -> Repo | None:
+    if action.repo is None:
+        return None
+    repos = [action.repo, *action.other_repos.order_by("name")]
+    if named := case.answers.get(REPO, case.understanding.repo):
+        fitting = [repo for repo in repos if spelling(named) in _spellings(repo)]
+        if len(fitting) == 1:
+            return fitting[0]
+        raise Doubt(
+            f"{code(action.name)} is not set up for {code(named)}. Which repo should I run it on?",
+            about=REPO,
+            choices=[repo.name for repo in repos],
+        )
+    usual = (case.thread.repo_id, case.thread.channel.default_repo_id)
+    return next((repo for pk in usual for repo in repos if repo.pk == pk), action.repo)
+
+
+def _given(case: Case, action: SavedAction) -> dict[str, str]:
+    """The request's words for each parameter. None is dropped: that would run something else."""
+    declared = Parameter.all(action.parameters)
+    names = {spelling(parameter.name): parameter.name for parameter in declared}
+    found = {key: words for key, words in case.understanding.parameters.items() if words.strip()}
+    given = {names[spelling(key)]: words for key, words in found.items() if spelling(key) in names}
+    for key, words in found.items():
+        if spelling(key) in names:
+            continue
+        takers = [one for one in declared if one.name not in given and one.accept(words)]
+        # A branch's pattern takes nearly any word, so it comes last.
+        takers = [one for one in takers if one.name != BRANCH] or takers
+        takers = [one for one in takers if one.choices] or takers
+        if len(takers) != 1:
+            usage = _usage(action, declared)
+            raise Doubt(f"I ran nothing, as I can't tell what {code(words)} is for. {usage}")
+        given[takers[0].name] = words
+    return given
+
+
+def _values(case: Case, action: SavedAction, given: dict[str, str]) -> dict[str, str]:
+    values = {}
+    for parameter in Parameter.all(action.parameters):
+        about = f"parameter {parameter.name}"
+        words = case.answers.get(about) or given.get(parameter.name) or parameter.default
+        if value := parameter.accept(words):
+            values[parameter.name] = value
+        elif words or parameter.name != BRANCH or not action.repo:
+            name = plain(parameter.name)
+            wrong = f"{code(words)} is not a valid {name}. " if words else ""
+            form = f" It must match {code(parameter.pattern)} and be {plain(SAFE_VALUE_RULE)}."
+            raise Doubt(
+                f"{wrong}Which {name} for {code(action.name)}?{'' if parameter.choices else form}",
+                about=about,
+                choices=parameter.choices,
+            )
+    return values
+
+
+def _stated(case: Case, given: dict[str, str]) -> bool:
+    text = f" {spelling(case.text)} "
+    own_words = all(
+        f" {spelling(words)} " in text or f"parameter {name}" in case.answers
+        for name, words in given.items()
+    )
+    return own_words and (case.understanding.stated or ACTION in case.answers)
+
+
+def _usage(action: SavedAction, declared: Sequence[Parameter]) -> str:
+    taken = [f"{one.name}={'|'.join(one.choices) or '…'}" for one in declared]
+    return f"{code(action.name)} takes {', '.join(map(code, taken)) or 'no parameters'}."
+
+
+def _spellings(named: SavedAction | Repo) -> set[str]:
+    return {spelling(name) for name in (named.name, *named.aliases)}

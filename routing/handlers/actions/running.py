@@ -1,0 +1,58 @@
+"""The job behind a run. Its key is the action's, so an action's runs take turns."""
+
+from typing import Any
+
+from django.dispatch import receiver
+
+from integrations.errors import Permanent
+from integrations.process import Ending, Result
+from routing import jobs
+from routing.handlers.actions import runners, runs, workflow
+from routing.handlers.actions.order import Order
+from routing.handlers.case import Case
+from routing.jobs.effects import INTERRUPTED
+from routing.models import Job, SavedAction
+from routing.models.actions import Run
+
+STARTERS = {
+    SavedAction.Runner.COMMAND: runners.run_command,
+    SavedAction.Runner.WEBHOOK: runners.call_webhook,
+    SavedAction.Runner.GITHUB: workflow.dispatch,
+}
+
+
+@jobs.kind(runs.JOB, jobs.Queue.WORK)
+def advance(job: Job) -> None:
+    run = Run.objects.get(pk=job.subject)
+    if run.state == Run.State.QUEUED:
+        _start(run)
+    elif run.state == Run.State.RUNNING and run.github_run:
+        workflow.follow(run)
+    elif run.state == Run.State.RUNNING:
+        runs.finish(run, Result(Ending.UNKNOWN, INTERRUPTED))
+    elif not run.effect.runs.filter(pk__gt=run.pk).exists():
+        # Retry in the approval queue wakes a job that was set aside, and not `carry_out`.
+        runs.queue(run.decision, Order(**job.arguments, parameters=run.parameters))
+
+
+@receiver(jobs.job_failed)
+def end_with_its_job(job: Job, **unused: Any) -> None:
+    if job.kind == runs.JOB:
+        run = Run.objects.get(pk=job.subject)
+        runs.skip(run, job.error)
+        runs.finish(run, Result(Ending.UNKNOWN, job.error))
+
+
+def _start(run: Run) -> None:
+    if run.cancelled_at:
+        runs.skip(run, "It had not started.", state=Run.State.CANCELLED)
+        return
+    Case.of(run.decision.message).wait_while_paused()
+    if (reason := runs.why_not_start(run)) or run.action is None:
+        runs.skip(run, reason)
+        return
+    try:
+        STARTERS[SavedAction.Runner(run.action.runner)](run, run.action)
+    except Permanent as error:
+        runs.put_back(run)
+        runs.skip(run, str(error))

@@ -1,0 +1,155 @@
+"""A run's life: queued, started once, ended once. Its effect follows in the same transaction."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from integrations.chat import plain
+from integrations.process import Ending, Result
+from routing import audit, jobs
+from routing.conversations import notices
+from routing.conversations.text import clean
+from routing.handlers.actions import cards
+from routing.handlers.actions.order import Order, fingerprint, title
+from routing.handlers.case import Case
+from routing.models import Approval, Decision, Effect, SavedAction
+from routing.models.actions import Run
+
+State = Run.State
+
+JOB = "action.run"
+
+
+def carry_out(case: Case, payload: dict[str, Any], *, approval: Approval | None) -> None:
+    queue(case.message.decision, Order.model_validate(payload))
+
+
+@transaction.atomic
+def queue(decision: Decision, order: Order) -> None:
+    """Queue the decision's run. It gets another only when an approver has pressed Retry."""
+    workspace = decision.workspace
+    repo = workspace.repos.filter(pk=order.repo_id or 0).first()
+    summary = plain(f"Run {title(order.name, repo, order.parameters)}")
+    effect, _ = Effect.objects.select_for_update().get_or_create(
+        decision=decision, name="run", defaults={"workspace": workspace, "summary": summary}
+    )
+    if effect.state != Effect.State.PENDING or effect.runs.filter(state__in=Run.ACTIVE).exists():
+        return
+    run = workspace.runs.create(
+        decision=decision,
+        effect=effect,
+        action=workspace.actions.filter(pk=order.action_id).first(),
+        name=order.name,
+        fingerprint=order.fingerprint,
+        repo=repo,
+        parameters=order.parameters,
+    )
+    if reason := why_not_start(run):
+        skip(run, reason)
+        return
+    jobs.enqueue(
+        JOB,
+        workspace_id=workspace.pk,
+        key=f"action:{order.action_id}",
+        subject=run.pk,
+        arguments=order.model_dump(mode="json", exclude={"parameters"}),
+        message=decision.message,
+    )
+    cards.show_progress(run)
+
+
+def why_not_start(run: Run) -> str:
+    """Asked again at the last moment, since a run may have waited for days."""
+    action, decision = run.action, run.decision
+    request = decision.message.completes or decision.message
+    if action is None:
+        return "The saved action has been removed."
+    if request.retracted or request.erased:
+        return "The request was edited, deleted or erased."
+    if fingerprint(action, run.repo) != run.fingerprint:
+        return "The saved action has been changed since this was asked for. Ask again."
+    if not action.allows(decision.author, decision.channel):
+        return "The saved action is now limited to other people or channels."
+    if held := action.runs.filter(holds=True).first():
+        return (
+            f"Nobody knows yet what run {held.pk} did, so {action} is on hold. Settle that run"
+            " in its thread or on its page, then ask again."
+        )
+    return ""
+
+
+@transaction.atomic
+def start(run: Run, action: SavedAction, **facts: Any) -> bool:
+    """Commit that the run is under way, before anything is done. False if it was cancelled."""
+    now = timezone.now()
+    deadline = now + timedelta(seconds=action.timeout)
+    changes = {"state": State.RUNNING, "started_at": now, "deadline": deadline, **facts}
+    if not _move(run, Q(state=State.QUEUED, cancelled_at=None), **changes):
+        return False
+    _effect(run, state=Effect.State.SENDING, sent_at=now)
+    cards.show_progress(run)
+    return True
+
+
+@transaction.atomic
+def put_back(run: Run) -> None:
+    """The service took nothing, so the run can be started later."""
+    if _move(run, Q(state=State.RUNNING), state=State.QUEUED, started_at=None, deadline=None):
+        _effect(run, state=Effect.State.PENDING, sent_at=None)
+
+
+@transaction.atomic
+def skip(run: Run, reason: str, *, state: str = State.NOT_STARTED) -> None:
+    """End a run that has not started."""
+    if _move(run, Q(state=State.QUEUED), state=state, summary=reason, ended_at=timezone.now()):
+        _report(run)
+
+
+@transaction.atomic
+def finish(run: Run, result: Result) -> None:
+    unknown = result.ending is Ending.UNKNOWN
+    open_to_it = Q(state=State.RUNNING)
+    if not unknown:  # A worker that was taken for dead may still bring the real result.
+        open_to_it |= Q(state=State.UNKNOWN, holds=True)
+    changes = {
+        "state": result.ending.value,
+        "summary": clean(result.summary),
+        "holds": unknown or result.may_continue,
+        "ended_at": timezone.now(),
+    }
+    if result.output:
+        changes["output"] = clean(result.output)
+    if _move(run, open_to_it, **changes):
+        _report(run)
+
+
+def _report(run: Run) -> None:
+    if run.state == State.SUCCEEDED:
+        _effect(run, state=Effect.State.DONE, error="")
+    else:
+        state = Effect.State.UNKNOWN if run.holds else Effect.State.FAILED
+        _effect(run, state=state, error=run.summary)
+    audit.record(
+        f"run.{run.state}", workspace=run.workspace, actor=None, subject=run, decision=run.decision
+    )
+    cards.show_result(run)
+    if run.holds:
+        notices.tell_admins(
+            run.workspace,
+            f"The saved action {run.name} is on hold until someone settles run {run.pk}.",
+            key=f"run:{run.pk}",
+            path=f"runs/{run.pk}/",
+        )
+
+
+def _move(run: Run, condition: Q, **changes: Any) -> bool:
+    moved = Run.objects.filter(condition, pk=run.pk).update(**changes)
+    run.refresh_from_db()
+    return bool(moved)
+
+
+def _effect(run: Run, **changes: Any) -> None:
+    Effect.objects.filter(pk=run.effect_id).update(**changes)
