@@ -519,6 +519,57 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Connection",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "service",
+                    models.CharField(
+                        choices=[
+                            ("slack", "Slack"),
+                            ("claude", "Claude"),
+                            ("linear", "Linear"),
+                            ("clickup", "ClickUp"),
+                            ("github", "GitHub"),
+                            ("sample", "Sample tracker"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("account", models.CharField(blank=True, max_length=200)),
+                (
+                    "secrets",
+                    routing.models.fields.SecretsField(blank=True, default=dict, editable=False),
+                ),
+                ("config", models.JSONField(blank=True, default=dict)),
+                ("problem", models.TextField(blank=True)),
+                ("checked_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="connections",
+                        to="routing.person",
+                    ),
+                ),
+                (
+                    "workspace",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="connections",
+                        to="routing.workspace",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Repo",
             fields=[
                 (
@@ -682,6 +733,26 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="SocketPresence",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("heard_at", models.DateTimeField()),
+                (
+                    "connection",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="presence",
+                        to="routing.connection",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Thread",
             fields=[
                 (
@@ -730,6 +801,30 @@ class Migration(migrations.Migration):
                 related_name="messages",
                 to="routing.thread",
             ),
+        ),
+        migrations.CreateModel(
+            name="SampleTicket",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("external_id", models.CharField(max_length=40)),
+                ("key", models.CharField(max_length=20)),
+                ("parent", models.CharField(blank=True, max_length=40)),
+                ("record", models.JSONField()),
+                (
+                    "workspace",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="routing.workspace",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Run",
@@ -859,6 +954,7 @@ class Migration(migrations.Migration):
                 ("text", models.TextField(blank=True)),
                 ("buttons", models.JSONField(blank=True, default=list)),
                 ("mentions", models.JSONField(blank=True, default=list)),
+                ("correctable", models.BooleanField(default=False)),
                 ("revision", models.PositiveIntegerField(default=1)),
                 ("posted_revision", models.PositiveIntegerField(default=0)),
                 ("posted_id", models.CharField(blank=True, max_length=200)),
@@ -1139,10 +1235,11 @@ class Migration(migrations.Migration):
                             ("member", "Full member"),
                             ("guest", "Guest"),
                             ("external", "From another company"),
+                            ("deactivated", "Deactivated"),
                             ("unknown", "Could not be looked up"),
                         ],
                         default="unknown",
-                        max_length=10,
+                        max_length=12,
                     ),
                 ),
                 ("checked_at", models.DateTimeField(blank=True, null=True)),
@@ -1226,57 +1323,6 @@ class Migration(migrations.Migration):
                 related_name="decisions",
                 to="routing.workspace",
             ),
-        ),
-        migrations.CreateModel(
-            name="Connection",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "service",
-                    models.CharField(
-                        choices=[
-                            ("slack", "Slack"),
-                            ("claude", "Claude"),
-                            ("linear", "Linear"),
-                            ("clickup", "ClickUp"),
-                            ("github", "GitHub"),
-                            ("sample", "Sample tracker"),
-                        ],
-                        max_length=10,
-                    ),
-                ),
-                ("account", models.CharField(blank=True, max_length=200)),
-                (
-                    "secrets",
-                    routing.models.fields.SecretsField(blank=True, default=dict, editable=False),
-                ),
-                ("config", models.JSONField(blank=True, default=dict)),
-                ("problem", models.TextField(blank=True)),
-                ("checked_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "owner",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="connections",
-                        to="routing.person",
-                    ),
-                ),
-                (
-                    "workspace",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="connections",
-                        to="routing.workspace",
-                    ),
-                ),
-            ],
         ),
         migrations.AddField(
             model_name="channel",
@@ -1423,6 +1469,16 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="savedaction",
             constraint=models.UniqueConstraint(fields=("workspace", "name"), name="one_action"),
+        ),
+        migrations.AddConstraint(
+            model_name="sampleticket",
+            constraint=models.UniqueConstraint(
+                fields=("workspace", "external_id"), name="one_sample_id"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="sampleticket",
+            constraint=models.UniqueConstraint(fields=("workspace", "key"), name="one_sample_key"),
         ),
         migrations.AddConstraint(
             model_name="run",
