@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from integrations.chat import Button, Card, Conversation
+from integrations.chat import Card, Conversation
 from integrations.errors import NotFound, OutcomeUnknown, Permanent, Retryable
 from routing import jobs
 from routing.jobs.effects import write_once
@@ -81,4 +81,4 @@ def _card(reply: Reply, source: str) -> Card:
     if reply.mentions:
         identities = Identity.objects.filter(person__in=reply.mentions, source=source)
         mentions = tuple(identities.values_list("external_id", flat=True))
-    return Card(reply.text, tuple(Button(**button) for button in reply.buttons), mentions)
+    return Card(reply.text, reply.shown_buttons, mentions)

@@ -22,8 +22,12 @@ def say(
     mentions: Iterable[Person] = (),
 ) -> Reply:
     """Reply in the message's thread, in Markdown. Under a name used before, edit that post."""
-    reply = Reply.objects.filter(message=message, name=name).first() or Reply(
-        workspace_id=message.workspace_id, name=name, mentions=[person.pk for person in mentions]
+    said = {reply.name: reply for reply in Reply.objects.filter(message=message)}
+    reply = said.get(name) or Reply(
+        workspace_id=message.workspace_id,
+        name=name,
+        mentions=[person.pk for person in mentions],
+        correctable=not said and _can_be_corrected(message),
     )
     reply.message = message
     return revise(reply, text, buttons=buttons)
@@ -65,3 +69,10 @@ def revise(reply: Reply, text: str, *, buttons: Sequence[Button] = ()) -> Reply:
     place = reply.message.thread_id if reply.message and in_thread else f"to:{reply.recipient_id}"
     jobs.enqueue("reply", workspace_id=reply.workspace_id, key=f"reply:{place}", subject=reply.pk)
     return reply
+
+
+def _can_be_corrected(message: Message) -> bool:
+    """Whether a model read it, somewhere with buttons where Relay speaks in its own name."""
+    has_buttons = message.thread.channel.source in (Source.SLACK, Source.TRY)
+    read_by_model = (message.understanding or {}).get("model") not in (None, "none", "keyword")
+    return has_buttons and read_by_model and not (message.on_behalf_of_id or message.outsider)

@@ -6,6 +6,7 @@ from routing.handlers import help
 from routing.handlers.case import Case, Choice, Question
 from routing.models import Decision, OpenQuestion, Person
 from routing.router import Intent
+from routing.understand.types import NO_MODEL
 
 MOST_TRIES = 2
 INTENT = "intent"
@@ -67,7 +68,7 @@ def choose(person: Person, value: str) -> None:
 def _question(case: Case, decision: Decision) -> Question:
     found, understanding = case.match.question, case.understanding
     unsure = decision.confidence < decision.threshold
-    if found and not understanding.question and not unsure:
+    if found and (understanding.model == NO_MODEL or not (understanding.question or unsure)):
         return found
     if understanding.question:
         return Question(text=plain(understanding.question), about=REQUEST)

@@ -1,4 +1,4 @@
-from routing.models import accounts, flags, learning, tickets
+from routing.models import accounts, flags, learning, slack, tickets
 from routing.models.actions import SavedAction
 from routing.models.approvals import Approval
 from routing.models.decisions import Decision
@@ -37,6 +37,7 @@ __all__ = [
     "accounts",
     "flags",
     "learning",
+    "slack",
     "thread_key",
     "tickets",
 ]

@@ -3,6 +3,7 @@
 from django.db import models
 from django.utils import timezone
 
+from integrations.chat import Button
 from routing.models.effects import OutsideWrite
 from routing.models.people import Person
 from routing.models.workspaces import Channel, Mode, Workspace
@@ -97,6 +98,7 @@ class Reply(OutsideWrite):
     text = models.TextField(blank=True)
     buttons = models.JSONField(default=list, blank=True)
     mentions = models.JSONField(default=list, blank=True)  # Person ids.
+    correctable = models.BooleanField(default=False)  # It carries the "Wrong?" button.
     revision = models.PositiveIntegerField(default=1)
     posted_revision = models.PositiveIntegerField(default=0)
     posted_id = models.CharField(max_length=200, blank=True)
@@ -104,3 +106,8 @@ class Reply(OutsideWrite):
     class Meta:
         verbose_name_plural = "replies"
         constraints = [models.UniqueConstraint(fields=["message", "name"], name="one_reply")]
+
+    @property
+    def shown_buttons(self) -> tuple[Button, ...]:
+        wrong = [Button("Wrong?", "wrong", str(self.message_id))] if self.correctable else []
+        return (*(Button(**button) for button in self.buttons), *wrong)

@@ -37,6 +37,7 @@ class Identity(models.Model):
         MEMBER = "member", "Full member"
         GUEST = "guest", "Guest"
         EXTERNAL = "external", "From another company"
+        DEACTIVATED = "deactivated", "Deactivated"
         UNKNOWN = "unknown", "Could not be looked up"
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="identities")
@@ -44,7 +45,7 @@ class Identity(models.Model):
     source = models.CharField(max_length=10, choices=Source)
     external_id = models.CharField(max_length=100)
     email = models.EmailField(blank=True)  # As the service vouches for it; never typed.
-    standing = models.CharField(max_length=10, choices=Standing, default=Standing.UNKNOWN)
+    standing = models.CharField(max_length=12, choices=Standing, default=Standing.UNKNOWN)
     checked_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:

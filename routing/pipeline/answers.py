@@ -12,7 +12,7 @@ from routing.handlers import clarify
 from routing.handlers.case import ASKED, Choice, Question
 from routing.models import Message, OpenQuestion
 from routing.router import Intent
-from routing.understand.types import Understanding
+from routing.understand.types import NO_MODEL, Understanding
 
 OPEN_FOR = timedelta(days=1)
 LONGEST_ANSWER_WORDS = 8
@@ -60,7 +60,7 @@ def resume(
     if choice is None:
         if _NEVER_MIND.fullmatch(said.casefold()):
             note = "The author dropped their request."
-            return Understanding(model="none", intent=Intent.CHIT_CHAT, confidence=1, note=note)
+            return Understanding(model=NO_MODEL, intent=Intent.CHIT_CHAT, confidence=1, note=note)
         alone = read(message)
         if _is_new_request(said, alone, threshold=message.workspace.threshold):
             return alone
@@ -78,6 +78,8 @@ def resume(
         return before
     message.answers = asked.message.answers | {f"{ASKED}{question.text}": said}
     together = read(message)
+    if together.intent is Intent.CHIT_CHAT and together.confidence == 1:  # They called it off.
+        return together
     # Rule 1 must not swallow an answer that was no help: the question is asked again.
     return before if together.intent in (Intent.IGNORE, Intent.CHIT_CHAT) else together
 

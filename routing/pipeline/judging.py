@@ -8,9 +8,9 @@ from routing import router
 from routing.handlers import actions, pm
 from routing.handlers.case import Case, Match, Question
 from routing.pipeline import repos
-from routing.pipeline.reading import NO_MODEL, Names
+from routing.pipeline.reading import Names
 from routing.router import Facts, Intent, Verdict
-from routing.understand.types import RELAY
+from routing.understand.types import NO_MODEL, RELAY
 
 
 @dataclass(frozen=True)

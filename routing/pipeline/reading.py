@@ -11,9 +11,8 @@ from routing.handlers import keywords
 from routing.handlers.case import clarifications
 from routing.models import Message, Workspace
 from routing.router import Intent
-from routing.understand.types import RELAY, Name, Request, Turn, Understanding, Vocabulary
+from routing.understand.types import NO_MODEL, RELAY, Name, Request, Turn, Understanding, Vocabulary
 
-NO_MODEL = "none"
 MOST_PEOPLE = 200
 
 
@@ -52,12 +51,15 @@ def read(message: Message, turns: tuple[Turn, ...], names: Names) -> Understandi
     request = message.completes or message
     if message.addressed and keywords.find(request.text):
         return Understanding(model=keywords.MODEL, intent=Intent.QUESTION, confidence=1)
+    text, addressed = request.text, message.addressed
+    if message.on_behalf_of and not addressed:  # Relay reads it in that person's place.
+        text, addressed = text.replace(f"@{message.on_behalf_of.name}", f"@{RELAY}"), True
     return understand.read(
         message.workspace,
         Request(
-            text=request.text,
+            text=text,
             author=message.author.name,
-            addressed=message.addressed,
+            addressed=addressed,
             thread=turns,
             vocabulary=names.vocabulary,
             clarifications=clarifications(message.answers),

@@ -9,6 +9,7 @@ from integrations.operations import Operation, Value
 from routing.router import Intent
 
 RELAY = "Relay"
+NO_MODEL = "none"  # As the model's name, when code settled it and no model read the message.
 
 
 @dataclass(frozen=True)

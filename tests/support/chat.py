@@ -32,9 +32,9 @@ class Chat:
 
     def tap(self, label, *, by=None):
         """Tap the newest button with this label. Returns what the person alone is told."""
-        offered = [button for reply in self.cards for button in reply.buttons]
-        button = [button for button in offered if button["label"] == label][-1]
-        told = buttons.press(by or self.author, button["action"], button["value"])
+        offered = [button for reply in self.cards for button in reply.shown_buttons]
+        button = [button for button in offered if button.label == label][-1]
+        told = buttons.press(by or self.author, button.action, button.value)
         self.worker.drain()
         return told
 
