@@ -1,16 +1,17 @@
 """Calls to Claude: one request each, metered, and never trusted until checked."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cache
-from typing import Any, Literal, TypeVar
+from __future__ import annotations
 
-import anthropic
-from anthropic.types import Message, MessageParam
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
 from pydantic import BaseModel, ValidationError
 
 from integrations.claude.prices import Usage
-from integrations.errors import BadCredentials, NotFound, Permanent, Retryable, ServiceError
+from integrations.errors import BadCredentials, Permanent
+
+if TYPE_CHECKING:
+    from anthropic.types import Message, MessageParam
 
 Shape = TypeVar("Shape", bound=BaseModel)
 Effort = Literal["low", "medium", "high"]
@@ -42,23 +43,17 @@ class Claude:
     ) -> None:
         if not (api_key and api_key.isascii() and api_key.isprintable()):
             raise BadCredentials("That is not an Anthropic API key.")
-        # The SDK's own retries sleep for as long as the server asks, holding a worker.
-        self._sdk = anthropic.Anthropic(
-            api_key=api_key,
-            base_url=base_url,
-            max_retries=0,
-            open_telemetry=False,
-            http_client=_pool(),
-        )
+        from integrations.claude import sdk
+
+        self._api = sdk.Api(api_key, base_url)
+        self.strict_schema = sdk.strict_schema
         self._before_call = before_call
         self._on_usage = on_usage
 
     def check(self, *models: str) -> None:
         """Raise unless the key works and can use each model. This costs nothing."""
         for model in models:
-            with _own_errors(model):
-                info = self._sdk.models.retrieve(model, timeout=20)
-            if getattr(info, "lifecycle", "") == "retired":
+            if getattr(self._api.model(model), "lifecycle", "") == "retired":
                 raise Permanent(f"Anthropic has retired the model {model}.")
 
     def ask(
@@ -98,19 +93,18 @@ class Claude:
     ) -> tuple[Message, Usage]:
         """One turn of a conversation whose last reply will be a `shape`."""
         self._before_call()
-        with _own_errors(model):
-            reply = self._sdk.messages.create(
-                model=model,
-                max_tokens=max_tokens,
-                system=[{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}],
-                messages=messages,
-                output_config={
-                    "effort": effort,
-                    "format": {"type": "json_schema", "schema": anthropic.transform_schema(shape)},
-                },
-                timeout=timeout,
-                **options,
-            )
+        reply = self._api.create(
+            model=model,
+            max_tokens=max_tokens,
+            system=[{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}],
+            messages=messages,
+            output_config={
+                "effort": effort,
+                "format": {"type": "json_schema", "schema": self.strict_schema(shape)},
+            },
+            timeout=timeout,
+            **options,
+        )
         usage = _usage(reply, model)
         self._on_usage(usage)
         if reply.stop_reason not in USABLE_STOPS or not isinstance(reply.content, list):
@@ -129,11 +123,6 @@ def parse(reply: Message, shape: type[Shape]) -> Shape:
         raise UnusableReply(OFF_SCHEMA) from None  # The cause quotes people's words.
 
 
-@cache
-def _pool() -> anthropic.DefaultHttpxClient:
-    return anthropic.DefaultHttpxClient()
-
-
 def _usage(reply: Message, model: str) -> Usage:
     try:  # The SDK validates nothing, and a proxy can answer 200 with any page.
         return Usage(
@@ -144,34 +133,4 @@ def _usage(reply: Message, model: str) -> Usage:
             cache_read_tokens=reply.usage.cache_read_input_tokens or 0,
         )
     except (AttributeError, TypeError, ValueError):
-        raise UnusableReply("The answer did not come from Claude's API.") from None
-
-
-@contextmanager
-def _own_errors(model: str) -> Iterator[None]:
-    try:
-        yield
-    except anthropic.APITimeoutError as error:
-        raise Retryable("Claude did not answer in time.") from error
-    except anthropic.APIConnectionError as error:
-        raise Retryable("Claude could not be reached.") from error
-    except anthropic.APIStatusError as error:
-        raise _meaning(error, model) from None  # Anthropic's message can quote the request.
-    except ValueError:
-        raise UnusableReply("The answer did not come from Claude's API.") from None
-
-
-def _meaning(error: anthropic.APIStatusError, model: str) -> ServiceError:
-    status = error.status_code
-    if status == 401:
-        return BadCredentials("Anthropic did not accept the API key.")
-    if status == 404:
-        return NotFound(f"Anthropic does not offer the model {model} to this key.")
-    if status == 402 or "spend_limit" in (error.error_code or ""):
-        return Permanent("The Anthropic account is out of credit or at its spending limit.")
-    if status in (408, 409, 429) or status >= 500:
-        wait = error.response.headers.get("retry-after", "")
-        return Retryable(
-            f"Claude is busy (error {status}).", retry_after=int(wait) if wait.isdecimal() else None
-        )
-    return Permanent(f"Anthropic refused the request (error {status}, id {error.request_id}).")
+        raise Permanent("The answer did not come from Claude's API.") from None

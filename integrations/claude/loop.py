@@ -1,19 +1,22 @@
 """A conversation in which Claude may call tools, within limits on turns, time and cost."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from inspect import getdoc, signature
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import anthropic
-from anthropic.types import Message, MessageParam, ToolParam, ToolUseBlock
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from integrations.claude.client import Claude, Effort, Shape, parse
 from integrations.errors import Permanent, Retryable, ServiceError
+
+if TYPE_CHECKING:
+    from anthropic.types import Message, MessageParam, ToolParam, ToolUseBlock
 
 MAX_RESULT_CHARACTERS = 30_000
 MAX_CALLS_PER_TURN = 12
@@ -54,11 +57,11 @@ class Tool:
         }
         return create_model(self.name, __config__=ConfigDict(extra="forbid"), **fields)
 
-    def describe(self) -> ToolParam:
+    def describe(self, claude: Claude) -> ToolParam:
         return {
             "name": self.name,
             "description": getdoc(self.function) or "",
-            "input_schema": anthropic.transform_schema(self._input.model_json_schema()),
+            "input_schema": claude.strict_schema(self._input.model_json_schema()),
             "strict": True,
         }
 
@@ -95,11 +98,12 @@ class ToolLoop:
             "system": system,
             "effort": effort,
             "max_tokens": max_tokens,
-            "tools": [tool.describe() for tool in tools],
+            "tools": [tool.describe(claude) for tool in tools],
             "cache_control": {"type": "ephemeral"},
         }
         self._messages: list[MessageParam] = []
         self._started = time.monotonic()
+        self.results: list[str] = []  # All that the tools have shown Claude.
         self.turns = 0
         self.cost = Decimal(0)
         self.cut_short = False  # Claude was told to stop before it chose to.
@@ -180,4 +184,5 @@ class ToolLoop:
             return {**result, "content": str(error), "is_error": True}
         if len(text) > MAX_RESULT_CHARACTERS:
             text = text[:MAX_RESULT_CHARACTERS] + "\n[Cut here. Ask for a smaller part.]"
+        self.results.append(text)
         return {**result, "content": text or "Nothing found."}

@@ -31,9 +31,8 @@ class Mirror:
         self._stamp = directory / "relay-fetched"
 
     @property
-    def fetched_at(self) -> float | None:
-        """When the last fetch ended, in seconds since the epoch."""
-        return self._stamp.stat().st_mtime if self._stamp.exists() else None
+    def is_fetched(self) -> bool:
+        return self._stamp.exists()
 
     @property
     def default_branch(self) -> str:
@@ -42,7 +41,7 @@ class Mirror:
     def refresh(self, *, timeout: float = TRANSFER_SECONDS) -> None:
         """Make the mirror if need be, and bring its branches and tags up to date."""
         with self._alone(timeout):
-            first = self.fetched_at is None
+            first = not self.is_fetched
             if first:
                 self._git("init", "--bare", "--quiet", "--template=")
             self._talk(
@@ -97,7 +96,7 @@ class Mirror:
 
     def _talk(self, *arguments: str, timeout: float = TRANSFER_SECONDS) -> str:
         try:
-            return text(self._git(*arguments, settings=self._remote.settings, timeout=timeout))
+            return text(self._git(*arguments, settings=self._remote.settings(), timeout=timeout))
         except GitFailed as failure:
             if arguments[0] == "push" and "! [rejected]" in failure.detail:
                 raise BranchMoved("Someone else has pushed to the branch meanwhile.") from None

@@ -5,6 +5,7 @@ from base64 import b64encode
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from integrations import addresses
 from integrations.errors import BadCredentials, NotFound, Permanent, Retryable, ServiceError
 from integrations.git.command import GitFailed
 
@@ -36,19 +37,29 @@ class Remote:
 
     url: str
     token: str = field(default="", repr=False)
+    public_only: bool = False  # Refuse the host's own folders and the network around it.
 
     def __post_init__(self) -> None:
         if not self.url.startswith(("/", "https://", "http://")):
             raise Permanent("A repo's address must be an HTTPS URL or an absolute path.")
         if "@" in urlsplit(self.url).netloc:
             raise Permanent("A repo's address must not hold a user name or token.")
+        if self.public_only and not self.url.startswith("https://"):
+            raise Permanent("Only a site superuser can add a local path.")
 
-    @property
     def settings(self) -> dict[str, str]:
-        if not self.token or self.url.startswith("/"):
-            return {}
-        basic = b64encode(f"x-access-token:{self.token}".encode()).decode()
-        return {f"http.{self.url}.extraHeader": f"Authorization: Basic {basic}"}
+        """What git needs in order to talk to it."""
+        settings = {}
+        if self.token and not self.url.startswith("/"):
+            basic = b64encode(f"x-access-token:{self.token}".encode()).decode()
+            settings[f"http.{self.url}.extraHeader"] = f"Authorization: Basic {basic}"
+        if self.public_only:
+            address = urlsplit(self.url)
+            host, port = address.hostname or "", address.port or 443
+            found = addresses.resolve(host, port, allow_private=False)
+            pinned = ",".join(f"[{ip}]" if ":" in ip else ip for ip in found)
+            settings["http.curloptResolve"] = f"{host}:{port}:{pinned}"
+        return settings
 
 
 def explain(failure: GitFailed) -> ServiceError:

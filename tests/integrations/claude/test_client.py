@@ -54,7 +54,7 @@ def test_an_unusable_reply_is_discarded_and_still_billed(server, client, billed,
 )
 def test_a_page_from_a_proxy_is_no_reply(server, client, page):
     server.queue(page)
-    with pytest.raises(UnusableReply):
+    with pytest.raises(Permanent, match="did not come from"):
         guess(client)
 
 
