@@ -1265,6 +1265,53 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Head",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("training", "Training"),
+                            ("failed", "Failed"),
+                            ("preview", "Not in use yet"),
+                            ("active", "In use"),
+                            ("retired", "Used before"),
+                        ],
+                        default="training",
+                        max_length=10,
+                    ),
+                ),
+                ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("lessons", models.JSONField(default=dict)),
+                ("compared", models.PositiveIntegerField(default=0)),
+                ("changes", models.JSONField(default=list)),
+                ("problem", models.TextField(blank=True)),
+                (
+                    "made_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="routing.person",
+                    ),
+                ),
+                (
+                    "workspace",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="heads",
+                        to="routing.workspace",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Flag",
             fields=[
                 (
@@ -1323,6 +1370,78 @@ class Migration(migrations.Migration):
                 related_name="decisions",
                 to="routing.workspace",
             ),
+        ),
+        migrations.CreateModel(
+            name="Correction",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "intent",
+                    models.CharField(
+                        choices=[
+                            ("question", "question"),
+                            ("code_task", "code_task"),
+                            ("pm_action", "pm_action"),
+                            ("run_action", "run_action"),
+                            ("chit_chat", "chit_chat"),
+                            ("ignore", "ignore"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("proposed", "Proposed"),
+                            ("accepted", "Accepted"),
+                            ("rejected", "Rejected"),
+                        ],
+                        default="proposed",
+                        max_length=10,
+                    ),
+                ),
+                ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "decision",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="correction",
+                        to="routing.decision",
+                    ),
+                ),
+                (
+                    "made_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="routing.person",
+                    ),
+                ),
+                (
+                    "reviewed_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="routing.person",
+                    ),
+                ),
+                (
+                    "workspace",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="corrections",
+                        to="routing.workspace",
+                    ),
+                ),
+            ],
         ),
         migrations.AddField(
             model_name="channel",
@@ -1552,6 +1671,20 @@ class Migration(migrations.Migration):
             model_name="identity",
             constraint=models.UniqueConstraint(
                 fields=("workspace", "source", "external_id"), name="one_identity"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="head",
+            constraint=models.UniqueConstraint(
+                fields=("workspace", "number"), name="one_head_number"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="head",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("state", "active")),
+                fields=("workspace",),
+                name="one_active_head",
             ),
         ),
         migrations.AddIndex(
