@@ -8,6 +8,7 @@ for module in (
     "routing.reports",
     "routing.pipeline.decide",
     "routing.pipeline.failures",
+    "routing.pipeline.learning",
     "routing.pipeline.slack",
     "routing.pipeline.tickets",
 ):

@@ -1,11 +1,11 @@
-"""Understand reads a request and describes it. What is then allowed is the router's to decide."""
+"""Understand reads a request and describes it. What is then allowed is the router's to decide.
 
-from functools import cache
+The imports wait, so that the grammar and the types can be used without Django or the model.
+"""
+
 from typing import TYPE_CHECKING
 
-import platformdirs
-
-from routing.understand.types import Reader, Request, Understanding
+from routing.understand.types import Request, Understanding
 
 if TYPE_CHECKING:
     from routing.models import Message, Workspace
@@ -14,16 +14,16 @@ if TYPE_CHECKING:
 def read(
     workspace: "Workspace", request: Request, *, message: "Message | None" = None
 ) -> Understanding:
-    return _built_in().read(request)
+    """Without a message it is a dry run, which stores nothing, not even its cost."""
+    from routing.understand import readers
+    from routing.workspaces import claude
+
+    client = claude.client(workspace, purpose="understand", message=message, record=bool(message))
+    return readers.for_workspace(workspace, client).read(request)
 
 
 def warm_up() -> None:
-    _built_in().read(Request(text="what changed today?"))
+    """Load the stock model, so that the first message does not wait. Raises ServiceError."""
+    from routing.understand import readers
 
-
-@cache
-def _built_in() -> Reader:
-    from routing.understand.builtin import load
-    from routing.understand.local import BuiltInReader
-
-    return BuiltInReader(load(platformdirs.user_cache_path("relay")))
+    readers.with_head(None).read(Request(text="Is ENG-1 done? Please close it."))

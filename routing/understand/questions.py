@@ -1,6 +1,7 @@
 """What the built-in reader asks when it will not guess."""
 
-from routing.understand.grammar import Hedge
+from routing.router import Intent
+from routing.understand.grammar import Command, Hedge
 from routing.understand.grammar.hedges import opens_with
 from routing.understand.grammar.slots import references
 from routing.understand.grammar.words import plain
@@ -12,15 +13,22 @@ HEDGED = {
         "I cannot wait for a condition or a later time, so I have done nothing. Should I do it now?"
     ),
     Hedge.QUOTATION: "That reads as a quotation, so I have done nothing. Should I do what it says?",
-    Hedge.QUESTION: "That reads as a question, so I have done nothing. Should I do it?",
     Hedge.REPORT: (
         "That reads as news rather than a request, so I have done nothing. Should I do it?"
     ),
 }
-ANSWERED_BY_YES = frozenset(HEDGED) - {Hedge.NEGATION}
 
 
-def what_to_do(text: str) -> str:
+def about(command: Command, intent: Intent, text: str) -> str:
+    """What keeps a command from going ahead, or "" if nothing does."""
+    if command.hedge:
+        return HEDGED[command.hedge]
+    if intent is Intent.PM_ACTION and not command.operations:
+        return command.problem or _what_to_do(text)
+    return command.problem
+
+
+def _what_to_do(text: str) -> str:
     """For a request about tickets that the grammar could not read."""
     named = references(plain(text))
     ticket = named[0] if named and "/" not in named[0] else "ENG-4"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from routing.understand.grammar.clause import Clause
-from routing.understand.grammar.slots import EDGE
+from routing.understand.grammar.slots import EDGE, REFERENCE, WORD
 from routing.understand.grammar.words import QUOTED, pattern, plain, skip, tidy
 from routing.understand.types import Name, Vocabulary
 
@@ -12,6 +12,11 @@ VERBS = r"(?:re-?)?run|start|trigger|kick[\s-]?off|fire(?: off)?|launch|execute|
 _ARTICLE = r"(?:(?:the|an?|another|our|all(?: the)?) )?(?:(?:new|fresh|saved) )?(?:action )?"
 _LINK = r",? (?:(?:to|on|onto|for|in|into|of|from|with|against|at|as|using|and) )?(?:the )?"
 _VALUE = rf"{QUOTED}|[\w@+](?:[\w@+/=-]|[.:](?=\w)){{0,200}}+"
+_TECHNICAL = r"\S*[\d/_-]|(?:main|master|trunk|dev|develop|staging|prod|production)\b"
+_UNNAMED = (
+    rf" (?P<link>to|on|from|against) (?:the )?`?(?!{REFERENCE}|me\b)(?P<value>{WORD})`?(?: branch)?"
+)
+MOST_VALUES = 10
 _VERSION = r"v?\d(?:[\w+-]|\.(?=\w)){0,60}+"
 
 
@@ -47,18 +52,32 @@ def read_action(text: str, start: int, vocabulary: Vocabulary, *, boundary: str)
         return None
     repo, position = found.groupdict().get("repo") or "", found.end()
     parameters: dict[str, str] = {}
+    doubtful = False
     while after_link := skip(_LINK, text, position):
-        if (parameter := read_parameter(text, after_link, saved)) and parameter[
-            0
-        ] not in parameters:
+        parameter = read_parameter(text, after_link, saved)
+        if parameter and parameter[0] not in parameters:
             name, parameters[name], position = parameter
         elif not repo and (named := _repo(vocabulary).match(text, after_link)):
             repo, position = named[1], named.end()
+        elif len(parameters) < MOST_VALUES and (value := pattern(_UNNAMED).match(text, position)):
+            on_branch = value["link"].lower() != "to" and "branch" in dict(saved.parameters)
+            free = on_branch and "branch" not in parameters
+            parameters["branch" if free else str(len(parameters) + 1)] = value["value"]
+            # "On approval" is no branch.
+            doubtful = doubtful or not pattern(_TECHNICAL).match(value["value"])
+            position = value.end()
         else:
             break
     if skip(boundary, text, position) is None:
         return None
-    return Clause(action=found["action"], parameters=parameters, repo=repo, end=position)
+    return Clause(
+        action=found["action"],
+        parameters=parameters,
+        repo=repo,
+        end=position,
+        literal=not doubtful,
+        ambiguous=doubtful,
+    )
 
 
 def read_parameter(text: str, start: int, action: Name) -> tuple[str, str, int] | None:
@@ -71,11 +90,14 @@ def read_parameter(text: str, start: int, action: Name) -> tuple[str, str, int] 
         if choices:
             form = rf"(?:(?:--)?{key}:? )?[`\"']?({any_of(choices)})[`\"']?(?: {key})?{EDGE}"
         else:
-            # Without a sign between them, only a value that is no plain word is taken as one.
-            form = rf"(?:--{key} |{key}: ?|{key} (?=[`\"']|\S*[\d/_-]|main\b|master\b))({_VALUE})"
+            # With only a space between them, "version control" is no version.
+            form = (
+                rf"(?:--{key} |{key}: ?|{key} (?=[`\"']|{_TECHNICAL}"
+                rf"|(?<=branch\s){WORD}))({_VALUE})"
+            )
         if found := pattern(form).match(text, start):
             return name, tidy(found[1]), found.end()
-    free = [name for name, choices in action.parameters if not choices]
+    free = [name for name, choices in action.parameters if not choices and name != "branch"]
     found = pattern(rf"(?<!at\s)(?<!in\s)(?=v|\d+\.\d)({_VERSION})").match(text, start)
     return (free[0], found[1], found.end()) if found and len(free) == 1 else None
 

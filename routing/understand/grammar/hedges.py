@@ -96,7 +96,7 @@ class Hedges:
             return Hedge.QUOTATION
         earlier = _without_courtesy(self._text[max(0, start - REACH) : start])
         later = _without_courtesy(self._text[end : end + REACH])
-        before = _SENTENCE_END.split(earlier)[-1]
+        before = self._sentence_before(start)
         after = _SENTENCE_END.split(later)[0]
         clauses = _CLAUSE_END.split(before)
         if opens_with(_ASKS_ABOUT, clauses[-1]) or _asks_aside(before, later):
@@ -120,8 +120,22 @@ class Hedges:
             return Hedge.REPORT
         return None
 
-    def negates(self, start: int) -> bool:
-        return self.around(start, len(self._text)) is Hedge.NEGATION
+    def forbids(self, start: int) -> bool:
+        """Whether a "don't" or "never" governs the verb that starts here."""
+        return _forbids(self._sentence_before(start))
+
+    def is_imperative(self, start: int, end: int) -> bool:
+        """Whether the verb opens its clause, politeness aside, and is no mere "close it?"."""
+        lead_in = pattern(r"\b(?:and|then)\b").split(
+            _CLAUSE_END.split(self._sentence_before(start))[-1]
+        )[-1]
+        ending = _SENTENCE_END.search(self._text[end : end + REACH] + " ")
+        asks = has(f"{ASKING}|please|pls|plz", self._text[max(0, start - REACH) : end + REACH])
+        wonders = ending is not None and ending[0] == "?" and not asks
+        return pattern(OPENING).fullmatch(lead_in) is not None and not wonders
+
+    def _sentence_before(self, start: int) -> str:
+        return _SENTENCE_END.split(_without_courtesy(self._text[max(0, start - REACH) : start]))[-1]
 
     def _is_quoted(self, position: int) -> bool:
         return bisect_right(self._quotation_edges, position) % 2 == 1

@@ -19,7 +19,7 @@ def people_to_tell(request: Request) -> tuple[str, ...]:
     hedges = Hedges(text)
     names: list[str] = []
     for found in pattern(asked).finditer(text):
-        if len(names) < MOST_PEOPLE and not hedges.negates(found.start()):
+        if len(names) < MOST_PEOPLE and not hedges.forbids(found.start()):
             names += [each.lstrip("@") for each in pattern(name).findall(found[1])]
     return tuple(dict.fromkeys(names))[:MOST_PEOPLE]
 

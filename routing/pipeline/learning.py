@@ -1,0 +1,100 @@
+"""The "Wrong?" button, and reading recent messages again with a newly trained head."""
+
+from typing import Any
+
+from integrations.chat import Button, plain
+from integrations.errors import ServiceError
+from routing import jobs
+from routing.conversations import buttons, replies
+from routing.handlers import keywords
+from routing.handlers.case import turns
+from routing.models import Decision, Job, Person
+from routing.models.learning import Correction, Head
+from routing.pipeline.reading import NO_MODEL, Names
+from routing.router import Intent
+from routing.understand.learning import corrections, heads
+from routing.understand.local import SILENT
+from routing.understand.types import Request, Understanding
+
+PREVIEWED = 200
+WRONG = "wrong"
+
+
+@buttons.on(WRONG)
+def ask_what_was_meant(person: Person, value: str) -> None:
+    decision = person.workspace.decisions.get(message=buttons.number(value))
+    others = [
+        Button(label, "meant", f"{value}:{intent}")
+        for intent, label in corrections.LABELS.items()
+        if intent != decision.intent
+    ]
+    took = corrections.LABELS[Intent(decision.intent)]
+    replies.say(
+        decision.message,
+        f"I took that for “{took}”. What was it?",
+        name=WRONG,
+        buttons=[*others, Button("That was right", "meant", f"{value}:{decision.intent}")],
+    )
+
+
+@buttons.on("meant")
+def record_what_was_meant(person: Person, value: str) -> None:
+    message_id, _, intent = value.partition(":")
+    decision = person.workspace.decisions.get(message=buttons.number(message_id))
+    if intent not in corrections.LABELS:
+        raise buttons.Refused(buttons.GONE)
+    correction = corrections.correct(decision, intent=Intent(intent), actor=person)
+    text = f"Noted: {plain(person.name)} says that was “{corrections.LABELS[Intent(intent)]}”."
+    if correction.state == Correction.State.PROPOSED:
+        text += " An approver will look at it."
+    if not correction.confirms:
+        text += " This undoes nothing and starts nothing."
+    replies.say(decision.message, text, name=WRONG)
+
+
+@jobs.kind(heads.TRAIN_JOB, jobs.Queue.WORK)
+def train(job: Job) -> None:
+    waiting = Head.objects.filter(pk=job.subject, state=Head.State.TRAINING)
+    if (head := waiting.first()) is None:
+        return
+    try:
+        compared, changes = _compare(head)
+    except ServiceError as error:
+        waiting.update(state=Head.State.FAILED, problem=str(error))
+    else:
+        waiting.update(state=Head.State.PREVIEW, compared=compared, changes=changes)
+
+
+def _compare(head: Head) -> tuple[int, list[dict[str, Any]]]:
+    """How many recent decisions were read with both heads, and those where the two differ."""
+    from routing.understand.readers import with_head
+
+    workspace = head.workspace
+    old, new = with_head(heads.active(workspace)), with_head(head)
+    recent = workspace.decisions.filter(message__erased=False, message__completes=None).exclude(
+        model__in=(NO_MODEL, keywords.MODEL)
+    )
+    decisions = recent.select_related("message", "author").order_by("-created_at")[:PREVIEWED]
+    names, changes = Names(workspace), []
+    for decision in decisions:
+        request = _request(decision, names)
+        before, after = (_gist(reader.read(request), workspace.threshold) for reader in (old, new))
+        if (before["intent"], before["unsure"]) != (after["intent"], after["unsure"]):
+            changes.append({"decision": decision.pk, "before": before, "after": after})
+    return len(decisions), changes
+
+
+def _request(decision: Decision, names: Names) -> Request:
+    return Request(
+        text=decision.message.text,
+        author=decision.author.name,
+        addressed=decision.addressed,
+        thread=turns(decision.message),
+        vocabulary=names.vocabulary,
+    )
+
+
+def _gist(reading: Understanding, threshold: float) -> dict[str, Any]:
+    speaks = reading.intent not in SILENT
+    unsure = speaks and reading.confidence < threshold
+    return {"intent": reading.intent, "confidence": reading.confidence, "unsure": unsure}

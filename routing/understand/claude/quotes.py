@@ -1,0 +1,134 @@
+"""Checks Claude's claim that the author's own words ask for a change or a run."""
+
+import re
+from collections.abc import Iterable, Mapping
+from enum import Enum, auto
+
+from integrations.operations import CreateTicket, Operation, SetStatus, TicketFilter
+from routing.understand.claude.schema import VALUE_FIELDS
+from routing.understand.grammar import actions, read_command
+from routing.understand.grammar.create import VERBS as CREATE_VERBS
+from routing.understand.grammar.hedges import Hedges, has
+from routing.understand.grammar.slots import DATE, NOUN, references
+from routing.understand.grammar.words import QUOTED, pattern, plain
+from routing.understand.types import Request
+
+LONGEST_QUOTE = 2000
+
+_SET = "set|change|update|make|mark|move|put"
+_VERBS = {
+    "create_ticket": f"{CREATE_VERBS}|turn|track",
+    "set_status": f"{_SET}|close|re-?open|resolve|complete|cancel|transition|send",
+    "set_assignee": f"{_SET}|(?:re-?|un-?)?assign|give|hand|pass",
+    "set_priority": f"{_SET}|bump|raise|lower|drop|escalate|prioriti[sz]e",
+    "set_due_date": f"{_SET}|push|postpone|reschedule|extend|clear|remove",
+    "set_title": "rename|retitle|call|(?:set|change|update)(?=.{0,80}title)",
+    "add_label": "label|tag|(?:add|put|apply)(?=.{0,80}(?:label|tag))",
+    "remove_label": "unlabel|untag|(?:remove|drop|take)(?=.{0,80}(?:label|tag))",
+    "comment": "comment|note|reply|(?:add|leave|post|write)(?=.{0,80}(?:comment|note))",
+    "archive_ticket": "archive",
+    "restore_ticket": "restore|un-?archive|undelete|bring back",
+    "delete_ticket": "delete|remove|trash|erase",
+}
+_IMPLIED_STATUS = {"done": "close|resolve|complete", "open": "re-?open", "canceled": "cancel"}
+_CLEARS = "un-?assign|clear|remove|nobody|no one"
+
+
+class Support(Enum):
+    STATED = auto()
+    GUESSED = auto()
+    FORBIDDEN = auto()  # The quoted words say not to.
+
+
+class Quotes:
+    """The author's own words in one request: the message, and their answers about it."""
+
+    def __init__(self, request: Request) -> None:
+        self._vocabulary = request.vocabulary
+        self._text = plain("\n".join([request.text, *(said for _, said in request.clarifications)]))
+
+    def holds(self, words: str) -> bool:
+        return _find(words, self._text) is not None
+
+    def for_operation(self, operation: Operation, quote: str) -> Support:
+        if operation.effect == "read":
+            return Support.STATED
+        due = getattr(operation, "due", "")
+        support = self._asks(_VERBS[operation.kind], quote, due=due)
+        if support is Support.STATED and not self._names_it_all(operation, plain(quote)):
+            return Support.GUESSED
+        return support
+
+    def for_action(self, action: str, parameters: Mapping[str, str], quote: str) -> Support:
+        saved = actions.find_name(self._vocabulary.actions, action)
+        if saved is None:
+            return Support.GUESSED
+        name = actions.any_name([saved])
+        support = self._asks(f"(?:{actions.VERBS})(?=.{{0,80}}{name})|{name}", quote)
+        # "Check the logs" holds an action's name too, so the grammar must find the run in it.
+        command = read_command(quote, self._vocabulary) if support is Support.STATED else None
+        runs = command and actions.find_name(self._vocabulary.actions, command.action) == saved
+        if support is Support.STATED and not (runs and _all_in(parameters.values(), plain(quote))):
+            return Support.GUESSED
+        return support
+
+    def _asks(self, verbs: str, quote: str, *, due: str = "") -> Support:
+        """Whether the quote is the author's, and has one of these verbs as a plain request."""
+        if len(quote) > LONGEST_QUOTE or (found := _find(quote, self._text)) is None:
+            return Support.GUESSED
+        verb = pattern(rf"(?<![\w'-])(?:{verbs})(?![\w'-])").search(self._text, *found.span())
+        if verb is None:
+            return Support.GUESSED
+        # A quoted title, or the due date that is being set, is no hedge.
+        values = rf"(?<!\w){QUOTED}" + (rf"|\b{DATE}" if due else "")
+        rest = pattern(values).sub(
+            lambda each: "_" * len(each[0]), self._text[verb.end() : found.end()]
+        )
+        hedges = Hedges(self._text[: verb.end()] + rest + self._text[found.end() :])
+        if hedges.forbids(verb.start()):
+            return Support.FORBIDDEN
+        plainly = hedges.is_imperative(*verb.span()) and not hedges.around(*verb.span())
+        return Support.STATED if plainly else Support.GUESSED
+
+    def _names_it_all(self, operation: Operation, quote: str) -> bool:
+        if isinstance(operation, CreateTicket):
+            details = (operation.assignee, operation.priority, operation.due, operation.team)
+            return has(NOUN, quote) and _all_in((*details, *operation.labels), self._text)
+        # Where the grammar can read the quote too, the two must agree on the ticket.
+        command = read_command(quote, self._vocabulary)
+        same_kind = (
+            [each for each in command.operations if each.kind == operation.kind] if command else []
+        )
+        targets = {_key(getattr(each, "ticket", "")) for each in same_kind}
+        ticket = getattr(operation, "ticket", "")
+        if isinstance(ticket, TicketFilter) or targets - {""}:
+            named = _key(ticket) in targets
+        else:
+            spoken_of = [_key(each) for each in references(quote) or references(self._text)]
+            named = spoken_of == [_key(ticket)] if spoken_of else ticket in ("", "it")
+        return named and _gives_value(operation, quote)
+
+
+def _gives_value(operation: Operation, quote: str) -> bool:
+    if operation.kind not in VALUE_FIELDS:
+        return True
+    value: str = getattr(operation, VALUE_FIELDS[operation.kind])
+    if not value:
+        return has(_CLEARS, quote)
+    implied = isinstance(operation, SetStatus) and _IMPLIED_STATUS.get(value.lower())
+    return bool(implied and has(implied, quote)) or _all_in([value.lstrip("@")], quote)
+
+
+def _key(ticket: str | TicketFilter) -> str:
+    return (ticket if isinstance(ticket, str) else ticket.model_dump_json()).casefold()
+
+
+def _all_in(values: Iterable[str], text: str) -> bool:
+    return all(_find(value, text) for value in values if value)
+
+
+def _find(words: str, text: str) -> re.Match[str] | None:
+    """Where these whole words stand in the text, whatever their case and spacing."""
+    parts = [re.escape(part) for part in plain(words).split()]
+    whole = r"(?<![\w-])" + r"\s++".join(parts) + r"(?:(?<=\W)|(?![\w-]|\.\w))"
+    return re.search(whole, text, re.IGNORECASE) if parts else None

@@ -1,0 +1,1 @@
+"""Scoring a reader on labelled messages."""

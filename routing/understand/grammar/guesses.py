@@ -1,0 +1,78 @@
+"""What a message probably asks for when no form fits it. Nothing guessed here is `stated`."""
+
+from integrations.operations import CreateTicket, GetTicket, ListTickets, SearchTickets
+from routing.understand.grammar.actions import find_name, mentions, parameters_in
+from routing.understand.grammar.commands import Command
+from routing.understand.grammar.filters import CONDITIONS, FILTER, read_filter
+from routing.understand.grammar.hedges import REACH, Hedges, has
+from routing.understand.grammar.slots import MOST_TICKETS, NOUN, NOUNS, PERSON, references
+from routing.understand.grammar.words import END, OPENING, pattern, plain, tidy
+from routing.understand.types import Vocabulary
+
+_THERE = r"(?: (?:are there|do we have|exist|are left))?"
+# Each with the filter phrase that it amounts to.
+_LISTS = (
+    (
+        rf"(?:what(?: are|'re|'s| is)|which(?: are)?|what|how many|(?:are there |do we have )?any)"
+        rf" (?P<a>{FILTER}){_THERE}",
+        "{a}",
+    ),
+    (rf"what(?:'s|s| is)?(?P<a>(?= \w){CONDITIONS})", "tickets{a}"),
+    (rf"(?:what|which|how many) (?P<a>{FILTER}) do i have", "my {a}"),
+    (rf"do i have (?:any )?(?P<a>{FILTER})", "my {a}"),
+    (r"what am i working on", "my open tickets"),
+    (rf"what(?:'s| is) (?P<a>{PERSON}) working on", "open tickets assigned to {a}"),
+)
+_SEARCH = (
+    rf"\b(?:{NOUNS}|{NOUN}) (?:about|for|on|mentioning|regarding|related to) ([^?.\n]{{1,200}})"
+)
+_WANTS_A_TICKET = (
+    r"\b(?:creat\w+|fil(?:e|ing)|open(?:ing)?|mak(?:e|ing)|log(?:ging)?|rais\w+|add|needs?|get"
+    r"|deserves|worth) (?:an?|another)(?: [\w-]+){0,2} (?:ticket|issue|bug|task)\b"
+)
+_CHANGES = (
+    r"clos(?:e|ing)|(?:re|un)?assign(?:ing)?|mov(?:e|ing)|set|mark|change|update|delete|remove"
+    r"|(?:un)?archive|add|rename|label|tag|comment|bump|put|make|give(?! me)|take|reopen|link|merge"
+    r"|split|(?:de)?prioriti[sz]e|create|file|cancel|restore|escalate|estimate"
+)
+
+
+def asks_for_list(text: str) -> ListTickets | None:
+    for form, phrase in _LISTS:
+        found = pattern(f"{OPENING}{form}{END}").match(plain(text))
+        if found and (chosen := read_filter(phrase.format_map(found.groupdict()))):
+            return ListTickets(filter=chosen)
+    return None
+
+
+def guess_operations(text: str) -> Command:
+    text = plain(text)
+    if wanted := pattern(_WANTS_A_TICKET).search(text):
+        return Command(operations=(CreateTicket(),), hedge=Hedges(text).around(*wanted.span()))
+    if listing := asks_for_list(text):
+        return Command(operations=(listing,))
+    if has(_CHANGES, text):
+        return Command()
+    if named := references(text)[:MOST_TICKETS]:
+        return Command(operations=tuple(GetTicket(ticket=ticket) for ticket in named))
+    if (found := pattern(_SEARCH).search(text)) and (query := tidy(found[1])):
+        return Command(operations=(SearchTickets(query=query),))
+    phrases = pattern(rf"\b(?=my |all |open |overdue |unassigned |urgent )({FILTER}){END}")
+    if (found := phrases.search(text[-REACH:])) and (chosen := read_filter(found[1])):
+        return Command(operations=(ListTickets(filter=chosen),))
+    return Command()
+
+
+def guess_action(text: str, vocabulary: Vocabulary) -> Command:
+    """The one saved action that the text names, if it names just one."""
+    text, actions = plain(text), vocabulary.actions
+    spellings = {found[1].lower(): found for found in mentions(actions, text, plural=True)}
+    named = {find_name(actions, found[1]): found for found in spellings.values()}
+    if len(named) != 1:
+        return Command()
+    [(action, found)] = named.items()
+    return Command(
+        action=found[1],
+        parameters=parameters_in(text, action) if action else {},
+        hedge=Hedges(text).around(*found.span()),
+    )

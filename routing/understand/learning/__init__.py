@@ -1,0 +1,1 @@
+"""Learning from a workspace's corrections. It changes how messages are read, and nothing else."""

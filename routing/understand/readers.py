@@ -1,0 +1,49 @@
+"""Puts together the reader that a workspace uses."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from django.conf import settings
+
+from integrations.claude import Claude
+from integrations.errors import Permanent
+from routing.models import Workspace
+from routing.models.learning import Head
+from routing.understand import builtin
+from routing.understand.cascade import Cascade
+from routing.understand.claude import ClaudeReader, Taught
+from routing.understand.learning import examples, heads
+from routing.understand.local import BuiltInReader
+from routing.understand.types import Reader, Request
+from routing.workspaces.claude import MODELS
+
+
+@lru_cache(maxsize=16)
+def classifier(taught: tuple[Taught, ...]) -> builtin.Classifier:
+    extra = [builtin.Example(each.text, each.intent) for each in taught]
+    try:
+        return builtin.load(settings.MODEL_CACHE, extra)
+    except builtin.ModelUnavailable as error:
+        raise Permanent(str(error)) from error
+
+
+@dataclass
+class _InUse:
+    """Loads the workspace's classifier only when the grammar has not settled a message."""
+
+    workspace: Workspace
+
+    def classify(self, request: Request) -> builtin.Scores:
+        return classifier(examples.of_head(heads.active(self.workspace))).classify(request)
+
+
+def with_head(head: Head | None) -> Reader:
+    return BuiltInReader(classifier(examples.of_head(head)))
+
+
+def for_workspace(workspace: Workspace, claude: Claude | None) -> Reader:
+    built_in = BuiltInReader(_InUse(workspace))
+    if claude is None:
+        return built_in
+    taught = examples.for_claude(workspace)
+    return Cascade(built_in, ClaudeReader(claude, model=MODELS["understand"], examples=taught))
