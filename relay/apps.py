@@ -7,5 +7,4 @@ class RelayConfig(AppConfig):
     name = "relay"
 
     def ready(self) -> None:
-        import_module("relay.celery")
         import_module("routing.pipeline.dispatch")

@@ -11,9 +11,9 @@ from secrets import token_bytes
 from cryptography.fernet import Fernet
 
 
-def new_key() -> str:
-    """32 random bytes, in the form that Fernet takes."""
-    return urlsafe_b64encode(token_bytes(32)).decode()
+def new_key(size: int = 32) -> str:
+    """Random bytes as text. Of the default size, it is a Fernet key."""
+    return urlsafe_b64encode(token_bytes(size)).decode()
 
 
 def given(variable: str) -> str:
@@ -28,11 +28,11 @@ def check_encryption_keys(keys: str) -> None:
         Fernet(key)
 
 
-def kept(path: Path) -> str:
+def kept(path: Path, *, size: int = 32) -> str:
     """The key in `path`, which is made on first use."""
     if not path.exists():
         # A link is refused where a file exists, so two first starts agree on one key.
-        with _draft(path, new_key()) as draft, suppress(FileExistsError):
+        with _draft(path, new_key(size)) as draft, suppress(FileExistsError):
             os.link(draft, path)
     return path.read_text().strip()
 

@@ -34,13 +34,15 @@ def serve(*, host: str, port: int, with_workers: bool, greeting: str) -> None:
 def _start(host: str, with_workers: bool, greeting: str) -> Callable[..., Any]:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     django.setup()
-    from relay import sockets, workers, wsgi
+    from relay import celery, sockets, workers, wsgi
     from routing.jobs import runner
 
     if host not in ("127.0.0.1", "::1") and not settings.RELAY_URL:
         settings.ALLOWED_HOSTS = ["*"]  # It was told to listen widely, but not under what name.
     if with_workers:
         workers.start()
+    elif not celery.IN_PROCESS:
+        workers.start_waking()
     threading.Thread(target=sockets.run, args=[runner.stopping], daemon=True).start()
     Finalize(None, workers.stop_and_exit, exitpriority=0)  # Runs when the server has stopped.
     sys.stdout.write(greeting)

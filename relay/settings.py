@@ -1,6 +1,7 @@
 """Everything that can be configured comes from the environment; see docs/configuration.md."""
 
 from datetime import timedelta
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -8,6 +9,7 @@ import environ
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 
+from integrations.claude import HAIKU, OPUS, SONNET
 from relay import keys
 
 env = environ.Env()
@@ -22,7 +24,7 @@ _public = urlsplit(RELAY_URL)
 if RELAY_URL and (_public.scheme not in ("http", "https") or not _public.hostname or _public.path):
     raise ImproperlyConfigured("RELAY_URL must look like https://relay.example.com, with no path.")
 
-SECRET_KEY = keys.given("RELAY_SECRET_KEY") or keys.kept(RELAY_HOME / "secret.key")
+SECRET_KEY = keys.given("RELAY_SECRET_KEY") or keys.kept(RELAY_HOME / "secret.key", size=48)
 ENCRYPTION_KEYS = keys.given("RELAY_ENCRYPTION_KEY")
 ENCRYPTION_KEY_FILE = RELAY_HOME / "encryption.key"
 if not ENCRYPTION_KEYS:
@@ -38,31 +40,42 @@ ANTHROPIC_BASE_URL = env.str("ANTHROPIC_BASE_URL", "https://api.anthropic.com")
 LINEAR_API_URL = env.str("LINEAR_API_URL", "https://api.linear.app/graphql")
 CLICKUP_API_URL = env.str("CLICKUP_API_URL", "https://api.clickup.com/api/v2")
 GITHUB_API_URL = env.str("GITHUB_API_URL", "https://api.github.com")
+CLAUDE_MODELS = {
+    purpose: env.str(f"RELAY_CLAUDE_{purpose.upper()}_MODEL", "") or default
+    for purpose, default in {"understand": HAIKU, "answer": SONNET, "plan": OPUS}.items()
+}
 
 REQUESTS_PER_MINUTE = 30
 MESSAGE_LENGTH_LIMIT = 40_000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 1024 * 1024
 
-DATABASES = {
-    "default": {
-        **(
-            env.db_url("DATABASE_URL")
-            if env.str("DATABASE_URL", "")
-            else {"ENGINE": "django.db.backends.sqlite3", "NAME": RELAY_HOME / "relay.sqlite3"}
-        ),
-        "CONN_MAX_AGE": None,
-        "CONN_HEALTH_CHECKS": True,
+if _database_url := keys.given("DATABASE_URL"):
+    if not _database_url.startswith(("postgres://", "postgresql://")):
+        raise ImproperlyConfigured(
+            "DATABASE_URL must look like postgres://user:password@host/name."
+        )
+    _database = env.db_url_config(_database_url)
+    _database.setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
+else:
+    _database = {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": RELAY_HOME / "relay.sqlite3",
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 20,
+            "init_command": (
+                "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON"
+            ),
+        },
     }
-}
-if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
-    DATABASES["default"]["OPTIONS"] = {
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 20,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
-    }
+DATABASES = {"default": {**_database, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or "memory://"
+CELERY_BROKER_URL = keys.given("CELERY_BROKER_URL") or "memory://relay"
+if not CELERY_BROKER_URL.startswith(("memory://", "redis://", "rediss://")):
+    raise ImproperlyConfigured("CELERY_BROKER_URL must look like redis://host/0.")
+if CELERY_BROKER_URL.startswith("redis") and not find_spec("redis"):
+    raise ImproperlyConfigured("CELERY_BROKER_URL needs Relay's `cluster` extra. Install it.")
 
 DEBUG = False
 ROOT_URLCONF = "relay.urls"

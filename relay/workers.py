@@ -4,30 +4,28 @@ import logging
 import os
 import sys
 import threading
+from collections import Counter
 from collections.abc import Callable
+from queue import SimpleQueue
 from time import monotonic, sleep
 
+from celery import shared_task
 from django.db import connection
 
 from integrations.errors import ServiceError
-from relay.celery import app
+from relay.celery import make_app
 from routing import understand
-from routing.jobs import Queue, runner, sweep
+from routing.jobs import Queue, runner, sweep, waking
 from routing.jobs.kinds import CHORES
 from routing.jobs.queue import LEASE
-from routing.jobs.waking import TASK
 
 logger = logging.getLogger(__name__)
 
-THREADS = {Queue.DECIDE: 8, Queue.DELIVER: 4, Queue.WORK: 4, Queue.RUN: 8}
+TASK = "relay.work"
+THREADS = {Queue.DECIDE: 8, Queue.DELIVER: 4, Queue.ANSWER: 4, Queue.WORK: 4, Queue.RUN: 8}
 SWEEP_SECONDS = 0.5
 RENEW_SECONDS = LEASE.total_seconds() / 5
 GRACE_SECONDS = 20
-
-
-@app.task(name=TASK)
-def work(queue: str) -> None:
-    _surviving(lambda: _drain(queue))
 
 
 def start() -> None:
@@ -37,6 +35,8 @@ def start() -> None:
         print(error, file=sys.stderr)
     # One controller for each queue: on a shared one, quick jobs wait behind slow ones.
     for queue, threads in THREADS.items():
+        app = make_app()  # An app has one choice of queues, for all its controllers.
+        app.set_default()  # The thread pool looks tasks up in the default app.
         controller = app.WorkController(
             hostname=f"{queue}@relay",
             queues=[f"relay.{queue}"],
@@ -48,8 +48,19 @@ def start() -> None:
             without_mingle=True,
         )
         _in_thread(controller.start)
+    start_waking()
     for loop in (_keep_leases, _keep_waking, _do_chores):
         _in_thread(loop)
+
+
+def start_waking() -> None:
+    outbox = waking.outbox = SimpleQueue()
+    _in_thread(lambda: _send_wake_ups(outbox))
+
+
+@shared_task(name=TASK)
+def work(queue: str) -> None:
+    _surviving(lambda: _drain(queue))
 
 
 def stop_and_exit() -> None:
@@ -65,6 +76,21 @@ def stop_and_exit() -> None:
 def _drain(queue: str) -> None:
     while runner.run_next(queue):
         pass
+
+
+def _send_wake_ups(outbox: SimpleQueue[str]) -> None:
+    app = make_app()
+    while True:
+        wanted = Counter([outbox.get()])
+        while not outbox.empty():
+            wanted[outbox.get()] += 1
+        try:
+            for queue, count in wanted.items():
+                for _ in range(min(count, THREADS[Queue(queue)])):
+                    app.send_task(TASK, args=[str(queue)], queue=f"relay.{queue}")
+        except Exception:
+            logger.exception("broker.unreachable")
+            sleep(1)
 
 
 def _keep_leases() -> None:

@@ -4,7 +4,7 @@ from integrations.chat import Button, plain
 from routing.approvals.rights import approvers, ending
 from routing.conversations import replies
 from routing.conversations.links import console_url
-from routing.models import Approval, Person, Reply
+from routing.models import Approval, Person, Reply, Source
 from routing.router import Outcome
 
 
@@ -14,7 +14,8 @@ def post(approval: Approval) -> None:
     text, buttons = _card(approval, private=False)
     replies.say(message, text, name=_name(approval), buttons=buttons)
     present = set()
-    if not message.on_behalf_of_id:
+    has_buttons = message.thread.channel.source in (Source.SLACK, Source.TRY)
+    if has_buttons and not message.on_behalf_of_id:
         present = set(message.thread.messages.values_list("author", flat=True))
     for person in _awaited(approval):
         if person.pk not in present:

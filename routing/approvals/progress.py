@@ -13,13 +13,16 @@ class Progress(models.TextChoices):
     RUNNING = "running", "Under way"
     DONE = "done", "Done"
     FAILED = "failed", "Failed"
+    ASKED_AGAIN = "asked_again", "Asked again"
     UNKNOWN = "unknown", "Outcome unknown"
 
 
 def progress(approval: Approval) -> Progress | None:
-    """None unless approved. For a list, prefetch decision__effects and decision__message__jobs."""
+    """None unless approved. For a list, prefetch the decision's approvals, effects and jobs."""
     if approval.state != Approval.State.APPROVED:
         return None
+    if any(other.pk > approval.pk for other in approval.decision.approvals.all()):
+        return Progress.ASKED_AGAIN
     job_states = {job.state for job in approval.decision.message.jobs.all()}
     effect_states = {effect.state for effect in approval.decision.effects.all()}
     if job_states & {Job.State.WAITING, Job.State.RUNNING}:

@@ -18,7 +18,8 @@ class Queue(StrEnum):
 
     DECIDE = "decide"  # Reading messages, and work that takes a few calls.
     DELIVER = "deliver"  # Posting replies, and taps on buttons.
-    WORK = "work"  # Model loops and git.
+    ANSWER = "answer"  # Model loops that only read.
+    WORK = "work"  # Writing code, and other long work.
     RUN = "run"  # Saved actions.
 
 

@@ -1,17 +1,12 @@
 """A wake-up tells a queue's workers to look for jobs. Losing one only delays them."""
 
-import logging
+from queue import SimpleQueue
 
-from celery import current_app
-from kombu.exceptions import OperationalError
-
-logger = logging.getLogger(__name__)
-
-TASK = "relay.work"
+# A serving process sends these on from a thread of its own, so no request waits for the broker.
+# Other commands only write rows, which the sweep finds.
+outbox: SimpleQueue[str] | None = None
 
 
 def wake(queue: str) -> None:
-    try:
-        current_app.send_task(TASK, args=[str(queue)], queue=f"relay.{queue}", ignore_result=True)
-    except (OperationalError, OSError):
-        logger.warning("broker.unreachable")
+    if outbox is not None:
+        outbox.put(queue)

@@ -7,7 +7,7 @@ from functools import cached_property
 from django.conf import settings
 
 from routing import understand
-from routing.handlers import keywords
+from routing.handlers import keywords, plan
 from routing.handlers.case import clarifications
 from routing.models import Message, Workspace
 from routing.router import Intent
@@ -51,6 +51,9 @@ def read(message: Message, turns: tuple[Turn, ...], names: Names) -> Understandi
     request = message.completes or message
     if message.addressed and keywords.find(request.text):
         return Understanding(model=keywords.MODEL, intent=Intent.QUESTION, confidence=1)
+    if changes_to_plan := plan.recognise(message):
+        message.addressed = True
+        return changes_to_plan
     text, addressed = request.text, message.addressed
     if message.on_behalf_of and not addressed:  # Relay reads it in that person's place.
         text, addressed = text.replace(f"@{message.on_behalf_of.name}", f"@{RELAY}"), True

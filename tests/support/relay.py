@@ -41,6 +41,7 @@ class Relay:
         self.environment = {
             **os.environ,
             "DJANGO_SETTINGS_MODULE": "relay.settings",
+            "DJANGO_ALLOW_ASYNC_UNSAFE": "",
             "DATABASE_URL": "",
             "RELAY_HOME": str(home),
             **environment,

@@ -1,9 +1,8 @@
-import json
 import sys
 from typing import Any
 
 from pydantic import ValidationError
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from integrations.errors import ServiceError
 from relay.management.base import WorkspaceCommand
@@ -16,7 +15,9 @@ class Command(WorkspaceCommand):
 
     def handle(self, *, workspace: Workspace, **options: Any) -> None:
         for line in sys.stdin.buffer:
-            self.stdout.write(json.dumps(_answer(workspace, line)))
+            self.stdout.write(
+                to_json(_answer(workspace, line), inf_nan_mode="null", ensure_ascii=True).decode()
+            )
             self.stdout.flush()
 
 
@@ -24,7 +25,7 @@ def _answer(workspace: Workspace, line: bytes) -> dict[str, Any]:
     line_id = None
     try:
         text = line.decode("utf-8-sig")
-        given = from_json(text, allow_inf_nan=False)
+        given = from_json(text)
         line_id = given.get("id") if isinstance(given, dict) else None
         parsed = dry_run.Line.model_validate_json(text)
     except ValidationError as error:

@@ -1,0 +1,24 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError
+
+from relay.management.base import RelayCommand
+from relay.ops import backup
+
+
+class Command(RelayCommand):
+    help = "Write everything to one new file. Relay can go on serving meanwhile."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+
+    def handle(self, *, file: Path, **options: Any) -> str:
+        if file.exists():
+            raise CommandError(f"{file} exists already. Name a new file.")
+        try:
+            backup.write(file)
+        except OSError as error:
+            raise CommandError(f"{file} could not be written: {error.strerror}.") from error
+        return f"Wrote {file}. It holds messages and credentials, so keep it private."

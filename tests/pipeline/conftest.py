@@ -1,0 +1,19 @@
+import pytest
+
+from routing.handlers import plan
+
+
+@pytest.fixture
+def repos(workspace):
+    def add(*names, **fields):
+        return [workspace.repos.create(name=name, url=f"/{name}", **fields) for name in names]
+
+    return add
+
+
+@pytest.fixture
+def planned(monkeypatch):
+    """What reached the planner, as (repo, request)."""
+    cases = []
+    monkeypatch.setattr(plan, "draft", lambda case: cases.append((case.repo.name, case.text)))
+    return cases
