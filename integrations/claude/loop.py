@@ -24,6 +24,10 @@ WRAP_UP_SHARE = 0.8  # Of the time or the money; the rest is for the closing rep
 WRAP_UP = "You have no tool calls left. Reply now with what you have, and say what is unfinished."
 PAUSES = (0.5, 2, 5)  # Seconds. Waiting this long beats paying for the whole conversation again.
 
+# Offered to Claude under its own name, docstring and typed parameters. Claude is told the message
+# of a ServiceError that it raises; any other exception ends the loop.
+Tool = Callable[..., str]
+
 
 class LimitReached(Permanent):
     """The loop used up its turns, time or money before Claude had a reply."""
@@ -37,13 +41,8 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Tool:
-    """A function offered to Claude under its own name, docstring and typed parameters.
-
-    Claude is told the message of a ServiceError. Any other exception ends the loop.
-    """
-
-    function: Callable[..., str]
+class _Offered:
+    function: Tool
 
     @property
     def name(self) -> str:
@@ -91,14 +90,14 @@ class ToolLoop:
         max_tokens: int = 16_000,
     ) -> None:
         self._claude = claude
-        self._tools = {tool.name: tool for tool in tools}
+        self._tools = {tool.__name__: _Offered(tool) for tool in tools}
         self._limits = limits
         self._request: dict[str, Any] = {
             "model": model,
             "system": system,
             "effort": effort,
             "max_tokens": max_tokens,
-            "tools": [tool.describe(claude) for tool in tools],
+            "tools": [tool.describe(claude) for tool in self._tools.values()],
             "cache_control": {"type": "ephemeral"},
         }
         self._messages: list[MessageParam] = []

@@ -2,6 +2,8 @@
 
 import re
 
+from integrations import tokens
+
 MASK = "[secret hidden by Relay]"
 KEY_MARKERS = ("PRIVATE KEY-----", "PRIVATE KEY BLOCK-----")
 
@@ -22,15 +24,6 @@ SECRET_PATH = re.compile(
 TEMPLATE_PATH = re.compile(r"\.(example|sample|template|dist)$", re.IGNORECASE)
 # The marker, then key material: code that merely names the marker stays readable.
 PRIVATE_KEY = re.compile(r"PRIVATE KEY( BLOCK)?-----[\s\S]{0,200}?[A-Za-z0-9+/]{40}")
-TOKEN = re.compile(
-    r"""\b(
-        gh[pousr]_[\w.-]{20,} | github_pat_\w{20,} | glpat-[\w-]{20,} | (xox[a-z]|xapp)-[\w-]{10,}
-      | sk-(ant|proj)-[\w-]{10,} | [sr]k_live_\w{10,} | lin_api_\w{20,} | pk_\d+_[A-Z0-9]{20,}
-      | (AKIA|ASIA)[A-Z0-9]{16}\b | AIza[\w-]{35} | npm_\w{36} | hooks\.slack\.com/services/[\w/]+
-    )""",
-    re.VERBOSE,
-)
-URL_PASSWORD = re.compile(r"(://[^\s:/@]{0,100}:)[^\s/@${}<>%]{1,200}(?=@)")
 
 
 def is_secret(path: str) -> bool:
@@ -42,5 +35,4 @@ def holds_private_key(content: str) -> bool:
 
 
 def mask(content: str) -> str:
-    """Hide well-known kinds of token. Line numbers stay as they were."""
-    return URL_PASSWORD.sub(rf"\1{MASK}", TOKEN.sub(MASK, content))
+    return tokens.hide_within_lines(content, MASK)

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 from django.conf import settings
 
-from integrations.claude import HAIKU, OPUS, SONNET, Claude, Usage
+from integrations.claude import Claude, Usage
 from integrations.errors import Permanent
 from routing import clients, spending
 from routing.models import Connection, Message, Person, Service, Workspace
 
-MODELS = {"understand": HAIKU, "answer": SONNET, "plan": OPUS, "edit": OPUS, "review": OPUS}
+MODELS = settings.CLAUDE_MODELS
 
 
 class CapReached(Permanent):

@@ -132,7 +132,8 @@ def _settings(repo: Repo) -> dict[str, object]:
 
 def _check_address(repo: Repo, stored: Repo, *, superuser: bool) -> None:
     repo.url, repo.github = _tidy(repo.url), repo.github.strip()
-    slug = slug_of(repo.url, settings.GITHUB_API_URL)
+    with _as_error_of("url"):
+        slug = slug_of(repo.url, settings.GITHUB_API_URL)
     if repo.url != stored.url:
         if stored.pk and not superuser and _runs_on_host(stored):
             why = "A saved command runs this repo's code, so only a site superuser can move it."

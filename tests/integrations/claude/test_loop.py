@@ -1,7 +1,7 @@
 import pytest
 from pydantic import BaseModel
 
-from integrations.claude import SONNET, LimitReached, Limits, Tool, ToolLoop, UnusableReply
+from integrations.claude import SONNET, LimitReached, Limits, ToolLoop, UnusableReply
 from integrations.errors import NotFound, Retryable
 from tests.fakes.claude import fails, says, uses, uses_all
 from tests.fakes.server import Fault
@@ -29,7 +29,7 @@ def make_loop(client, looked_up):
 
     def make(**limits):
         limits = Limits(**{"turns": 10, "seconds": 60, "dollars": 1, **limits})
-        return ToolLoop(client, model=SONNET, system="Help.", tools=[Tool(look_up)], limits=limits)
+        return ToolLoop(client, model=SONNET, system="Help.", tools=[look_up], limits=limits)
 
     return make
 

@@ -1,0 +1,56 @@
+"""Answering a question. Nothing reachable from here can change a repo, a ticket or a run."""
+
+from integrations.chat import plain
+from integrations.errors import ServiceError
+from routing import jobs
+from routing.conversations import replies
+from routing.handlers.answer import builtin, with_claude
+from routing.handlers.case import Case
+from routing.models import Job, Person
+from routing.workspaces import claude, repos
+
+
+def respond(case: Case) -> None:
+    fetched = all(repos.mirror(repo).is_fetched for repo in builtin.repos_meant(case))
+    if fetched and not claude.is_connected(case.workspace):
+        _say(case, builtin.answer(case))
+        return
+    jobs.enqueue(
+        "answer",
+        workspace_id=case.workspace.pk,
+        key=f"answer:{case.thread.pk}",
+        message=case.message,
+    )
+
+
+@jobs.kind("answer", jobs.Queue.ANSWER, attempts=3)
+def respond_slowly(job: Job) -> None:
+    assert job.message
+    case = Case.of(job.message)
+    case.wait_while_paused()
+    if not case.message.replies.filter(name="reply").exists():
+        _say(case, _best_answer(case))
+
+
+def _best_answer(case: Case) -> str:
+    if not claude.is_connected(case.workspace):
+        return builtin.answer(case)
+    try:
+        return with_claude.answer(case)
+    except ServiceError as error:
+        return f"{plain(str(error))} This is what I found without it.\n\n{builtin.answer(case)}"
+
+
+def _say(case: Case, text: str) -> None:
+    replies.say(case.message, text, mentions=_people_to_tell(case))
+
+
+def _people_to_tell(case: Case) -> list[Person]:
+    """Only people whom the author mentioned, so that no model can choose whom to notify."""
+    asked = {name.removeprefix("@").casefold() for name in case.understanding.tell}
+    ids = [
+        person_id
+        for name, person_id in case.message.mentions.items()
+        if asked & {name.casefold(), name.casefold().partition(" ")[0]}
+    ]
+    return list(case.workspace.people.filter(pk__in=ids))

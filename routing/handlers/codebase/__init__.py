@@ -1,0 +1,1 @@
+"""What answering and planning share: reading a repo, with Claude or without."""

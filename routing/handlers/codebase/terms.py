@@ -1,0 +1,73 @@
+"""The words of a request that are worth searching code for."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from routing.handlers.case import Case
+from routing.models import Repo
+
+MOST_TERMS = 10
+MOST_CHARACTERS = 2000
+SHORTEST_STEM = 4
+
+FILLER = frozenset(
+    re.findall(
+        r"\w+",
+        """
+        a about actually add after again all also an and any anybody anyone anything anywhere are
+        aren as at be because been before being but by called can change code codebase come comes
+        could currently declared defined definition did didn do does doesn doing don done each
+        exactly explain file files find fix for from function functions get gets give go goes going
+        had handle handled handles happen happens has have hello help here hey hi how if
+        implement implementation implemented in into is isn it its just kept know let like live
+        lives located logic look make many may me mean means method much must my need needs no not
+        now of on one or our out place please pls point put question quick really relay remind repo
+        repository right say see set should show so some someone something somewhere still such
+        sure tell than thanks that the their them then there these they thing think this those to
+        too under up us use used uses using very want was way we were what whats when where wheres
+        whether which while who why will with won work works would you your bug class
+        """,
+    )
+)
+QUOTED = re.compile(r"`([^`\n]{2,80})`|[\"“]([^\"“”\n]{3,80})[\"”]")
+NOISE = re.compile(r"@[\w.-]+|https?://\S+|\b[A-Za-z]{2,10}-\d+\b|['’](?:s|t|re|ve|ll|d)\b")
+IDENTIFIER = re.compile(r"_|[a-z][A-Z]|\d")
+ENDING = re.compile(r"(?:ations?|ions?|ing|ies|ied|ed|es|(?<![su])s|e|y)$")
+
+
+def of_request(case: Case, repos: Sequence[Repo], *more: str) -> dict[str, str]:
+    """Leaves out the words that only say where to look or whom to tell."""
+    names = [name for repo in repos for name in (repo.name, *repo.aliases)]
+    text = "\n".join([case.text[:MOST_CHARACTERS], *more])
+    for name in sorted(names, key=len, reverse=True):
+        place = rf"\b(?:in|of|from|for|on) (?:the )?`?{re.escape(name)}(?![\w/-]|\.\w)`?"
+        text = re.sub(place, " ", text, flags=re.IGNORECASE)
+    people = re.findall(r"\w+", " ".join([*case.message.mentions, *case.understanding.tell]))
+    return of(text, ignoring=[*people, *(repo.name for repo in repos)])
+
+
+def of(text: str, *, ignoring: Iterable[str] = ()) -> dict[str, str]:
+    """Each lower-case term to search for, with the author's spelling. Exact names come first."""
+    skipped = FILLER | {name.casefold() for name in ignoring}
+    quoted = [(ticked or said).removesuffix("()") for ticked, said in QUOTED.findall(text)]
+    words = [
+        word
+        for word in re.findall(r"\w+", NOISE.sub(" ", text))
+        if len(word) > 1 and word.casefold() not in skipped and word != "py"
+    ]
+    names = [word for word in words if IDENTIFIER.search(word)]
+    terms = {name.lower(): name for name in (*quoted, *names) if name.casefold() not in skipped}
+    for word in words:
+        if word not in names and word.lower() not in terms:
+            terms.setdefault(stem(word.lower()), word)
+    return dict(list(terms.items())[:MOST_TERMS])
+
+
+def stem(word: str) -> str:
+    """A prefix that the word's other forms share: "validated" and "validation" give "valid…"."""
+    short = ENDING.sub("", word)
+    if word.endswith(("ing", "ed")) and re.search(r"([^aeiouls])\1$", short):
+        short = short[:-1]
+    if len(short) >= SHORTEST_STEM:
+        return short
+    return word.removesuffix("s") if len(word) >= SHORTEST_STEM else word

@@ -1,0 +1,79 @@
+"""A repo at one commit, and how to point people at places in it."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+from urllib.parse import quote
+
+from django.conf import settings
+
+from integrations.chat import code, link, plain
+from integrations.errors import Permanent, ServiceError
+from integrations.git import Mirror, Snapshot
+from integrations.github import GitHub
+from integrations.github.api import web_url_of
+from routing.models import Repo
+from routing.workspaces import github, repos
+
+PATIENCE_SECONDS = 5  # For a fetch, where an earlier one can stand in.
+
+
+@dataclass(frozen=True)
+class View:
+    repo: Repo
+    mirror: Mirror
+    snapshot: Snapshot
+    stale: str = ""  # Why it could not be fetched just now.
+
+    @classmethod
+    def fresh(cls, repo: Repo) -> Self:
+        mirror = repos.fresh_mirror(repo)
+        return cls(repo, mirror, mirror.at())
+
+    @classmethod
+    def best_available(cls, repo: Repo) -> Self:
+        mirror = repos.mirror(repo)
+        if not mirror.is_fetched:
+            return cls.fresh(repo)
+        try:
+            repos.fresh_mirror(repo, timeout=PATIENCE_SECONDS)
+        except ServiceError as error:
+            return cls(repo, mirror, mirror.at(), stale=str(error))
+        return cls(repo, mirror, mirror.at())
+
+    def at(self, revision: str) -> Self:
+        return replace(self, snapshot=self.mirror.at(revision))
+
+    @property
+    def label(self) -> str:
+        return f"{code(self.repo.name)} at {self.cite_commit(self.snapshot.id)}"
+
+    @property
+    def warning(self) -> str:
+        if not self.stale:
+            return ""
+        return f"My copy of {code(self.repo.name)} may be out of date. {plain(self.stale)}"
+
+    def cite(self, path: str, first: int = 0, last: int = 0) -> str:
+        label, anchor = path, ""
+        if first:
+            label, anchor = f"{path}:{first}", f"#L{first}"
+        if last:
+            label, anchor = f"{label}-{last}", f"{anchor}-L{last}"
+        return self._link(label, f"blob/{self.snapshot.id}/{quote(path)}{anchor}")
+
+    def cite_commit(self, commit: str) -> str:
+        return self._link(commit[:7], f"commit/{commit}")
+
+    def _link(self, label: str, page: str) -> str:
+        if not self.repo.github:
+            return code(label)
+        return link(label, f"{web_url_of(settings.GITHUB_API_URL)}/{self.repo.github}/{page}")
+
+
+def github_of(repo: Repo) -> GitHub:
+    """Raises Permanent with the reason if the repo's pull requests are out of reach."""
+    if not repo.github:
+        raise Permanent(f"The repo {repo.name} is not on GitHub.")
+    if client := github.client(repo.workspace):
+        return client
+    raise Permanent("GitHub is not connected. An admin can connect it in Settings.")

@@ -1,0 +1,74 @@
+"""Without Claude there is no plan, only a brief for a person: approving it files a ticket."""
+
+from textwrap import shorten
+
+from integrations.chat import code, plain
+from integrations.errors import Permanent, ServiceError
+from routing.approvals import Proposal
+from routing.conversations import replies
+from routing.conversations.text import without_call
+from routing.handlers.case import Case
+from routing.handlers.codebase import ranking, terms
+from routing.handlers.codebase.view import View
+from routing.handlers.plan.task import Task
+from routing.handlers.plan.types import Brief, CannotPlan
+from routing.handlers.pm import briefs
+from routing.models import Effect
+
+MOST_FILES = 6
+TITLE_CHARACTERS = 100
+
+
+def propose(task: Task, *, why: str) -> Proposal:
+    case = task.case
+    title = _title(case.request.text)
+    sections = [
+        f"**Request:** {_quoted(case.text)}",
+        *(f"**Change asked for:** {_quoted(change)}" for change in task.changes_asked),
+        *_where_to_look(task),
+    ]
+    honest = f"{plain(why)} So this is a brief and not a plan, and I will write no code."
+    try:
+        destination = briefs.where(case)
+    except Permanent as error:
+        cannot_file = f"I can't file it as a ticket either. {plain(str(error))}"
+        raise CannotPlan("\n\n".join([honest, *sections, cannot_file])) from None
+    brief = Brief(**task.common, title=title, body="\n\n".join(sections), destination=destination)
+    parts = [f"{honest} Approving it files it as a ticket in {plain(destination)}.", *sections]
+    return task.proposal(brief, title=f"Brief for {task.repo.name}: {title}", parts=parts)
+
+
+def file(case: Case, brief: Brief) -> None:
+    if briefs.where(case) != brief.destination:
+        text = "I filed nothing, as tickets no longer go where the approved brief said. Ask again."
+    else:
+        effect = briefs.file(case, title=brief.title, body=brief.body)
+        text = {
+            Effect.State.DONE.value: f"I filed the brief. {effect.summary}",
+            Effect.State.FAILED.value: f"I could not file the brief. {plain(effect.error)}",
+        }.get(effect.state, f"The brief may not have been filed. {plain(effect.error)}")
+    replies.say(case.message, text, name="result")
+
+
+def _title(request: str) -> str:
+    words = without_call(request[: TITLE_CHARACTERS * 3])
+    title = shorten(words, TITLE_CHARACTERS, placeholder="…")
+    title = words[:TITLE_CHARACTERS] if title == "…" else title
+    return title[:1].upper() + title[1:] or "A code change"
+
+
+def _quoted(text: str) -> str:
+    return plain("\n".join(line.strip() for line in text.splitlines()))
+
+
+def _where_to_look(task: Task) -> list[str]:
+    wanted = terms.of_request(task.case, [task.repo], *task.changes_asked)
+    try:
+        view = View.best_available(task.repo)
+        found = ranking.rank(view.snapshot, wanted, limit=MOST_FILES)
+    except ServiceError as error:
+        return [f"**Repo:** {code(task.repo.name)}, which I could not read. {plain(str(error))}"]
+    files = [f"- {view.cite(file.path, file.lines[0].line if file.lines else 0)}" for file in found]
+    heading = "**Likely files**, going by the request's words"
+    likely = "\n".join([heading, *files]) if files else "No file matches the request's words."
+    return [f"**Repo:** {view.label}. {view.warning}".strip(), likely]

@@ -1,0 +1,169 @@
+"""Claude makes an approved change in a throw-away work tree, and the repo's checks judge it."""
+
+import re
+import shlex
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.conf import settings
+from pydantic import Field
+
+from integrations.chat import code
+from integrations.claude import Tool, ToolLoop
+from integrations.errors import Permanent, Retryable
+from integrations.git import Snapshot, WorkTree
+from integrations.operations import Value
+from integrations.process import Ending, Result, last_lines, sandbox
+from routing.handlers.case import Case
+from routing.handlers.codebase import loops, pulls
+from routing.handlers.codebase.tools import CodeTools
+from routing.handlers.codebase.view import View
+from routing.handlers.plan.types import Change
+from routing.jobs import runner
+from routing.models import Repo
+
+FIX_TRIES = 2
+CHECK_SECONDS = 600
+CI_FILE = re.compile(
+    r"\.(github|gitea|forgejo)/(workflows|actions)/|\.(ci|circleci|buildkite|gitlab|woodpecker)/"
+    r"|(.*/)?(Jenkinsfile[^/]*|[^/]*\.gitlab-ci\.ya?ml)$"
+    r"|(\.(travis|drone|woodpecker|cirrus)|\.?appveyor|cloudbuild|\w+-pipelines)\.ya?ml$",
+    re.IGNORECASE,
+)
+TASK = """
+Carry out "approved_plan" with the file tools. It is what a person agreed to, so do all of it and
+nothing else, even where the request asks for more. Follow the style of the code around you. Touch
+a file outside the plan only if the change cannot work without it. You cannot run anything; when
+you have replied, the repo's checks may be run and their failures sent to you. Never weaken or
+delete a test to make it pass.
+"""
+
+
+class Report(Value):
+    summary: str = Field(max_length=5000, description="What you changed in all, for a reviewer.")
+    unfinished: str = Field(max_length=2000, description="What of the plan is not done, or empty.")
+
+
+class Made(Value):
+    """A commit that is ready to push."""
+
+    commit: str = ""
+    parent: str
+    skips_ci: bool = True
+    files: tuple[str, ...]
+    summary: str
+    unfinished: str
+    checks: str  # Markdown.
+    check_output: str = ""
+
+
+def is_ci_file(path: str) -> bool:
+    return bool(CI_FILE.match(path))
+
+
+class Editor(CodeTools):
+    def __init__(self, view: View, change: Change) -> None:
+        super().__init__(view)
+        self._planned = change.plan.files
+        self.tree = WorkTree(view.snapshot, guard=self._keep_off_ci)
+
+    @property
+    def files(self) -> Snapshot:
+        return self.tree.current
+
+    def tools(self) -> list[Tool]:
+        return [*super().tools(), self.write_file, self.replace, self.delete_file]
+
+    def write_file(self, path: str, content: str) -> str:
+        """Create a file, or replace all of one."""
+        self.tree.write(path, content)
+        return "Written."
+
+    def replace(self, path: str, old: str, new: str) -> str:
+        """Replace text that occurs exactly once in a file."""
+        self.tree.replace(path, old, new)
+        return "Replaced."
+
+    def delete_file(self, path: str) -> str:
+        """Delete a file."""
+        self.tree.delete(path)
+        return "Deleted."
+
+    def _keep_off_ci(self, path: str) -> None:
+        if is_ci_file(path) and path not in self._planned:
+            raise Permanent("A CI workflow file can be changed only if the approved plan lists it.")
+
+
+def edit(case: Case, change: Change, view: View, *, since: datetime) -> tuple[WorkTree, Made]:
+    editor = Editor(view, change)
+    tree = editor.tree
+    loop = loops.start(case, "edit", task=TASK, tools=editor.tools(), since=since)
+    plan = change.plan.model_dump(exclude={"obstacle"})
+    report = loop.run(loops.opening(case, approved_plan=plan), Report)
+    checks, output = "", ""
+    if tree.changed():
+        report, checks, output = _check_and_fix(view.repo, tree, loop, report)
+    if not tree.changed():
+        raise Permanent("Claude changed no file.")
+    at_limit = "Claude reached its limits, so the change may be incomplete." * loop.cut_short
+    return tree, Made(
+        parent=tree.base.id,
+        files=tuple(tree.changed()),
+        summary=report.summary,
+        unfinished=report.unfinished.strip() or at_limit,
+        checks=checks,
+        check_output=output,
+    )
+
+
+def _check_and_fix(
+    repo: Repo, tree: WorkTree, loop: ToolLoop, report: Report
+) -> tuple[Report, str, str]:
+    """The last report, what the checks found, and the end of their output if they failed."""
+    if not repo.check_command:
+        return report, "not run, as the repo has no check command.", ""
+    if sandbox.problem():
+        return report, "not run, as Relay's host has no working sandbox.", ""
+    command = code(shlex.join(repo.check_command))
+    try:
+        result = _check(repo, tree.current)
+    except Permanent:  # Its message names folders of the host.
+        return report, "not run, as a dependency in the repo's settings cannot be used.", ""
+    if not result.ok and not _check(repo, tree.base).ok:
+        return report, f"{command} **fails**, but it fails on the base commit too.", _tail(result)
+    for _ in range(FIX_TRIES):
+        if result.ok:
+            break
+        checked = tree.current
+        failure = f"The checks fail. Fix your change. {result.summary}\n\n{_tail(result, 150)}"
+        try:
+            report = loop.run(failure, Report)
+        except Permanent:
+            tree.current = checked  # A fix that was cut off is worth less than none.
+            break
+        result = _check(repo, tree.current)
+    if result.ok:
+        return report, f"{command} passed in the sandbox.", ""
+    return report, f"{command} **fails**, and Claude could not fix it.", _tail(result)
+
+
+def _check(repo: Repo, files: Snapshot) -> Result:
+    with TemporaryDirectory(prefix="relay-check-") as folder:
+        files.export(Path(folder))
+        result = sandbox.run(
+            repo.check_command,
+            source=Path(folder),
+            dependencies=list(map(Path, repo.check_dependencies)),
+            hidden=[settings.RELAY_HOME],
+            timeout=CHECK_SECONDS,
+            cancelled=runner.stopping.is_set,
+        )
+    if result.ending in (Ending.CANCELLED, Ending.UNKNOWN):
+        raise Retryable("The checks were interrupted.")
+    return result
+
+
+def _tail(result: Result, lines: int = 15) -> str:
+    output = pulls.without_secrets(result.output)
+    return last_lines(output, lines=lines, characters=lines * 100) or result.summary

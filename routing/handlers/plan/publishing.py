@@ -1,0 +1,127 @@
+"""An approved change, step by step: commit, push, pull request, report.
+
+Each step is recorded as an effect, so a job that runs again goes on from where it stopped.
+"""
+
+from datetime import datetime
+
+from integrations.chat import code, link, plain
+from integrations.errors import Permanent
+from routing.conversations import replies
+from routing.handlers.case import Case
+from routing.handlers.codebase.prose import Prose
+from routing.handlers.codebase.view import View, github_of
+from routing.handlers.plan import editing, planning, wording
+from routing.handlers.plan.editing import Made
+from routing.handlers.plan.types import Change, Work
+from routing.jobs import effects
+from routing.models import Approval, Effect, Repo
+
+State = Effect.State
+
+
+def publish(case: Case, change: Change, approval: Approval, *, since: datetime) -> None:
+    decision = approval.decision
+    commit, _ = Effect.objects.get_or_create(
+        workspace=case.workspace,
+        decision=decision,
+        name="commit",
+        defaults={"summary": "Make the change"},
+    )
+    if commit.state != State.FAILED:
+        try:
+            view = View.fresh(approved_repo(case, change))
+            made = _commit(case, change, approval, view, commit, since=since)
+        except Permanent as error:
+            commit.state, commit.error = State.FAILED, str(error)
+            commit.save()
+        else:
+            _push_and_open(case, change, approval, view, made)
+            return
+    _report(case, f"I could not make the change, and pushed nothing. {plain(commit.error)}")
+
+
+def approved_repo(case: Case, work: Work) -> Repo:
+    repo = case.workspace.repos.filter(pk=work.repo_id, url=work.repo_url).first()
+    if repo is None:
+        raise Permanent("The repo was removed or given another address after this was planned.")
+    return repo
+
+
+def _commit(
+    case: Case, change: Change, approval: Approval, view: View, effect: Effect, *, since: datetime
+) -> Made:
+    earlier = Made.model_validate(effect.result) if effect.result else None
+    pushed = approval.decision.effects.filter(name="push", state=State.DONE).exists()
+    if earlier and (pushed or view.mirror.branch_holds(change.branch, earlier.commit)):
+        return earlier
+    if change.is_follow_up and not planning.is_open(view, change.branch):
+        raise Permanent("Its branch has been merged, closed or deleted. Ask again for a new one.")
+    view = view.at(f"refs/heads/{change.branch}" if change.is_follow_up else change.base_commit)
+    allow_ci = view.repo.allow_ci
+    # It may have been made on another machine, or before the branch or the settings changed.
+    if earlier and view.mirror.find(earlier.commit):
+        still_right = earlier.parent == view.snapshot.id and (earlier.skips_ci or allow_ci)
+        if still_right:
+            return earlier
+
+    replies.say(case.message, "I'm making the change now.", name="editing")
+    tree, made = editing.edit(case, change, view, since=since)
+    allow_ci = approved_repo(case, change).allow_ci  # Editing takes minutes.
+    commit = tree.commit(wording.commit_message(change, approval, allow_ci=allow_ci))
+    made = made.model_copy(update={"commit": commit, "skips_ci": not allow_ci})
+    effect.state, effect.result = State.DONE, made.model_dump(mode="json")
+    effect.save()
+    return made
+
+
+def _push_and_open(case: Case, change: Change, approval: Approval, view: View, made: Made) -> None:
+    case.workspace.refresh_from_db()
+    case.thread.channel.refresh_from_db()
+    case.wait_while_paused()
+
+    def push(key: str) -> effects.Values:
+        if not view.mirror.branch_holds(change.branch, made.commit):
+            view.mirror.push(made.commit, branch=change.branch)
+        return {"repo_id": change.repo_id, "branch": change.branch, "commit": made.commit}
+
+    def open_pull(key: str) -> effects.Values:
+        client, body = github_of(view.repo), wording.pull_body(change, made, approval)
+        base = view.mirror.default_branch if change.is_follow_up else change.base_branch
+        pull = client.open_pull(
+            change.github, head=change.branch, base=base, title=change.plan.title, body=body
+        )
+        if made.commit not in pull.body:
+            client.describe_pull(change.github, pull.number, body=f"{pull.body}\n\n{body}")
+        return {"number": pull.number, "url": pull.url}
+
+    where = f"{code(change.branch)} in {code(view.repo.name)}"
+    pushed = effects.perform(
+        approval.decision, "push", summary=f"Push to {where}", send=push, repeatable=True
+    )
+    if pushed.state != State.DONE:
+        _report(case, f"I made the change but could not push it. {plain(pushed.error)}")
+        return
+    news = f"I pushed {view.cite_commit(made.commit)} to {where}"
+    if change.github:
+        opened = effects.perform(
+            approval.decision,
+            "pull",
+            summary="Update the pull request"
+            if change.is_follow_up
+            else "Open a draft pull request",
+            send=open_pull,
+            repeatable=True,
+        )
+        if opened.state == State.DONE:
+            pull = link(f"pull request #{opened.result['number']}", opened.result["url"])
+            news += f" and {'updated' if change.is_follow_up else 'opened draft'} {pull}"
+        else:
+            news += f", but its pull request failed. {plain(opened.error.removesuffix('.'))}"
+    _report(case, "\n\n".join([f"{news}.", *wording.findings(change, made, Prose())]))
+
+
+def _report(case: Case, text: str) -> None:
+    """A new post for each retry, since an edit would notify nobody."""
+    retries = case.message.decision.audit_events.filter(name="approval.retried").count()
+    replies.say(case.message, text, name=f"result:{retries}")

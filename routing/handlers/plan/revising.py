@@ -1,0 +1,104 @@
+"""Asking for changes to a plan that waits: it is voided, and a new one is written."""
+
+import re
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from integrations.chat import plain
+from routing import approvals, jobs
+from routing.conversations import replies
+from routing.conversations.buttons import Refused
+from routing.conversations.text import without_call
+from routing.handlers import keywords
+from routing.handlers.case import Case
+from routing.models import Approval, Message, Person
+from routing.router import Intent, Route
+from routing.understand.types import Understanding
+
+ASKED = "Changes were asked for: "
+MOST_CHARACTERS = 4000
+HOW_TO_ASK = "To ask for changes, reply here with `change the plan:` and what you want."
+
+OUTRIGHT = re.compile(r"(?:change|revise|update|amend) (?:the|this|your) plan\b\W*", re.IGNORECASE)
+AMENDING = re.compile(
+    r"\A(?:also|and|but|plus|actually|instead|only|no|don['’]?t|do not|(?:can|could) you also)\b"
+    r"|\b(?:instead|as well|(?:the|this|your) plan)\b|\btoo\Z",
+    re.IGNORECASE,
+)
+
+
+def job_key(message: Message) -> str:
+    """A thread's plans are written and carried out in order, so each sees the one before."""
+    return f"plan:{message.thread_id}"
+
+
+def queue_draft(message: Message, *, replaces: Approval | None = None) -> None:
+    jobs.enqueue(
+        "plan.draft",
+        workspace_id=message.workspace_id,
+        key=job_key(message),
+        subject=replaces.pk if replaces else 0,
+        message=message,
+    )
+
+
+def can_ask_for_changes(approval: Approval, person: Person) -> bool:
+    waits = approval.state == Approval.State.PENDING and approval.expires_at > timezone.now()
+    is_author = person.is_active and person.pk == approval.decision.author_id
+    entitled = is_author or approvals.may_approve(approval, person)
+    return waits and entitled and approval.decision.route == Route.PLAN
+
+
+def ask_for_changes(approval: Approval, *, actor: Person, changes: str) -> None:
+    """Raises Refused."""
+    changes = changes.strip()
+    if not can_ask_for_changes(approval, actor):
+        raise Refused(approvals.why_not(approval, actor))
+    if not 0 < len(changes) <= MOST_CHARACTERS:
+        raise Refused(f"Say what should change, in at most {MOST_CHARACTERS:,} characters.")
+    with transaction.atomic():
+        if not approvals.withdraw(approval, actor=actor, reason=f"{ASKED}{changes}"):
+            raise Refused(approvals.why_not(approval, actor))
+        queue_draft(approval.decision.message, replaces=approval)
+
+
+def recognise(message: Message) -> Understanding | None:
+    """The words that a plan's card offers need no model."""
+    if message.pk and OUTRIGHT.match(without_call(message.text)) and _waiting(message).exists():
+        return Understanding(model=keywords.MODEL, intent=Intent.CODE_TASK, confidence=1)
+    return None
+
+
+@transaction.atomic
+def amend(case: Case) -> bool:
+    """If the message amends the thread's waiting plan, act on it and return True."""
+    if case.message.replies.filter(name="amended").exists():
+        return True
+    waiting, said = _waiting(case.message).last(), without_call(case.text)
+    if waiting is None:
+        return False
+    outright = OUTRIGHT.match(said)
+    same_repo = waiting.decision.repo == case.match.repo
+    implied = same_repo and AMENDING.search(said) and can_ask_for_changes(waiting, case.author)
+    if not (outright or implied):
+        return False
+    answer = "I've withdrawn that plan, and I'm writing a new one."
+    try:
+        ask_for_changes(
+            waiting, actor=case.author, changes=said[outright.end() if outright else 0 :]
+        )
+    except Refused as refusal:
+        answer = f"The plan stays as it is. {plain(str(refusal))}"
+    replies.say(case.message, answer, name="amended")
+    return True
+
+
+def _waiting(message: Message) -> QuerySet[Approval]:
+    return Approval.objects.filter(
+        decision__message__thread=message.thread_id,
+        decision__message__lt=message.pk,
+        decision__route=Route.PLAN,
+        state=Approval.State.PENDING,
+    ).order_by("pk")

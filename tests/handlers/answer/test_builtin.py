@@ -1,0 +1,134 @@
+import shutil
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from routing.models import Message
+from tests.support.chat import Chat
+from tests.support.repos import Origin
+
+CODE_TASK = {"intent": "code_task"}
+
+
+def test_code_hits_cite_the_commit_and_say_what_they_are(ask, repo, origin):
+    answer = ask("@Relay where is the session timeout set in api?")
+    lines = answer.splitlines()
+    assert f"`api` at `{origin.git('rev-parse', '--short=7', 'main')}`" in lines[0]
+    assert lines[1] == "- `shop/auth.py:3` `SESSION_TIMEOUT = 30`"
+    assert "without Claude" in answer
+    assert "hunter2" not in answer
+
+
+def test_hits_are_links_where_the_repo_is_on_github(ask, hosted, origin):
+    commit = origin.git("rev-parse", "main")
+    assert f"({hosted.url}/blob/{commit}/shop/checkout.py#L4)" in ask("how is tax worked out?")
+
+
+def test_an_answer_sees_what_was_pushed_a_moment_ago(ask, repo, origin):
+    assert "Nothing in `api` matches `refund`" in ask("where is refund?")
+    origin.commit({"shop/refunds.py": "def refund(): ..."})
+    assert "`shop/refunds.py:1`" in ask("where is refund?")
+
+
+def test_a_repo_out_of_reach_is_read_from_its_mirror_and_flagged(ask, repo, origin):
+    ask("where is login?")
+    shutil.rmtree(origin.path)
+    answer = ask("where is login?")
+    assert "`shop/auth.py:6`" in answer
+    assert "may be out of date" in answer
+
+
+def test_with_no_repo_named_all_are_read_and_a_broken_one_is_reported(ask, repo, tmp_path):
+    Origin(tmp_path / "web.git").commit({"login.js": "function login() {}"})
+    repo.workspace.repos.create(name="web", url=str(tmp_path / "web.git"))
+    repo.workspace.repos.create(name="gone", url=str(tmp_path / "gone.git"))
+    answer = ask("where is login?")
+    assert all(part in answer for part in ("`login.js:1`", "`shop/auth.py:6`", "up in `gone`"))
+
+
+def test_what_changed_today_comes_from_git_and_the_tracker(ask, chat, repo, origin, tracker):
+    origin.commit({"a.py": ""}, message="Old news", when=datetime.now(UTC) - timedelta(days=2))
+    origin.commit({"b.py": ""}, message="Fix *totals* <!channel>", author="Bo")
+    close = {"kind": "set_status", "ticket": "ENG-4", "status": "done"}
+    chat.say("close ENG-4", understood={"intent": "pm_action", "operations": [close]})
+    answer = ask("what changed today?")
+    assert r"Fix \*totals\* \<!channel\> (Bo, just now)" in answer
+    assert "Old news" not in answer
+    assert "ENG-4" in answer.partition("Tickets updated today")[2]
+
+
+def test_a_quiet_day_shows_the_latest_commit(ask, repo):
+    answer = ask("what changed today?")
+    assert answer.startswith("No commits in `api` today. The latest:")
+    assert "Start the shop" in answer
+
+
+def test_history_narrows_to_a_file_or_a_person(ask, repo, origin, bo):
+    origin.commit({"shop/checkout.py": ""}, message="Empty the cart", author="Chen")
+    origin.commit({"README.md": ""}, message="Trim the docs", author="Bo")
+    by_file, by_person = ask("who last changed checkout.py?"), ask("what did Bo change?")
+    assert ("Empty the cart" in by_file, "Trim the docs" in by_file) == (True, False)
+    assert ("Empty the cart" in by_person, "Trim the docs" in by_person) == (False, True)
+
+
+def test_only_a_person_who_is_to_be_told_is_notified(ask, chat, repo, bo, chen):
+    mentions = {"Bo": bo.pk, "Chen": chen.pk}
+    told = {"tell": ["bo", "Dara"]}
+    ask("tell @Bo what changed today, as @Chen asked", understood=told, mentions=mentions)
+    assert chat.cards[-1].mentions == [bo.pk]
+
+
+def test_a_ticket_comes_with_its_own_commits(ask, repo, origin, tracker):
+    origin.commit({"a.py": ""}, message="Work on ENG-1")
+    origin.commit({"b.py": ""}, message="Work on ENG-12")
+    answer = ask("what’s the status of eng-1?")
+    assert all(part in answer for part in ("ENG-1 “", "sample tracker", "Work on ENG-1 "))
+    assert "ENG-12" not in answer
+    assert "can't find ENG-999" in ask("is ENG-999 done?")
+    assert "can't find" not in ask("where do we decode UTF-8?")
+
+
+def test_a_question_about_a_list_of_tickets_gets_the_list(ask, tracker):
+    listing = {"kind": "list_tickets", "filter": {"priority": "urgent"}}
+    answer = ask("anything urgent?", understood={"operations": [listing]})
+    assert "urgent priority" in answer
+    assert "low priority" not in answer
+
+
+def test_the_queue_is_listed_but_not_what_was_asked_in_private(ask, ana, worker, repo, tracker):
+    assert ask("what's waiting for approval?") == "Nothing is waiting for approval."
+    elsewhere = Chat(ana, worker)
+    elsewhere.thread.channel = ana.workspace.channels.create(source="try", external_id="other")
+    elsewhere.thread.save()
+    elsewhere.say("fix the login loop", understood=CODE_TASK)
+    elsewhere.say("remove the secret discount", understood=CODE_TASK, private=True)
+    answer = ask("what's waiting for approval?")
+    assert ("(2)" in answer, "login loop" in answer, "discount" in answer) == (True, True, False)
+
+    ana.workspace.channels.update(open_for_reads=True)
+    assert "login loop" not in ask("what's waiting for approval?", outsider=True)
+
+
+def test_recent_runs_say_how_they_ended(ask, chat, workspace):
+    assert ask("did the last build pass?") == "I have no runs to show."
+    workspace.actions.create(name="build", kind="build", command=["false"])
+    chat.say("run build", understood={"intent": "run_action", "action": "build"})
+    assert "- build: failed, asked for by Ana" in ask("did the last build pass?")
+
+
+def test_a_red_pull_request_shows_the_end_of_the_failed_log(ask, hosted):
+    pull = hosted.add_pull(head="fix", number=412)
+    log = f"token ghp_{'a' * 36}\nAssertionError: 1 != 2"
+    hosted.finish(hosted.add_run(sha=pull["head"]["sha"]), "failure", log=log)
+    answer = ask("why is CI red on PR 412?")
+    assert "AssertionError: 1 != 2" in answer
+    assert "ghp_" not in answer
+    assert "412" in ask("which PRs are open?")
+
+
+@pytest.mark.parametrize(
+    "text", ["?", "where is it", "`\n` --help -e", "where is " + "word " * 5000, "PR 1", "İİ ẞ 😀"]
+)
+def test_every_question_gets_one_reply(ask, repo, text):
+    assert ask(text)
+    assert Message.objects.get().replies.get().name == "reply"

@@ -1,0 +1,72 @@
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from routing.handlers.answer import periods, topics
+from routing.handlers.answer.topics import Topic
+
+NOW = datetime(2027, 1, 6, 9, 30, tzinfo=ZoneInfo("Asia/Tokyo"))  # A Wednesday.
+QUESTIONS = {
+    Topic.CODE: [
+        "where is the approval queue implemented?",
+        "how does the build work?",
+        "what does checkout_total do?",
+        "how do we check for pull requests?",
+        "where is the password changed?",
+        "what happens when the password is changed?",
+    ],
+    Topic.CHANGES: [
+        "What changed today?",
+        "@Relay tell @Ana what’s changed in api since Monday",
+        "whats new in web",
+        "show the latest commits",
+        "who last touched auth.py?",
+        "what did we ship this week?",
+    ],
+    Topic.APPROVALS: ["what's waiting for approval?", "any pending approvals", "what is pending?"],
+    Topic.RUNS: ["did the build pass?", "recent runs", "when did we last deploy?", "build status"],
+    Topic.CI: ["why is CI red on PR 412?", "is CI green?"],
+    Topic.PULLS: ["any open PRs?", "what's the state of pull request 3"],
+    Topic.STATUS: ["@Relay status", "what's the workspace status?"],
+}
+
+
+@pytest.mark.parametrize("topic", QUESTIONS)
+def test_questions_are_sorted_by_topic(topic):
+    assert [question for question in QUESTIONS[topic] if topics.of(question) is not topic] == []
+
+
+@pytest.mark.parametrize(
+    ("words", "since", "until"),
+    [
+        ("TODAY", "01-06 00:00", None),
+        ("yesterday’s commits", "01-05 00:00", "01-06 00:00"),
+        ("since yesterday", "01-05 00:00", None),
+        ("this week", "01-04 00:00", None),
+        ("last week", "12-28 00:00", "01-04 00:00"),
+        ("in the last week", "12-30 09:30", None),
+        ("in the past 3 days", "01-03 09:30", None),
+        ("on friday", "01-01 00:00", "01-02 00:00"),
+        ("since Dec 20th", "12-20 00:00", None),
+        ("since 2026/12/20", "12-20 00:00", None),
+        ("on 4 January", "01-04 00:00", "01-05 00:00"),
+    ],
+)
+def test_a_period_is_read_in_the_authors_time_zone(words, since, until):
+    period = periods.find(f"what changed {words}?", now=NOW)
+    assert f"{period.since:%m-%d %R}" == since
+    assert (period.until and f"{period.until:%m-%d %R}") == until
+    assert period.since.tzinfo == NOW.tzinfo
+    assert period.since < NOW
+
+
+WORDS = ["since", "last", "the", "0", "999", "feb", "30", "2027-13-45", "month", "monday", "days"]
+
+
+@given(st.lists(st.sampled_from(WORDS), max_size=6))
+def test_a_period_never_ends_before_it_begins(words):
+    period = periods.find(" ".join(words), now=NOW)
+    assert period is None or period.until is None or period.since < period.until

@@ -1,0 +1,125 @@
+import json
+
+import pytest
+
+from routing.handlers.codebase.loops import LIMITS
+from routing.models import Effect, ModelCall
+from tests.fakes.claude import cut_off, fails, refuses, uses, uses_all
+
+READS = {
+    *("search", "read_file", "list_files", "log", "diff", "open_repo", "workspace_status"),
+    *("list_pulls", "read_pull", "read_patch", "checks"),
+    *("read_ticket", "search_tickets", "list_tickets", "recent_tickets"),
+}
+
+
+def test_claude_reads_and_its_citations_are_checked_and_linked(ask, claude, hosted, origin):
+    claude.queue(
+        uses("search", terms=["session_timeout"], folder=""),
+        uses("read_file", path="shop/auth.py", first_line=1),
+        {"text": "It is 30, in `shop/auth.py:3`, used at shop/auth.py:6-7; see shop/auth.py:99."},
+    )
+    answer = ask("how long is a session?")
+    hits, file = claude.requests[-1].results
+    assert "shop/auth.py:3: SESSION_TIMEOUT = 30" in hits
+    assert "3\tSESSION_TIMEOUT = 30" in file
+    blob = f"{hosted.url}/blob/{origin.git('rev-parse', 'main')}/shop/auth.py"
+    assert f"[shop/auth.py:3]({blob}#L3)" in answer
+    assert f"[shop/auth.py:6-7]({blob}#L6-L7)" in answer
+    assert "`shop/auth.py:99` (I could not find that line)" in answer
+    assert [call.purpose for call in ModelCall.objects.filter(cost__gt=0)] == ["answer"] * 3
+
+
+def test_a_file_read_on_a_branch_is_cited_at_that_commit(ask, claude, hosted, origin):
+    commit = origin.commit({"new.py": "one\n"}, branch="side")
+    claude.queue(
+        uses("open_repo", name="API", revision="side"),
+        uses("read_file", path="new.py", first_line=1),
+        uses("diff", old="main", new="side", path=""),
+        {"text": "See `new.py:1`."},
+    )
+    assert f"/blob/{commit}/new.py#L1" in ask("what is on side?")
+    assert "+one" in claude.requests[-1].results[-1]
+
+
+def test_claude_is_offered_nothing_that_writes_and_no_secret(ask, claude, repo, origin, tracker):
+    origin.commit({".env": "PASSWORD=hunter2-new"})
+    claude.queue(
+        uses_all(
+            ("read_file", {"path": ".env", "first_line": 1}),
+            ("search", {"terms": ["PASSWORD"], "folder": ".env"}),
+            ("diff", {"old": "main~1", "new": "main", "path": ""}),
+            ("open_repo", {"name": "api", "revision": "main:.env"}),
+            ("close_ticket", {"reference": "ENG-2"}),
+            checked=False,
+        ),
+        {"text": "I can't."},
+    )
+    ask("summarise the settings")
+    assert set(claude.requests[0].tools) == READS
+    assert "hunter2" not in json.dumps(claude.requests[-1].body)
+    assert not Effect.objects.exists()
+
+
+def test_tickets_history_and_status_are_within_reach(ask, claude, repo, tracker):
+    anything = dict.fromkeys(("assignee", "status", "label", "due"), "")
+    claude.queue(
+        uses_all(
+            ("read_ticket", {"reference": "ENG-1"}),
+            ("list_tickets", {**anything, "priority": "urgent"}),
+            ("search_tickets", {"words": "login"}),
+            ("recent_tickets", {"hours": 10**9}),
+            ("log", {"path": "shop", "days": 0}),
+            ("list_files", {"folder": "shop"}),
+            ("workspace_status", {}),
+            ("list_pulls", {}),
+        ),
+        {"text": "Fine."},
+    )
+    ask("how are we doing?")
+    *tickets, log, files, status, pulls = claude.requests[-1].results
+    assert all("ENG-" in found for found in tickets)
+    assert "Start the shop" in log
+    assert files == "shop/auth.py\nshop/checkout.py"
+    assert "Nothing is waiting" in status
+    assert pulls == "The repo api is not on GitHub."
+
+
+def test_why_ci_is_red_has_an_answer(ask, claude, hosted, origin):
+    commit = origin.commit({"shop/auth.py": "broken", ".env": "A=hunter2"}, branch="fix")
+    pull = hosted.add_pull(head="fix", number=412)
+    hosted.finish(hosted.add_run(sha=commit), "failure", log="NameError: broken")
+    link = f"[the PR]({pull['html_url']})"
+    claude.queue(
+        uses("read_pull", number=412), uses("checks", commit=commit), {"text": f"See {link}."}
+    )
+    assert link in ask("why is CI red on PR 412?")
+    diff, checks = claude.requests[-1].results
+    assert ("+broken" in diff, "hunter2" in diff) == (True, False)
+    assert "NameError: broken" in checks
+
+
+@pytest.mark.parametrize("failure", [refuses(), cut_off(), fails(529), fails(401), {"text": " "}])
+def test_when_claude_fails_the_author_is_told_and_still_helped(ask, claude, repo, failure):
+    claude.queue(failure)
+    answer = ask("where is login?")
+    assert "This is what I found without it." in answer
+    assert "`shop/auth.py:6`" in answer
+
+
+def test_a_loop_that_would_never_end_is_stopped(ask, claude, repo):
+    again = uses("list_files", folder="")
+    claude.respond = lambda asked: again if asked.may_use_tools else {"text": "So far, nothing."}
+    assert ask("where is it all?").endswith("I stopped at my reading limit.")
+    assert len(claude.requests) == LIMITS["answer"].turns
+
+
+def test_the_daily_cap_stops_a_loop_midway(ask, claude, repo, workspace):
+    workspace.daily_spend_cap = "0.10"
+    workspace.save()
+    claude.queue(uses_all(("list_files", {"folder": ""}), output_tokens=10_000))
+    for _ in range(2):
+        answer = ask("where is login?")
+        assert answer.startswith("Today's spending cap for Claude is reached.")
+        assert "`shop/auth.py:6`" in answer
+    assert len(claude.requests) == 1

@@ -1,0 +1,53 @@
+from routing.models import Approval
+from routing.models.tickets import SampleTicket
+from tests.fakes.claude import fails, refuses
+
+
+def filed():
+    return [str(ticket.record) for ticket in SampleTicket.objects.filter(key="ENG-21")]
+
+
+def test_a_brief_says_what_it_is_and_is_filed_only_once_approved(
+    request_change, chat, bo, repo, origin, tracker
+):
+    request_change("@Relay please fix the session timeout in api")
+    [card] = chat.replies
+    assert card.startswith("**Brief for api: Fix the session timeout in api**")
+    assert "I will write no code. Approving it files it as a ticket in" in card
+    assert "- `shop/auth.py:3`" in card
+    assert filed() == []
+
+    chat.tap("Approve", by=bo)
+    assert "shop/auth.py:3" in filed()[0]
+    assert "ENG-21" in chat.replies[-1]
+    assert origin.branches == ["main"]
+
+
+def test_with_nowhere_to_file_it_nobody_is_asked_to_approve(request_change, chat, repo):
+    request_change("fix the session timeout")
+    assert "I can't file it as a ticket" in chat.replies[-1]
+    assert "shop/auth.py" in chat.replies[-1]
+    assert not Approval.objects.exists()
+
+
+def test_a_refusal_leaves_a_brief(request_change, chat, repo, tracker, claude):
+    claude.queue(refuses())
+    request_change()
+    assert "Claude declined the request. So this is a brief" in chat.replies[-1]
+
+
+def test_an_outage_is_waited_out_a_little_and_then_leaves_a_brief(
+    request_change, chat, worker, repo, tracker, claude
+):
+    claude.respond = lambda asked: fails(529)
+    request_change()
+    assert not Approval.objects.exists()
+    worker.drain(wait=60)
+    assert (len(claude.requests), Approval.objects.get().payload["kind"]) == (3, "brief")
+
+
+def test_the_repos_own_approvers_decide(request_change, chat, bo, chen, repo, tracker):
+    repo.approvers.add(chen)
+    request_change()
+    assert "Chen" in chat.tap("Approve", by=bo)
+    assert filed() == []
