@@ -147,8 +147,10 @@ class Query(Value):
     priority: Priority | None = None
     due_from: date | None = None
     due_until: date | None = None
+    updated_since: datetime | None = None
 
     def fits(self, ticket: Ticket) -> bool:
+        """Whether it meets every condition but `updated_since`, which only its tracker knows."""
         due = ticket.due
         return not (
             ticket.archived

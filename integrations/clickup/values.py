@@ -95,6 +95,7 @@ def task_filter(query: Query, zone: tzinfo) -> dict[str, Any]:
         "tags[]": query.label,
         "due_date_gt": query.due_from and _noon(query.due_from - day, zone),
         "due_date_lt": query.due_until and _noon(query.due_until + day, zone),
+        "date_updated_gt": query.updated_since and milliseconds(query.updated_since),
         "include_closed": not query.stages or Stage.DONE in query.stages,
     }
     return {name: value for name, value in fields.items() if value}

@@ -89,6 +89,7 @@ def issue_filter(query: Query, team_ids: list[str]) -> dict[str, Any]:
         state=_filled(name=query.statuses and {"in": query.statuses}, type=types and {"in": types}),
         labels=query.label and {"some": {"name": {"eq": query.label}}},
         priority=query.priority and {"eq": query.priority.number},
+        updatedAt=query.updated_since and {"gte": query.updated_since.isoformat()},
         dueDate=_filled(
             gte=query.due_from and str(query.due_from), lte=query.due_until and str(query.due_until)
         ),

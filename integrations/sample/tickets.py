@@ -38,6 +38,7 @@ class Record(Value):
     """All that is stored of one ticket."""
 
     ticket: Ticket
+    updated: datetime
     comments: tuple[TicketComment, ...] = ()
     parent_id: str = ""
     deleted: bool = False  # The record stays, so that its number is not used again.
@@ -104,6 +105,7 @@ def starting_records(now: datetime) -> list[Record]:
                 TicketComment(id=f"sample-{number}-{author}", author=author, body=body, created=now)
                 for author, body in _COMMENTS.get(number, ())
             ),
+            updated=now - timedelta(days=len(_TICKETS) - number, hours=1),
             parent_id=_PARENTS.get(number, ""),
         )
         for number, (title, status, assignee, priority, days, labels) in enumerate(_TICKETS, 1)

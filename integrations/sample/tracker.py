@@ -32,6 +32,10 @@ class Store(Protocol):
     def records(self) -> Iterable[Record]:
         """Newest first."""
 
+    def find(self, id_or_key: str) -> Record | None: ...
+
+    def children(self, ticket_id: str) -> Iterable[Record]: ...
+
     def add(self, ticket_id: str, build: Callable[[int], Record]) -> Record:
         """Store what `build` makes of the next number, unless the id is there already."""
 
@@ -43,7 +47,9 @@ class SampleTracker:
     name = "the sample tracker"
     deduplicates = True
 
-    def __init__(self, store: Store, *, url: str = "", people: Iterable[str] = ()) -> None:
+    def __init__(
+        self, store: Store, *, url: str = "", people: Callable[[], Iterable[str]] = tuple
+    ) -> None:
         """`url` is the page that lists the tickets. `people` can be assigned, beside the cast."""
         self._store = store
         self._url = url
@@ -67,7 +73,7 @@ class SampleTracker:
         return Listing.first(limit, (ticket for ticket in tickets if has_words(ticket, text)))
 
     def select(self, query: Query, *, limit: int) -> Listing:
-        return Listing.first(limit, filter(query.fits, self._tickets()))
+        return Listing.first(limit, filter(query.fits, self._tickets(query.updated_since)))
 
     def teams(self) -> tuple[Team, ...]:
         return (TEAM,)
@@ -79,7 +85,9 @@ class SampleTracker:
         return tuple(LABELS.values())
 
     def members(self) -> tuple[Member, ...]:
-        return tuple(dict.fromkeys([*CAST, *(Member(id=name, name=name) for name in self._people)]))
+        return tuple(
+            dict.fromkeys([*CAST, *(Member(id=name, name=name) for name in self._people())])
+        )
 
     def create(self, draft: Draft, *, key: str) -> Ticket:
         def build(number: int) -> Record:
@@ -96,12 +104,13 @@ class SampleTracker:
                 labels=draft.labels,
                 description=as_text(draft.description),
             )
-            return Record(ticket=ticket)
+            return Record(ticket=ticket, updated=datetime.now(UTC))
 
         return self._linked(self._store.add(key, build).ticket)
 
     def find_created(self, draft: Draft, *, key: str, since: datetime) -> Ticket | None:
-        return next((ticket for ticket in self._tickets() if ticket.id == key), None)
+        record = self._store.find(key)
+        return self._linked(record.ticket) if record else None
 
     def update(self, before: Ticket, after: Ticket) -> None:
         fields = {
@@ -128,24 +137,24 @@ class SampleTracker:
         for one in (*self._children(ticket), ticket):
             self._change(one.id, lambda record: {"deleted": True})
 
-    def _records(self) -> Iterator[Record]:
-        return (record for record in self._store.records() if not record.deleted)
-
     def _record(self, reference: str) -> Record:
-        for record in self._records():
-            if reference in (record.ticket.id, record.ticket.key):
-                return record
-        raise NotFound("The sample tracker has no such ticket.")
+        record = self._store.find(reference)
+        if record is None or record.deleted:
+            raise NotFound("The sample tracker has no such ticket.")
+        return record
 
-    def _tickets(self) -> Iterator[Ticket]:
-        return (self._linked(record.ticket) for record in self._records())
+    def _tickets(self, since: datetime | None = None) -> Iterator[Ticket]:
+        for record in self._store.records():
+            if not record.deleted and (since is None or record.updated >= since):
+                yield self._linked(record.ticket)
 
     def _children(self, ticket: Ticket) -> list[Ticket]:
-        return [record.ticket for record in self._records() if record.parent_id == ticket.id][::-1]
+        return [record.ticket for record in self._store.children(ticket.id) if not record.deleted]
 
     def _linked(self, ticket: Ticket) -> Ticket:
         return ticket.replace(url=self._url and f"{self._url}#{ticket.key}")
 
     def _change(self, ticket_id: str, fields: Callable[[Record], dict[str, object]]) -> None:
         self._record(ticket_id)
-        self._store.change(ticket_id, lambda record: record.model_copy(update=fields(record)))
+        now = {"updated": datetime.now(UTC)}
+        self._store.change(ticket_id, lambda record: record.model_copy(update=fields(record) | now))

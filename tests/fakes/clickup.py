@@ -165,6 +165,7 @@ class FakeClickUp(FakeTracker):
         return {}
 
     def _update(self, ticket, body):
+        ticket.updated = self.now()
         for name, value in body.items():
             match name:
                 case "name":
@@ -282,5 +283,6 @@ def _fits(ticket, name, values):
         "tags[]": lambda: any(label in values for label in ticket.labels),
         "due_date_gt": lambda: ticket.due and _due(ticket) > int(values[0]),
         "due_date_lt": lambda: ticket.due and _due(ticket) < int(values[0]),
+        "date_updated_gt": lambda: _stamp(ticket.updated) > int(values[0]),
         "date_created_gt": lambda: _stamp(ticket.created) > int(values[0]),
     }[name]()

@@ -142,6 +142,7 @@ class FakeLinear(FakeTracker):
             "priority": ticket.priority,
             "dueDate": ticket.due and str(ticket.due),
             "archivedAt": ticket.created.isoformat() if ticket.archived or ticket.deleted else None,
+            "updatedAt": ticket.updated.isoformat(),
             "trashed": ticket.deleted or None,
             "state": _state(ticket.team, ticket.status),
             "assignee": _user(ticket.assignees[0]) if ticket.assignees else None,
@@ -185,7 +186,7 @@ class FakeLinear(FakeTracker):
         return result
 
     def _update(self, ticket, *, addedLabelIds=(), removedLabelIds=(), **fields):
-        team = ticket.team
+        team, ticket.updated = ticket.team, self.now()
         for name, value in fields.items():
             match name:
                 case "title" | "priority":

@@ -61,6 +61,7 @@ class Ticket:
     archived: bool = False
     deleted: bool = False
     comments: list[Comment] = field(default_factory=list)
+    updated: datetime = field(default_factory=lambda: datetime.now(UTC))
 
 
 class FakeTracker(FakeServer):

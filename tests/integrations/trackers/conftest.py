@@ -1,25 +1,10 @@
-from datetime import UTC, datetime
-
 import pytest
 
 from integrations import clickup, linear
-from integrations.sample import SampleTracker, starting_records
+from integrations.sample import SampleTracker
+from routing.models.tickets import SampleStore
 from tests.fakes.clickup import FakeClickUp
 from tests.fakes.linear import FakeLinear
-
-
-class MemoryStore:
-    def __init__(self):
-        self._records = {one.ticket.id: one for one in starting_records(datetime.now(UTC))}
-
-    def records(self):
-        return reversed(self._records.values())
-
-    def add(self, ticket_id, build):
-        return self._records.setdefault(ticket_id, build(len(self._records) + 1))
-
-    def change(self, ticket_id, edit):
-        self._records[ticket_id] = edit(self._records[ticket_id])
 
 
 @pytest.fixture
@@ -41,10 +26,12 @@ def fake(request):
         yield fake
 
 
-@pytest.fixture(params=[FakeLinear, FakeClickUp, None])
+@pytest.fixture(params=[FakeLinear, FakeClickUp, pytest.param(None, marks=pytest.mark.django_db)])
 def tracker(request, open_tracker):
     if request.param is None:
-        yield SampleTracker(MemoryStore(), url="https://relay.test/w/sample/tickets/")
+        store = SampleStore(request.getfixturevalue("workspace").pk)
+        store.fill()
+        yield SampleTracker(store, url="https://relay.test/w/sample/tickets/")
     else:
         with request.param() as fake:
             yield open_tracker(fake)

@@ -1,6 +1,6 @@
 """What every tracker does alike. These tests know nothing but the protocol."""
 
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from uuid import uuid4
 
 import pytest
@@ -130,6 +130,9 @@ def test_each_condition_narrows_a_list(world):
         {"label": world.bug.name},
     ):
         assert world.select(**conditions) == {"Kettle B"}
+    now, hour = datetime.now(UTC), timedelta(hours=1)
+    assert world.select(updated_since=now - hour) == {"Kettle A", "Kettle B"}
+    assert world.select(updated_since=now + hour) == set()
     assert world.select(due_until=date(2040, 1, 12)) == set()
     assert world.select(due_from=date(2040, 1, 14)) == set()
 

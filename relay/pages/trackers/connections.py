@@ -1,0 +1,178 @@
+"""Connecting Linear or ClickUp: paste a key, see whose it is, and tick where it may be used."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from cryptography.fernet import InvalidToken
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from integrations.errors import ServiceError
+from relay.pages.access import ADMIN, PageRequest, requires
+from relay.pages.trackers import forms
+from routing import clients
+from routing.models import Connection, Service
+from routing.models.fields import cipher
+from routing.trackers import SERVICES, Config
+from routing.workspaces.trackers import comments, connecting
+from routing.workspaces.trackers.connecting import Offer
+
+CONFIRM_SECONDS = 900
+
+
+@dataclass(frozen=True)
+class Page:
+    """One service's pages, for the workspace or for the member who is signed in."""
+
+    request: PageRequest
+    service: str
+    own: bool
+
+    def __post_init__(self) -> None:
+        if self.service not in SERVICES:
+            raise Http404
+
+    @property
+    def name(self) -> str:
+        return str(Service(self.service).label)
+
+    @property
+    def url(self) -> str:
+        name = "own-tracker" if self.own else "tracker"
+        return reverse(name, kwargs={"slug": self.request.workspace.slug, "service": self.service})
+
+    @property
+    def connection(self) -> Connection | None:
+        owner = self.request.person if self.own else None
+        return clients.find(self.request.workspace, self.service, owner=owner)
+
+    def require_connection(self) -> Connection:
+        if connection := self.connection:
+            return connection
+        raise Http404
+
+    def render(self, template: str, **context: Any) -> HttpResponse:
+        return render(self.request, f"trackers/{template}.html", {"page": self, **context})
+
+    def fail(self, problem: object) -> HttpResponse:
+        messages.error(self.request, str(problem))
+        return redirect(self.url)
+
+    def succeed(self, news: str) -> HttpResponse:
+        messages.success(self.request, news)
+        return redirect(self.url)
+
+
+def connect(request: PageRequest, service: str, own: bool) -> HttpResponse:
+    page = Page(request, service, own)
+    offers_app = service == Service.LINEAR and not own
+    as_app = offers_app and request.GET.get("with") != "key"
+    form = (forms.LinearAppForm if as_app else forms.KEY_FORMS[service])(request.POST or None)
+    if form.is_valid():
+        try:
+            secrets = connecting.inspect(service, form.cleaned_data)[0].secrets
+        except ServiceError as error:
+            form.add_error(None, str(error))
+        else:  # It waits in the session, encrypted, until the next page says whose it is.
+            request.session[page.url] = cipher().encrypt(json.dumps(secrets).encode()).decode()
+            return redirect(f"{page.url}confirm/")
+    connection = page.connection
+    return page.render(
+        "connect",
+        form=form,
+        offers_app=offers_app,
+        as_app=as_app,
+        connection=connection,
+        config=connection and Config.of(connection),
+        hook_url=connection and comments.hook_url(connection),
+        comments_on=connection and comments.are_on(connection),
+        secret_form=forms.WebhookSecretForm(),
+    )
+
+
+def confirm(request: PageRequest, service: str, own: bool) -> HttpResponse:
+    page = Page(request, service, own)
+    try:
+        secrets = json.loads(cipher().decrypt(request.session.get(page.url, ""), CONFIRM_SECONDS))
+        offers = connecting.inspect(service, secrets)
+    except InvalidToken:
+        return page.fail("Please paste the credential again.")
+    except ServiceError as error:
+        return page.fail(error)
+    chosen = request.GET.get("workspace")
+    offer = next((one for one in offers if one.account.organization.id == chosen), offers[0])
+    ticked = [area.id for area in Config.of(page.connection).areas] if page.connection else []
+    form = forms.ConfirmForm(request.POST or None, offer=offer, own=own, initial={"areas": ticked})
+    if form.is_valid():
+        try:
+            connection = _store(request, offer, own=own, **form.cleaned_data)
+        except ServiceError as error:
+            form.add_error(None, str(error))
+        else:
+            del request.session[page.url]
+            whose = f"as {connection.owner}’s own" if connection.owner else "for everyone"
+            return page.succeed(f"{page.name} is connected {whose}.")
+    return page.render("confirm", form=form, offer=offer, offers=offers)
+
+
+def areas(request: PageRequest, service: str, own: bool) -> HttpResponse:
+    page = Page(request, service, own)
+    connection = page.require_connection()
+    try:
+        offer = connecting.current_offer(connection)
+    except ServiceError as error:
+        return page.fail(error)
+    ticked = [area.id for area in Config.of(connection).areas]
+    form = forms.AreasForm(request.POST or None, offer=offer, initial={"areas": ticked})
+    if form.is_valid():
+        connecting.tick(connection, offer, areas=form.cleaned_data["areas"], actor=request.person)
+        return page.succeed("Saved.")
+    return page.render("confirm", form=form, offer=offer, connected=True)
+
+
+@require_POST
+def disconnect(request: PageRequest, service: str, own: bool) -> HttpResponse:
+    page = Page(request, service, own)
+    connecting.disconnect(page.require_connection(), actor=request.person)
+    return page.succeed(f"{page.name} is disconnected.")
+
+
+@requires(ADMIN)
+@require_POST
+def switch_comments(request: PageRequest, service: str) -> HttpResponse:
+    page = Page(request, service, own=False)
+    connection, form = page.require_connection(), forms.WebhookSecretForm(request.POST)
+    try:
+        if "off" in request.POST:
+            comments.turn_off(connection, actor=request.person)
+            return page.succeed("Relay no longer takes requests from comments.")
+        if service == Service.LINEAR and not form.is_valid():
+            return page.fail("Paste the webhook’s signing secret.")
+        secret = request.POST.get("secret", "")
+        comments.turn_on(connection, secret=secret, actor=request.person)
+    except ServiceError as error:
+        return page.fail(error)
+    return page.succeed("Relay takes requests from comments that mention it.")
+
+
+@requires()
+def own_trackers(request: PageRequest) -> HttpResponse:
+    pages = [Page(request, service, own=True) for service in SERVICES]
+    return render(request, "trackers/own.html", {"pages": pages})
+
+
+def _store(
+    request: PageRequest, offer: Offer, *, own: bool, areas: list[str], whose: str = forms.RELAYS
+) -> Connection:
+    workspace, actor = request.workspace, request.person
+    if whose == forms.THEIRS:
+        return connecting.connect_for_person(workspace, offer, areas=(), actor=actor)
+    if whose == forms.MINE or own:
+        return connecting.connect_for_person(
+            workspace, offer, areas=areas, actor=actor, claimed_by=actor
+        )
+    return connecting.connect_for_workspace(workspace, offer, areas=areas, actor=actor)

@@ -1,0 +1,58 @@
+"""A ticket's comments as a conversation. Relay speaks there in the workspace's name alone."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from integrations import tracker
+from integrations.chat import Card, link
+from integrations.errors import Permanent
+from routing import clients, trackers
+from routing.conversations.delivery import outlet
+from routing.models import Reply, Source
+
+# A comment has no buttons, so a request's author types these instead.
+TYPED_BUTTONS = ("Confirm", "Cancel", "Undo", "Ask again")
+
+
+@dataclass(frozen=True)
+class TicketConversation:
+    service: tracker.Service
+    ticket_id: str
+    parent_id: str
+
+    def post(self, card: Card, *, key: str) -> str:
+        return self.service.comment(self.ticket_id, _body(card), key=key, parent_id=self.parent_id)
+
+    def update(self, posted_id: str, card: Card, *, key: str) -> None:
+        self.service.edit_comment(posted_id, _body(card), key=key)
+
+    def find(self, card: Card, *, key: str, since: datetime) -> str | None:
+        return self.service.find_comment(self.ticket_id, key=key, since=since)
+
+
+def message_id(event: tracker.CommentEvent) -> str:
+    """A comment's id, then that of the top-level comment under which a reply to it belongs."""
+    return f"{event.id}/{event.parent_id or event.id}"
+
+
+@outlet(Source.LINEAR, repeatable=True)
+@outlet(Source.CLICKUP, repeatable=False)
+def open_conversation(reply: Reply) -> TicketConversation:
+    assert reply.message
+    thread = reply.message.thread
+    connection = clients.find(reply.workspace, thread.channel.source)
+    if connection is None:
+        raise Permanent(f"{thread.channel.get_source_display()} is no longer connected.")
+    parent_id = reply.message.external_id.partition("/")[2]
+    return TicketConversation(trackers.open_service(connection), thread.external_id, parent_id)
+
+
+def _body(card: Card) -> str:
+    labels = [button.label for button in card.buttons if button.action != "choose"]
+    typed = " or ".join(f"“{label.lower()}”" for label in labels if label in TYPED_BUTTONS)
+    hints = [
+        "It is decided in Slack or in Relay's queue." if "Approve" in labels else "",
+        f"Whoever asked can mention me and say {typed}." if typed else "",
+        *(link(button.label, button.url) for button in card.buttons if button.url),
+    ]
+    return f"{card.text}\n\n{' '.join(filter(None, hints))}".rstrip()

@@ -1,0 +1,107 @@
+"""Choosing one thing by the author's words. What fits two things, or nothing, is a question."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TypeVar
+
+from rapidfuzz import fuzz
+
+from integrations.chat import plain
+from integrations.tracker import Member, Named, Team
+from routing.handlers.case import Choice, Question
+
+MOST_CHOICES = 10
+
+Option = TypeVar("Option", bound=Named)
+
+
+class Unclear(Exception):
+    def __init__(self, question: Question) -> None:
+        self.question = question
+
+
+def ask(text: str, *, about: str, options: Iterable[Named] = ()) -> Unclear:
+    """`text` is plain. The answer comes back under `about`, as an option's id or as typed."""
+    offered = list(options)[:MOST_CHOICES]
+    repeated = Counter(option.name for option in offered)
+    choices = tuple(
+        Choice(
+            label=f"{one.name} ({_detail(one)})" if repeated[one.name] > 1 else one.name,
+            value=one.id,
+        )
+        for one in offered
+    )
+    listed = "".join(f"\n- {plain(choice.label)}" for choice in choices)
+    return Unclear(
+        Question(
+            text=plain(text) + listed,
+            about=about,
+            choices=choices,
+            free_text=True,
+            yes_is_first=len(choices) == 1,
+        )
+    )
+
+
+def choose(
+    noun: str,
+    words: str,
+    options: Sequence[Option],
+    *,
+    fitting: Callable[[str, Sequence[Option]], Sequence[Option]],
+    answers: Mapping[str, str],
+    place: str = "",
+) -> Option:
+    """`place` is where the options come from, such as a team's name."""
+    about = f"{noun}:{place}:{words}"
+    said = answers.get(about, words)
+    picked = [option for option in options if about in answers and option.id == said]
+    found = picked or fitting(said, options)
+    if len(found) == 1:
+        return found[0]
+    where = f" in {place}" if place else ""
+    if found:
+        problem = f"“{said}” fits more than one {noun}{where}. " if said else ""
+    else:
+        problem = f"I found no {noun}{where} for “{said}”. "
+        found = sorted(options, key=lambda one: -fuzz.WRatio(squashed(said), squashed(one.name)))
+    raise ask(f"{problem}Which {noun} do you mean?", about=about, options=found)
+
+
+def words_of(text: str) -> list[str]:
+    """Without case, accents or punctuation. A name of symbols alone is one word."""
+    letters = unicodedata.normalize("NFKD", text.casefold().replace("'", "").replace("’", ""))
+    bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return re.findall(r"[^\W_]+[+#]*", bare) or bare.split()
+
+
+def squashed(text: str) -> str:
+    return "".join(words_of(text))
+
+
+def by_name(words: str, options: Sequence[Option]) -> list[Option]:
+    wanted = squashed(words)
+    alike = [option for option in options if squashed(option.name) == wanted]
+    exact = [option for option in alike if option.name == words]
+    return exact or alike
+
+
+def by_part_of_name(words: str, options: Sequence[Option]) -> list[Option]:
+    """ "Review" is part of "In Review", but "ready" is no part of "Not ready"."""
+    wanted = set(words_of(words))
+    return [
+        option
+        for option in options
+        if wanted <= (name := set(words_of(option.name)))
+        and not (name - wanted) & {"not", "no", "non", "wont"}
+    ]
+
+
+def _detail(option: Named) -> str:
+    if isinstance(option, Member):
+        return option.email or option.id
+    if isinstance(option, Team):
+        return option.key or (f"{option.folder}, {option.id}" if option.folder else option.id)
+    return option.id

@@ -1,0 +1,123 @@
+"""Which trackers a request may use, and through whose credential."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from integrations.errors import BadCredentials, NotFound, Permanent
+from integrations.tracker import Listing, Member, Query, Team, Ticket
+from routing import clients
+from routing.handlers.case import Case
+from routing.models import Service
+from routing.trackers import SERVICES, Access
+
+
+@dataclass(frozen=True)
+class Found:
+    access: Access
+    ticket: Ticket
+
+
+@dataclass(frozen=True)
+class Desk:
+    """One tracker. Where a person's own connection is open, it comes before the workspace's."""
+
+    accesses: Sequence[Access]
+    records_health: bool
+
+    @property
+    def service(self) -> str:
+        return self.accesses[0].connection.service
+
+    @property
+    def name(self) -> str:
+        return self.accesses[0].tracker.name
+
+    def get(self, text: str) -> Found | None:
+        for access in self.accesses:
+            if reference := access.tracker.reference(text):
+                with self.using(access), suppress(NotFound):
+                    return Found(access, access.tracker.get(reference))
+        return None
+
+    def recognizes(self, text: str) -> bool:
+        return any(access.tracker.reference(text) for access in self.accesses)
+
+    def teams(self) -> dict[Team, Access]:
+        teams: dict[Team, Access] = {}
+        for access in self.accesses:
+            with self.using(access):
+                teams = teams | {team: access for team in access.teams() if team not in teams}
+        return teams
+
+    def members(self) -> tuple[Member, ...]:
+        with self.using(self.accesses[0]):
+            return self.accesses[0].members()
+
+    def find(self, query: Query, text: str, *, limit: int) -> tuple[list[Found], Listing]:
+        """What a search for `text`, or else `query`, gives through all the connections."""
+        found: dict[str, Found] = {}
+        cut = partial = False
+        for access in self.accesses:
+            tracker = access.tracker
+            with self.using(access):
+                part = (
+                    tracker.search(text, limit=limit)
+                    if text
+                    else tracker.select(query, limit=limit)
+                )
+            cut, partial = cut or part.cut, partial or part.partial
+            for ticket in part.tickets:
+                found.setdefault(ticket.id, Found(access, ticket))
+        hits = list(found.values())[:limit]
+        tickets = tuple(hit.ticket for hit in hits)
+        return hits, Listing(tickets=tickets, cut=cut or len(found) > limit, partial=partial)
+
+    @contextmanager
+    def using(self, access: Access) -> Iterator[None]:
+        """A refused credential is marked as broken, and the error says whose it is."""
+        try:
+            yield
+        except BadCredentials as error:
+            owner = access.connection.owner
+            mend = (
+                f"{owner} can replace their own key" if owner else "An admin can connect it again"
+            )
+            problem = f"{error} {mend} in Relay's Settings → Trackers."
+            if self.records_health:
+                clients.set_health(access.connection, problem=problem)
+            raise Permanent(problem) from error
+
+
+def open_desks(case: Case) -> list[Desk]:
+    """Never a third person's connection. The sample steps aside once a real tracker is there."""
+    owner_id = case.message.on_behalf_of_id or case.author.pk
+    connections = list(case.workspace.connections.filter(service__in=[*SERVICES, Service.SAMPLE]))
+    real = any(connection.service in SERVICES for connection in connections)
+    desks = []
+    for service in SERVICES if real else (Service.SAMPLE,):
+        usable = [
+            Access(connection, asker=case.author)
+            for connection in sorted(connections, key=lambda one: one.owner_id is None)
+            if connection.service == service and connection.owner_id in (None, owner_id)
+        ]
+        if usable:
+            desks.append(Desk(usable, records_health=bool(case.message.pk)))
+    return desks
+
+
+def require_desks(case: Case) -> list[Desk]:
+    if desks := open_desks(case):
+        return desks
+    raise Permanent(
+        "No tracker is connected that I may use for you. In Relay's Settings → Trackers, an admin"
+        " can connect Linear or ClickUp for everyone, or you can add your own key."
+    )
+
+
+def locate(desks: Sequence[Desk], connection_id: int) -> tuple[Desk, Access]:
+    for desk in desks:
+        for access in desk.accesses:
+            if access.connection.pk == connection_id:
+                return desk, access
+    raise Permanent("The tracker connection that this was to use has been removed.")

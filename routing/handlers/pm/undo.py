@@ -1,0 +1,69 @@
+"""Undo is a new request by the same author, so the router decides on it like any other."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from integrations.chat import Button
+from integrations.errors import Permanent
+from integrations.tracker import Ticket
+from routing.conversations import buttons, inbox, replies
+from routing.handlers.case import Case
+from routing.handlers.pm.desks import Desk
+from routing.handlers.pm.steps import Delete, Edit, Plan, Step, rebased
+from routing.handlers.pm.writing import Writer, changes_since
+from routing.models import Effect, Message, Person
+from routing.router import Intent
+from routing.understand.types import Understanding
+
+ABOUT = "undo"  # Its key in a message's answers. The value is the message to undo.
+
+
+def button(message: Message) -> Button:
+    return Button("Undo", "undo", str(message.pk))
+
+
+@buttons.on("undo")
+@transaction.atomic
+def request(person: Person, value: str) -> None:
+    message = person.workspace.messages.get(pk=buttons.number(value))
+    if person != message.author:
+        raise buttons.Refused(f"Only {message.author} can undo that.")
+    if message.erased:
+        raise buttons.Refused("That was too long ago to undo.")
+    reply = message.replies.get(name="reply")
+    replies.revise(reply, reply.text)
+    understanding = Understanding(
+        model="button", intent=Intent.PM_ACTION, confidence=1, stated=True
+    )
+    inbox.follow_up(
+        message,
+        name="undo",
+        text="Undo",
+        understanding=understanding.model_dump(mode="json"),
+        answers={ABOUT: value},
+    )
+
+
+def steps(case: Case, desks: Sequence[Desk]) -> list[Step]:
+    """What was done, backwards. Undoing a create is a delete. A comment stays."""
+    done = Effect.objects.filter(decision__message=case.answers[ABOUT], state=Effect.State.DONE)
+    stored = [effect.result["undo"] for effect in done.order_by("-pk") if "undo" in effect.result]
+    backwards = [one for one in Plan(steps=tuple(stored)).steps if isinstance(one, Edit | Delete)]
+    doomed = {step.ticket.id for step in backwards if isinstance(step, Delete)}
+    writer = Writer(case, desks)
+    planned: dict[str, Ticket] = {}
+    result = []
+    for step in backwards:
+        current = planned.get(step.ticket.id) or writer.current(step)
+        if isinstance(step, Edit):
+            if current.id in doomed:
+                continue
+            if fields := step.outdated_by(current):
+                raise Permanent(
+                    f"I undid nothing, because someone has changed {current.key} since:"
+                    f" {changes_since(step, current, fields)}."
+                )
+            planned[current.id] = step.applied_to(current)
+        result.append(rebased(step, current))
+    return result

@@ -1,0 +1,237 @@
+"""From the author's words to a tracker's statuses, people, labels, teams, priorities and days."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import TypeVar
+from zoneinfo import ZoneInfo
+
+from integrations.operations import TicketFilter
+from integrations.tracker import (
+    CLOSED,
+    OPEN,
+    Label,
+    Member,
+    Named,
+    Priority,
+    Query,
+    Stage,
+    Status,
+    Team,
+)
+from routing.handlers.case import Case
+from routing.handlers.pm import dates
+from routing.handlers.pm.asking import ask, by_name, by_part_of_name, choose, squashed
+from routing.handlers.pm.desks import Desk
+from routing.models import Person
+from routing.trackers import Access, Config
+
+MOST_TEAMS_CONSULTED = 20  # Each costs a call for its statuses.
+
+ME = ("me", "myself", "my", "mine", "i")
+NOBODY = ("", "nobody", "noone", "none", "unassigned")
+NO_DATE = ("", "none", "never", "nodate", "nothing", "clear")
+PRIORITIES = {
+    Priority.URGENT: ("urgent", "critical", "highest", "p0", "1"),
+    Priority.HIGH: ("high", "p1", "2"),
+    Priority.MEDIUM: ("medium", "med", "normal", "p2", "3"),
+    Priority.LOW: ("low", "lowest", "p3", "p4", "4"),
+    Priority.NONE: ("none", "no", ""),
+}
+# Words that mean the same, and the stages to try when a team uses none of them.
+DONE = ("done", "closed", "close", "complete", "completed", "finished", "resolved", "fixed")
+SYNONYMS = (
+    (DONE, (Stage.DONE,)),
+    (("todo", "open", "reopen", "reopened", "notstarted"), (Stage.TODO, Stage.BACKLOG)),
+    (("inprogress", "started", "start", "wip", "doing"), (Stage.STARTED,)),
+    (("inreview", "review", "codereview", "incodereview"), ()),
+    (("canceled", "cancelled", "cancel", "wontfix", "wontdo"), (Stage.CANCELED,)),
+    (("backlog",), (Stage.BACKLOG,)),
+)
+STAGE_WORDS = dict.fromkeys(DONE, (Stage.DONE,)) | {"open": OPEN, "closed": CLOSED}
+
+Thing = TypeVar("Thing", bound=Named)
+
+
+@dataclass(frozen=True)
+class Values:
+    """Each method gives one value, or raises Unclear."""
+
+    case: Case
+    desk: Desk
+
+    def status(self, words: str, statuses: Sequence[Status], place: str) -> Status:
+        answers = self.case.answers
+        return choose("status", words, statuses, fitting=_statuses, answers=answers, place=place)
+
+    def label(self, words: str, labels: Sequence[Label], place: str) -> Label:
+        answers = self.case.answers
+        return choose("label", words, labels, fitting=_labels, answers=answers, place=place)
+
+    def team(self, words: str) -> Team:
+        noun = "list" if self.desk.service == "clickup" else "team"
+        teams = list(self.desk.teams())
+        return choose(noun, words, teams, fitting=fitting_teams, answers=self.case.answers)
+
+    def assignee(self, words: str) -> Named | None:
+        if squashed(words) in NOBODY:
+            return None
+        member = choose(
+            "person",
+            words,
+            self.desk.members(),
+            fitting=self._members,
+            answers=self.case.answers,
+            place=self.desk.name,
+        )
+        return Named(id=member.id, name=member.name)
+
+    def priority(self, words: str) -> Priority:
+        options = [Named(id=level, name=level.capitalize()) for level in PRIORITIES]
+        chosen = choose("priority", words, options, fitting=_priorities, answers=self.case.answers)
+        return Priority(chosen.id)
+
+    def due(self, words: str) -> date | None:
+        said = self.case.answers.get(f"day:{words}", words)
+        if squashed(said) in NO_DATE:
+            return None
+        today = self._today()
+        # After "next week", the answer "friday" is that week's.
+        days = (
+            dates.weekdays(said, min(dates.days(words, today), default=today))
+            if said != words
+            else []
+        )
+        days = days or dates.days(said, today)
+        if len(days) != 1:
+            raise self._which_day(words, said, days)
+        return days[0]
+
+    def query(self, wanted: TicketFilter) -> Query:
+        chosen = self.team(wanted.team) if wanted.team and not names_tracker(wanted.team) else None
+        assignee = self.assignee(wanted.assignee)
+        due_from, due_until = self._span(wanted.due) if wanted.due else (None, None)
+        stages = STAGE_WORDS.get(squashed(wanted.status), ())
+        statuses: tuple[str, ...] = ()
+        label = ""
+        if wanted.status and not stages:
+            statuses = self._status_names(wanted.status, chosen)
+        if wanted.label:
+            labels = (one for team, access in self._teams(chosen) for one in access.labels(team))
+            label = self.label(wanted.label, _one_of_each_name(labels), self.desk.name).name
+        if squashed(wanted.due) == "overdue" and not wanted.status:
+            stages = OPEN
+        return Query(
+            team_ids=(chosen.id,) if chosen else (),
+            assignee_id=assignee.id if assignee else "",
+            unassigned=bool(wanted.assignee and not assignee),
+            statuses=statuses,
+            stages=stages,
+            label=label,
+            priority=self.priority(wanted.priority) if wanted.priority else None,
+            due_from=due_from,
+            due_until=due_until,
+        )
+
+    def _teams(self, chosen: Team | None) -> list[tuple[Team, Access]]:
+        teams = [item for item in self.desk.teams().items() if chosen in (None, item[0])]
+        return teams[:MOST_TEAMS_CONSULTED]
+
+    def _status_names(self, words: str, chosen: Team | None) -> tuple[str, ...]:
+        """Teams may spell one status in different ways."""
+        known = [one for team, access in self._teams(chosen) for one in access.statuses(team)]
+        name = squashed(self.status(words, _one_of_each_name(known), self.desk.name).name)
+        return tuple(dict.fromkeys(one.name for one in known if squashed(one.name) == name))
+
+    def _span(self, words: str) -> dates.Span:
+        spans = dates.spans(words, self._today())
+        if len(spans) == 1:
+            return spans[0]
+        relation = words.split()[0] if spans and None in spans[0] else ""
+        said = self.case.answers.get(f"day:{words}", words)
+        answered = dates.spans(f"{relation} {said}", self._today())
+        if said != words and len(answered) == 1:
+            return answered[0]
+        raise self._which_day(words, said, dates.days(words.removeprefix(relation), self._today()))
+
+    def _which_day(self, words: str, said: str, days: Sequence[date]) -> Exception:
+        problem = (
+            f"“{said}” fits more than one day." if days else f"I can't read “{said}” as a day."
+        )
+        options = (Named(id=str(day), name=dates.written(day)) for day in days)
+        hint = "" if days else " Write it like “friday” or “15 January”."
+        return ask(f"{problem} Which day do you mean?{hint}", about=f"day:{words}", options=options)
+
+    def _today(self) -> date:
+        return self.case.request.sent_at.astimezone(ZoneInfo(self.case.author.time_zone)).date()
+
+    def _members(self, words: str, members: Sequence[Member]) -> Sequence[Member]:
+        name = words.strip().removeprefix("@")
+        if squashed(name) in ME:
+            return self._accounts_of(self.case.author, members)
+        mentioned = {key.casefold(): pk for key, pk in self.case.message.mentions.items()}
+        if person_id := mentioned.get(name.casefold()):
+            return self._accounts_of(self.case.workspace.people.get(pk=person_id), members)
+        if addressed := [one for one in members if name.casefold() == one.email.casefold()]:
+            return addressed
+        return _people_called(name, members)
+
+    def _accounts_of(self, person: Person, members: Sequence[Member]) -> Sequence[Member]:
+        identities = list(person.identities.all()) if person.pk else []
+        ids = {one.external_id for one in identities if one.source == self.desk.service}
+        for access in self.desk.accesses:
+            if access.is_sample:
+                ids.add(person.name)
+            elif person.pk and access.connection.owner_id == person.pk:
+                ids.add(Config.of(access.connection).account.member.id)
+        emails = {identity.email.casefold() for identity in identities if identity.email}
+        if known := [one for one in members if one.id in ids or one.email.casefold() in emails]:
+            return known
+        # With an address that no member has, only the whole name is evidence enough.
+        if emails and not by_name(person.name, members):
+            return []
+        return _people_called(person.name, members)
+
+
+def names_tracker(words: str) -> bool:
+    return squashed(words) in ("linear", "clickup", "sample")
+
+
+def fitting_teams(words: str, teams: Sequence[Team]) -> Sequence[Team]:
+    keyed = [team for team in teams if words and words.casefold() in (team.key.casefold(), team.id)]
+    in_folder = [team for team in teams if squashed(words) == squashed(team.folder + team.name)]
+    return keyed or by_name(words, teams) or in_folder or by_part_of_name(words, teams)
+
+
+def _people_called(name: str, members: Sequence[Member]) -> Sequence[Member]:
+    """A first name is not one person's alone, even where it is their whole name or handle."""
+    if " " in name and (whole := by_name(name, members)):
+        return whole
+    handles = [one for one in members if name.casefold() == one.handle.casefold()]
+    return list(dict.fromkeys(by_name(name, members) + handles + by_part_of_name(name, members)))
+
+
+def _statuses(words: str, statuses: Sequence[Status]) -> Sequence[Status]:
+    if named := by_name(words, statuses):
+        return named
+    for synonyms, stages in SYNONYMS:
+        if squashed(words) in synonyms:
+            alike = [one for one in statuses if squashed(one.name) in synonyms]
+            staged = ([one for one in statuses if one.stage is stage] for stage in stages)
+            if found := alike or next(filter(None, staged), None):
+                return found
+    return by_part_of_name(words, statuses) if words.strip() else statuses
+
+
+def _labels(words: str, labels: Sequence[Label]) -> Sequence[Label]:
+    singular = words.casefold().removesuffix("s")
+    return by_name(words, labels) or by_name(singular, labels) or by_name(f"{words}s", labels)
+
+
+def _priorities(words: str, options: Sequence[Named]) -> Sequence[Named]:
+    level = squashed(words).replace("priority", "")
+    return [option for option in options if level in PRIORITIES[Priority(option.id)]]
+
+
+def _one_of_each_name(things: Iterable[Thing]) -> list[Thing]:
+    return list({squashed(thing.name): thing for thing in things}.values())

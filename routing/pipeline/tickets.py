@@ -1,0 +1,149 @@
+"""Ticket comments, on their way into the pipeline."""
+
+from contextlib import suppress
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from integrations.chat import plain
+from integrations.errors import NotFound, Permanent
+from integrations.tracker import CommentEvent, Member, Ticket
+from routing import jobs
+from routing.conversations import buttons, inbox, replies
+from routing.conversations.text import calls_relay, clean, without_call
+from routing.conversations.tickets import TYPED_BUTTONS, message_id
+from routing.models import (
+    Channel,
+    Connection,
+    Identity,
+    Job,
+    Message,
+    Mode,
+    OpenQuestion,
+    Person,
+    Reply,
+    Thread,
+    thread_key,
+)
+from routing.pipeline import decide
+from routing.pipeline.answers import OPEN_FOR
+from routing.trackers import Access, Config
+from routing.workspaces.trackers import comments, people
+
+STANDING_SECONDS = 60
+ANY_TEAM = ""  # In a job's key. ClickUp does not say which list a comment was made in.
+
+
+def listening(slug: str, service: str) -> Connection | None:
+    """The workspace's connection, if it takes requests from comments."""
+    found = Connection.objects.filter(workspace__slug=slug, service=service, owner=None).first()
+    return found if found and comments.are_on(found) else None
+
+
+def accept(connection: Connection, event: CommentEvent) -> None:
+    """Queue a comment that calls on Relay, or may answer its question. Drop any other."""
+    if not (event.mentions_relay or calls_relay(event.text) or _may_answer(connection, event)):
+        return
+    jobs.enqueue(
+        "ticket.comment",
+        workspace_id=connection.workspace_id,
+        key=thread_key(connection.workspace_id, connection.service, ANY_TEAM, event.ticket_id),
+        subject=connection.pk,
+        arguments=event.model_copy(update={"text": clean(event.text)}).model_dump(),
+    )
+
+
+@jobs.kind("ticket.comment", jobs.Queue.DECIDE)
+def handle(job: Job) -> None:
+    event = CommentEvent.model_validate(job.arguments)
+    connection = Connection.objects.filter(pk=job.subject).first()
+    if connection is None or _is_relays_own(connection, event):
+        return
+    access = Access(connection)
+    try:
+        ticket = access.tracker.get(event.ticket_id)
+    except NotFound:  # Deleted, or in a team that is not open to Relay.
+        return
+    author, is_member = _author(access, event)
+    message = inbox.store(
+        _thread(connection, ticket),
+        external_id=message_id(event),
+        author=author,
+        text=event.text,
+        url=ticket.url[:500],
+        addressed=event.mentions_relay or calls_relay(event.text),
+        outsider=not (is_member and author.is_active),
+    )
+    if message.handled or not _press_typed_button(message):
+        decide.process(message, job=job)
+
+
+def _may_answer(connection: Connection, event: CommentEvent) -> bool:
+    return OpenQuestion.objects.filter(
+        workspace=connection.workspace_id,
+        message__thread__external_id=event.ticket_id,
+        message__author__identities__source=connection.service,
+        message__author__identities__external_id=event.author.id,
+        message__sent_at__gt=timezone.now() - OPEN_FOR,
+    ).exists()
+
+
+def _is_relays_own(connection: Connection, event: CommentEvent) -> bool:
+    """Written with a person's key, it has their name. In Linear, its id is one that Relay chose."""
+    with suppress(ValueError):
+        return connection.workspace.effects.filter(key=UUID(event.id)).exists()
+    return False
+
+
+def _author(access: Access, event: CommentEvent) -> tuple[Person, bool]:
+    """The person, and whether they are a full member of the tracker."""
+    member = None
+    with suppress(Permanent):
+        for access.max_age in (STANDING_SECONDS, 0):  # Someone new may not be in the cache.
+            if member := next((one for one in access.members() if one.id == event.author.id), None):
+                break
+    person = people.person_for(
+        access.connection.workspace,
+        access.connection.service,
+        member or Member(id=event.author.id, name=event.author.name),
+        standing="" if member else Identity.Standing.UNKNOWN,
+    )
+    return person, bool(member and not member.guest)
+
+
+def _thread(connection: Connection, ticket: Ticket) -> Thread:
+    areas = {area.id.rpartition(":")[2]: area for area in Config.of(connection).areas}
+    area = areas.get(ticket.team.area_id)
+    kind = {"kind": Channel.Kind.PUBLIC if area and not area.private else Channel.Kind.PRIVATE}
+    defaults = {"default_tracker": connection.service, "default_team": ticket.team.id}
+    channel, _ = connection.workspace.channels.update_or_create(
+        source=connection.service,
+        external_id=ticket.team.id,
+        defaults={"name": ticket.team.name[:200], **kind},
+        create_defaults={"name": ticket.team.name[:200], **kind, **defaults},
+    )
+    thread, _ = channel.threads.get_or_create(
+        external_id=ticket.id, defaults={"workspace": connection.workspace, "ticket": ticket.key}
+    )
+    return thread
+
+
+@transaction.atomic
+def _press_typed_button(message: Message) -> bool:
+    """Take "@Relay undo" as a tap on the newest such button that its author was offered."""
+    label = without_call(message.text).capitalize()
+    if label not in TYPED_BUTTONS or not message.addressed or message.mode is not Mode.LIVE:
+        return False
+    offers = Reply.objects.filter(
+        message__thread=message.thread, message__author=message.author, recipient=None
+    )
+    for offered in offers.order_by("-pk").values_list("buttons", flat=True):
+        for button in offered:
+            if button["label"] == label:
+                action, value = button["action"], button["value"]
+                if told := buttons.press(message.author, action, value, outsider=message.outsider):
+                    replies.say(message, plain(told))
+                Message.objects.filter(pk=message.pk).update(handled=True)
+                return True
+    return False

@@ -1,0 +1,91 @@
+"""Turning requests from ticket comments on and off, and keeping their webhook alive."""
+
+from contextlib import suppress
+from datetime import timedelta
+
+from django.conf import settings
+
+from integrations.clickup import webhooks
+from integrations.errors import NotFound, Permanent, ServiceError
+from routing import clients, jobs, trackers
+from routing.models import Connection, Job, Person, Service
+from routing.trackers import Config
+
+SECRET = "webhook_secret"
+NEEDS_HTTPS = "Requests from comments need a public HTTPS address. Set RELAY_URL to it."
+
+
+def hook_url(connection: Connection) -> str:
+    """Where the tracker must send its webhooks, or "" if it could not reach Relay."""
+    public = settings.RELAY_URL.startswith("https://")
+    return (
+        f"{settings.RELAY_URL}/hooks/{connection.workspace.slug}/{connection.service}"
+        if public
+        else ""
+    )
+
+
+def are_on(connection: Connection) -> bool:
+    return SECRET in connection.secrets
+
+
+def turn_on(connection: Connection, *, secret: str = "", actor: Person | None) -> None:
+    """Linear's webhook is made by its admin, who brings the `secret`. Relay makes ClickUp's."""
+    if connection.service == Service.LINEAR:
+        _save(connection, secret=secret.strip(), webhook_id="", actor=actor)
+        return
+    if not (endpoint := hook_url(connection)):
+        raise Permanent(NEEDS_HTTPS)
+    client, config = trackers.clickup_client(connection), Config.of(connection)
+    hook = webhooks.subscribe(client, config.account, endpoint=endpoint)
+    if (hook.id, hook.secret) != (config.webhook_id, connection.secrets.get(SECRET)):
+        _save(connection, secret=hook.secret, webhook_id=hook.id, actor=actor)
+
+
+def turn_off(connection: Connection, *, actor: Person) -> None:
+    if Config.of(connection).webhook_id:
+        unsubscribe(connection)
+    _save(connection, secret="", webhook_id="", actor=actor)
+
+
+def unsubscribe(connection: Connection) -> None:
+    with suppress(NotFound):
+        webhooks.unsubscribe(trackers.clickup_client(connection), Config.of(connection).webhook_id)
+
+
+def revive(connection: Connection) -> None:
+    """ClickUp suspends a hook that has failed too often, and tells nobody."""
+    if Config.of(connection).webhook_id and hook_url(connection):
+        turn_on(connection, actor=None)
+
+
+@jobs.chore(every=timedelta(minutes=15))
+def watch_webhooks() -> None:
+    for connection in Connection.objects.filter(service=Service.CLICKUP, owner=None):
+        if are_on(connection):
+            jobs.enqueue(
+                "clickup.revive", workspace_id=connection.workspace_id, subject=connection.pk
+            )
+
+
+@jobs.kind("clickup.revive", jobs.Queue.WORK)
+def revive_queued(job: Job) -> None:
+    for connection in Connection.objects.filter(pk=job.subject):
+        try:
+            revive(connection)
+        except Permanent as error:
+            clients.set_health(connection, problem=f"Its webhook could not be checked. {error}")
+        except ServiceError:
+            pass  # The next round tries again.
+
+
+def _save(connection: Connection, *, secret: str, webhook_id: str, actor: Person | None) -> None:
+    secrets = {**connection.secrets, SECRET: secret}
+    clients.store(
+        connection.workspace,
+        connection.service,
+        actor=actor,
+        secrets={name: value for name, value in secrets.items() if value},
+        account=connection.account,
+        config=connection.config | {"webhook_id": webhook_id},
+    )

@@ -1,0 +1,159 @@
+"""Checking a credential, and storing it under the name that its changes will carry."""
+
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from integrations import clickup, linear
+from integrations.errors import Permanent, ServiceError
+from integrations.tracker import Account, Area
+from routing import approvals, clients, trackers
+from routing.models import Approval, Connection, Person, Service, Workspace
+from routing.models.tickets import SampleStore
+from routing.trackers import Config
+from routing.workspaces.trackers import comments, people
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A credential that works, with whose it is and what it can see."""
+
+    service: str
+    secrets: Mapping[str, str]
+    account: Account
+    areas: tuple[Area, ...]
+
+    @property
+    def name(self) -> str:
+        member = self.account.member
+        return (
+            f"{member.name} ({member.email})"
+            if member.email and not self.account.is_app
+            else member.name
+        )
+
+
+@transaction.atomic
+def add_sample(workspace: Workspace) -> None:
+    """Give the workspace the sample tracker. Tickets that are there already stay as they are."""
+    workspace.connections.get_or_create(service=Service.SAMPLE, owner=None)
+    SampleStore(workspace.pk).fill()
+
+
+def inspect(service: str, secrets: Mapping[str, str]) -> list[Offer]:
+    """One offer for each of the service's workspaces that the credential opens."""
+    secrets = {name: secret.strip() for name, secret in secrets.items()}
+    if not all(secret.isascii() and secret.isprintable() for secret in secrets.values()):
+        raise Permanent("That holds characters that no key has. Please copy it again.")
+    trial = Connection(service=service, secrets=secrets)
+    if service == Service.LINEAR:
+        tracker = linear.LinearTracker(trackers.linear_client(trial))
+        return [Offer(service, secrets, tracker.account(), tracker.areas())]
+    client = trackers.clickup_client(trial)
+    if not (accounts := clickup.accounts(client)):
+        raise Permanent("That ClickUp account belongs to no Workspace.")
+    return [
+        Offer(service, secrets, account, clickup.ClickUpTracker(client, account).areas())
+        for account in accounts
+    ]
+
+
+@transaction.atomic
+def connect_for_workspace(
+    workspace: Workspace, offer: Offer, *, areas: Collection[str], actor: Person | None
+) -> Connection:
+    """For an app, or an account that an admin has confirmed is Relay's own."""
+    person = people.known_person(workspace, offer.service, offer.account.member)
+    if person and person.connections.filter(service=offer.service, account=offer.name).exists():
+        # It was first stored as a person's, for want of that confirmation.
+        disconnect(person.connections.get(service=offer.service), actor=actor)
+    return _store(workspace, offer, areas=areas, owner=None, actor=actor)
+
+
+@transaction.atomic
+def connect_for_person(
+    workspace: Workspace,
+    offer: Offer,
+    *,
+    areas: Collection[str],
+    actor: Person | None,
+    claimed_by: Person | None = None,
+) -> Connection:
+    """Store a key as its maker's own. `claimed_by` says that the account is theirs."""
+    member, shared = offer.account.member, clients.find(workspace, offer.service)
+    if offer.account.is_app or (shared and Config.of(shared).account.member.id == member.id):
+        raise Permanent("That is Relay's own account, not a person's.")
+    if shared and Config.of(shared).account.organization.id != offer.account.organization.id:
+        raise Permanent(f"That key is not for {Config.of(shared).account.organization.name}.")
+    if claimed_by:
+        theirs = workspace.identities.filter(source=offer.service, external_id=member.id)
+        people.take_over(theirs, claimed_by)
+    owner = people.person_for(workspace, offer.service, member, otherwise=claimed_by)
+    if claimed_by and owner != claimed_by:
+        raise Permanent(f"That key is {owner}'s. Relay uses a key only for the person who made it.")
+    return _store(workspace, offer, areas=areas, owner=owner, actor=actor)
+
+
+def current_offer(connection: Connection) -> Offer:
+    """What a stored credential can see now."""
+    areas = trackers.open_service(connection).areas()
+    return Offer(connection.service, connection.secrets, Config.of(connection).account, areas)
+
+
+def tick(connection: Connection, offer: Offer, *, areas: Collection[str], actor: Person) -> None:
+    _store(connection.workspace, offer, areas=areas, owner=connection.owner, actor=actor)
+
+
+def disconnect(connection: Connection, *, actor: Person | None) -> None:
+    """Remove a connection, and withdraw the waiting requests that were to use it."""
+    if Config.of(connection).webhook_id:
+        with suppress(ServiceError):  # A revoked token must not keep anyone from leaving.
+            comments.unsubscribe(connection)
+    with transaction.atomic():
+        for approval in connection.workspace.approvals.filter(state=Approval.State.PENDING):
+            steps = (
+                approval.payload.get("steps", ()) if approval.decision.intent == "pm_action" else ()
+            )
+            if any(step["connection_id"] == connection.pk for step in steps):
+                approvals.withdraw(approval, actor=actor, reason=f"{connection} was disconnected.")
+        clients.remove(connection, actor=actor)
+
+
+def check(connection: Connection) -> None:
+    visible = {area.id for area in current_offer(connection).areas}
+    ticked = Config.of(connection).areas
+    if not any(area.id in visible for area in ticked):
+        raise Permanent(
+            f"Relay can use nothing in {connection}. Tick a team or space in Settings → Trackers."
+        )
+    comments.revive(connection)
+
+
+def _store(
+    workspace: Workspace,
+    offer: Offer,
+    *,
+    areas: Collection[str],
+    owner: Person | None,
+    actor: Person | None,
+) -> Connection:
+    secrets, webhook_id = dict(offer.secrets), ""
+    earlier = clients.find(workspace, offer.service, owner=owner)
+    if earlier and Config.of(earlier).account.organization.id == offer.account.organization.id:
+        # A new key must not cut off the webhook that is set up.
+        webhook_id = Config.of(earlier).webhook_id
+        if comments.SECRET in earlier.secrets:
+            secrets.setdefault(comments.SECRET, earlier.secrets[comments.SECRET])
+    ticked = tuple(area for area in offer.areas if area.id in areas)
+    config = Config(account=offer.account, areas=ticked, webhook_id=webhook_id)
+    return clients.store(
+        workspace,
+        offer.service,
+        actor=actor,
+        owner=owner,
+        secrets=secrets,
+        account=offer.name[:200],
+        config=config.model_dump(mode="json"),
+    )

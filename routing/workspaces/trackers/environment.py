@@ -1,0 +1,80 @@
+"""`relay connect linear` and `relay connect clickup`."""
+
+from collections.abc import Mapping, Sequence
+
+from integrations.errors import Permanent
+from integrations.tracker import Area
+from routing.models import Service, Workspace
+from routing.trackers import Config
+from routing.workspaces.trackers import comments, connecting
+from routing.workspaces.trackers.connecting import Offer
+
+KEYS = {"linear": "LINEAR_API_KEY", "clickup": "CLICKUP_API_TOKEN"}
+AREAS = {"linear": "LINEAR_TEAMS", "clickup": "CLICKUP_SPACES"}
+YES = ("1", "yes", "true", "on")
+
+
+def connect_from_environment(
+    workspace: Workspace, service: str, environment: Mapping[str, str]
+) -> str:
+    def read(name: str) -> str:
+        return environment.get(name, "").strip()
+
+    secrets = {"key": read(KEYS[service])}
+    app = {"client_id": read("LINEAR_CLIENT_ID"), "client_secret": read("LINEAR_CLIENT_SECRET")}
+    if service == Service.LINEAR and any(app.values()):
+        secrets = app
+    if not all(secrets.values()):
+        other = ", or both LINEAR_CLIENT_ID and LINEAR_CLIENT_SECRET" * (service == Service.LINEAR)
+        raise Permanent(f"Set {KEYS[service]}{other}.")
+    offer = _one_workspace(connecting.inspect(service, secrets), read("CLICKUP_WORKSPACE"))
+    areas = _areas(offer.areas, read(AREAS[service]), variable=AREAS[service])
+    confirmation = f"{service.upper()}_ACCOUNT_IS_RELAY"
+
+    if offer.account.is_app or read(confirmation).lower() in YES:
+        connection = connecting.connect_for_workspace(workspace, offer, areas=areas, actor=None)
+        whose = f"Connected {connection} for everyone. Changes will carry the name {offer.name}."
+        secret = read("LINEAR_WEBHOOK_SECRET")
+        if secret if service == Service.LINEAR else comments.hook_url(connection):
+            comments.turn_on(connection, secret=secret, actor=None)
+            whose += "\nRelay takes requests from comments that mention it."
+    else:
+        connection = connecting.connect_for_person(workspace, offer, areas=areas, actor=None)
+        whose = (
+            f"Changes made with this key carry the name {offer.name}, so it is stored as their own"
+            " connection: it serves only them, and each change waits for their consent.\n"
+            f"If the account is Relay's own, run this again with {confirmation}=yes."
+        )
+    names = ", ".join(area.name for area in Config.of(connection).areas) or "nothing yet"
+    return f"{whose}\nOpen to Relay: {names}. {AREAS[service]} chooses others."
+
+
+def _one_workspace(offers: Sequence[Offer], wanted: str) -> Offer:
+    if len(offers) == 1:
+        return offers[0]
+    for offer in offers:
+        organization = offer.account.organization
+        if wanted.casefold() in (organization.id, organization.name.casefold()):
+            return offer
+    names = ", ".join(offer.account.organization.name for offer in offers)
+    raise Permanent(
+        f"This token opens several Workspaces. Set CLICKUP_WORKSPACE to one of: {names}."
+    )
+
+
+def _areas(areas: Sequence[Area], listed: str, *, variable: str) -> list[str]:
+    """Those listed, or else all that are public."""
+    if not listed:
+        return [area.id for area in areas if not area.private]
+    chosen = []
+    for name in filter(None, map(str.strip, listed.replace(";", ",").split(","))):
+        fitting = [
+            area.id
+            for area in areas
+            if name.casefold() in (area.key.casefold(), area.name.casefold(), area.id)
+        ]
+        if len(fitting) != 1:
+            known = ", ".join(f"{area.name} ({area.key or area.id})" for area in areas)
+            raise Permanent(f"In {variable}, “{name}” must name exactly one of: {known}.")
+        chosen += fitting
+    return chosen

@@ -1,0 +1,81 @@
+"""Who a tracker's member is in Relay. An address that both services vouch for joins the two."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.db.models.signals import post_save
+from django.dispatch import receiver
+from django.utils import timezone
+
+from integrations.tracker import Member
+from routing.models import Identity, Person, Source, Workspace
+from routing.trackers import SERVICES
+
+Standing = Identity.Standing
+
+
+def known_person(workspace: Workspace, service: str, member: Member) -> Person | None:
+    identities = workspace.identities.select_related("person")
+    if identity := identities.filter(source=service, external_id=member.id).first():
+        return identity.person
+    if member.guest or not member.email:
+        return None
+    alike = identities.filter(email__iexact=member.email, standing=Standing.MEMBER)
+    people = {identity.person for identity in alike}
+    return people.pop() if len(people) == 1 else None
+
+
+@transaction.atomic
+def person_for(
+    workspace: Workspace,
+    service: str,
+    member: Member,
+    *,
+    standing: str = "",
+    otherwise: Person | None = None,
+) -> Person:
+    """The member's row. One whom Relay does not know is `otherwise`, or a new person."""
+    person = known_person(workspace, service, member) or otherwise
+    newcomer = None if person else workspace.people.create(name=member.name[:200])
+    found = {
+        "email": member.email[:254],
+        "standing": standing or (Standing.GUEST if member.guest else Standing.MEMBER),
+        "checked_at": timezone.now(),
+    }
+    identity, created = workspace.identities.update_or_create(
+        source=service,
+        external_id=member.id,
+        defaults=found,
+        create_defaults=found | {"person": person or newcomer},
+    )
+    if newcomer and not created:  # Another worker met them at the same moment.
+        newcomer.delete()
+    return identity.person
+
+
+@receiver(post_save, sender=Identity)
+def adopt(instance: Identity, **unused: Any) -> None:
+    """Someone whom Relay knew only from a tracker has turned up in Slack. They are one person."""
+    if (
+        instance.source != Source.SLACK
+        or instance.standing != Standing.MEMBER
+        or not instance.email
+    ):
+        return
+    alike = Identity.objects.filter(email__iexact=instance.email, standing=Standing.MEMBER)
+    take_over(alike, instance.person)
+
+
+def take_over(identities: QuerySet[Identity], person: Person) -> None:
+    """Give the person those of the identities, with their keys, that belong to nobody else."""
+    strays = identities.filter(
+        workspace=person.workspace_id,
+        source__in=SERVICES,
+        person__user=None,
+        person__is_active=True,
+    ).exclude(person__identities__source=Source.SLACK)
+    for stray in strays:
+        theirs = person.connections.values("service")
+        stray.person.connections.exclude(service__in=theirs).update(owner=person)
+        Identity.objects.filter(pk=stray.pk).update(person=person)

@@ -1,0 +1,33 @@
+import pytest
+
+from routing.models.tickets import SampleStore
+from routing.workspaces.trackers import add_sample
+from tests.support.slack import slack
+from tests.support.trackers import fake, tracker
+
+__all__ = ["fake", "slack", "tracker"]
+
+
+@pytest.fixture
+def sample(workspace):
+    """Gives a sample ticket as it is stored now, or None once it is deleted."""
+    add_sample(workspace)
+
+    def ticket(key):
+        record = SampleStore(workspace.pk).find(key)
+        return record.ticket if record and not record.deleted else None
+
+    return ticket
+
+
+@pytest.fixture
+def do(chat):
+    """`do("set_status", ticket=...)` asks for one operation; `do({...}, {...})`, for several."""
+
+    def do(*operations, by=None, **fields):
+        if isinstance(operations[0], str):
+            operations = [{"kind": operations[0], **fields}]
+        understood = {"intent": "pm_action", "operations": operations}
+        return chat.say("a request", understood=understood, by=by)
+
+    return do

@@ -1,0 +1,153 @@
+"""Names as people type them, on the sample tracker."""
+
+from datetime import UTC, date, datetime
+
+import pytest
+
+from routing.handlers.pm.steps import MOST_STEPS
+from routing.models import Effect
+from routing.pipeline import dry_run
+
+pytestmark = pytest.mark.usefixtures("sample")
+
+
+@pytest.mark.parametrize("typed", ["eng-12", "ENG 12", "eng12", "#ENG-12", "“ENG–12”", "`ENG-12`."])
+def test_a_key_is_found_however_it_is_typed(do, typed):
+    assert do("get_ticket", ticket=typed).ticket == "ENG-12"
+
+
+@pytest.mark.parametrize(
+    ("words", "status"),
+    [
+        ("closed", "Done"),
+        ("IN-PROGRESS", "In Progress"),
+        ("started", "In Progress"),
+        ("review", "In Review"),
+        ("won’t fix", "Canceled"),
+        ("to do", "Todo"),
+    ],
+)
+def test_a_status_is_found_by_what_it_means(do, sample, words, status):
+    do("set_status", ticket="ENG-3", status=words)
+
+    assert sample("ENG-3").status.name == status
+
+
+def test_reopening_leaves_a_ticket_that_is_under_way_where_it_is(do, sample):
+    for key in ("ENG-18", "ENG-8"):
+        do("set_status", ticket=key, status="open")
+
+    assert [sample(key).status.name for key in ("ENG-18", "ENG-8")] == ["Todo", "In Review"]
+
+
+def test_a_name_that_fits_two_people_is_asked_about_and_the_answer_goes_on(
+    chat, do, sample, workspace
+):
+    for name in ("Zoë Adler", "Zoe Brandt"):
+        workspace.people.create(name=name)
+
+    assert do("set_assignee", ticket="ENG-3", assignee="zoe").route == "clarify"
+    assert (chat.labels, sample("ENG-3").assignees) == (["Zoë Adler", "Zoe Brandt"], ())
+
+    chat.say("Brandt")
+
+    assert [one.name for one in sample("ENG-3").assignees] == ["Zoe Brandt"]
+
+
+def test_an_unknown_label_is_not_created_and_the_nearest_is_offered_first(chat, do, sample):
+    do("add_label", ticket="ENG-3", label="secruity")
+    assert chat.labels[0] == "security"
+
+    chat.tap("security")
+
+    assert [label.name for label in sample("ENG-3").labels] == ["chore", "frontend", "security"]
+
+
+def test_one_unclear_operation_holds_back_the_whole_request(do):
+    close = {"kind": "set_status", "status": "done"}
+
+    decision = do(close | {"ticket": "ENG-1"}, close | {"ticket": "ENG-99"})
+
+    assert (decision.route, Effect.objects.count()) == ("clarify", 0)
+
+
+@pytest.mark.parametrize(("zone", "day"), [("America/Los_Angeles", 8), ("Asia/Tokyo", 15)])
+def test_friday_is_read_in_the_authors_time_zone(chat, ana, sample, zone, day):
+    ana.time_zone = zone
+    ana.save()
+    operation = {"kind": "set_due_date", "ticket": "ENG-3", "due": "friday"}
+
+    chat.say(
+        "ENG-3 is due friday",
+        understood={"intent": "pm_action", "operations": [operation]},
+        sent_at=datetime(2027, 1, 8, 20, tzinfo=UTC),
+    )
+
+    assert sample("ENG-3").due == date(2027, 1, day)
+
+
+def test_it_is_the_ticket_just_shown_and_not_one_of_its_subtasks(do):
+    do("get_ticket", ticket="ENG-15")
+
+    assert do("set_priority", ticket="", priority="high").ticket == "ENG-15"
+
+
+def test_it_is_asked_about_after_a_list(chat, do):
+    do("get_ticket", ticket="ENG-3")
+    do("list_tickets", filter={"label": "docs"})
+
+    assert do("set_status", ticket="it", status="done").route == "clarify"
+    assert chat.labels == ["ENG-16", "ENG-9"]
+
+
+def test_it_is_the_ticket_that_the_same_request_creates(do, sample):
+    do(
+        {"kind": "create_ticket", "title": "Kettle", "assignee": "me", "labels": ["Bugs"]},
+        {"kind": "set_status", "ticket": "it", "status": "in progress"},
+    )
+
+    ticket = sample("ENG-21")
+    assert (ticket.status.name, ticket.assignees[0].name) == ("In Progress", "Ana")
+    assert do("get_ticket", ticket="").ticket == "ENG-21"
+
+
+def test_a_ticket_found_by_words_is_confirmed_before_it_is_changed(do):
+    decision = do("set_status", ticket="the checkout bug", status="done")
+
+    assert (decision.ticket, decision.outcome) == ("ENG-4", "confirm")
+
+
+def test_a_filter_changes_exactly_the_tickets_that_fit(do):
+    wanted = {"assignee": "me", "status": "open", "label": "bugs"}
+
+    decision = do("set_status", ticket=wanted, status="In Review")
+
+    assert {effect.ticket for effect in decision.effects.all()} == {"ENG-1", "ENG-6", "ENG-12"}
+
+
+def test_a_filter_is_fixed_before_it_waits(chat, do, sample, bo):
+    assert do("add_label", ticket={"status": "open"}, label="blocked").guard == "bulk"
+    do("create_ticket", title="Filed while it waited")
+
+    chat.tap("Approve", by=bo)
+
+    assert "blocked" in [label.name for label in sample("ENG-7").labels]
+    assert sample("ENG-21").labels == ()
+
+
+def test_more_than_the_limit_is_refused_whole(chat, do):
+    everything = {"kind": "add_label", "ticket": {}}
+    many = [{"kind": "get_ticket", "ticket": "ENG-1"}] * (MOST_STEPS + 1)
+
+    for operations in (many, [everything | {"label": one} for one in ("bug", "docs", "chore")]):
+        assert do(*operations).route == "clarify"
+        assert "at most 50" in chat.replies[-1]
+    assert not Effect.objects.exists()
+
+
+def test_a_dry_run_finds_it_in_the_thread_and_changes_nothing(workspace, sample):
+    thread = [{"author": "Zed", "text": "show ENG-4"}, {"author": "Relay", "text": "ENG-4: open"}]
+    line = dry_run.Line(text="@Relay assign it to me", author="Zed", thread=thread)
+
+    assert dry_run.route(workspace, line)["outcome"] == "act"
+    assert sample("ENG-4").assignees[0].name == "Chen"

@@ -1,0 +1,83 @@
+import pytest
+from playwright.sync_api import expect
+
+from routing.trackers import Config
+from routing.workspaces.trackers import add_sample
+from tests.support.browser import assert_accessible
+
+
+@pytest.fixture
+def paste(client, fake):
+    """Paste a user's key as a person, answer the next page, and return the last page's text."""
+
+    def paste(person, user, *, section="settings", **answers):
+        client.force_login(person.user)
+        url = f"/w/acme/{section}/trackers/{fake.service}/"
+        page = client.post(f"{url}?with=key", {"key": fake.key_of(user)}, follow=True)
+        assert f"carry the name <strong>{user.name}" in page.text
+        assert fake.key_of(user) not in page.text + str(dict(client.session))
+        answers.setdefault("areas", [fake.area_of(fake.eng)])
+        return client.post(f"{url}confirm/", answers, follow=True).text
+
+    return paste
+
+
+def test_nothing_is_stored_until_the_admin_says_whose_the_account_is(paste, fake, chen, workspace):
+    assert "This field is required" in paste(chen, fake.relay)
+    assert not workspace.connections.exists()
+
+
+def test_a_colleagues_key_is_theirs_with_nothing_ticked(paste, fake, chen, workspace):
+    paste(chen, fake.bo, whose="theirs")
+
+    connection = workspace.connections.get()
+    assert (connection.owner.name, Config.of(connection).areas) == ("Bo Berg", ())
+
+
+def test_a_member_adds_their_own_key_but_not_anothers(paste, fake, ana, dara, workspace):
+    paste(ana, fake.ana, section="me", whose="mine")
+
+    assert "That key is Ana" in paste(dara, fake.ana, section="me", whose="mine")
+    assert "valid choice" in paste(dara, fake.relay, section="me", whose="relays")
+    assert workspace.connections.get().owner == ana
+
+
+def test_settings_say_that_comments_need_a_public_https_address(tracker, client, chen):
+    client.force_login(chen.user)
+
+    page = client.get(f"/w/acme/settings/trackers/{tracker.service}/").text
+
+    assert "needs a public HTTPS address" in page and "Turn on" not in page
+
+
+def test_the_sample_page_lists_the_tickets_that_are_left(client, workspace, chat, bo):
+    add_sample(workspace)
+    chat.say("delete ENG-3")
+    chat.tap("Approve", by=bo)
+    client.force_login(bo.user)
+
+    page = client.get("/w/acme/tickets/").text
+
+    assert 'id="ENG-4"' in page and 'id="ENG-3"' not in page
+
+
+def test_an_admin_connects_ticks_and_turns_comments_on(visit, fake, chen, workspace, settings):
+    settings.RELAY_URL = "https://relay.test"
+    page = visit(chen, f"/w/acme/settings/trackers/{fake.service}/?with=key")
+    page.locator("[name=key]").fill(fake.key_of(fake.relay))
+    page.get_by_role("button", name="Check").click()
+    page.get_by_label("Relay's own").check()
+    page.get_by_label("Engineering").check()
+    assert_accessible(page)
+    page.get_by_role("button", name="Connect").click()
+
+    page.get_by_role("link", name="Choose").click()
+    page.get_by_label("Security (private)").check()
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("Engineering, Security")).to_be_visible()
+
+    if fake.service == "linear":
+        page.get_by_label("Signing secret").fill(fake.webhook_secret)
+    page.get_by_role("button", name="Turn on").click()
+    expect(page.get_by_role("button", name="Turn off")).to_be_visible()
+    assert workspace.connections.get(owner=None).secrets["webhook_secret"] == fake.webhook_secret

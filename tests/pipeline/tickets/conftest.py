@@ -1,0 +1,3 @@
+from tests.support.trackers import fake, tracker
+
+__all__ = ["fake", "tracker"]

@@ -1,0 +1,97 @@
+import pytest
+
+from integrations.errors import Permanent
+from routing.trackers import Access, Config
+from routing.workspaces import services
+from routing.workspaces.trackers import comments, connect_from_environment, connecting
+from routing.workspaces.trackers.environment import AREAS, KEYS
+from tests.fakes.clickup import FakeClickUp
+from tests.fakes.linear import FakeLinear
+from tests.support.trackers import connect, point_at
+
+
+def ticked(connection):
+    return [area.name for area in Config.of(connection).areas]
+
+
+def test_a_confirmed_account_is_the_workspaces_and_opens_no_private_team(tracker, workspace):
+    connection = workspace.connections.get()
+
+    assert (connection.owner, ticked(connection)) == (None, ["Engineering", "Operations"])
+    assert services.probe(connection) == ""
+
+
+def test_any_other_key_is_its_makers_own_even_before_slack_knows_them(fake, workspace, ana):
+    said = connect(fake, workspace, fake.ana)
+    assert "carry the name Ana Ruiz (ana@acme.test)" in said
+    assert workspace.connections.get().owner.name == "Ana Ruiz"
+
+    workspace.identities.create(
+        person=ana, source="slack", external_id="U1", email="Ana@acme.test", standing="member"
+    )
+
+    assert workspace.connections.get().owner == ana
+
+
+def test_confirming_later_turns_an_own_connection_into_the_workspaces(fake, workspace):
+    connect(fake, workspace, fake.relay)
+    connect(fake, workspace)
+
+    assert workspace.connections.get().owner is None
+
+
+@pytest.mark.parametrize(
+    ("key", "reason"), [("", "Set "), ("wrong", "refused"), ("“k”", "copy it")]
+)
+def test_a_bad_key_is_not_stored(fake, workspace, key, reason):
+    with pytest.raises(Permanent, match=reason):
+        connect_from_environment(workspace, fake.service, {KEYS[fake.service]: key})
+
+    assert not workspace.connections.exists()
+
+
+def test_teams_can_be_listed_and_an_unknown_one_is_named(fake, workspace):
+    connect(fake, workspace, **{AREAS[fake.service]: " security; ENGINEERING,"})
+    assert ticked(workspace.connections.get()) == ["Engineering", "Security"]
+
+    with pytest.raises(Permanent, match="“Sales” must name exactly one of: Engineering"):
+        connect(fake, workspace, **{AREAS[fake.service]: "Sales"})
+
+
+def test_disconnecting_withdraws_what_was_to_use_the_connection(tracker, workspace, chat, chen):
+    chat.say("delete ENG-1")
+
+    connecting.disconnect(workspace.connections.get(), actor=chen)
+
+    assert workspace.approvals.get().state == "withdrawn"
+
+
+def test_a_linear_app_needs_no_confirmation_and_its_new_token_is_kept(workspace, settings):
+    with FakeLinear() as fake:
+        point_at(fake, settings)
+        app = {"LINEAR_CLIENT_ID": fake.client_id, "LINEAR_CLIENT_SECRET": fake.client_secret}
+        connect_from_environment(workspace, "linear", app)
+        assert len(fake.app_tokens) == 1
+        fake.app_tokens.clear()
+
+        for _ in range(2):
+            Access(workspace.connections.get(owner=None)).tracker.teams()
+
+        assert fake.app_tokens == {f"Bearer {workspace.connections.get().secrets['token']}"}
+
+
+def test_a_suspended_clickup_hook_is_revived_and_removed_on_leaving(workspace, settings, worker):
+    settings.RELAY_URL = "https://relay.test"
+    with FakeClickUp() as fake:
+        point_at(fake, settings)
+        connect(fake, workspace)
+        (hook,) = fake.webhooks
+        assert hook["endpoint"] == "https://relay.test/hooks/acme/clickup"
+        hook["health"]["status"] = "suspended"
+
+        comments.watch_webhooks()
+        worker.drain()
+        assert hook["health"]["status"] == "active"
+
+        connecting.disconnect(workspace.connections.get(), actor=None)
+        assert fake.webhooks == []
