@@ -1,6 +1,5 @@
 """Saved actions, and each time that one was run."""
 
-from datetime import timedelta
 from typing import Self
 
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -148,13 +147,9 @@ class Run(models.Model):
         return self.state in self.ACTIVE
 
     @property
-    def duration(self) -> timedelta | None:
+    def duration(self) -> str:
         if self.started_at is None or self.state == self.State.UNKNOWN:
-            return None
+            return ""
         elapsed = (self.ended_at or timezone.now()) - self.started_at
-        return timedelta(seconds=round(elapsed.total_seconds()))
-
-    def may_be_controlled_by(self, person: Person) -> bool:
-        """Whether this person may cancel or settle it."""
-        involved = person.pk == self.decision.author_id or person.is_approver or person.is_admin
-        return involved and person.is_active and person.workspace_id == self.workspace_id
+        minutes, seconds = divmod(max(round(elapsed.total_seconds()), 1), 60)
+        return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"

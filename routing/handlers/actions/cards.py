@@ -1,6 +1,6 @@
 """A run as its thread sees it: one post that follows its progress, and one with the result."""
 
-from integrations.chat import Button, code, code_block, plain
+from integrations.chat import Button, code, code_block, link, plain
 from integrations.process import last_lines
 from routing.conversations import replies
 from routing.conversations.links import console_url
@@ -49,17 +49,20 @@ def show_result(run: Run) -> None:
             f"I won't start it again, and {code(run.name)} is on hold until someone checks what"
             " happened and says so here."
         )
-        buttons = [*settling_buttons(run), *buttons]
+        buttons[:0] = [
+            Button("It happened", "run.happened", str(run.pk)),
+            Button("It did not happen", "run.did_not_happen", str(run.pk)),
+        ]
     if run.settlement:
         parts.append(plain(run.settlement))
     _say(run, "\n\n".join(parts), name="result", buttons=buttons)
 
 
-def settling_buttons(run: Run) -> list[Button]:
-    return [
-        Button("It happened", "run.happened", str(run.pk)),
-        Button("It did not happen", "run.did_not_happen", str(run.pk)),
-    ]
+def line(run: Run) -> str:
+    """For a list of runs. It holds no parameters or output, so it can be shown anywhere."""
+    label = link(f"Run {run.pk}", console_url(run.workspace, f"runs/{run.pk}/"))
+    when = f"{run.created_at:%Y-%m-%d %H:%M} UTC"
+    return f"{label} of {code(run.name)}, {when}: {run.get_state_display().lower()}"
 
 
 def _title(run: Run) -> str:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db import transaction
+from django.dispatch import receiver
 from django.utils import timezone
 
 from routing import audit
@@ -11,6 +12,11 @@ from routing.handlers.actions import cards, runs
 from routing.jobs import effects
 from routing.models import Effect, Person
 from routing.models.actions import Run
+from routing.workspaces.roles import Role, roles_of
+
+
+def may_control(run: Run, person: Person) -> bool:
+    return person == run.decision.author or bool(roles_of(person) & {Role.APPROVER, Role.ADMIN})
 
 
 def cancel(run: Run, *, actor: Person) -> None:
@@ -34,6 +40,7 @@ def settle(run: Run, *, happened: bool, actor: Person) -> None:
         raise buttons.Refused(run.settlement or "There is nothing to settle about that run.")
 
 
+@receiver(effects.settled)
 def release(effect: Effect, happened: bool, actor: Person, **unused: Any) -> None:
     for run in effect.runs.filter(holds=True):
         run.holds = False
@@ -62,7 +69,7 @@ def _run(person: Person, value: str) -> Run:
 
 
 def _check_rights(run: Run, actor: Person) -> None:
-    if not run.may_be_controlled_by(actor):
+    if not may_control(run, actor):
         _log("run.control_refused", run, actor)
         raise buttons.Refused(f"Only {run.decision.author}, an approver or an admin can do that.")
 

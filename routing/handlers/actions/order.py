@@ -28,7 +28,8 @@ def fingerprint(action: SavedAction, repo: Repo | None) -> str:
     """Changes when the action would do something other than what was asked for or approved."""
     definition = [
         *(action.runner, action.command, action.directory, action.workflow, action.parameters),
-        *(action.secrets.get(WEBHOOK_URL), action.waits_for_approval, repo and repo.url),
+        *(action.secrets.get(WEBHOOK_URL), action.waits_for_approval),
+        repo and (repo.url, repo.github),
     ]
     return hashlib.sha256(json.dumps(definition, sort_keys=True).encode()).hexdigest()
 

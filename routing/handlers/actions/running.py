@@ -21,7 +21,7 @@ STARTERS = {
 }
 
 
-@jobs.kind(runs.JOB, jobs.Queue.WORK)
+@jobs.kind(runs.JOB, jobs.Queue.RUN)
 def advance(job: Job) -> None:
     run = Run.objects.get(pk=job.subject)
     if run.state == Run.State.QUEUED:
@@ -47,10 +47,10 @@ def _start(run: Run) -> None:
     if run.cancelled_at:
         runs.skip(run, "It had not started.", state=Run.State.CANCELLED)
         return
-    Case.of(run.decision.message).wait_while_paused()
     if (reason := runs.why_not_start(run)) or run.action is None:
         runs.skip(run, reason)
         return
+    Case.of(run.decision.message).wait_while_paused()
     try:
         STARTERS[SavedAction.Runner(run.action.runner)](run, run.action)
     except Permanent as error:

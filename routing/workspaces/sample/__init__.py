@@ -13,8 +13,9 @@ from filelock import FileLock
 
 from integrations.git.command import Git
 from routing import audit
-from routing.models import SavedAction, Service, Workspace
+from routing.models import SavedAction, Workspace
 from routing.workspaces import repos
+from routing.workspaces.trackers import add_sample
 
 SLUG = "sample"
 REPOS = {"api": ["backend"], "web": ["frontend", "storefront"]}
@@ -42,7 +43,7 @@ def _store(origins: dict[str, Path], *, shelf: Path) -> Workspace:
     workspace, created = Workspace.objects.get_or_create(slug=SLUG, defaults={"name": "Sample"})
     if created:
         audit.record("workspace.created", workspace=workspace, actor=None, subject=workspace)
-    workspace.connections.get_or_create(service=Service.SAMPLE, owner=None)
+    add_sample(workspace)
     for name, origin in origins.items():
         details = {"url": str(origin), "aliases": REPOS[name], "may_be_private": True}
         check = {"check_command": ["python3", TASKS, "check"]}

@@ -2,12 +2,13 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
 from integrations.process import Ending, command, run
+from tests.support.processes import has_ended
+from tests.support.relay import wait_for
 
 # A shell that ignores SIGTERM, with a child that does too. Prints both ids.
 STUBBORN = ["sh", "-c", 'trap "" TERM; sleep 600 & echo $$ $!; wait']
@@ -19,12 +20,8 @@ def short_grace(monkeypatch):
 
 
 def wait_until_ended(pids):
-    """The test's own time limit fails it if a process lives on."""
     assert pids
-    for pid in pids:
-        status = ["ps", "-o", "stat=", "-p", pid]
-        while subprocess.run(status, capture_output=True).stdout.strip()[:1] not in (b"", b"Z"):
-            time.sleep(0.02)
+    wait_for(lambda: all(map(has_ended, pids)))
 
 
 def test_success_keeps_both_streams_in_order(tmp_path):

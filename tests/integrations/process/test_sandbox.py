@@ -1,16 +1,15 @@
-import os
 import socket
 
 import pytest
 
 from integrations.errors import Permanent
 from integrations.process import Ending, sandbox
+from tests.support.needs import need
 
 
 @pytest.fixture(scope="module")
 def bubblewrap():
-    if reason := sandbox.problem():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    need(not sandbox.problem(), "a working bubblewrap")
 
 
 @pytest.fixture

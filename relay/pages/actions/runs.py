@@ -1,0 +1,91 @@
+"""The list of runs, and each run's page."""
+
+from collections.abc import Callable
+from hashlib import sha256
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.http import HttpResponse, HttpResponseBadRequest
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from relay.pages.access import ADMIN, APPROVER, SUPPORT, PageRequest, requires
+from routing.conversations.buttons import Refused
+from routing.handlers.actions import controls
+from routing.models.actions import Run
+
+PAGE_SIZE = 50
+
+
+@requires(APPROVER, SUPPORT, ADMIN)
+def index(request: PageRequest) -> HttpResponse:
+    runs = (
+        request.workspace.runs.select_related("decision__author", "repo")
+        .defer("output")
+        .order_by("-holds", "-pk")
+    )
+    page = Paginator(runs, PAGE_SIZE).get_page(request.GET.get("page"))
+    return render(request, "actions/runs.html", {"page": page})
+
+
+@requires()
+def detail(request: PageRequest, pk: int) -> HttpResponse:
+    run = _find(request, pk)
+    # An unchanged page is left alone, so that text can be selected while the run goes on.
+    version = sha256(f"{run.state}{run.cancelled_at}{run.url}{run.output}".encode()).hexdigest()
+    if request.htmx and request.GET.get("seen") == version:
+        return HttpResponse(status=204)
+    context = {
+        "run": run,
+        "version": version,
+        "parameters": sorted(run.parameters.items()),
+        "may_control": controls.may_control(run, request.person),
+        "may_read": _may_read(request, run),
+    }
+    return render(request, f"actions/{'run_update' if request.htmx else 'run'}.html", context)
+
+
+@requires()
+@require_POST
+def cancel(request: PageRequest, pk: int) -> HttpResponse:
+    run = _find(request, pk)
+    return _control(request, run, lambda: controls.cancel(run, actor=request.person))
+
+
+@requires()
+@require_POST
+def settle(request: PageRequest, pk: int) -> HttpResponse:
+    run = _find(request, pk)
+    happened = {"yes": True, "no": False}.get(request.POST.get("happened", ""))
+    if happened is None:
+        return HttpResponseBadRequest("Say whether it happened.")
+    return _control(
+        request, run, lambda: controls.settle(run, happened=happened, actor=request.person)
+    )
+
+
+def _find(request: PageRequest, pk: int) -> Run:
+    runs = request.workspace.runs.select_related("decision__author", "decision__message", "repo")
+    run = get_object_or_404(runs, pk=pk)
+    if not request.roles and run.decision.author != request.person:
+        raise PermissionDenied("A run's page is for its author, approvers, support and admins.")
+    return run
+
+
+def _may_read(request: PageRequest, run: Run) -> bool:
+    """What was asked for in private stays with its author and whoever approved it."""
+    decision = run.decision
+    return (
+        not decision.message.private
+        or decision.author == request.person
+        or decision.approvals.filter(approved_by=request.person).exists()
+    )
+
+
+def _control(request: PageRequest, run: Run, act: Callable[[], None]) -> HttpResponse:
+    try:
+        act()
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+    return redirect(run)

@@ -1,0 +1,118 @@
+import pytest
+
+from routing.models import Channel
+from routing.models.actions import Run
+
+ENVIRONMENT = {"name": "environment", "choices": ["staging", "production"]}
+ANYTHING = {"name": "target", "pattern": ".*"}
+
+
+@pytest.mark.parametrize("typed", ["smoke-test", "Smoke Test", "“smoke_test”", "SMOKE"])
+def test_a_name_or_alias_matches_however_it_is_typed(add_action, ask, typed):
+    add_action(name="smoke-test", aliases=["smoke"])
+    decision = ask(typed)
+    assert (decision.action, decision.outcome) == ("smoke-test", "act")
+
+
+def test_an_unknown_name_is_asked_about_likeliest_first(add_action, ask, chat, last_run):
+    add_action(name="build")
+    add_action(name="check")
+    decision = ask("chekc")
+    assert (decision.route, decision.rule, chat.labels) == ("clarify", 7, ["check", "build"])
+    chat.tap("check")
+    assert (last_run().name, last_run().state) == ("check", "succeeded")
+
+
+def test_a_name_that_fits_two_is_no_match(add_action, ask):
+    add_action(name="check")
+    add_action(name="lint", aliases=["check"])
+    assert ask("check").route == "clarify"
+
+
+def test_with_no_actions_relay_says_where_to_add_one(ask, chat):
+    assert ask().route == "clarify"
+    assert "Settings → Saved actions" in chat.replies[-1]
+
+
+@pytest.mark.parametrize("given", [{}, {"environment": "moon"}])
+def test_a_missing_or_wrong_parameter_is_asked_for(add_action, ask, chat, last_run, given):
+    add_action("echo", "{environment}", parameters=[ENVIRONMENT])
+    assert ask(**given).route == "clarify"
+    chat.tap("production")
+    assert last_run().output == "production\n"
+
+
+def test_a_default_never_replaces_a_wrong_value(add_action, ask):
+    add_action(parameters=[ENVIRONMENT | {"default": "staging"}])
+    assert ask(environment="prod").route == "clarify"
+
+
+def test_a_loose_word_goes_to_the_one_parameter_that_takes_it(add_action, ask, last_run):
+    add_action(parameters=[ENVIRONMENT, {"name": "version", "pattern": r"\d+\.\d+"}])
+    ask(first="1.2", second="Staging")
+    assert last_run().parameters == {"environment": "staging", "version": "1.2"}
+
+
+def test_a_word_that_no_parameter_takes_stops_the_run(add_action, ask, chat):
+    add_action(parameters=[ENVIRONMENT | {"default": "staging"}])
+    assert ask(mode="dry-run").route == "clarify"
+    assert "environment=staging|production" in chat.replies[-1]
+
+
+@pytest.mark.parametrize(
+    "value", ["--force", "-f", "a b", "a;id", "$(id)", "a\nb", "a/../b", "X=1"]
+)
+def test_even_the_widest_pattern_admits_no_flag_or_second_command(add_action, ask, value):
+    add_action("sh", "-c", "echo {target}", parameters=[ANYTHING])
+    assert ask(target=value).route == "clarify"
+    assert not Run.objects.exists()
+
+
+def test_a_value_that_the_author_never_wrote_needs_their_confirmation(add_action, ask):
+    add_action(parameters=[ENVIRONMENT])
+    assert ask(text="run check", environment="production").guard == "guessed"
+
+
+@pytest.mark.parametrize(
+    ("fields", "outcome"),
+    [
+        ({"kind": "build"}, "act"),
+        *(({"kind": kind}, "approval") for kind in ("upload", "ship", "release", "")),
+        ({"kind": "ship", "needs_approval": False}, "act"),
+        ({"kind": "check", "needs_approval": True}, "approval"),
+    ],
+)
+def test_approval_follows_the_kind_however_the_action_was_made(add_action, ask, fields, outcome):
+    add_action(**fields)
+    assert ask().outcome == outcome
+    assert Run.objects.exists() == (outcome == "act")
+
+
+@pytest.mark.parametrize("branch", ["relay/fix", "refs/heads/relay/fix", "origin/Relay/fix"])
+def test_a_branch_that_relay_wrote_needs_approval(add_action, ask, chat, branch):
+    add_action(parameters=[ANYTHING])
+    assert ask(target=branch).guard == "action_needs_approval"
+    assert "outside the sandbox" in chat.replies[-1]
+
+
+def test_only_listed_people_may_ask(add_action, ask, chat, bo):
+    add_action().people.add(bo)
+    assert ask().guard == "not_allowed"
+    assert "limited to other people" in chat.replies[-1]
+    assert ask(by=bo).outcome == "act"
+
+
+def test_an_action_stays_closed_when_its_only_channel_is_deleted(add_action, ask, workspace):
+    releases = workspace.channels.create(source="slack", external_id="C1", name="releases")
+    add_action(limited_to_channels=True).channels.add(releases)
+    assert ask().guard == "not_allowed"
+    Channel.objects.filter(pk=releases.pk).delete()
+    assert ask().guard == "not_allowed"
+
+
+def test_a_repo_that_the_action_is_not_for_is_never_swapped_for_its_own(
+    add_action, ask, chat, workspace
+):
+    workspace.repos.create(name="web", url="/nowhere/web")
+    add_action(repo=workspace.repos.create(name="api", url="/nowhere/api"))
+    assert (ask(repo="web").route, chat.labels) == ("clarify", ["api"])
