@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Q, QuerySet
-from django.utils import timezone
-
 from relay.pages.access import ADMIN, APPROVER, SUPPORT, PageRequest
-from routing.models import Approval
+from routing.models import Service
+from routing.workspaces import queue
 from routing.workspaces.roles import Role
 
 
@@ -19,13 +17,16 @@ class Entry:
     also: tuple[str, ...] = ()  # Pages elsewhere that belong to it.
 
 
+APPROVALS = Entry("Approvals", "approvals/", "check")
+SAMPLE_TICKETS = Entry("Sample tickets", "tickets/", "ticket")
 SECTIONS = {
     "": (
         Entry("Try", "try/", "chat"),
-        Entry("Approvals", "approvals/", "check"),
+        APPROVALS,
         Entry("Log", "log/", "list", (SUPPORT, ADMIN)),
         Entry("Overview", "overview/", "chart", (SUPPORT, ADMIN)),
         Entry("Runs", "runs/", "play", (APPROVER, SUPPORT, ADMIN)),
+        SAMPLE_TICKETS,
     ),
     "Settings": (
         Entry("General", "settings/", "sliders", (ADMIN,)),
@@ -41,7 +42,7 @@ SECTIONS = {
         Entry("Repos", "settings/repos/", "branch", (ADMIN,)),
         Entry("Saved actions", "settings/actions/", "bolt", (ADMIN,)),
         Entry("Members", "settings/members/", "people", (ADMIN,)),
-        Entry("Learning", "settings/learning/", "spark", (ADMIN,)),
+        Entry("Learning", "settings/learning/", "spark", (ADMIN, APPROVER)),
         Entry("Jobs", "settings/jobs/", "retry", (ADMIN,)),
         Entry("History", "settings/history/", "clock", (ADMIN,)),
     ),
@@ -50,10 +51,17 @@ SECTIONS = {
 
 
 def sections(request: PageRequest) -> dict[str, list[Entry]]:
+    def is_shown(entry: Entry) -> bool:
+        if entry is APPROVALS:
+            return queue.has_queue(request.person)
+        if entry is SAMPLE_TICKETS:
+            return request.workspace.connections.filter(service=Service.SAMPLE).exists()
+        return not entry.roles or not request.roles.isdisjoint(entry.roles)
+
     return {
         heading: shown
         for heading, entries in SECTIONS.items()
-        if (shown := [e for e in entries if not e.roles or request.roles.intersection(e.roles)])
+        if (shown := list(filter(is_shown, entries)))
     }
 
 
@@ -67,16 +75,3 @@ def current(request: PageRequest) -> Entry | None:
         if here.startswith(path)
     }
     return by_path[max(by_path, key=len)] if by_path else None
-
-
-def queue(request: PageRequest) -> QuerySet[Approval]:
-    """What is, or was, this person's to decide."""
-    named = Approval.named_approvers.through.objects.filter(person=request.person)
-    theirs = Q(consent_from=request.person) | Q(pk__in=named.values("approval"))
-    if APPROVER in request.roles:
-        theirs |= Q(needs_approver=True)
-    return request.workspace.approvals.filter(theirs)
-
-
-def waiting(request: PageRequest) -> QuerySet[Approval]:
-    return queue(request).filter(state=Approval.State.PENDING, expires_at__gt=timezone.now())

@@ -1,17 +1,19 @@
 """Tags and filters for every page."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from django import template
-from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.templatetags.static import static
+from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.timesince import timesince
 from markdown_it import MarkdownIt
 
 from relay.pages import navigation
 from relay.pages.access import ADMIN, PageRequest
+from routing.workspaces import queue
 from routing.workspaces.roles import workspaces_of
 
 register = template.Library()
@@ -43,9 +45,13 @@ def tone(state: str) -> str:
 def ago(moment: datetime | None) -> str:
     if not moment:
         return ""
-    roughly, comma, _ = str(naturaltime(moment)).partition(",")
-    if comma:
-        roughly += " ago" if _.endswith("ago") else " from now"
+    now = timezone.now()
+    if abs(now - moment) < timedelta(minutes=1):
+        roughly = "just now"
+    elif moment < now:
+        roughly = f"{timesince(moment, now, depth=1)} ago"
+    else:
+        roughly = f"in {timesince(now, moment, depth=1)}"
     return format_html(
         '<time datetime="{}" title="{} UTC">{}</time>',
         moment.isoformat(),
@@ -81,7 +87,7 @@ def sidebar(request: PageRequest) -> dict[str, Any]:
         "request": request,
         "sections": navigation.sections(request),
         "current": navigation.current(request),
-        "waiting": navigation.waiting(request).count(),
+        "waiting": queue.waiting(request.person).count(),
         "workspaces": workspaces_of(request.user),
     }
 
@@ -90,3 +96,8 @@ def sidebar(request: PageRequest) -> dict[str, Any]:
 def notices(request: PageRequest) -> dict[str, Any]:
     shown = request.workspace.notices.filter(dismissed=False).order_by("-pk")[:3]
     return {"request": request, "notices": shown if ADMIN in request.roles else ()}
+
+
+@register.filter
+def is_web_address(text: object) -> bool:
+    return str(text).startswith(("https://", "http://"))

@@ -3,7 +3,7 @@
 from django.db import models
 from django.db.models import QuerySet
 
-from routing.models import Person, User, Workspace
+from routing.models import Identity, Person, Source, User, Workspace
 
 
 class Role(models.TextChoices):
@@ -23,21 +23,34 @@ def roles_of(person: Person) -> frozenset[Role]:
     return frozenset(given_roles(person) if person.is_active else ())
 
 
+def members() -> QuerySet[Person]:
+    """Everyone who has not been removed, nor become a guest in Slack, in any workspace."""
+    outsiders = Identity.objects.filter(
+        source=Source.SLACK, standing__in=[Identity.Standing.GUEST, Identity.Standing.EXTERNAL]
+    )
+    active = Person.objects.filter(is_active=True).exclude(user__is_active=False)
+    return active.exclude(pk__in=outsiders.values("person"))
+
+
 def workspaces_of(user: User) -> QuerySet[Workspace]:
     workspaces = Workspace.objects.order_by("name")
     if user.is_superuser:
         return workspaces
-    return workspaces.filter(people__user=user, people__is_active=True)
+    return workspaces.filter(people__in=members().filter(user=user))
 
 
 def person_for(user: User, slug: str) -> Person | None:
     """The user as this workspace knows them, if they may open it."""
-    people = Person.objects.select_related("workspace", "user")
-    person = people.filter(user=user, workspace__slug=slug).first()
-    if not user.is_superuser:
-        return person if person and person.is_active else None
-    if person is None and (workspace := Workspace.objects.filter(slug=slug).first()):
+    people = Person.objects.all() if user.is_superuser else members()
+    theirs = people.filter(user=user, workspace__slug=slug).select_related("workspace", "user")
+    person = theirs.first()
+    if person is None and user.is_superuser:
         # The log needs someone to name for what a visiting superuser does.
-        name = user.get_full_name() or user.username
-        person, _ = people.get_or_create(workspace=workspace, user=user, defaults={"name": name})
+        workspace = Workspace.objects.filter(slug=slug).first()
+        return enrol(user, workspace) if workspace else None
     return person
+
+
+def enrol(user: User, workspace: Workspace) -> Person:
+    name = user.get_full_name() or user.username
+    return workspace.people.get_or_create(user=user, defaults={"name": name})[0]

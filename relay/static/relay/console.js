@@ -32,6 +32,9 @@ function showTrouble(text) {
   Object.assign(document.getElementById("trouble"), { textContent: text, hidden: !text });
 }
 
+document.addEventListener("htmx:beforeRequest", (event) => {
+  if (document.hidden && event.detail.elt.matches("[data-background]")) event.preventDefault();
+});
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (detail.successful && !detail.elt.matches("[data-background]")) showTrouble("");
 });

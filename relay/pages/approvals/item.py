@@ -1,0 +1,103 @@
+from dataclasses import dataclass
+from functools import cached_property
+
+from routing import approvals, clients
+from routing.approvals import Progress, rights
+from routing.handlers import plan
+from routing.models import Approval, Effect, Job, Message, Mode, Person, Reply, Service
+from routing.router import Outcome, Route
+
+
+@dataclass
+class Item:
+    """An approval as one person sees it."""
+
+    approval: Approval
+    viewer: Person
+
+    @property
+    def message(self) -> Message:
+        return self.approval.decision.message
+
+    @property
+    def waits(self) -> bool:
+        return self.approval.state == Approval.State.PENDING
+
+    @cached_property
+    def progress(self) -> Progress | None:
+        return approvals.progress(self.approval)
+
+    @property
+    def status(self) -> Progress | Approval.State:
+        return self.progress or Approval.State(self.approval.state)
+
+    @property
+    def is_busy(self) -> bool:
+        unfinished = (Job.State.WAITING, Job.State.RUNNING)
+        return any(job.state in unfinished for job in self.message.jobs.all())
+
+    @property
+    def is_paused(self) -> bool:
+        return self.progress is Progress.RUNNING and self.message.mode is Mode.PAUSED
+
+    @property
+    def words(self) -> list[Message]:
+        """The request, and the answer that completed it."""
+        return [message for message in (self.message.completes, self.message) if message]
+
+    @property
+    def in_the_name_of(self) -> str:
+        if self.approval.consent_from and self.approval.decision.outcome != Outcome.CONFIRM:
+            return f"{self.approval.consent_from}, whose consent it needs"
+        services = {
+            Route.PLAN: [Service.GITHUB],
+            Route.RUN_ACTION: [],
+        }.get(Route(self.approval.decision.route), [Service.LINEAR, Service.CLICKUP])
+        connections = (clients.find(self.viewer.workspace, service) for service in services)
+        accounts = [f"{it.account} in {it}" for it in connections if it and it.account]
+        return f"Relay ({', or '.join(accounts)})" if accounts else "Relay"
+
+    @property
+    def ending(self) -> str:
+        return rights.ending(self.approval)
+
+    @cached_property
+    def may_approve(self) -> bool:
+        return approvals.may_approve(self.approval, self.viewer)
+
+    @cached_property
+    def may_mend(self) -> bool:
+        """Whether they can reject it while it waits, and retry or settle it afterwards."""
+        return rights.may_reject(self.approval, self.viewer)
+
+    @property
+    def may_revise(self) -> bool:
+        return plan.can_ask_for_changes(self.approval, self.viewer)
+
+    @property
+    def may_cancel(self) -> bool:
+        return self.approval.decision.author_id == self.viewer.pk
+
+    @property
+    def why_not(self) -> str:
+        return approvals.why_not(self.approval, self.viewer)
+
+    @property
+    def effects(self) -> list[Effect]:
+        return sorted(self.approval.decision.effects.all(), key=lambda effect: effect.pk)
+
+    @property
+    def errors(self) -> list[str]:
+        return [job.error for job in self.message.jobs.all() if job.error]
+
+    @cached_property
+    def results(self) -> list[Reply]:
+        """What Relay has said in the thread since the last yes."""
+        said = self.message.replies.filter(recipient=None).exclude(name__startswith="approval:")
+        card = self.message.replies.filter(name=f"approval:{self.approval.pk}:").first()
+        return list(said.filter(pk__gt=card.pk if card else 0).order_by("pk"))
+
+    @cached_property
+    def successor(self) -> Approval | None:
+        later = self.approval.decision.approvals.filter(pk__gt=self.approval.pk)
+        return later.order_by("pk").last()

@@ -1,0 +1,152 @@
+"""The approval queue: a list whose rows never change height, beside the one that is open."""
+
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.db.models import Q, QuerySet
+from django.http import HttpResponse, HttpResponseBadRequest
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
+from django_htmx.http import trigger_client_event
+
+from relay.pages import live
+from relay.pages.access import ADMIN, PageRequest, requires
+from relay.pages.approvals.item import Item
+from routing import approvals
+from routing.conversations.buttons import Refused
+from routing.handlers import plan
+from routing.jobs import effects
+from routing.models import Approval
+from routing.workspaces import queue
+
+ROWS, DETAIL = "approvals/rows.html", "approvals/detail.html"
+TABS = {"waiting": "Waiting", "wrong": "Went wrong", "history": "History"}
+PAGE_SIZE = 50
+REASON_LIMIT = 2000
+
+
+@requires()
+def index(request: PageRequest) -> HttpResponse:
+    if not queue.has_queue(request.person):
+        raise PermissionDenied("This page needs the approver role.")
+    rows = _rows(request, default_tab="waiting")
+    if request.htmx:
+        return live.fragment(request, ROWS, rows)
+    return _page(request, rows, next(iter(rows["items"]), None), opened=False)
+
+
+@requires()
+def detail(request: PageRequest, pk: int) -> HttpResponse:
+    item = _item(request, pk)
+    if request.method == "POST":
+        return _decide(request, item.approval)
+    if request.htmx:
+        return live.fragment(request, DETAIL, {"item": item})
+    rows = _rows(request, default_tab="waiting" if item.waits else "history")
+    return _page(request, rows, item, opened=True)
+
+
+@requires()
+def count(request: PageRequest) -> HttpResponse:
+    waiting = queue.waiting(request.person).count()
+    return render(request, "partials/count.html", {"waiting": waiting})
+
+
+@requires()
+@require_POST
+def settle(request: PageRequest, pk: int) -> HttpResponse:
+    effect = get_object_or_404(request.workspace.effects, pk=pk)
+    granted = effect.decision.approvals.filter(state=Approval.State.APPROVED)
+    if ADMIN not in request.roles and not any(Item(a, request.person).may_mend for a in granted):
+        raise PermissionDenied("Only an admin, or someone who could approve this, can settle it.")
+    happened = request.POST.get("happened")
+    if happened not in ("yes", "no"):
+        return HttpResponseBadRequest("Say whether it happened: yes or no.")
+    if not effects.settle(effect, happened=happened == "yes", actor=request.person):
+        messages.error(request, "Someone has settled this already.")
+    came_from = request.headers.get("Referer", "")
+    if url_has_allowed_host_and_scheme(came_from, request.get_host()):
+        return redirect(came_from)
+    return redirect("workspace", request.workspace.slug)
+
+
+def _decide(request: PageRequest, approval: Approval) -> HttpResponse:
+    person, text, told = request.person, request.POST.get("reason", "").strip(), ""
+    try:
+        match request.POST.get("do"):
+            case "approve":
+                approvals.approve(approval, actor=person)
+            case "reject" if len(text) > REASON_LIMIT:
+                raise Refused(f"A reason can have at most {REASON_LIMIT} characters.")
+            case "reject":
+                approvals.reject(approval, actor=person, reason=text)
+            case "revise":
+                plan.ask_for_changes(approval, actor=person, changes=text)
+            case "cancel":
+                approvals.cancel(approval, actor=person)
+            case "retry":
+                approvals.retry(approval, actor=person)
+            case _:
+                return HttpResponseBadRequest("Say what to do with the approval.")
+    except Refused as refusal:
+        told = str(refusal)
+    if not request.htmx:
+        messages.error(request, told)
+        return redirect(request.get_full_path())
+    context = live.versioned(request, DETAIL, {"item": _item(request, approval.pk)})
+    return trigger_client_event(render(request, DETAIL, context | {"told": told}), "queue-changed")
+
+
+def _page(
+    request: PageRequest, rows: dict[str, Any], item: Item | None, *, opened: bool
+) -> HttpResponse:
+    context = {
+        **live.versioned(request, DETAIL, {"item": item}),
+        "rows": live.versioned(request, ROWS, rows),
+        "tabs": TABS,
+        "opened": opened,
+        "has_queue": queue.has_queue(request.person),
+    }
+    return render(request, "approvals/page.html", context)
+
+
+def _rows(request: PageRequest, *, default_tab: str) -> dict[str, Any]:
+    tab = request.GET.get("tab", "")
+    tab = tab if tab in TABS else default_tab
+    theirs, since = queue.theirs(request.person), _opened_at(request)
+    if tab == "waiting":
+        # What was decided while the page was open keeps its place, so no row ever moves.
+        stays = Q(state=Approval.State.PENDING) | Q(decided_at__gte=since)
+        found = theirs.filter(stays).order_by("pk")
+    else:
+        ended = queue.gone_wrong(request.person) if tab == "wrong" else theirs
+        found = ended.filter(decided_at__lt=since).order_by("-decided_at", "-pk")
+    page = Paginator(_with_details(found), PAGE_SIZE).get_page(request.GET.get("page"))
+    items = [Item(approval, request.person) for approval in page]
+    return {"tab": tab, "since": since.isoformat(), "page": page, "items": items}
+
+
+def _opened_at(request: PageRequest) -> datetime:
+    with suppress(ValueError, OverflowError):
+        given = datetime.fromisoformat(request.GET.get("since", ""))
+        return given.astimezone(timezone.get_current_timezone())
+    return timezone.now()
+
+
+def _item(request: PageRequest, pk: int) -> Item:
+    approval = get_object_or_404(_with_details(request.workspace.approvals.all()), pk=pk)
+    if not queue.may_open(approval, request.person):
+        raise PermissionDenied("Only its author, and those who can decide it, can open this.")
+    return Item(approval, request.person)
+
+
+def _with_details(found: QuerySet[Approval]) -> QuerySet[Approval]:
+    return found.select_related(
+        "decision__author", "decision__channel", "decision__message"
+    ).prefetch_related("decision__approvals", "decision__effects", "decision__message__jobs")

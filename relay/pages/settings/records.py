@@ -1,0 +1,71 @@
+"""What people changed, and the work that needs a person's eye."""
+
+import json
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from relay.pages.access import ADMIN, PageRequest, requires
+from routing import jobs
+from routing.models import AuditEvent, Effect, Job
+
+PAGE_SIZE = 50
+
+
+@requires(ADMIN)
+def history(request: PageRequest) -> HttpResponse:
+    events = request.workspace.audit_events.filter(Q(decision=None) | Q(name="text.revealed"))
+    newest_first = events.select_related("actor").order_by("-pk")
+    page = Paginator(newest_first, PAGE_SIZE).get_page(request.GET.get("page"))
+    rows = [(event, _title(event), _changes(event)) for event in page]
+    return render(request, "settings/history.html", {"page": page, "rows": rows})
+
+
+@requires(ADMIN)
+def stuck(request: PageRequest) -> HttpResponse:
+    workspace = request.workspace
+    set_aside = workspace.jobs.filter(state=Job.State.FAILED).select_related("message__decision")
+    unknown = workspace.effects.filter(state=Effect.State.UNKNOWN)
+    context = {
+        "page": Paginator(set_aside.order_by("-pk"), PAGE_SIZE).get_page(request.GET.get("page")),
+        "unknown": unknown.select_related("decision__message").order_by("pk")[:PAGE_SIZE],
+    }
+    return render(request, "settings/jobs.html", context)
+
+
+@requires(ADMIN)
+@require_POST
+def retry(request: PageRequest, pk: int) -> HttpResponse:
+    if jobs.retry(get_object_or_404(request.workspace.jobs, pk=pk), actor=request.person):
+        messages.success(request, "The job is back in the queue.")
+    else:
+        messages.error(request, "Someone has retried that job already.")
+    return redirect("jobs", request.workspace.slug)
+
+
+def _title(event: AuditEvent) -> str:
+    return event.name.replace(".", " ").replace("_", " ").capitalize()
+
+
+def _changes(event: AuditEvent) -> list[tuple[str, list[str]]]:
+    """Each setting with its value before and after. A secret has neither."""
+    return [
+        (name, [] if change == "changed" else list(map(_worded, change)))
+        for name, change in event.changes.items()
+        if change == "changed" or any(change) or None not in change
+    ]
+
+
+def _worded(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if value in (None, "", [], {}):
+        return "none"
+    if isinstance(value, list) and all(isinstance(part, str) for part in value):
+        return ", ".join(value)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

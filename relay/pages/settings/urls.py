@@ -1,0 +1,28 @@
+from django.urls import include, path
+
+from relay.pages.settings import connections, general, people, records
+from routing.models import Service
+
+settings = [
+    path("", general.general, name="general"),
+    path("channels/", general.channels, name="channels"),
+    path("channels/<int:pk>/", general.channel, name="channel"),
+    path("connections/", connections.index, name="connections"),
+    path("connections/claude/", connections.edit, {"service": Service.CLAUDE}),
+    path("connections/github/", connections.edit, {"service": Service.GITHUB}),
+    path("connections/<int:pk>/test/", connections.probe, name="connection-test"),
+    path("members/", people.index, name="members"),
+    path("members/<int:pk>/", people.edit, name="member"),
+    path("members/invite/", people.invite, name="invite"),
+    path("members/invite/<int:pk>/revoke/", people.revoke, name="invite-revoke"),
+    path("history/", records.history, name="history"),
+    path("jobs/", records.stuck, name="jobs"),
+    path("jobs/<int:pk>/retry/", records.retry, name="job-retry"),
+]
+
+urlpatterns = [
+    path("w/<slug:slug>/", general.front_door, name="workspace"),
+    path("w/<slug:slug>/me/", connections.mine, name="me"),
+    path("w/<slug:slug>/notices/<int:pk>/dismiss/", general.dismiss_notice),
+    path("w/<slug:slug>/settings/", include(settings)),
+]

@@ -1,0 +1,99 @@
+"""Giving and taking roles. A workspace always keeps an admin."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.db.models import Q
+
+from routing import approvals, audit, clients
+from routing.conversations.buttons import Refused
+from routing.models import Approval, Person, User, Workspace
+from routing.workspaces import onetime
+from routing.workspaces.onetime import Purpose
+from routing.workspaces.roles import Role, enrol, given_roles, members
+
+
+def set_roles(person: Person, roles: Collection[str], *, actor: Person) -> None:
+    with _changing(person, "member.changed", actor=actor):
+        _give(person, roles)
+
+
+def remove(person: Person, *, actor: Person) -> None:
+    """Take their roles and their access, and stop all that would be done in their name."""
+    with _changing(person, "member.removed", actor=actor):
+        _give(person, ())
+        person.is_active = False
+        for connection in person.connections.all():
+            clients.remove(connection, actor=actor)
+        involved = Q(consent_from=person) | Q(decision__author=person)
+        for approval in person.workspace.approvals.filter(involved, state=Approval.State.PENDING):
+            approvals.withdraw(approval, actor=actor, reason=f"{person} was removed.")
+
+
+def restore(person: Person, *, actor: Person) -> None:
+    with _changing(person, "member.restored", actor=actor):
+        person.is_active = True
+
+
+@transaction.atomic
+def add(
+    user: User, workspace: Workspace, roles: Collection[str], *, actor: Person | None
+) -> Person:
+    """Make the user a member, with these roles beside any that they have."""
+    person = enrol(user, workspace)
+    with _changing(person, "member.joined", actor=actor or person):
+        _give(person, {*given_roles(person), *roles})
+        person.is_active = True
+    return person
+
+
+@transaction.atomic
+def invite(*, name: str, roles: Collection[str], actor: Person) -> str:
+    """The path of a link with which one person can join."""
+    workspace, given = actor.workspace, sorted(roles)
+    audit.record(
+        "invite.created", workspace=workspace, actor=actor, subject=name, after={"roles": given}
+    )
+    return onetime.issue(
+        Purpose.INVITE, workspace=workspace, issued_by=actor, name=name, roles=given
+    )
+
+
+@transaction.atomic
+def revoke_invite(pk: int, *, actor: Person) -> bool:
+    link = onetime.unspent(Purpose.INVITE).filter(workspace=actor.workspace, pk=pk).first()
+    if link is None or not link.delete()[0]:
+        return False
+    audit.record("invite.revoked", workspace=actor.workspace, actor=actor, subject=link.name)
+    return True
+
+
+def _give(person: Person, roles: Collection[str]) -> None:
+    for role in Role:
+        setattr(person, f"is_{role}", role in roles)
+
+
+@contextmanager
+def _changing(person: Person, event: str, *, actor: Person) -> Iterator[None]:
+    admins = members().filter(workspace=person.workspace_id, is_admin=True)
+    with transaction.atomic():
+        # Two admins who demote each other at the same moment take turns.
+        Workspace.objects.select_for_update(no_key=True).get(pk=person.workspace_id)
+        person.refresh_from_db()
+        had_an_admin, before = admins.exists(), audit.snapshot(person)
+        yield
+        person.save()
+        if had_an_admin and not admins.exists():
+            raise Refused(f"{person} is the last admin. Make someone else an admin first.")
+        if not person.is_admin:
+            person.workspace.one_time_links.filter(issued_by=person).delete()
+        if (after := audit.snapshot(person)) != before or event == "member.joined":
+            audit.record(
+                event,
+                workspace=person.workspace,
+                actor=actor,
+                subject=person,
+                before=before,
+                after=after,
+            )
