@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from datetime import date, datetime
 from enum import StrEnum
 from itertools import islice
-from typing import Protocol
+from typing import Literal, Protocol
 
 from integrations.operations import Value
 
@@ -82,6 +82,7 @@ class Member(Named):
     email: str = ""
     handle: str = ""
     guest: bool = False
+    is_app: bool = False
 
 
 class Account(Value):
@@ -89,7 +90,6 @@ class Account(Value):
 
     member: Member
     organization: Named
-    is_app: bool = False
     time_zone: str = "UTC"
 
 
@@ -242,7 +242,7 @@ class Service(Tracker, Protocol):
 
 
 class CommentEvent(Value):
-    """A new comment, as a tracker's webhook reports it."""
+    """A comment, as a tracker's webhook reports it."""
 
     id: str
     ticket_id: str
@@ -250,6 +250,8 @@ class CommentEvent(Value):
     author: Named
     text: str  # With mentions of Relay's account written as "@Relay".
     mentions_relay: bool
+    happening: Literal["posted", "edited", "deleted"] = "posted"
+    created: datetime | None = None
 
 
 def is_signed(body: bytes, *, signature: str, secret: str) -> bool:

@@ -1,16 +1,16 @@
-"""Registers and reads ClickUp's webhooks. Only a new comment by a person is of interest."""
+"""Registers and reads ClickUp's webhooks. Only people's comments are of interest."""
 
 import re
 from dataclasses import dataclass, field
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from integrations.clickup.client import Client
 from integrations.clickup.values import MARK
 from integrations.tracker import Account, CommentEvent, Named
 
 SIGNATURE_HEADER = "X-Signature"
-EVENT = "taskCommentPosted"
+POSTED, EDITED = "taskCommentPosted", "taskCommentUpdated"
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class _Part(_Json):
 
 class _Comment(_Json):
     id: str
+    date: AwareDatetime | None = None
     text_content: str = ""
     comment: list[_Part] = []
 
@@ -59,10 +60,11 @@ def subscribe(client: Client, account: Account, *, endpoint: str) -> Webhook:
     path = ("team", account.organization.id, "webhook")
     hooks = [hook for hook in client.get(*path)["webhooks"] if hook["endpoint"] == endpoint]
     if not hooks:
-        body = {"endpoint": endpoint, "events": [EVENT]}
+        body = {"endpoint": endpoint, "events": [POSTED, EDITED]}
         hooks = [client.write("POST", *path, body=body)["webhook"]]
     elif hooks[0]["health"]["status"] == "suspended":
-        revived = {"endpoint": endpoint, "events": EVENT, "status": "active"}
+        # Here `events` is one string, and "*" is the only value that ClickUp documents for it.
+        revived = {"endpoint": endpoint, "events": "*", "status": "active"}
         client.write("PUT", "webhook", hooks[0]["id"], body=revived)
     return Webhook(hooks[0]["id"], hooks[0]["secret"])
 
@@ -73,7 +75,8 @@ def unsubscribe(client: Client, webhook_id: str) -> None:
 
 def comment_events(body: bytes, *, relay: Account) -> list[CommentEvent]:
     """Raise ValueError for a body that is malformed."""
-    if _Envelope.model_validate_json(body).event != EVENT:
+    event = _Envelope.model_validate_json(body).event
+    if event not in (POSTED, EDITED):
         return []
     payload = _CommentPayload.model_validate_json(body)
     events = []
@@ -90,6 +93,8 @@ def comment_events(body: bytes, *, relay: Account) -> list[CommentEvent]:
                 author=Named(id=item.user.id, name=item.user.username or "Someone"),
                 text=text.strip(),
                 mentions_relay=mentions_relay,
+                happening="posted" if event == POSTED else "edited",
+                created=item.comment.date,
             )
         )
     return events

@@ -47,7 +47,6 @@ class LinearTracker:
         return Account(
             member=values.member(data["viewer"]),
             organization=Named(**data["organization"]),
-            is_app=data["viewer"]["app"],
         )
 
     def areas(self) -> tuple[Area, ...]:
@@ -110,7 +109,7 @@ class LinearTracker:
 
     def members(self) -> tuple[Member, ...]:
         nodes = self._client.nodes("Users", "users")
-        return tuple(values.member(node) for node in nodes if node["active"] and not node["app"])
+        return tuple(values.member(node) for node in nodes if node["active"])
 
     def create(self, draft: Draft, *, key: str) -> Ticket:
         try:

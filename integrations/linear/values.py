@@ -49,6 +49,7 @@ def member(node: Any) -> Member:
         email=node["email"],
         handle=node["displayName"],
         guest=node["guest"],
+        is_app=node["app"],
     )
 
 

@@ -1,15 +1,21 @@
-"""Reads Linear's webhooks. Only a new comment on an issue, by a person, is of interest."""
+"""Reads Linear's webhooks. Only people's comments on issues are of interest."""
 
 import re
 from datetime import datetime
+from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import AwareDatetime, BaseModel, Field
 
 from integrations.plain_text import as_text
 from integrations.tracker import Account, CommentEvent, Named
 
 SIGNATURE_HEADER = "Linear-Signature"
 REPLAY_WINDOW_MS = 60_000
+HAPPENINGS: dict[str, Literal["posted", "edited", "deleted"]] = {
+    "create": "posted",
+    "update": "edited",
+    "remove": "deleted",
+}
 
 
 class _Envelope(BaseModel):
@@ -26,6 +32,7 @@ class _Actor(BaseModel):
 class _Comment(BaseModel):
     id: str
     body: str
+    created: AwareDatetime | None = Field(None, alias="createdAt")
     issue_id: str | None = Field(None, alias="issueId")
     user_id: str | None = Field(None, alias="userId")
     parent_id: str | None = Field(None, alias="parentId")
@@ -42,7 +49,7 @@ def comment_events(body: bytes, *, relay: Account, now: datetime) -> list[Commen
     if abs(round(now.timestamp() * 1000) - envelope.sent_at) > REPLAY_WINDOW_MS:
         raise ValueError("The webhook's timestamp is more than a minute off.")
     ours = envelope.organization_id == relay.organization.id
-    if not ours or (envelope.type, envelope.action) != ("Comment", "create"):
+    if not ours or envelope.type != "Comment" or envelope.action not in HAPPENINGS:
         return []
     payload = _CommentPayload.model_validate_json(body)
     comment = payload.data
@@ -56,6 +63,8 @@ def comment_events(body: bytes, *, relay: Account, now: datetime) -> list[Commen
         author=Named(id=comment.user_id, name=(payload.actor and payload.actor.name) or "Someone"),
         text=text,
         mentions_relay=mentions > 0,
+        happening=HAPPENINGS[envelope.action],
+        created=comment.created,
     )
     return [event]
 

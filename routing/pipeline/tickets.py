@@ -1,6 +1,7 @@
 """Ticket comments, on their way into the pipeline."""
 
 from contextlib import suppress
+from datetime import timedelta
 from uuid import UUID
 
 from django.db import transaction
@@ -9,7 +10,7 @@ from django.utils import timezone
 from integrations.chat import plain
 from integrations.errors import NotFound, Permanent
 from integrations.tracker import CommentEvent, Member, Ticket
-from routing import jobs
+from routing import approvals, jobs
 from routing.conversations import buttons, inbox, replies
 from routing.conversations.text import calls_relay, clean, without_call
 from routing.conversations.tickets import TYPED_BUTTONS, message_id
@@ -21,7 +22,6 @@ from routing.models import (
     Message,
     Mode,
     OpenQuestion,
-    Person,
     Reply,
     Thread,
     thread_key,
@@ -32,6 +32,7 @@ from routing.trackers import Access, Config
 from routing.workspaces.trackers import comments, people
 
 STANDING_SECONDS = 60
+LATE = timedelta(minutes=30)  # Linear tries again after a minute, and then only after an hour.
 ANY_TEAM = ""  # In a job's key. ClickUp does not say which list a comment was made in.
 
 
@@ -42,15 +43,15 @@ def listening(slug: str, service: str) -> Connection | None:
 
 
 def accept(connection: Connection, event: CommentEvent) -> None:
-    """Queue a comment that calls on Relay, or may answer its question. Drop any other."""
-    if not (event.mentions_relay or calls_relay(event.text) or _may_answer(connection, event)):
+    """Queue a comment, unless it is new and neither calls on Relay nor may answer its question."""
+    if event.happening == "posted" and not (_is_addressed(event) or _may_answer(connection, event)):
         return
     jobs.enqueue(
         "ticket.comment",
         workspace_id=connection.workspace_id,
         key=thread_key(connection.workspace_id, connection.service, ANY_TEAM, event.ticket_id),
         subject=connection.pk,
-        arguments=event.model_copy(update={"text": clean(event.text)}).model_dump(),
+        arguments=event.model_copy(update={"text": clean(event.text)}).model_dump(mode="json"),
     )
 
 
@@ -60,23 +61,51 @@ def handle(job: Job) -> None:
     connection = Connection.objects.filter(pk=job.subject).first()
     if connection is None or _is_relays_own(connection, event):
         return
+    if event.happening != "posted":
+        _retract(connection, event)
+        return
     access = Access(connection)
     try:
         ticket = access.tracker.get(event.ticket_id)
     except NotFound:  # Deleted, or in a team that is not open to Relay.
         return
-    author, is_member = _author(access, event)
+    member = _member(access, event.author.id)
+    if member and member.is_app:
+        return
+    author = people.person_for(
+        connection.workspace,
+        connection.service,
+        member or Member(id=event.author.id, name=event.author.name),
+        standing="" if member else Identity.Standing.UNKNOWN,
+    )
     message = inbox.store(
         _thread(connection, ticket),
         external_id=message_id(event),
         author=author,
         text=event.text,
         url=ticket.url[:500],
-        addressed=event.mentions_relay or calls_relay(event.text),
-        outsider=not (is_member and author.is_active),
+        addressed=_is_addressed(event),
+        outsider=member is None or member.guest or not author.is_active,
+        late=bool(event.created and timezone.now() - event.created > LATE),
     )
     if message.handled or not _press_typed_button(message):
         decide.process(message, job=job)
+
+
+def _is_addressed(event: CommentEvent) -> bool:
+    return event.mentions_relay or calls_relay(event.text)
+
+
+def _retract(connection: Connection, event: CommentEvent) -> None:
+    """Nothing may go on waiting for a request whose words have changed or gone."""
+    messages = connection.workspace.messages.filter(
+        thread__channel__source=connection.service,
+        thread__external_id=event.ticket_id,
+        external_id=message_id(event),
+    )
+    for message in messages:
+        if event.happening == "deleted" or message.text != event.text:
+            approvals.retract(message)
 
 
 def _may_answer(connection: Connection, event: CommentEvent) -> bool:
@@ -96,20 +125,14 @@ def _is_relays_own(connection: Connection, event: CommentEvent) -> bool:
     return False
 
 
-def _author(access: Access, event: CommentEvent) -> tuple[Person, bool]:
-    """The person, and whether they are a full member of the tracker."""
-    member = None
+def _member(access: Access, member_id: str) -> Member | None:
     with suppress(Permanent):
-        for access.max_age in (STANDING_SECONDS, 0):  # Someone new may not be in the cache.
-            if member := next((one for one in access.members() if one.id == event.author.id), None):
-                break
-    person = people.person_for(
-        access.connection.workspace,
-        access.connection.service,
-        member or Member(id=event.author.id, name=event.author.name),
-        standing="" if member else Identity.Standing.UNKNOWN,
-    )
-    return person, bool(member and not member.guest)
+        for seconds in (STANDING_SECONDS, 0):  # Someone new may not be in the cache.
+            access.max_age = seconds
+            for member in access.members():
+                if member.id == member_id:
+                    return member
+    return None
 
 
 def _thread(connection: Connection, ticket: Ticket) -> Thread:

@@ -45,14 +45,15 @@ class FakeClickUp(FakeTracker):
         headers = {"X-RateLimit-Reset": str(int(time.time() + 30))}
         return Fault(Answer({"err": "Rate limit reached", "ECODE": "APP_002"}, 429, headers))
 
-    def comment_payload(self, ticket, comment):
+    def comment_payload(self, ticket, comment, *, edited=False):
         before, mention, after = comment.body.partition("@Relay")
         tag = [{"type": "tag", "user": {"id": int(self.relay.id)}, "text": mention}]
         parts = [{"text": before}, *(tag if mention else ()), {"text": f"{after}\n"}]
         content = {"id": comment.id, "comment": parts, "text_content": f"{comment.body}\n"}
+        content["date"] = str(_stamp(comment.created))
         item = {"id": f"44{comment.id}", "user": _user(comment.author), "comment": content}
         return {
-            "event": "taskCommentPosted",
+            "event": "taskCommentUpdated" if edited else "taskCommentPosted",
             "task_id": ticket.id,
             "webhook_id": "hook-1",
             "history_items": [item],

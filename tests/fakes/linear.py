@@ -59,10 +59,11 @@ class FakeLinear(FakeTracker):
         }
         return Fault(failure("Rate limit exceeded", "RATELIMITED", status=400, headers=headers))
 
-    def comment_payload(self, ticket, comment):
+    def comment_payload(self, ticket, comment, *, edited=False):
         data = {"id": comment.id, "body": comment.body, "userId": comment.author.id}
+        data["createdAt"] = comment.created.isoformat()
         return {
-            "action": "create",
+            "action": "update" if edited else "create",
             "type": "Comment",
             "organizationId": ORGANIZATION["id"],
             "webhookTimestamp": int(time.time() * 1000),

@@ -129,8 +129,12 @@ def areas(request: PageRequest, service: str, own: bool) -> HttpResponse:
     ticked = [area.id for area in Config.of(connection).areas]
     form = forms.AreasForm(request.POST or None, offer=offer, initial={"areas": ticked})
     if form.is_valid():
-        connecting.tick(connection, offer, areas=form.cleaned_data["areas"], actor=request.person)
-        return page.succeed("Saved.")
+        try:
+            connecting.tick(connection, offer, actor=request.person, **form.cleaned_data)
+        except ServiceError as error:
+            form.add_error(None, str(error))
+        else:
+            return page.succeed("Saved.")
     return page.render("confirm", form=form, offer=offer, connected=True)
 
 

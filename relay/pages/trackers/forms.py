@@ -58,7 +58,7 @@ class ConfirmForm(AreasForm):
 
     def __init__(self, *arguments: Any, offer: Offer, own: bool, **options: Any) -> None:
         super().__init__(*arguments, offer=offer, **options)
-        if offer.account.is_app:
+        if offer.account.member.is_app:
             return
         choices = {
             RELAYS: "Relay's own. Use it for everyone, and make plain changes at once.",

@@ -89,8 +89,9 @@ def by_name(words: str, options: Sequence[Option]) -> list[Option]:
 
 
 def by_part_of_name(words: str, options: Sequence[Option]) -> list[Option]:
-    """ "Review" is part of "In Review", but "ready" is no part of "Not ready"."""
-    wanted = set(words_of(words))
+    """So "review" fits "In Review", but "ready" does not fit "Not ready"."""
+    if not (wanted := set(words_of(words))):
+        return list(options)
     return [
         option
         for option in options

@@ -52,7 +52,7 @@ class Desk:
 
     def members(self) -> tuple[Member, ...]:
         with self.using(self.accesses[0]):
-            return self.accesses[0].members()
+            return tuple(member for member in self.accesses[0].members() if not member.is_app)
 
     def find(self, query: Query, text: str, *, limit: int) -> tuple[list[Found], Listing]:
         """What a search for `text`, or else `query`, gives through all the connections."""

@@ -126,7 +126,7 @@ def _asks_again(
     if decision.effects.exists():  # Under way already. Each step still checks its own ticket.
         return False
     planned: dict[str, Ticket] = {}
-    renewed, news = list(steps), {}
+    renewed, news = list(steps), []
     for index, step in enumerate(steps):
         if not (isinstance(step, TicketStep) and writes(step)) or step.ticket.id.startswith(NEW):
             continue
@@ -135,12 +135,13 @@ def _asks_again(
         except Permanent:
             continue  # The step fails with this reason when its turn comes.
         if fields := step.outdated_by(current):
-            news[f"{wording.name(current)}: {plain(changes_since(step, current, fields))}"] = None
+            news.append(f"{wording.name(current)}: {plain(changes_since(step, current, fields))}")
         renewed[index] = rebased(step, current)
         planned[current.id] = step.applied_to(current) if isinstance(step, Edit) else current
     if news:
         said = "I did nothing, because this changed while the request waited:"
-        text = f"{said}\n\n{wording.bullets(list(news))}\n\nHere it is again, as things stand now."
+        changes = wording.bullets(list(dict.fromkeys(news)))
+        text = f"{said}\n\n{changes}\n\nHere it is again, as things stand now."
         with transaction.atomic():
             replies.say(case.message, text, name=f"changed:{approval.pk}")
             approvals.request(decision, proposing.proposal(renewed, desks))

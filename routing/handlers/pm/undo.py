@@ -47,7 +47,9 @@ def request(person: Person, value: str) -> None:
 
 def steps(case: Case, desks: Sequence[Desk]) -> list[Step]:
     """What was done, backwards. Undoing a create is a delete. A comment stays."""
-    done = Effect.objects.filter(decision__message=case.answers[ABOUT], state=Effect.State.DONE)
+    done = Effect.objects.filter(
+        decision__message=int(case.answers[ABOUT]), state=Effect.State.DONE
+    )
     stored = [effect.result["undo"] for effect in done.order_by("-pk") if "undo" in effect.result]
     backwards = [one for one in Plan(steps=tuple(stored)).steps if isinstance(one, Edit | Delete)]
     doomed = {step.ticket.id for step in backwards if isinstance(step, Delete)}

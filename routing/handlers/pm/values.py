@@ -218,9 +218,9 @@ def _statuses(words: str, statuses: Sequence[Status]) -> Sequence[Status]:
         if squashed(words) in synonyms:
             alike = [one for one in statuses if squashed(one.name) in synonyms]
             staged = ([one for one in statuses if one.stage is stage] for stage in stages)
-            if found := alike or next(filter(None, staged), None):
+            if found := alike or next(filter(len, staged), []):
                 return found
-    return by_part_of_name(words, statuses) if words.strip() else statuses
+    return by_part_of_name(words, statuses)
 
 
 def _labels(words: str, labels: Sequence[Label]) -> Sequence[Label]:

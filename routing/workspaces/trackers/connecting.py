@@ -15,6 +15,8 @@ from routing.models.tickets import SampleStore
 from routing.trackers import Config
 from routing.workspaces.trackers import comments, people
 
+MOST_SPACES = 30  # Finding their lists costs two calls each, of the hundred allowed in a minute.
+
 
 @dataclass(frozen=True)
 class Offer:
@@ -30,7 +32,7 @@ class Offer:
         member = self.account.member
         return (
             f"{member.name} ({member.email})"
-            if member.email and not self.account.is_app
+            if member.email and not self.account.member.is_app
             else member.name
         )
 
@@ -83,7 +85,7 @@ def connect_for_person(
 ) -> Connection:
     """Store a key as its maker's own. `claimed_by` says that the account is theirs."""
     member, shared = offer.account.member, clients.find(workspace, offer.service)
-    if offer.account.is_app or (shared and Config.of(shared).account.member.id == member.id):
+    if offer.account.member.is_app or (shared and Config.of(shared).account.member.id == member.id):
         raise Permanent("That is Relay's own account, not a person's.")
     if shared and Config.of(shared).account.organization.id != offer.account.organization.id:
         raise Permanent(f"That key is not for {Config.of(shared).account.organization.name}.")
@@ -147,6 +149,8 @@ def _store(
         if comments.SECRET in earlier.secrets:
             secrets.setdefault(comments.SECRET, earlier.secrets[comments.SECRET])
     ticked = tuple(area for area in offer.areas if area.id in areas)
+    if offer.service == Service.CLICKUP and len(ticked) > MOST_SPACES:
+        raise Permanent(f"Relay can use at most {MOST_SPACES} ClickUp spaces. Please choose fewer.")
     config = Config(account=offer.account, areas=ticked, webhook_id=webhook_id)
     return clients.store(
         workspace,

@@ -31,7 +31,7 @@ def connect_from_environment(
     areas = _areas(offer.areas, read(AREAS[service]), variable=AREAS[service])
     confirmation = f"{service.upper()}_ACCOUNT_IS_RELAY"
 
-    if offer.account.is_app or read(confirmation).lower() in YES:
+    if offer.account.member.is_app or read(confirmation).lower() in YES:
         connection = connecting.connect_for_workspace(workspace, offer, areas=areas, actor=None)
         whose = f"Connected {connection} for everyone. Changes will carry the name {offer.name}."
         secret = read("LINEAR_WEBHOOK_SECRET")

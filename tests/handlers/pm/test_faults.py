@@ -1,5 +1,6 @@
 """Trackers that refuse, stall and lose answers, and workers that die."""
 
+import random
 import time
 
 import pytest
@@ -87,6 +88,22 @@ def test_a_write_that_cannot_be_found_is_sent_again_only_where_that_is_safe(
     else:
         assert (tracker.writes, Effect.objects.get().state) == ([], "unknown")
         assert "Outcome unknown" in chat.replies[-1]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_under_random_faults_nothing_is_made_twice_and_done_means_done(tracker, do, worker, seed):
+    chance = random.Random(seed)
+    faults = [Fault(drop=True), Fault(Answer("Bad gateway", 502)), tracker.rate_limit()]
+    tracker.choose_fault = lambda call: chance.choice(faults) if chance.random() < 0.25 else None
+
+    for number in range(4):
+        do(CREATE | {"title": f"Kettle {number}"}, COMMENT | {"body": f"Kettle {number}"})
+        worker.drain(wait=1000)
+
+    made = [ticket.title for ticket in tracker.tickets[3:]]
+    said = [comment.body[:8] for comment in tracker.tickets[0].comments]
+    assert (len(set(made)), len(set(said))) == (len(made), len(said))
+    assert len(made + said) == Effect.objects.filter(state="done").count() > 0
 
 
 def test_a_rate_limit_pauses_the_request_and_loses_nothing(tracker, do, worker, chat):

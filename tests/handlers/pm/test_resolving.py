@@ -54,6 +54,14 @@ def test_a_name_that_fits_two_people_is_asked_about_and_the_answer_goes_on(
     assert [one.name for one in sample("ENG-3").assignees] == ["Zoe Brandt"]
 
 
+def test_a_first_name_is_asked_about_even_when_it_is_someones_whole_name(chat, do, workspace):
+    workspace.people.create(name="Bo Lindqvist")
+
+    do("set_assignee", ticket="ENG-3", assignee="Bo")
+
+    assert chat.labels == ["Bo", "Bo Lindqvist"]
+
+
 def test_an_unknown_label_is_not_created_and_the_nearest_is_offered_first(chat, do, sample):
     do("add_label", ticket="ENG-3", label="secruity")
     assert chat.labels[0] == "security"

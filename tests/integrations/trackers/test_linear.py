@@ -20,7 +20,7 @@ def as_app(fake, login):
 def test_an_app_keeps_one_token_and_gets_another_when_it_expires(fake):
     kept = []
     tracker = as_app(fake, AppLogin(fake.client_id, fake.client_secret, keep=kept.append))
-    assert tracker.account().is_app
+    assert tracker.account().member.is_app
     ticket = tracker.get("ENG-1")
     assert len(kept) == 1
 

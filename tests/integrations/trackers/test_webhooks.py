@@ -107,7 +107,8 @@ def test_linear_reads_profile_links_and_keeps_quotes_but_refuses_replays():
         sent = payload(fake, "> close this\n\nhttps://linear.app/acme/profiles/helper why\\_not?")
 
         assert events(fake, sent)[0].text == "> close this\n\n@Relay why_not?"
-        assert events(fake, sent | {"action": "update"}) == []
+        assert events(fake, sent | {"action": "remove"})[0].happening == "deleted"
+        assert events(fake, sent | {"type": "Issue"}) == []
         assert events(fake, sent | {"organizationId": "another"}) == []
         for late in (-90, 90):
             with pytest.raises(ValueError, match="timestamp"):

@@ -1,9 +1,12 @@
 """Requests made in a ticket's comments, from the signed webhook to the reply."""
 
+from datetime import timedelta
+
 import pytest
 
 from routing import approvals
 from routing.models import Decision, Job, Message
+from tests.fakes.linear import FakeLinear
 from tests.fakes.server import Fault
 from tests.support.trackers import connect
 
@@ -19,8 +22,8 @@ class Comments:
         assert self.deliver(ticket, comment) == 200
         return comment
 
-    def deliver(self, ticket, comment):
-        return self.post(*self.fake.signed(self.fake.comment_payload(ticket, comment)))
+    def deliver(self, ticket, comment, **how):
+        return self.post(*self.fake.signed(self.fake.comment_payload(ticket, comment, **how)))
 
     def post(self, body, headers):
         url = f"/hooks/acme/{self.fake.service}"
@@ -128,6 +131,37 @@ def test_a_delete_cannot_be_approved_in_a_comment(comments, workspace, fake):
     comments.write("@Relay approve")
 
     assert (workspace.approvals.get().state, fake.tickets[2].deleted) == ("pending", False)
+
+
+def test_editing_a_request_withdraws_its_approval(comments, workspace):
+    comment = comments.write("@Relay delete ENG-3")
+    comments.deliver(comments.ticket, comment, edited=True)  # As a reaction to it would.
+    assert workspace.approvals.get().state == "pending"
+
+    comment.body = "@Relay delete ENG-2"
+    comments.deliver(comments.ticket, comment, edited=True)
+
+    assert workspace.approvals.get().state == "withdrawn"
+    assert "Withdrawn" in comments.replies[0].body
+
+
+def test_a_request_that_arrives_late_waits_for_its_author_to_type_confirm(comments, fake):
+    comment = fake.add_comment(comments.ticket, fake.ana, "@Relay close this")
+    comment.created -= timedelta(hours=1)
+    comments.deliver(comments.ticket, comment)
+
+    comments.write("@Relay confirm", by=fake.bo)
+    assert comments.ticket.status == "Todo"
+
+    comments.write("@Relay confirm")
+    assert comments.ticket.status == "Done"
+
+
+@pytest.mark.parametrize("fake", [FakeLinear], indirect=True)
+def test_another_app_gets_no_reply(comments, fake):
+    comments.write("@Relay close this", by=fake.add_user("Deploy Bot", app=True))
+
+    assert not Message.objects.exists()
 
 
 def test_a_reply_whose_answer_is_lost_is_posted_once(comments, fake):
