@@ -66,3 +66,7 @@ class Head(models.Model):
 
     def __str__(self) -> str:
         return f"Version {self.number}"
+
+    @property
+    def in_use(self) -> bool:
+        return self.state == self.State.ACTIVE

@@ -26,4 +26,4 @@ def warm_up() -> None:
     """Load the stock model, so that the first message does not wait. Raises ServiceError."""
     from routing.understand import readers
 
-    readers.with_head(None).read(Request(text="Is ENG-1 done? Please close it."))
+    readers.warm()

@@ -9,6 +9,7 @@ from routing.understand.types import Reader, Request, Understanding
 
 # An overheard message that is less likely than this to be for Relay costs no call.
 NOT_FOR_RELAY = 0.2
+STOOD_IN = "The built-in model stood in."
 _GREETING = r"hi|hello|hey|good (?:morning|afternoon|evening|night)|bye|lol|(?:ha){2,}"
 
 
@@ -28,7 +29,7 @@ class Cascade:
         except ServiceError as error:
             # What Claude declined or garbled is never acted on without the author's tap.
             stated = local.stated and not isinstance(error, UnusableReply)
-            note = f"The built-in model stood in. {error}"
+            note = f"{STOOD_IN} {error}"
             return local.model_copy(update={"note": note, "stated": stated})
 
 

@@ -41,6 +41,12 @@ def with_head(head: Head | None) -> Reader:
     return BuiltInReader(classifier(examples.of_head(head)))
 
 
+def warm(workspace: Workspace | None = None) -> None:
+    """Load the model and compile the commonest forms, so that the first message does not wait."""
+    head = heads.active(workspace) if workspace else None
+    with_head(head).read(Request(text="Is ENG-1 done? Show it, assign it to me and close it."))
+
+
 def for_workspace(workspace: Workspace, claude: Claude | None) -> Reader:
     built_in = BuiltInReader(_InUse(workspace))
     if claude is None:

@@ -33,7 +33,7 @@ def is_plainly_for_relay(request: Request, command: Command) -> bool:
 
 
 def correction(request: Request) -> Command | None:
-    """ "No, I meant ENG-5" repeats the author's last command on that ticket, to be confirmed."""
+    """After "no, I meant ENG-5", the author's last command on that ticket, to be confirmed."""
     form = (
         rf"{OPENING}(?:wrong (?:one|ticket),? )?i meant (?:on |for )?({REFERENCE})"
         rf"(?:,? not {REFERENCE})?{END}"

@@ -52,7 +52,7 @@ def read_action(text: str, start: int, vocabulary: Vocabulary, *, boundary: str)
         return None
     repo, position = found.groupdict().get("repo") or "", found.end()
     parameters: dict[str, str] = {}
-    doubtful = False
+    doubtful = found[0].lower() == "test"  # What people say to see whether a bot is there.
     while after_link := skip(_LINK, text, position):
         parameter = read_parameter(text, after_link, saved)
         if parameter and parameter[0] not in parameters:

@@ -2,21 +2,39 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from itertools import islice
 
 from integrations.operations import GetTicket, Operation
-from routing.understand.grammar import actions, slots
+from routing.understand.grammar import actions, create, slots
 from routing.understand.grammar.clause import Clause
-from routing.understand.grammar.create import read_create
+from routing.understand.grammar.forms import FORMS
 from routing.understand.grammar.hedges import IF, LATER, WHEN, Hedge, Hedges, has
 from routing.understand.grammar.people import read_tell
+from routing.understand.grammar.rewording import reworded
 from routing.understand.grammar.tickets import read_ticket_command
-from routing.understand.grammar.words import ASKING, END, OPENING, SEPARATOR, pattern, plain, skip
+from routing.understand.grammar.words import (
+    ASKING,
+    END,
+    OPENING,
+    QUOTED,
+    SEPARATOR,
+    pattern,
+    plain,
+    skip,
+)
 from routing.understand.types import Vocabulary
 
 MOST_OPERATIONS = 500
+MOST_VERBS = 200  # That are tried as the start of a command, in running text.
+
+_VERBS = "|".join(
+    [
+        *filter(None, (form.verbs for form in FORMS)),
+        create.VERBS,
+        actions.VERBS,
+        "turn|track|due|priority",
+    ]
+)
 
 _EXACT_BOUNDARY = f"{END}|{SEPARATOR}"
 _LOOSE_BOUNDARY = (
@@ -25,14 +43,6 @@ _LOOSE_BOUNDARY = (
     rf"|is|was|yet|though|already|yesterday|myself|earlier|{IF}|{WHEN}"
     rf"|(?:on |by |at |the )*(?:{LATER}))\b"
 )
-_PARTICIPLES = {
-    "closed": "close", "reopened": "reopen", "assigned": "assign", "reassigned": "assign",
-    "moved": "move", "marked": "mark", "set": "set", "archived": "archive", "deleted": "delete",
-    "restored": "restore", "renamed": "rename", "labelled": "label", "labeled": "label",
-    "tagged": "tag", "cancelled": "cancel", "canceled": "cancel", "unassigned": "unassign",
-}  # fmt: skip
-_OFTEN_MISTYPED = ("close", "assign", "archive", "delete", "reopen", "create", "comment", "move")
-_OTHER_WORDS = ("clone", "chose", "lose", "love", "more", "mode", "commend", "crate", "movie")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,27 +85,41 @@ def _exactly(original: str, vocabulary: Vocabulary) -> Command | None:
 def _whole(clauses: list[Clause], text: str) -> Command | None:
     if not any(clause.operations or clause.action for clause in clauses):
         return None
-    # "Close ENG-4?" wonders; "can you close ENG-4?" asks.
-    asks = has(f"{ASKING}|please|pls|plz", text)
-    wonders = not asks and "?" in text[clauses[-1].end - 1 :] + "".join(
-        text[clause.end : clause.end + 1] for clause in clauses
+    if clauses[-1].taken_back:
+        return _combine(clauses, hedge=Hedge.NEGATION)
+    # In "move to done and archive ENG-4", the first may mean ENG-4 or the thread's ticket.
+    targets = {getattr(each, "ticket", "it") for clause in clauses for each in clause.operations}
+    stated = all(clause.literal for clause in clauses) and not (
+        "" in targets and targets - {"", "it"}
     )
-    return _combine(clauses, exact=True, stated=not wonders and all(c.literal for c in clauses))
+    reads = all(each.effect == "read" for clause in clauses for each in clause.operations)
+    # "Close ENG-4?" wonders, and "can you close ENG-4?" asks.
+    if "?" in pattern(rf"{QUOTED}|https?://\S*\w").sub("", text) and not _asks_politely(text):
+        stated = stated and reads and not any(clause.action for clause in clauses)
+    return _combine(clauses, exact=True, stated=stated)
+
+
+def _asks_politely(text: str) -> bool:
+    polite = f"{ASKING}|please|pls|plz"
+    return has(polite, text[: skip(OPENING, text, 0)]) or has(rf"(?:{polite})(?=\s*+\?)", text)
 
 
 def _loosely(original: str, vocabulary: Vocabulary) -> Command | None:
-    original = _active_voice(_respelt(original))
+    original = reworded(original)
     text = plain(original)
     hedges = Hedges(text)
     found: dict[Hedge | None, list[Clause]] = {}
     previous: Sequence[Operation] = ()
     position = count = 0
-    for word in pattern(rf"(?<![\w'/@.-])(?:(?P<ticket>{slots.REFERENCE})|[a-z])").finditer(text):
+    verbs = rf"{_VERBS}|{actions.any_name(vocabulary.actions)}"
+    words = pattern(rf"(?<![\w'/@.-])(?:(?P<ticket>{slots.REFERENCE})|(?:{verbs})\b)")
+    for word in islice(words.finditer(text), MOST_VERBS):
         if (start := word.start()) < position:
             continue
         clause = _clause(text, original, start, vocabulary, previous, _LOOSE_BOUNDARY)
         if clause and _is_verb(clause, text, start):
-            found.setdefault(hedges.around(start, clause.end), []).append(clause)
+            hedge = Hedge.NEGATION if clause.taken_back else hedges.around(start, clause.end)
+            found.setdefault(hedge, []).append(clause)
             previous, position = clause.operations or previous, clause.end
             if (count := count + 1 + len(clause.operations)) > MOST_OPERATIONS:
                 break
@@ -117,7 +141,7 @@ def _is_verb(clause: Clause, text: str, start: int) -> bool:
         return False
     if clause.action:
         return clause.end - start > len(clause.action)
-    return skip("my |all ", text, start) is None
+    return skip(f"my |all |{slots.REFERENCE}", text, start) is None
 
 
 def _clause(
@@ -128,7 +152,7 @@ def _clause(
     previous: Sequence[Operation],
     boundary: str,
 ) -> Clause | None:
-    created = read_create(text, original, start)
+    created = create.read_create(text, original, start)
     if created and skip(boundary, text, created.end) is not None:
         return created
     return (
@@ -160,25 +184,4 @@ def _combine(
         ambiguous=all(clause.ambiguous for clause in clauses if not clause.tell),
         hedge=hedge,
         problem=problem,
-    )
-
-
-def _respelt(text: str) -> str:
-    """Put a mistyped first verb right: "clsoe ENG-4"."""
-    found = pattern(rf"{OPENING}([a-z]{{4,9}})\b").match(plain(text))
-    word = found[1].lower() if found else ""
-    near = process.extractOne(word, _OFTEN_MISTYPED, scorer=OSA.distance, score_cutoff=1)
-    if not found or not near or word in _OTHER_WORDS or word.endswith(("ed", "es", "ns", "ts")):
-        return text
-    return text[: found.start(1)] + near[0] + text[found.end(1) :]
-
-
-def _active_voice(text: str) -> str:
-    """ "ENG-4 can be closed" becomes "close ENG-4"."""
-    passive = (
-        rf"(?<![\w/-])({slots.REFERENCE}) (?:should|can|must|needs to|has to) "
-        rf"(?:probably |now )?be ({'|'.join(_PARTICIPLES)})\b"
-    )
-    return pattern(passive).sub(
-        lambda found: f"{_PARTICIPLES[found[2].casefold()]} {found[1]}", text
     )

@@ -4,7 +4,9 @@ from typing import Any
 
 from integrations.operations import CreateTicket
 from routing.understand.grammar import slots
-from routing.understand.grammar.clause import Clause, free_text, is_literal
+from routing.understand.grammar.clause import Clause
+from routing.understand.grammar.free_text import is_literal, read_free_text
+from routing.understand.grammar.hedges import IF, LATER, WHEN
 from routing.understand.grammar.slots import EDGE, NOUN, PRIORITY_WORD, TRACKER, WORD, split_labels
 from routing.understand.grammar.words import (
     END,
@@ -60,6 +62,8 @@ _NAMED = (
     r"|[^\S\n]*+\n\s*+)"
 )
 _ABOUT = r" (?:for|about|to|that|re:?|regarding) "
+_UNANNOUNCED = rf" (?!{slots.REFERENCE}|#|\d)(?={WORD})"
+_INTO_SOMETHING = rf" to (?:{slots.REFERENCE}|(?:the|my|our|this|that|it)\b)"
 
 
 def read_create(text: str, original: str, start: int) -> Clause | None:
@@ -72,28 +76,35 @@ def read_create(text: str, original: str, start: int) -> Clause | None:
     position = _read_details(text, head.end(), fields)
     about_this = skip(_ABOUT_THIS, text, position)
     if about_this and skip(
-        f"{END}|{SEPARATOR}|{_NAMED}| (?:in|on|assigned|with) ", text, about_this
+        rf"{END}|{SEPARATOR}|{_NAMED}| \(| (?:in|on|assigned|with|is|{IF}|{WHEN}|{LATER})\b",
+        text,
+        about_this,
     ):
         position = _read_details(text, about_this, fields)
 
-    literal, named = True, skip(_NAMED, text, position)
-    title_start = named or skip(_ABOUT, text, position)
+    literal, taken_back, named = True, False, skip(_NAMED, text, position)
+    if skip(_INTO_SOMETHING, text, position):
+        return None
+    announced = named or skip(_ABOUT, text, position)
+    title_start = announced or (noun == "ticket" and skip(_UNANNOUNCED, text, position))
     if title_start and not skip(END, text, position):
-        if (words := free_text(text, original, title_start)) is None:
+        if (words := read_free_text(text, original, title_start)) is None:
             return None
-        title, position, literal = words.value, words.end, words.literal
+        title, position, taken_back = words.value, words.end, words.taken_back
         if words.quoted:
             position = _read_details(text, position, fields)
         else:
             title = _without_details(title, text[title_start:position], fields)
-            literal = literal or is_literal(plain(title))
+            literal = bool(announced) and is_literal(plain(title), marked=words.marked)
         fields["title"], fields["description"] = _title_and_description(title)
-    ambiguous = noun in ("task", "story", "card") and "title" in fields and not named
+    # "Create a task that runs hourly" and "create a ticket template" may well ask for code.
+    could_be_code = not announced or (noun in ("task", "story", "card") and not named)
     return Clause(
         operations=(CreateTicket(**fields),),
         end=position,
         literal=literal,
-        ambiguous=ambiguous and "team" not in fields,
+        taken_back=taken_back,
+        ambiguous=could_be_code and "title" in fields and "team" not in fields,
     )
 
 

@@ -44,7 +44,9 @@ _AFTER_THE_NOUN: tuple[_Part, ...] = (
     ("status", "in (?:the )?", KNOWN_STATUS, ""),
     ("team", "(?:in|for|on) (?:the )?(?:team|list|space|project) ", _NAME, ""),
     ("team", "(?:in|for|on) (?:the )?", _NAME, " (?:team|list|space|project)"),
-    ("team", "(?:in|on|from) ", _NAME, ""),
+    ("status", "in ", f"{WORD} {WORD}(?: {WORD})?", ""),
+    ("team", "in ", _NAME, ""),
+    ("team", "(?:on|from) ", TRACKER, ""),
 )
 _ALL = r"(?:(?:all|every|any)(?: of)? )?(?:(?:the|our) )?"
 _HEAD = rf"(?:{NOUNS}|everything|anything){EDGE}"
@@ -55,6 +57,7 @@ _SYNONYMS = {"my": "me", "mine": "me", "on my plate": "me", "unassigned": "nobod
 CONDITIONS = (
     rf"(?: (?:{QUOTED}|@?\w(?:[\w/-]|[.'](?=\w)){{0,60}}+)){{0,14}}?"
     r"(?! and (?:due|overdue|(?:un)?assigned|labell?ed|tagged|in|with|are|that)\b)"
+    rf"(?! (?:in|on) {TRACKER})"
 )
 FILTER = (
     r"(?:(?!(?:and|then|to|on|from|for|it|me)\b)@?\w[\w'.-]{0,60}+ ){0,7}?"

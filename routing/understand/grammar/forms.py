@@ -130,7 +130,11 @@ FORMS = (
     Form("give", f"{_T} a {_DUE} of {_DATE}", _due),
     Form(_REMOVE, f"{_ITS} {_DUE}", _due),
     Form(_REMOVE, f"(?: the)? {_DUE} (?:of|on|from|for|off){_T}", _due),
-    Form("assign|re-?assign", f"{_MAYBE_T}(?: back| over)?(?: to | ?(?:->|→) ?){_PERSON}", _assign),
+    Form(
+        "assign|re-?assign",
+        f"{_MAYBE_T}(?: back| over| from {slots.PERSON})?(?: to | ?(?:->|→) ?){_PERSON}",
+        _assign,
+    ),
     Form(
         "give|hand|pass|delegate",
         f"{_T}(?: back| over| off)? to {_PERSON}",
@@ -145,6 +149,7 @@ FORMS = (
     Form(_SET, f"(?: the)? {_OWNER}{_OF}{_TO}{_PERSON}", _assign),
     Form("make|set", f" {_PERSON}(?: as)?(?: the)? {_OWNER}{_OF}", _assign),
     Form("un-?assign", _MAYBE_T, _assign),
+    Form("un-?assign", f" (?:me|myself) from{_T}", _assign),
     Form(_REMOVE, f"(?: the| its)? {_OWNER}(?: (?:of|on|from|for|off){_T})?", _assign),
     Form(
         "add|put|apply|attach|set",

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from enum import Enum, auto
 from functools import cached_property
 
-from routing.understand.grammar.words import ASKING, COURTESY, OPENING, QUOTED, pattern
+from routing.understand.grammar.words import ASKING, COURTESY, OPENING, QUOTED, pattern, skip
 
 REACH = 300  # How far on either side of a command its sentence is read.
 
@@ -27,6 +27,8 @@ _SPAN = r"(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|week|month|sprint|cycle|bit|w
 IF = (
     r"if|iff|unless|provided|providing|assuming|supposing|(?:as|so) long as|in case|in the event"
     r"|on condition|depending|subject to|contingent|conditional on|only (?:when|after|once|with)"
+    r"|on (?:\w+'s )?(?:approval|success|merge|green|completion|sign-?off|confirmation|go-ahead)"
+    r"|should (?:the|it|ci|they|he|she|you|nobody|no one)"
 )
 WHEN = r"when|whenever|once|after|afterwards?|until|till|til|before|as soon as|upon|pending|while"
 LATER_WORD = (
@@ -42,7 +44,7 @@ LATER = (
 )
 RETRACTION = (
     r"never ?mind|nvm|(?:just|only) (?:kidding|joking)|jk|j/k|(?:scratch|ignore|forget) "
-    r"(?:that|this|it)(?= ?[,.!]|\s*+$)|cancel that|on second thoughts?|changed my mind"
+    r"(?:that|this|it)(?= ?[,.!)]|\s*+$)|cancel that|on second thoughts?|changed my mind"
     r"|(?:actually|wait|but|please),? (?:no|don'?t|do not|not|wait)|no,? (?:wait|don'?t)"
     r"|not (?:yet|now|really|today|right now)|hold (?:on|off)|or (?:maybe )?not|except"
     r"|(?:don'?t|do not) (?:actually|really|do)|(?:not|no|don'?t|do not|wait)(?=[.!]*+\s*+$)"
@@ -50,6 +52,8 @@ RETRACTION = (
 HEARSAY = (
     r"(?:is|was|that's) what|said|says|told|wrote|typed|asked|according to|for example"
     r"|(?:is|as) an example|would (?:do|be|work)|(?:didn'?t|did not) (?:work|do)|did nothing"
+    r"|(?:is|was|'s) (?:not|never) what|(?:good|bad|terrible) (?:idea|call)|a mistake|the "
+    r"(?:syntax|command)"
 )
 _NOT = (
     r"not|never|no|cannot|\w+n't|dont|didnt|doesnt|cant|wont|shouldnt|without|avoid|stop|refrain"
@@ -64,7 +68,7 @@ _ASKS_ABOUT = (
     r"|(?:do|can|could|may|would|will) (?:i|it|that|this|they|he|she|anyone)|do (?:we|you)"
     r"|i wonder|(?:tell me|explain|show me) (?:how|why|what|whether)"
 )
-_SUBJECT = r"i|we|he|she|they|someone|somebody"
+_SUBJECT = r"i|we|you|he|she|they|someone|somebody"
 _REPORTS = (
     rf"(?:\b(?:{_SUBJECT})(?:'ll|'ve|'d| have| had| just| already| usually| always)*+|\bi can"
     r"|\b(?:will|gonna|already|did|ran|has|let me|lemme|(?:going|about|tried|used|planning) to))"
@@ -72,6 +76,7 @@ _REPORTS = (
     r"|\b(?:said|says?|saying|told|wrote|writes?|typed?|typing|asked|suggested|tried|e\.g"
     r"|for example|the command)\b"
 )
+_PAST = r"yesterday|earlier|last (?:night|week)|ago"
 _SENTENCE_END = re.compile(r"[.!?](?=\s)|\n")
 _CLAUSE_END = re.compile(r"[,;:(—]|\s-\s|\s(?:but|so)\s", re.IGNORECASE)
 
@@ -116,7 +121,8 @@ class Hedges:
             or has("wait (?:for|until|till)|remind", earlier + " " + later)
         ):
             return Hedge.CONDITION
-        if pattern(_REPORTS).search(before) or has(HEARSAY, reason):
+        talked_of = skip(r" (?:is|was|would|seems|sounds)\b", after, 0) is not None
+        if talked_of or pattern(_REPORTS).search(before) or has(f"{HEARSAY}|{_PAST}", reason):
             return Hedge.REPORT
         return None
 
@@ -142,7 +148,9 @@ class Hedges:
 
     @cached_property
     def _quotation_edges(self) -> list[int]:
-        quotation = rf"(?m:^[^\S\n]*+>.*+)|```(?s:.*?)(?:```|\Z)|(?<!\w){QUOTED}|~[^~\n]++~"
+        quotation = (
+            rf"(?m:^[^\S\n]*+(?:>|&gt;).*+)|```(?s:.*?)(?:```|\Z)|(?<!\w){QUOTED}|~[^~\n]++~"
+        )
         return [edge for found in pattern(quotation).finditer(self._text) for edge in found.span()]
 
     @cached_property
@@ -164,42 +172,15 @@ def _without_courtesy(text: str) -> str:
 
 
 def _asks_aside(before: str, later: str) -> bool:
-    """ "Is it safe, you think, to close ENG-4?" asks, though its last clause does not."""
+    """As in "is it safe, you think, to close ENG-4?", whose last clause asks nothing."""
     ending = _SENTENCE_END.search(later + " ")
     return ending is not None and ending[0] == "?" and opens_with(_ASKS_ABOUT, before)
 
 
 def _forbids(before: str) -> bool:
-    """ "Don't close, archive or delete" forbids all three; "don't close, just archive" one."""
-    return _last(_FORBIDS, before) > _last(_CONTRAST, _since_last_comma_only(before))
-
-
-def _since_last_comma_only(before: str) -> str:
-    """Blank the first clause, where "don't just close" is no contrast."""
-    first = _CLAUSE_END.split(before)[0]
-    return " " * len(first) + before[len(first) :]
-
-
-_SYMPTOM = (
-    r"fail\w*|crash\w*|br[eo]ak\w*|broken?|errors?|hangs?|freez\w+|slow|times? out|timeouts?|blank"
-    r"|\d{3}s?|throws?|wrong|missing|lost|stuck|leaks?|disappears?|\w+n't|not|empty|flickers?"
-)
-_AWAITED = (
-    r"you|we|he|she|they|i (?:say|confirm|tell)|it(?:'s| is)|that|this|@\w+|ci|qa|lunch|standup"
-    r"|(?:the )?(?:tests?|build|pr|checks?)"
-    r"|(?:\w+ ){1,4}(?:pass(?:es|ed)?|merge[sd]?|approve[sd]?|confirms?|agrees?|lands?|green|ready)"
-)
-
-
-def hides_a_hedge(free_text: str) -> bool:
-    """Whether words that read as a title or comment could as well be meant for Relay.
-
-    "Login fails when the password is empty" describes a fault. "Fixed, if CI agrees" may not.
-    """
-    if has(f"{IF}|{LATER}|{RETRACTION}|{HEARSAY}", free_text):
-        return True
-    first = pattern(rf"\b(?:{WHEN})\b").search(free_text)
-    if first is None:
+    """A "don't" holds to the end of its sentence, or to a "just" or "but" in a later clause."""
+    forbidden_at = _last(_FORBIDS, before)
+    if forbidden_at < 0:
         return False
-    describes = has(_SYMPTOM, free_text[: first.start()])
-    return not describes or has(f"(?:{WHEN}) (?:{_AWAITED})", free_text)
+    _, *later_clauses = re.split(r"[,;—]|\s-\s|\s(?=but\s)", before[forbidden_at:])
+    return not has(_CONTRAST, " ".join(later_clauses))

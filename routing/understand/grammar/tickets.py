@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 
 from integrations.operations import CreateTicket, Operation, TicketFilter, TicketOperation
-from routing.understand.grammar.clause import Clause, free_text, holds_an_order
+from routing.understand.grammar.clause import Clause
 from routing.understand.grammar.filters import read_filter
 from routing.understand.grammar.forms import FORMS, LABEL_BUILDERS, Form, Target
+from routing.understand.grammar.free_text import is_literal, read_free_text
 from routing.understand.grammar.hedges import has
 from routing.understand.grammar.slots import EDGE, REFERENCE, TRACKER, listed_tickets
-from routing.understand.grammar.words import END, is_quoted, pattern, skip, tidy
+from routing.understand.grammar.words import is_quoted, pattern, plain, skip, tidy
 
 _IN_TRACKER = rf"(?: (?:in|on) {TRACKER})?"
 _SURELY_A_TICKET = rf"tickets?|{TRACKER}|labels?"
@@ -40,13 +41,15 @@ def _opening_without_verb(form: Form) -> str:
 def _clause(
     form: Form, found: re.Match[str], original: str, start: int, previous: Sequence[Operation]
 ) -> Clause | None:
-    text, end, literal = found.string, found.end(), True
+    text, end, taken_back = found.string, found.end(), False
+    # Alone, "ENG-4 -> done" may be news.
+    literal = bool(form.verbs or previous or "filter" in found.groupdict())
     said = {name: words for name, words in found.groupdict().items() if words}
     if form.free_text:
-        if (words := free_text(text, original, end)) is None:
+        if (words := read_free_text(text, original, end)) is None:
             return None
-        value, end = words.value, words.end
-        literal = words.literal and (words.quoted or not holds_an_order(value))
+        value, end, taken_back = words.value, words.end, words.taken_back
+        literal = words.quoted or is_literal(plain(value), marked=words.marked)
     elif "value" in said:
         value = original[found.start("value") : found.end("value")]
         if form.build in LABEL_BUILDERS:
@@ -55,7 +58,7 @@ def _clause(
             value = value[1:-1].strip() if is_quoted(value) else tidy(said["value"])
     else:
         value = ""
-    bare_verb = not said and skip(END, text, found.start()) is not None
+    bare_verb = not found[0].strip()
     targets = [] if bare_verb and not previous else _targets(said, previous)
     if not targets:
         return None
@@ -66,6 +69,7 @@ def _clause(
         operations=operations,
         end=end,
         literal=literal,
+        taken_back=taken_back,
         ambiguous=(form.ambiguous or "described" in said) and not (named or plain_filter),
     )
 

@@ -1,0 +1,124 @@
+"""Settings → Learning, and the forms of "Correct this"."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_GET, require_POST
+
+from relay.pages.access import ADMIN, APPROVER, PageRequest, requires
+from routing.conversations.buttons import Refused
+from routing.models.learning import Correction, Head
+from routing.router import Intent
+from routing.understand.learning import corrections, examples, heads
+
+PAGE_SIZE = 25
+
+
+@requires(ADMIN, APPROVER)
+@require_GET
+def page(request: PageRequest) -> HttpResponse:
+    workspace = request.workspace
+    state = request.GET.get("state", "")
+    state = state if state in Correction.State.values else Correction.State.PROPOSED
+    rows = workspace.corrections.filter(state=state).select_related("decision__message", "made_by")
+    used = workspace.heads.filter(state__in=(Head.State.ACTIVE, Head.State.RETIRED))
+    active, lessons = heads.active(workspace), examples.lessons(workspace)
+    context = {
+        "state": state,
+        "tabs": [
+            (value, label, workspace.corrections.filter(state=value).count())
+            for value, label in Correction.State.choices
+        ],
+        "page": Paginator(rows.order_by("-made_at"), PAGE_SIZE).get_page(request.GET.get("page")),
+        "active": active,
+        "versions": used.select_related("made_by").order_by("-number")[:PAGE_SIZE],
+        "lessons": len(lessons),
+        "up_to_date": lessons == (active.lessons if active else {}),
+    }
+    return render(request, "learning/page.html", context | _draft(request))
+
+
+@requires(ADMIN)
+@require_GET
+def draft(request: PageRequest) -> HttpResponse:
+    return render(request, "learning/draft.html", _draft(request))
+
+
+@requires(ADMIN)
+@require_POST
+def retrain(request: PageRequest) -> HttpResponse:
+    with _saying(request):
+        heads.retrain(request.workspace, actor=request.person)
+    return _to_page(request)
+
+
+@requires(ADMIN)
+@require_POST
+def discard(request: PageRequest) -> HttpResponse:
+    heads.discard(request.workspace)
+    return _to_page(request)
+
+
+@requires(ADMIN)
+@require_POST
+def use(request: PageRequest, number: int) -> HttpResponse:
+    """Number 0 is the stock model."""
+    head = get_object_or_404(request.workspace.heads, number=number) if number else None
+    with _saying(request, f"{head or heads.STOCK} now reads this workspace's messages."):
+        heads.use(request.workspace, head, actor=request.person)
+    return _to_page(request)
+
+
+@requires(ADMIN, APPROVER)
+@require_POST
+def correct(request: PageRequest, pk: int) -> HttpResponse:
+    decision = get_object_or_404(request.workspace.decisions, pk=pk)
+    with _saying(request, "Noted."):
+        if (intent := request.POST.get("intent", "")) not in corrections.LABELS:
+            raise Refused("Pick what the message meant.")
+        corrections.correct(decision, intent=Intent(intent), actor=request.person)
+    return redirect("decision", request.workspace.slug, pk)
+
+
+@requires(ADMIN, APPROVER)
+@require_POST
+def review(request: PageRequest, pk: int) -> HttpResponse:
+    correction = get_object_or_404(request.workspace.corrections, decision=pk)
+    accept = "accept" in request.POST
+    with _saying(request, f"The correction is {'accepted' if accept else 'rejected'}."):
+        shown = request.POST.get("intent", "")
+        corrections.review(correction, intent=shown, accept=accept, actor=request.person)
+    if "from_log" in request.POST:
+        return redirect("decision", request.workspace.slug, pk)
+    return _to_page(request)
+
+
+def _draft(request: PageRequest) -> dict[str, Any]:
+    head = heads.draft(request.workspace) if ADMIN in request.roles else None
+    changes = head.changes if head else []
+    decisions = request.workspace.decisions.select_related("message", "correction").in_bulk(
+        [change["decision"] for change in changes]
+    )
+    return {
+        "draft": head,
+        "changes": [change | {"decision": decisions[change["decision"]]} for change in changes],
+    }
+
+
+@contextmanager
+def _saying(request: PageRequest, done: str = "") -> Iterator[None]:
+    try:
+        yield
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+    else:
+        messages.success(request, done)
+
+
+def _to_page(request: PageRequest) -> HttpResponse:
+    return redirect("learning", request.workspace.slug)
