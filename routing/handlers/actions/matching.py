@@ -94,10 +94,10 @@ def _given(case: Case, action: SavedAction) -> dict[str, str]:
     for key, words in found.items():
         if spelling(key) in names:
             continue
-        takers = [one for one in declared if one.name not in given and one.accept(words)]
-        # A branch's pattern takes nearly any word, so it comes last.
-        takers = [one for one in takers if one.name != BRANCH] or takers
-        takers = [one for one in takers if one.choices] or takers
+        # A branch's pattern takes nearly any word, and "to prod" is no branch.
+        empty = [one for one in declared if one.name not in (*given, BRANCH)]
+        fitting = [one for one in empty if one.accept(words)]
+        takers = [one for one in fitting if one.choices] or fitting or empty
         if len(takers) != 1:
             usage = _usage(action, declared)
             raise Doubt(f"I ran nothing, as I can't tell what {code(words)} is for. {usage}")

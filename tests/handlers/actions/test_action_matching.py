@@ -53,9 +53,12 @@ def test_a_loose_word_goes_to_the_one_parameter_that_takes_it(add_action, ask, l
     assert last_run().parameters == {"environment": "staging", "version": "1.2"}
 
 
-def test_a_word_that_no_parameter_takes_stops_the_run(add_action, ask, chat):
-    add_action(parameters=[ENVIRONMENT | {"default": "staging"}])
-    assert ask(mode="dry-run").route == "clarify"
+def test_a_loose_word_is_neither_dropped_nor_taken_for_a_branch(add_action, ask, chat):
+    branch = {"name": "branch", "pattern": ".+", "default": "main"}
+    add_action(parameters=[ENVIRONMENT | {"default": "staging"}, branch])
+    assert ask(first="prod").route == "clarify"
+    assert chat.replies[-1].startswith("`prod` is not a valid environment.")
+    assert ask(environment="staging", mode="dry-run").route == "clarify"
     assert "environment=staging|production" in chat.replies[-1]
 
 
