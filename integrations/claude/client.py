@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
@@ -17,6 +18,7 @@ Shape = TypeVar("Shape", bound=BaseModel)
 Effort = Literal["low", "medium", "high"]
 
 API_URL = "https://api.anthropic.com"
+NUL = re.compile(r"(\\\\)|\\u0000")  # As JSON spells it. PostgreSQL cannot store one.
 USABLE_STOPS = {"end_turn", "stop_sequence", "tool_use", "pause_turn"}
 OFF_SCHEMA = "Claude's reply did not have the form that was asked for."
 UNUSABLE_STOPS = {
@@ -115,10 +117,9 @@ class Claude:
 def parse(reply: Message, shape: type[Shape]) -> Shape:
     if reply.stop_reason not in ("end_turn", "stop_sequence"):
         raise UnusableReply(OFF_SCHEMA)
+    text = "".join(block.text for block in reply.content if block.type == "text")
     try:
-        return shape.model_validate_json(
-            "".join(block.text for block in reply.content if block.type == "text")
-        )
+        return shape.model_validate_json(NUL.sub(r"\1", text))
     except ValidationError:
         raise UnusableReply(OFF_SCHEMA) from None  # The cause quotes people's words.
 

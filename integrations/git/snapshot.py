@@ -18,6 +18,7 @@ MAX_FILE_BYTES = 2 * 2**20
 MAX_LINE_CHARACTERS = 400
 MAX_DIFF_FILES = 300
 FILE_MODES = ("100644", "100755")
+REGEX_SYNTAX = re.compile(r"[\\.\[\]()*+?{}|^$]")
 GREP_LINE = re.compile(r"\w+:([^\0]+)\0(\d+)\0(.*)\n?")
 
 
@@ -92,13 +93,16 @@ class Snapshot:
         places = [f":(literal){clean_path(under)}", *(f":(exclude){glob}" for glob in skip)]
         found = self._grep(["-n", "-i"], [*wanted, *secrecy.KEY_MARKERS], places)
         hits = [Hit(path, int(line), raw) for path, line, raw in GREP_LINE.findall(found)]
-        marked = {hit for hit in hits if "-----" in hit.raw and _has_marker(hit.raw)}
-        hidden = {path for path in {hit.path for hit in hits} if secrecy.is_secret(path)}
-        hidden |= {path for path in {hit.path for hit in marked} if self._holds_key(path)}
-        unasked = {
-            hit for hit in marked if not any(term.lower() in hit.raw.lower() for term in wanted)
+        marked = {
+            hit.path for hit in hits if "-----" in hit.raw and _holds(hit, secrecy.KEY_MARKERS)
         }
-        return [hit for hit in hits if hit.path not in hidden and hit not in unasked]
+        hidden = {path for path in {hit.path for hit in hits} if secrecy.is_secret(path)}
+        hidden |= set(filter(self._holds_key, marked))
+        return [
+            hit
+            for hit in hits
+            if hit.path not in hidden and (hit.path not in marked or _holds(hit, wanted))
+        ]
 
     def log(
         self,
@@ -166,9 +170,11 @@ class Snapshot:
             yield environment
 
     def _grep(self, options: list[str], terms: Sequence[str], places: list[str]) -> str:
+        # Git runs one alternation several times faster than as many fixed strings.
+        pattern = "|".join(REGEX_SYNTAX.sub(r"\\\g<0>", term) for term in terms)
         found = self.git(
-            *("grep", "-z", "-I", "-F", "-f", "-", *options, self.id, "--", *places),
-            stdin="\n".join(terms).encode(errors="replace"),
+            *("grep", "-z", "-I", "-E", "-f", "-", *options, self.id, "--", *places),
+            stdin=pattern.encode(errors="replace"),
             accept=(0, 1),
         )
         return text(found)
@@ -190,5 +196,5 @@ class Snapshot:
             return True
 
 
-def _has_marker(line: str) -> bool:
-    return any(marker in line.upper() for marker in secrecy.KEY_MARKERS)
+def _holds(hit: Hit, terms: Sequence[str]) -> bool:
+    return any(term.lower() in hit.raw.lower() for term in terms)

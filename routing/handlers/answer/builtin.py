@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from integrations.chat import code, plain
+from integrations.chat import code, code_block, plain
 from integrations.errors import ServiceError
 from integrations.operations import ListTickets
 from integrations.tracker import TICKET_KEY
@@ -17,7 +17,12 @@ from routing.models import Repo
 
 MOST_REPOS = 5
 MOST_FILES = 5
-ONLY_MATCHES = "This is a search for your words, made without Claude, so it explains nothing."
+README_LINES = 12
+ONLY_MATCHES = "I searched for your words without Claude, so I can point but not explain."
+NO_TERMS = (
+    "Without Claude I can only search. Name a function, a file or a ticket,"
+    " or ask what changed today."
+)
 
 
 def repos_meant(case: Case) -> list[Repo]:
@@ -39,6 +44,9 @@ def answer(case: Case) -> str:
             return status.runs(case)
         case Topic.STATUS:
             return _joined([status.approvals(case), status.runs(case)])
+        case Topic.REPOS:
+            names = ", ".join(code(repo.name) for repo in case.workspace.repos.order_by("name"))
+            return f"I can read {names}." if names else _name_a_repo(case)
         case Topic.CI | Topic.PULLS:
             on_github = [repo for repo in repos if repo.github] or repos
             return _each(on_github, partial(_from_github, case, topic)) or _name_a_repo(case)
@@ -99,10 +107,7 @@ def _from_github(case: Case, topic: Topic, repo: Repo) -> str:
 def _matches(case: Case, repos: list[Repo]) -> str:
     wanted = terms.of_request(case, repos)
     if not wanted:
-        return (
-            "Without Claude I can only search, and I found nothing in that to search for."
-            " Name a function, a file or a ticket, or ask what changed today."
-        )
+        return _joined([_each([case.repo], _introduction) if case.repo else "", NO_TERMS])
     found: list[tuple[View, ranking.Found]] = []
 
     def search(repo: Repo) -> str:
@@ -125,6 +130,15 @@ def _matches(case: Case, repos: list[Repo]) -> str:
         )
     related = _from_tracker(partial(tickets.matching, case, " ".join(wanted.values()), limit=3))
     return _joined([*sections, related, problems, ONLY_MATCHES])
+
+
+def _introduction(repo: Repo) -> str:
+    view = View.best_available(repo)
+    for path in view.snapshot.files():
+        if path.lower().partition(".")[0] == "readme":
+            opening = "\n".join(view.snapshot.read(path).splitlines()[:README_LINES])[:1200]
+            return f"{view.cite(path)} of {view.label} begins:\n\n{code_block(opening)}"
+    return ""
 
 
 def _lines(view: View, file: ranking.Found) -> list[str]:

@@ -13,6 +13,7 @@ class Topic(Enum):
     RUNS = auto()
     CHANGES = auto()
     STATUS = auto()
+    REPOS = auto()
     CODE = auto()
 
 
@@ -36,6 +37,7 @@ PATTERNS = (  # First match wins.
         r"\b(?:ci|pipeline|github actions)\b.*\b(?:red|green|fail\w*|pass\w*|status|broken)",
     ),
     (Topic.CI, r"\b(?:red|green|fail\w*|status of|broke\w*)\b.*\bci\b"),
+    (Topic.REPOS, r"\b(?:what|which|list(?: the| your| our)?) (?:repos|repositories)\b"),
     (Topic.PULLS, r"\b(?:prs?|pull requests?)\b|/pull/\d"),
     (
         Topic.RUNS,

@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from integrations.git import Hit, Snapshot
+from integrations.git import Hit, Snapshot, secrecy
 
 FILES_READ_CLOSELY = 80
+LINES_READ_CLOSELY = 10_000
 LINES_PER_FILE = 2
 WEAKEST_SHARE = 0.4  # Of the best file's score.
 GENERATED = (
@@ -40,7 +41,7 @@ def rank(snapshot: Snapshot, terms: Collection[str], *, limit: int) -> list[Foun
         hits[hit.path].append(hit)
     paths = snapshot.files()
     named = [path for path in paths if _held(terms, path.rpartition("/")[2])]
-    texts = dict.fromkeys(named, "") | {
+    texts = {path: "" for path in named if not secrecy.is_secret(path)} | {
         path: "\n".join(hit.raw for hit in found).lower() for path, found in hits.items()
     }
     weights = {
@@ -49,7 +50,11 @@ def rank(snapshot: Snapshot, terms: Collection[str], *, limit: int) -> list[Foun
     }
     rough = {path: _rough_score(path, text, weights) for path, text in texts.items()}
     likely = sorted(rough, key=lambda path: (-rough[path], path))[:FILES_READ_CLOSELY]
-    files = [_read_closely(path, hits[path], weights) for path in likely]
+    files, room = [], LINES_READ_CLOSELY
+    for path in likely:
+        if room > 0 or len(files) < limit:
+            files.append(_read_closely(path, hits[path][:LINES_READ_CLOSELY], weights))
+            room -= len(hits[path])
     files.sort(key=lambda found: (-found.score, found.path))
     return [found for found in files[:limit] if found.score > files[0].score * WEAKEST_SHARE]
 

@@ -1,5 +1,6 @@
 """Without Claude there is no plan, only a brief for a person: approving it files a ticket."""
 
+import re
 from textwrap import shorten
 
 from integrations.chat import code, plain
@@ -58,7 +59,9 @@ def _title(request: str) -> str:
 
 
 def _quoted(text: str) -> str:
-    return plain("\n".join(line.strip() for line in text.splitlines()))
+    """Without the mention, which in a ticket would read as a new request to Relay."""
+    lines = re.sub(r"@relay\b[,:]?", "", text, flags=re.IGNORECASE).splitlines()
+    return plain("\n".join(line.strip() for line in lines))
 
 
 def _where_to_look(task: Task) -> list[str]:

@@ -93,7 +93,7 @@ def _push_and_open(case: Case, change: Change, approval: Approval, view: View, m
         )
         if made.commit not in pull.body:
             client.describe_pull(change.github, pull.number, body=f"{pull.body}\n\n{body}")
-        return {"number": pull.number, "url": pull.url}
+        return {"number": pull.number, "url": pull.url, "draft": pull.draft}
 
     where = f"{code(change.branch)} in {code(view.repo.name)}"
     pushed = effects.perform(
@@ -114,8 +114,9 @@ def _push_and_open(case: Case, change: Change, approval: Approval, view: View, m
             repeatable=True,
         )
         if opened.state == State.DONE:
-            pull = link(f"pull request #{opened.result['number']}", opened.result["url"])
-            news += f" and {'updated' if change.is_follow_up else 'opened draft'} {pull}"
+            kind = "draft pull request" if opened.result["draft"] else "pull request"
+            pull = link(f"{kind} #{opened.result['number']}", opened.result["url"])
+            news += f" and {'updated' if change.is_follow_up else 'opened'} {pull}"
         else:
             news += f", but its pull request failed. {plain(opened.error.removesuffix('.'))}"
     _report(case, "\n\n".join([f"{news}.", *wording.findings(change, made, Prose())]))

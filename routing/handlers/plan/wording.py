@@ -15,6 +15,10 @@ NEW_BRANCH = re.compile(
     r"|\bseparately\b",
     re.IGNORECASE,
 )
+SKIPS_CI = (
+    "The commit carries `[skip ci]`, as no admin has allowed CI on Relay's code. If you squash or"
+    " rebase it, take that out of the message, or CI is skipped on the base branch too."
+)
 
 
 def asks_for_new_branch(*texts: str) -> bool:
@@ -93,7 +97,7 @@ def findings(change: Change, made: Made, prose: Prose) -> list[str]:
 def pull_body(change: Change, made: Made, approval: Approval) -> str:
     parts = [provenance(approval), *findings(change, made, for_github)]
     if made.skips_ci:
-        parts.append("The commit carries `[skip ci]`, as no admin has allowed CI on Relay's code.")
+        parts.append(SKIPS_CI)
     parts += ["### The approved plan", *plan_sections(change.plan, for_github)]
     parts.append(f"Commit {made.commit}, on top of {made.parent}.")
     if change.is_follow_up:

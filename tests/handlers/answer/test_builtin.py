@@ -24,6 +24,11 @@ def test_hits_are_links_where_the_repo_is_on_github(ask, hosted, origin):
     assert f"({hosted.url}/blob/{commit}/shop/checkout.py#L4)" in ask("how is tax worked out?")
 
 
+def test_with_nothing_to_search_for_the_readme_is_shown(ask, repo):
+    assert "The syntax of a shop." in ask("what does the api repo do?")
+    assert ask("which repos do you know?") == "I can read `api`."
+
+
 def test_an_answer_sees_what_was_pushed_a_moment_ago(ask, repo, origin):
     assert "Nothing in `api` matches `refund`" in ask("where is refund?")
     origin.commit({"shop/refunds.py": "def refund(): ..."})

@@ -78,6 +78,14 @@ def test_a_failure_says_whether_to_retry_and_is_sent_once(server, client, failur
     assert len(server.calls) == 1
 
 
+def test_a_reply_holds_nothing_that_a_database_would_refuse(server, client):
+    class Words(BaseModel):
+        text: str
+
+    server.queue({"text": "a\0b \\u0000"})
+    assert client.ask(Words, model=HAIKU, system="Say.", prompt="hi").text == "ab \\u0000"
+
+
 def test_a_rate_limit_passes_on_how_long_to_wait(server, client):
     server.queue(fails(429, retry_after=60))
     with pytest.raises(Retryable) as raised:

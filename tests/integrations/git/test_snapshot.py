@@ -1,4 +1,5 @@
 from datetime import UTC, datetime
+from string import punctuation
 
 import pytest
 from hypothesis import given
@@ -69,6 +70,12 @@ def test_terms_and_paths_are_text_not_options_or_patterns(snapshot_of):
         assert (hit.path, hit.line, hit.text) == ("a b/é:[x].py", 2, "--Help .*")
     assert snapshot.search(["o"], under="*") == snapshot.search(["", " "]) == []
     assert snapshot.files("a b/") == ["a b/é:[x].py"]
+
+
+def test_every_punctuation_mark_finds_only_itself(snapshot_of):
+    snapshot = snapshot_of({"marks": "".join(f"a{mark}b\n" for mark in punctuation)})
+    for mark in punctuation:
+        assert [hit.text for hit in snapshot.search([f"a{mark}", "absent"])] == [f"a{mark}b"]
 
 
 def test_the_log_narrows_by_time_path_author_and_words(snapshot_of):
