@@ -1,7 +1,7 @@
 """Slack's Web API. Each call is sent once, and a failure says whether it may be sent again."""
 
 import ssl
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from http.client import HTTPException
@@ -40,7 +40,14 @@ S = TypeVar("S", bound=Shape)
 class SlackClient:
     """Speaks with one token: the bot's, a person's or the app's."""
 
-    def __init__(self, token: str, *, base_url: str = API_URL) -> None:
+    def __init__(
+        self,
+        token: str,
+        *,
+        base_url: str = API_URL,
+        on_bad_token: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._on_bad_token = on_bad_token
         self._web = WebClient(
             token,
             base_url=base_url,
@@ -65,8 +72,9 @@ class SlackClient:
         answer = self._call("conversations.info", params={"channel": channel})
         return _read(Channel, answer["channel"])
 
-    def channels(self, types: str = "public_channel,private_channel") -> list[Channel]:
-        """The conversations that the token's owner is in."""
+    def channels(self) -> list[Channel]:
+        """The channels that the token's owner is in."""
+        types = "public_channel,private_channel"
         found = self._pages(
             Channel, "users.conversations", "channels", types=types, exclude_archived=True
         )
@@ -107,6 +115,9 @@ class SlackClient:
         """A single-use Socket Mode address. Needs the app-level token."""
         return self._call("apps.connections.open")["url"]
 
+    def revoke(self) -> None:
+        self._call("auth.revoke")
+
     def user_token(self, code: str, *, client_id: str, secret: str, redirect_uri: str) -> str:
         """Finish a person's OAuth trip."""
         answer = self._call(
@@ -138,8 +149,11 @@ class SlackClient:
         try:
             return self._web.api_call(method, **given)  # type: ignore[arg-type]
         except SlackApiError as error:
+            meaning = _meaning(error.response, interrupted)
+            if isinstance(meaning, BadCredentials):
+                self._on_bad_token()
             # Not chained: the SDK's message quotes Slack's answer, which can quote people.
-            raise _meaning(error.response, interrupted) from None
+            raise meaning from None
         except URLError as error:  # urllib wraps only what fails before the request is out.
             raise Retryable("Slack could not be reached.") from error
         except (OSError, HTTPException) as error:

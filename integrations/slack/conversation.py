@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from integrations.chat import Card
 from integrations.slack import blocks
 from integrations.slack.client import SlackClient
+from integrations.slack.types import ts_of
 
 CLOCK_SKEW = timedelta(minutes=10)
 
@@ -35,7 +36,9 @@ class SlackConversation:
             self._continue(rest, self._posted(key, oldest=posted_id))
 
     def find(self, card: Card, *, key: str, since: datetime) -> str | None:
-        posted = self._posted(key, oldest=f"{(since - CLOCK_SKEW).timestamp():.6f}")
+        # A thread is short enough to read whole, which leaves nothing to the clocks.
+        oldest = "0" if self.thread_ts else ts_of(since - CLOCK_SKEW)
+        posted = self._posted(key, oldest=oldest)
         whole = all(number in posted for number in range(len(self._render(card, key))))
         return posted[0] if whole else None
 

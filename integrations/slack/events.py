@@ -1,16 +1,13 @@
 """What Slack sends, over HTTP or a socket, as typed values."""
 
-from dataclasses import dataclass
-from typing import Annotated, Any
+import json
+from typing import Any
 from urllib.parse import parse_qs
 
-from pydantic import AliasChoices, AliasPath, Field, TypeAdapter, ValidationError
+from pydantic import AliasChoices, AliasPath, Field, ValidationError
 from slack_sdk.signature import SignatureVerifier
 
-from integrations.slack.types import Id, Member, Message, OptionalId, Shape, Ts
-
-_OBJECT = TypeAdapter(dict[str, Any])
-_Printable = Annotated[str, Field(pattern=r"^[^\x00]*$")]
+from integrations.slack.types import Id, Member, Message, OptionalId, Shape, Text, Ts
 
 
 class Malformed(ValueError):
@@ -21,27 +18,24 @@ class Challenge(Shape):
     challenge: str
 
 
-@dataclass(frozen=True, slots=True)
-class Posted:
-    """`channel_type` is empty in an `app_mention`. `shared` is with another company."""
+class Posted(Shape):
+    """A person's message, new or edited.
 
-    channel: str
-    channel_type: str
-    message: Message
-    shared: bool = False
-
-
-class Edited(Shape):
-    """Also sent when only a link preview or a reply count changed."""
+    `channel_type` is empty in an `app_mention`. `shared` is with another company. `seen_by` is
+    set when Slack sent it for a person's own token, in which case the bot may not be there.
+    """
 
     channel: Id
-    channel_type: str = ""
+    channel_type: OptionalId = ""
     message: Message
+    shared: bool = False
+    seen_by: OptionalId = ""
 
 
 class Deleted(Shape):
     channel: Id
     ts: Ts = Field(validation_alias="deleted_ts")
+    thread_ts: Ts | None = Field(None, validation_alias=AliasPath("previous_message", "thread_ts"))
 
 
 class Revoked(Shape):
@@ -74,14 +68,13 @@ class Click(Shape):
         )
     )
     thread_ts: Ts | None = Field(None, validation_alias=AliasPath("message", "thread_ts"))
-    action_id: _Printable = Field(validation_alias=AliasPath("actions", 0, "action_id"))
-    value: _Printable = Field(
+    action_id: Text = Field(validation_alias=AliasPath("actions", 0, "action_id"))
+    value: Text = Field(
         "",
         validation_alias=AliasChoices(
             AliasPath("actions", 0, "value"), AliasPath("actions", 0, "selected_option", "value")
         ),
     )
-    clicked_ts: Ts = Field(validation_alias=AliasPath("actions", 0, "action_ts"))
 
     @property
     def action(self) -> str:
@@ -89,12 +82,7 @@ class Click(Shape):
         return self.action_id.rpartition("#")[0]
 
 
-Event = Posted | Edited | Deleted | Revoked | Uninstalled | MemberChanged | ChannelMoved | Click
-
-
-class _Place(Shape):
-    channel: Id
-    channel_type: OptionalId = ""
+Event = Posted | Deleted | Revoked | Uninstalled | MemberChanged | ChannelMoved | Click
 
 
 _SIMPLE: dict[str, type[Revoked | Uninstalled | MemberChanged | ChannelMoved]] = {
@@ -115,11 +103,13 @@ def is_signed(body: bytes, *, secret: str, timestamp: str, signature: str) -> bo
 def payload_of(body: bytes) -> dict[str, Any]:
     """The JSON of an HTTP delivery. Events come bare; clicks, in a form field."""
     try:
-        if body.startswith(b"payload="):
-            return _OBJECT.validate_json(parse_qs(body.decode(), True)["payload"][0])
-        return _OBJECT.validate_json(body)
-    except ValueError:
-        raise Malformed("The body is not a JSON object.") from None
+        is_form = body.startswith(b"payload=")
+        payload = json.loads(parse_qs(body.decode(), True)["payload"][0] if is_form else body)
+    except (ValueError, RecursionError):
+        payload = None
+    if not isinstance(payload, dict):
+        raise Malformed("The body is not a JSON object.")
+    return payload
 
 
 def parse(payload: dict[str, Any]) -> Event | Challenge | None:
@@ -127,7 +117,7 @@ def parse(payload: dict[str, Any]) -> Event | Challenge | None:
     try:
         match payload:
             case {"type": "event_callback", "event": {"type": "message" | "app_mention"} as event}:
-                return _message(dict(event), shared=payload.get("is_ext_shared_channel") is True)
+                return _message(dict(event), payload)
             case {"type": "event_callback", "event": {"type": str(kind)} as event}:
                 return _SIMPLE[kind].model_validate(event) if kind in _SIMPLE else None
             case {"type": "block_actions"}:
@@ -149,17 +139,29 @@ def teams_of(payload: dict[str, Any]) -> set[str]:
     return {team for team in found if isinstance(team, str)}
 
 
-def _message(event: dict[str, Any], *, shared: bool) -> Posted | Edited | Deleted | None:
+def _message(event: dict[str, Any], payload: dict[str, Any]) -> Posted | Deleted | None:
     if event.get("subtype") == "message_deleted":
         return Deleted.model_validate(event)
-    if event.get("subtype") == "message_changed":
-        edit = Edited.model_validate(event)
-        if edit.message.subtype == "tombstone":  # A deleted message that still has replies.
-            return Deleted(channel=edit.channel, ts=edit.message.ts)
-        return edit if edit.message.from_person else None
-    place, message = _Place.model_validate(event), Message.model_validate(event)
-    if not message.from_person:
+    changed = event.get("subtype") == "message_changed"
+    posted = Posted.model_validate(
+        {
+            "channel": event.get("channel"),
+            "channel_type": event.get("channel_type", ""),
+            "message": event.get("message") if changed else event,
+            "shared": payload.get("is_ext_shared_channel") is True,
+            "seen_by": _seen_by(payload) if event["type"] == "message" else "",
+        }
+    )
+    message = posted.message
+    if message.subtype == "tombstone":  # A deleted message that still has replies.
+        return Deleted(channel=posted.channel, ts=message.ts, thread_ts=None)
+    if changed and not message.edited_ts:  # Only a link preview or a reply count is new.
         return None
-    if message.edited_ts:  # Editing a mention sends `app_mention` again.
-        return Edited(channel=place.channel, channel_type=place.channel_type, message=message)
-    return Posted(place.channel, place.channel_type, message, shared)
+    return posted if message.from_person else None
+
+
+def _seen_by(payload: dict[str, Any]) -> object:
+    match payload:
+        case {"authorizations": [{"is_bot": False, "user_id": user}, *_]}:
+            return user
+    return ""

@@ -15,10 +15,17 @@ USER_SCOPES = ("chat:write", *_HISTORY, *_DETAILS)
 BOT_EVENTS = (*_MESSAGES, "user_change", "channel_id_changed", "tokens_revoked", "app_uninstalled")
 
 
-def manifest(*, request_url: str = "", redirect_url: str = "") -> dict[str, Any]:
-    """With no `request_url`, the app uses Socket Mode."""
+def manifest(
+    *, request_url: str = "", redirect_url: str = "", own_connections: bool = False
+) -> dict[str, Any]:
+    """With no `request_url`, the app uses Socket Mode.
+
+    Whoever installs an app grants it its user scopes, so they are left out unless wanted.
+    """
+    scopes = {"bot": BOT_SCOPES} | ({"user": USER_SCOPES} if own_connections else {})
+    events = {"bot_events": BOT_EVENTS} | ({"user_events": _MESSAGES} if own_connections else {})
     delivery = {"request_url": request_url} if request_url else {}
-    redirects = {"redirect_urls": [redirect_url]} if redirect_url else {}
+    redirects = {"redirect_urls": [redirect_url]} if redirect_url and own_connections else {}
     return {
         "display_information": {
             "name": "Relay",
@@ -28,13 +35,13 @@ def manifest(*, request_url: str = "", redirect_url: str = "") -> dict[str, Any]
             "bot_user": {"display_name": "Relay", "always_online": True},
             "app_home": {"messages_tab_enabled": True, "messages_tab_read_only_enabled": False},
         },
-        "oauth_config": {"scopes": {"bot": BOT_SCOPES, "user": USER_SCOPES}, **redirects},
+        "oauth_config": {"scopes": scopes, **redirects},
         "settings": {
             "socket_mode_enabled": not request_url,
             "token_rotation_enabled": False,
             "org_deploy_enabled": False,
             "interactivity": {"is_enabled": True, **delivery},
-            "event_subscriptions": {"bot_events": BOT_EVENTS, "user_events": _MESSAGES, **delivery},
+            "event_subscriptions": {**events, **delivery},
         },
     }
 

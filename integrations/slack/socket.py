@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from websockets.exceptions import WebSocketException
+from websockets.protocol import OPEN
 from websockets.sync.client import ClientConnection, connect
 
 from integrations.errors import Permanent, Retryable
@@ -39,6 +40,7 @@ class SlackSocket:
         self._on_open = on_open
         self._stopped = threading.Event()
         self._connection: ClientConnection | None = None
+        self._greeted = False
         self._wait = FIRST_WAIT
 
     def run(self) -> None:
@@ -54,6 +56,11 @@ class SlackSocket:
             self._stopped.wait(self._wait)
             self._wait = min(self._wait * 2, LONGEST_WAIT)
 
+    @property
+    def is_open(self) -> bool:
+        """True only once `on_open` has run for the present connection."""
+        return self._greeted and self._connection is not None and self._connection.state is OPEN
+
     def stop(self) -> None:
         self._stopped.set()
         if connection := self._connection:
@@ -63,7 +70,7 @@ class SlackSocket:
         with connect(
             url, ping_interval=PING_SECONDS, ping_timeout=PING_SECONDS, close_timeout=1
         ) as connection:
-            self._connection = connection
+            self._greeted, self._connection = False, connection
             if self._stopped.is_set():
                 return
             for frame in connection:
@@ -76,8 +83,8 @@ class SlackSocket:
         """Deal with one frame, and say whether this connection is still of use."""
         match envelope:
             case {"type": "hello"}:
-                self._wait = FIRST_WAIT
                 self._on_open()
+                self._greeted, self._wait = True, FIRST_WAIT
             case {"type": "disconnect", "reason": "link_disabled"}:
                 raise Permanent("Socket Mode was switched off in the Slack app's settings.")
             case {"type": "disconnect"}:

@@ -37,5 +37,4 @@ def decode(text: str, name_of: Callable[[str], str | None] = lambda _: None) -> 
         # Slack links whatever looks like a host, file names such as setup.py included.
         return label if label == _SCHEME.sub("", target) else f"{label} ({target})"
 
-    # No database stores a NUL.
-    return unescape(_REFERENCE.sub(spell_out, text)).replace("\x00", "")
+    return unescape(_REFERENCE.sub(spell_out, text))

@@ -1,17 +1,24 @@
 """Slack's messages, people and channels, reduced to what Relay reads."""
 
+import re
 from datetime import UTC, datetime
 from typing import Annotated
 
-from pydantic import AliasChoices, AliasPath, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, AliasChoices, AliasPath, BaseModel, ConfigDict, Field
 
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_]{1,32}$")]
 OptionalId = Annotated[str, Field(pattern=r"^[A-Za-z0-9_]{0,32}$")]
 # A message's id within its channel. It stays a string: a float would lose its last digits.
 Ts = Annotated[str, Field(pattern=r"^[0-9]{1,10}\.[0-9]{1,9}$")]
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+Text = Annotated[str, AfterValidator(lambda text: _UNSTORABLE.sub("", text))]
 
 SLACKBOT = "USLACKBOT"
 SPOKEN_SUBTYPES = frozenset({"", "file_share", "thread_broadcast", "me_message"})
+
+
+def ts_of(moment: datetime) -> str:
+    return f"{moment.timestamp():.6f}"
 
 
 class Shape(BaseModel):
@@ -36,9 +43,8 @@ class Message(Shape):
     )
     bot_id: str | None = None
     app_id: str | None = None
-    text: str = ""
+    text: Text = ""
     edited_ts: Ts | None = Field(None, validation_alias=AliasPath("edited", "ts"))
-    latest_reply: Ts | None = None
     blocks: tuple[Block, ...] | None = None
     attachments: tuple[Attachment, ...] | None = None
 
@@ -68,13 +74,13 @@ class Message(Shape):
 
 class Member(Shape):
     id: Id
-    team_id: str = ""
-    enterprise_id: str = Field("", validation_alias=AliasPath("enterprise_user", "enterprise_id"))
-    handle: str = Field("", validation_alias="name")
-    real_name: str = Field("", validation_alias=AliasPath("profile", "real_name"))
-    display_name: str = Field("", validation_alias=AliasPath("profile", "display_name"))
-    email: str | None = Field(None, validation_alias=AliasPath("profile", "email"))
-    tz: str | None = None
+    team_id: Text = ""
+    enterprise_id: Text = Field("", validation_alias=AliasPath("enterprise_user", "enterprise_id"))
+    handle: Text = Field("", validation_alias="name")
+    real_name: Text = Field("", validation_alias=AliasPath("profile", "real_name"))
+    display_name: Text = Field("", validation_alias=AliasPath("profile", "display_name"))
+    email: Text | None = Field(None, validation_alias=AliasPath("profile", "email"))
+    tz: Text | None = None
     deleted: bool = False
     is_bot: bool = False
     is_restricted: bool = False
@@ -99,11 +105,14 @@ class Channel(Shape):
     is_im: bool = False
     is_mpim: bool = False
     is_ext_shared: bool = False
-    user: str = ""  # In a DM, the other party.
+    is_member: bool = True  # Slack leaves it out for DMs.
 
     @property
-    def is_public(self) -> bool:
-        return not (self.is_private or self.is_im or self.is_mpim)
+    def type(self) -> str:
+        """As in an event's `channel_type`."""
+        if self.is_im or self.is_mpim:
+            return "im" if self.is_im else "mpim"
+        return "group" if self.is_private else "channel"
 
 
 class Identity(Shape):

@@ -14,6 +14,7 @@ from tests.fakes.slack.world import APP, BOT, BOT_ID, TEAM, Channel, Post, Token
 
 # Calls allowed, and in how many seconds. Posts are counted per channel.
 RATES = {
+    "auth.revoke": (50, 60),
     "auth.test": (600, 60),
     "apps.connections.open": (20, 60),
     "chat.postMessage": (5, 5),
@@ -149,7 +150,7 @@ class SlackApi(FakeServer):
 
     def _read(self, post):
         replies = self._threads[post.channel, post.ts][1:]
-        counts = {"thread_ts": post.ts, "latest_reply": replies[-1].ts} if replies else {}
+        counts = {"thread_ts": post.ts, "reply_count": len(replies)} if replies else {}
         if post.deleted:
             return {"ts": post.ts, "subtype": "tombstone", "user": "USLACKBOT", **counts}
         return post.as_json() | counts
@@ -169,6 +170,10 @@ class SlackApi(FakeServer):
         found = {"team_id": token.team, "team": "Acme", "url": "https://acme.slack.com/"}
         found |= {"user_id": token.user, "user": self.users[token.user]["name"]}
         return found | ({"bot_id": BOT_ID} if token.kind == "bot" else {})
+
+    def _auth_revoke(self, token, given):
+        token.revoked = True
+        return {"revoked": True}
 
     def _apps_connections_open(self, token, given):
         _need(token, "connections:write")

@@ -49,7 +49,11 @@ class Channel:
         }
         if self.kind == "im":
             return found | {"user": next(iter(self.members - {viewer}), viewer)}
-        return found | {"name": self.name, "is_private": self.kind != "channel"}
+        return found | {
+            "name": self.name,
+            "is_private": self.kind != "channel",
+            "is_member": viewer in self.members,
+        }
 
 
 @dataclass(eq=False)

@@ -99,8 +99,11 @@ def test_edits_and_deletes_name_the_original_message(slack):
     slack.delete(reply)
     slack.delete(root)
 
-    assert [(type(edit), edit.message.ts) for edit in parsed[:2]] == [(events.Edited, root.ts)] * 2
-    assert parsed[2:] == [events.Deleted(channel=DEV, ts=post.ts) for post in (reply, root)]
+    assert [edit.message.ts for edit in parsed[:2] if edit.message.edited_ts] == [root.ts] * 2
+    assert parsed[2:] == [
+        events.Deleted(channel=DEV, ts=reply.ts, thread_ts=root.ts),
+        events.Deleted(channel=DEV, ts=root.ts),
+    ]
 
 
 @given(st.binary(max_size=40) | st.binary(max_size=30).map(b"payload=".__add__))

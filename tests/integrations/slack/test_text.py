@@ -36,6 +36,6 @@ def test_whatever_was_typed_comes_back_unchanged(typed):
     assert mentioned(escape(typed)) == []
 
 
-@given(st.text("<>|@#!^\x00U1 "))
-def test_any_wire_text_decodes_to_storable_text(wire):
-    assert "\x00" not in decode(wire, NAMES.get)
+@given(st.text("<>|@#!^U1 "))
+def test_every_mention_in_any_wire_text_is_spelled_out(wire):
+    assert decode(wire, lambda user: "Ana").count("@Ana") >= len(mentioned(wire))

@@ -1,0 +1,80 @@
+"""What Relay can do in this workspace, from what is really set up in it."""
+
+from collections.abc import Sequence
+
+from integrations.chat import code, plain
+from routing.conversations import replies
+from routing.handlers import keywords
+from routing.handlers.case import Case
+from routing.models import SavedAction, Service, Source
+
+MOST_NAMES = 30
+TRACKERS = {
+    Service.LINEAR: "Linear",
+    Service.CLICKUP: "ClickUp",
+    Service.SAMPLE: "the sample tracker",
+}
+
+
+# The empty phrase is a mention with nothing after it.
+@keywords.on("help", "help me", "what can you do", "commands", "")
+def offer(case: Case) -> None:
+    replies.say(case.message, describe(case))
+
+
+def describe(case: Case) -> str:
+    abilities = {"repos": _code(case), "trackers": _tickets(case), "saved actions": _actions(case)}
+    lines = [f"- {line}" for lines in abilities.values() for line in lines]
+    parts = ["Here is what I can do:\n" + "\n".join(lines)] if lines else []
+    if missing := [name for name, lines in abilities.items() if not lines]:
+        parts.append(
+            f"I have no {' or '.join(missing)} for you yet. An admin adds them in Settings."
+        )
+    if case.thread.channel.source == Source.SLACK:
+        parts.append(
+            "Once I have replied in a thread you need not mention me there, and `Relay, stop` makes"
+            " me leave it. Send me `login` in a direct message to sign in to the console."
+        )
+    return "\n\n".join(parts)
+
+
+def _code(case: Case) -> list[str]:
+    names = list(case.workspace.repos.order_by("name").values_list("name", flat=True))
+    if not names:
+        return []
+    return [
+        f"**Answer questions** about {_listed([code(name) for name in names])}:"
+        f" “what changed in {plain(names[0])} this week?”",
+        f"**Plan a code change**, for approval: “fix the login timeout in {plain(names[0])}”",
+    ]
+
+
+def _tickets(case: Case) -> list[str]:
+    connections = case.workspace.connections.filter(service__in=TRACKERS)
+    usable = connections.filter(owner=None) | connections.filter(owner=case.author)
+    names = sorted({TRACKERS[Service(s)] for s in usable.values_list("service", flat=True)})
+    if not names:
+        return []
+    return [
+        f"**Work with tickets** in {_listed(names)}: “my open tickets”, “file a ticket for this”,"
+        " or name a ticket to show, assign, comment on or close"
+    ]
+
+
+def _actions(case: Case) -> list[str]:
+    actions = case.workspace.actions.order_by("name").prefetch_related("people", "channels")
+    allowed = [action for action in actions if action.allows(case.author, case.thread.channel)]
+    if not allowed:
+        return []
+    names = _listed([_action(action) for action in allowed])
+    return [f"**Run a saved action**, as in “run {plain(allowed[0].name)}”: {names}"]
+
+
+def _action(action: SavedAction) -> str:
+    return code(action.name) + (" (needs approval)" if action.waits_for_approval else "")
+
+
+def _listed(names: Sequence[str]) -> str:
+    if len(names) > MOST_NAMES:
+        names = [*names[:MOST_NAMES], f"{len(names) - MOST_NAMES} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

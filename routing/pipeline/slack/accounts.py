@@ -1,0 +1,53 @@
+"""News of people, tokens and channels."""
+
+from datetime import timedelta
+
+from django.db import transaction
+
+from integrations.slack.events import ChannelMoved, MemberChanged, Revoked
+from routing import jobs
+from routing.conversations.slack import BOT_REVOKED, mark_broken
+from routing.models import Connection, Job, Service, Source
+from routing.pipeline.slack import arrival
+from routing.workspaces import slack_own
+
+
+@jobs.kind("slack.member", jobs.Queue.DECIDE)
+def member_changed(job: Job) -> None:
+    if directory := arrival.directory_for(job):
+        directory.note(MemberChanged.model_validate(job.arguments).member)
+
+
+@jobs.kind("slack.revoked", jobs.Queue.DECIDE)
+def revoked(job: Job) -> None:
+    event = Revoked.model_validate(job.arguments)
+    for connection in job.workspace.connections.filter(service=Service.SLACK):
+        if connection.config["user"] in event.bots:
+            mark_broken(connection, BOT_REVOKED)
+        elif connection.config["user"] in event.people and connection.owner_id:
+            slack_own.disconnect(connection, actor=None)
+
+
+@jobs.kind("slack.channel_moved", jobs.Queue.DECIDE)
+@transaction.atomic
+def channel_moved(job: Job) -> None:
+    event = ChannelMoved.model_validate(job.arguments)
+    channels = job.workspace.channels.filter(source=Source.SLACK)
+    if not channels.filter(external_id=event.new_channel_id).exists():
+        moved = channels.filter(external_id=event.old_channel_id)
+        moved.update(external_id=event.new_channel_id, checked_at=None)
+
+
+@jobs.chore(every=timedelta(hours=1))
+def review_directories() -> None:
+    """Events can be lost, and a deactivated person sends no message that would show it."""
+    apps = Connection.objects.filter(service=Service.SLACK, owner=None, problem="")
+    for workspace_id in apps.values_list("workspace", flat=True):
+        jobs.enqueue("slack.directory", workspace_id=workspace_id, subject=workspace_id)
+
+
+@jobs.kind("slack.directory", jobs.Queue.WORK)
+def review_directory(job: Job) -> None:
+    if directory := arrival.directory_for(job):
+        directory.full_members()
+        directory.note_channels()

@@ -1,0 +1,123 @@
+"""Fetching what was said while no socket was open. Slack does not send it afterwards."""
+
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import Max
+from django.utils import timezone
+
+from integrations.errors import Permanent
+from integrations.slack import types as slack
+from integrations.slack.events import Posted
+from routing import jobs
+from routing.conversations.slack import client_for, find_connection
+from routing.models import Channel, Connection, Job, Source, Thread
+from routing.models.slack import SocketPresence
+from routing.pipeline.slack import arrival, edits, intake, messages
+from routing.workspaces.slack_directory import KINDS
+
+HEARTBEAT = timedelta(seconds=30)
+# A dead socket can look open for 20 s, and Slack's clock is not ours.
+MARGIN = timedelta(minutes=2)
+LONGEST_GAP = timedelta(days=7)
+# Slack allows about 50 threads a minute, and renews every socket several times a day.
+SHORT_GAP = timedelta(minutes=5)
+ACTIVE_BEFORE_SHORT_GAP = timedelta(days=1)
+ACTIVE_BEFORE_LONG_GAP = timedelta(days=14)
+
+CHANNEL_TYPES = {kind.value: channel_type for channel_type, kind in KINDS.items()}
+
+
+def still_open(app: Connection) -> None:
+    SocketPresence.objects.filter(connection=app).update(heard_at=timezone.now())
+
+
+@transaction.atomic
+def opened(app: Connection) -> None:
+    """Queue the fetching under each thread's own key, ahead of all that this socket will bring."""
+    now = timezone.now()
+    presence, is_first = SocketPresence.objects.get_or_create(
+        connection=app, defaults={"heard_at": now}
+    )
+    still_open(app)
+    if is_first:
+        return
+    since = max(presence.heard_at, now - LONGEST_GAP) - MARGIN
+    active = ACTIVE_BEFORE_SHORT_GAP if now - since < SHORT_GAP else ACTIVE_BEFORE_LONG_GAP
+    gap = {"since": slack.ts_of(since), "until": slack.ts_of(now)}
+    threads = _threads_active_after(app, since - active)
+    for thread in threads:
+        jobs.enqueue(
+            "slack.catch_up_thread",
+            workspace_id=app.workspace_id,
+            key=thread.key,
+            subject=thread.pk,
+            arguments=gap,
+        )
+    in_use = {thread.channel_id for thread in threads}
+    for channel in app.workspace.channels.filter(source=Source.SLACK):
+        if channel.pk in in_use or channel.kind in (Channel.Kind.PUBLIC, Channel.Kind.PRIVATE):
+            kind = "slack.catch_up_channel"
+            jobs.enqueue(kind, workspace_id=app.workspace_id, subject=channel.pk, arguments=gap)
+
+
+@jobs.kind("slack.catch_up_thread", jobs.Queue.DECIDE)
+def catch_up_thread(job: Job) -> None:
+    directory = arrival.directory_for(job)
+    thread = Thread.objects.select_related("channel").filter(pk=job.subject).first()
+    if directory is None or thread is None:
+        return
+    stored = {message.external_id: message for message in thread.messages.all()}
+    owner_id = next(filter(None, (message.on_behalf_of_id for message in stored.values())), None)
+    own = owner_id and find_connection(job.workspace_id, owner_id=owner_id)
+    reader = own or directory.connection
+    said = _fetch(reader, thread.channel, thread_ts=thread.external_id)
+    if not said:
+        return
+
+    present = {message.ts for message in said if message.subtype != "tombstone"}
+    kept = [ts for ts in stored if ts.replace(".", "").isdecimal()]  # The rest came from taps.
+    for ts in set(kept) - present:
+        for version in edits.versions(thread, ts):
+            edits.retract(version, text="")
+    since = min(job.arguments["since"], max(kept, default="9"))
+    for message in said:
+        if message.from_person and (message.edited_ts or message.ts) > since:
+            posted = _posted(thread.channel, message, reader)
+            messages.take(directory, posted, job=job, late=message.ts < job.arguments["until"])
+            job.message = None
+
+
+@jobs.kind("slack.catch_up_channel", jobs.Queue.DECIDE)
+def catch_up_channel(job: Job) -> None:
+    """New requests at a channel's top level."""
+    app, inlet = find_connection(job.workspace_id), intake.inlet_for(job.workspace.slug)
+    channel = Channel.objects.filter(pk=job.subject).first()
+    if not (app and inlet and channel):
+        return
+    for message in _fetch(app, channel, oldest=job.arguments["since"]):
+        if message.from_person and message.root_ts == message.ts:
+            late = message.ts < job.arguments["until"]
+            intake.store(inlet, _posted(channel, message, app), late=late)
+
+
+def _threads_active_after(app: Connection, moment: datetime) -> list[Thread]:
+    threads = app.workspace.threads.filter(channel__source=Source.SLACK).select_related("channel")
+    recent = threads.filter(messages__decision__created_at__gt=moment)
+    return list(recent.annotate(last=Max("messages__decision__created_at")).order_by("-last"))
+
+
+def _fetch(reader: Connection, channel: Channel, **where: str) -> list[slack.Message]:
+    try:
+        return client_for(reader).messages(channel.external_id, **where)
+    except Permanent:  # Relay has been removed from the channel, or the thread is gone.
+        return []
+
+
+def _posted(channel: Channel, message: slack.Message, reader: Connection) -> Posted:
+    return Posted(
+        channel=channel.external_id,
+        channel_type=CHANNEL_TYPES[channel.kind],
+        message=message,
+        seen_by=reader.config["user"] if reader.owner_id else "",
+    )

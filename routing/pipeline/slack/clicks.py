@@ -1,0 +1,48 @@
+"""Taps on buttons. Slack is asked afresh who tapped, since a tap can approve something."""
+
+from contextlib import suppress
+
+from integrations.chat import Card, plain
+from integrations.errors import OutcomeUnknown, Permanent
+from integrations.slack import blocks
+from integrations.slack.events import Click
+from routing import jobs
+from routing.conversations import buttons
+from routing.conversations.slack import client_for, direct_conversation, find_connection
+from routing.models import Job
+from routing.pipeline.slack import arrival
+from routing.workspaces.slack_directory import is_outsider
+
+
+@jobs.kind("slack.click", jobs.Queue.DECIDE)
+def clicked(job: Job) -> None:
+    click = Click.model_validate(job.arguments)
+    directory = arrival.directory_for(job)
+    if directory is None:
+        return
+    identity = directory.look_up(click.user)
+    told = buttons.press(identity.person, click.action, click.value, outsider=is_outsider(identity))
+    if told:  # In a job of its own, so that trying again to say it does not tap again.
+        jobs.enqueue(
+            "slack.whisper",
+            workspace_id=job.workspace_id,
+            subject=identity.pk,
+            arguments={"click": job.arguments, "text": told},
+        )
+
+
+@jobs.kind("slack.whisper", jobs.Queue.DELIVER)
+def whisper(job: Job) -> None:
+    """Tell only the person who tapped: on the spot, or in a DM where the bot is not present."""
+    click, card = Click.model_validate(job.arguments["click"]), Card(plain(job.arguments["text"]))
+    app, key = find_connection(job.workspace_id), f"whisper-{job.pk}"
+    if app is None:
+        return
+    content = blocks.messages(card, key=key)[0]
+    with suppress(OutcomeUnknown):  # Slack keeps no record of such a message to look in.
+        try:
+            client_for(app).post_ephemeral(
+                click.channel, content, user=click.user, thread_ts=click.thread_ts or ""
+            )
+        except Permanent:
+            direct_conversation(app, click.user).post(card, key=key)

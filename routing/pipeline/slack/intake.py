@@ -1,0 +1,151 @@
+"""The one way in, for the hook and the socket: drop what is not for Relay, and store the rest.
+
+This runs before Slack is acknowledged, so it makes no network call, and a request costs one INSERT.
+"""
+
+from dataclasses import dataclass, field
+from time import monotonic
+from typing import Any
+
+from django.db.models.signals import post_delete, post_save
+from django.dispatch import receiver
+
+from integrations.slack import events, text
+from routing import jobs
+from routing.conversations.text import calls_relay, clean
+from routing.models import Connection, Identity, Job, Service, Source, Thread, thread_key
+
+REMEMBER_SECONDS = 2  # How long another process's change of settings can go unnoticed.
+
+
+@dataclass(frozen=True)
+class Inlet:
+    """What intake needs to know of a workspace."""
+
+    workspace_id: int
+    team_id: str
+    bot_user: str
+    own_users: frozenset[str]  # Those who have connected their own account.
+    signing_secret: str = field(repr=False)
+    read_at: float = field(default_factory=monotonic)
+
+
+_inlets: dict[str, Inlet] = {}
+
+
+def inlet_for(slug: str) -> Inlet | None:
+    inlet = _inlets.get(slug)
+    if inlet and monotonic() - inlet.read_at < REMEMBER_SECONDS:
+        return inlet
+    connections = Connection.objects.filter(workspace__slug=slug, service=Service.SLACK)
+    app = connections.filter(owner=None).first()
+    if app is None:
+        return None
+    own = connections.exclude(owner=None).values_list("config", flat=True)
+    inlet = _inlets[slug] = Inlet(
+        workspace_id=app.workspace_id,
+        team_id=app.config["team_id"],
+        bot_user=app.config["user"],
+        own_users=frozenset(config["user"] for config in own),
+        signing_secret=app.secrets.get("signing_secret", ""),
+    )
+    return inlet
+
+
+@receiver([post_save, post_delete], sender=Connection)
+def forget_inlets(**unused: Any) -> None:
+    _inlets.clear()
+
+
+def accept(inlet: Inlet, payload: dict[str, Any], *, late: bool = False) -> str | None:
+    """Store what the payload asks for, and return Slack's challenge if it is one.
+
+    Raises `events.Malformed`, and whatever the database raises.
+    """
+    event = events.parse(payload)
+    if isinstance(event, events.Challenge):
+        return event.challenge
+    teams = events.teams_of(payload)
+    if event is not None and (inlet.team_id in teams or not teams):
+        store(inlet, event, late=late)
+    return None
+
+
+def store(inlet: Inlet, event: events.Event, *, late: bool = False) -> None:
+    workspace_id = inlet.workspace_id
+    match event:
+        case events.Posted(channel=channel, message=message):
+            if _may_be_request(inlet, event) or _is_followed(inlet, channel, message.thread_ts):
+                _enqueue_message(inlet, event, late=late)
+            elif message.edited_ts and _is_followed(inlet, channel, message.ts):
+                _enqueue_message(inlet, event, late=late)  # The edit took the mention out.
+        case events.Deleted():
+            root_ts = event.thread_ts or event.ts
+            if _is_followed(inlet, event.channel, root_ts):
+                _enqueue("slack.deleted", inlet, event, key_for(inlet, event.channel, root_ts))
+        case events.Click():
+            # In the thread's order, so that a tap cannot overtake an edit of the request.
+            key = key_for(inlet, event.channel, event.thread_ts or event.user)
+            _enqueue("slack.click", inlet, event, key)
+        case events.MemberChanged(member=member):
+            known = Identity.objects.filter(workspace=workspace_id, source=Source.SLACK)
+            if known.filter(external_id=member.id).exists():
+                _enqueue("slack.member", inlet, event, f"slack.member:{workspace_id}:{member.id}")
+        case events.Revoked():
+            _enqueue("slack.revoked", inlet, event, f"slack.app:{workspace_id}")
+        case events.Uninstalled():
+            store(inlet, events.Revoked(people=tuple(inlet.own_users), bots=(inlet.bot_user,)))
+        case events.ChannelMoved():
+            _enqueue("slack.channel_moved", inlet, event, f"slack.app:{workspace_id}")
+
+
+def key_for(inlet: Inlet, channel: str, root_ts: str) -> str:
+    return thread_key(inlet.workspace_id, Source.SLACK, channel, root_ts)
+
+
+def calls_bot(wire_text: str, bot_user: str) -> bool:
+    return bot_user in text.mentioned(wire_text) or calls_relay(text.decode(wire_text))
+
+
+def _may_be_request(inlet: Inlet, posted: events.Posted) -> bool:
+    message = posted.message
+    if message.user == inlet.bot_user:
+        return False
+    if posted.channel_type == "im":
+        # One that Slack sent for a third party's token is between two people.
+        return posted.seen_by in ("", message.user) or posted.seen_by in inlet.own_users
+    names_an_owner = inlet.own_users and inlet.own_users.intersection(text.mentioned(message.text))
+    return bool(names_an_owner) or calls_bot(message.text, inlet.bot_user)
+
+
+def _is_followed(inlet: Inlet, channel: str, root_ts: str | None) -> bool:
+    if root_ts is None:
+        return False
+    threads = Thread.objects.filter(
+        channel__workspace=inlet.workspace_id,
+        channel__source=Source.SLACK,
+        channel__external_id=channel,
+        external_id=root_ts,
+    )
+    # The request that opens the thread may still be waiting for a worker.
+    return threads.exists() or Job.objects.filter(key=key_for(inlet, channel, root_ts)).exists()
+
+
+def _enqueue_message(inlet: Inlet, posted: events.Posted, *, late: bool) -> None:
+    message = posted.message
+    kept = message.model_dump(include={"ts", "thread_ts", "user", "edited_ts"}, exclude_none=True)
+    jobs.enqueue(
+        "slack.message",
+        workspace_id=inlet.workspace_id,
+        key=key_for(inlet, posted.channel, message.root_ts),
+        arguments={
+            **posted.model_dump(exclude={"message"}, exclude_defaults=True),
+            "message": {**kept, "text": clean(message.text)},
+            "late": late,
+        },
+    )
+
+
+def _enqueue(kind: str, inlet: Inlet, event: events.Event, key: str) -> None:
+    arguments = event.model_dump(mode="json")
+    jobs.enqueue(kind, workspace_id=inlet.workspace_id, key=key, arguments=arguments)

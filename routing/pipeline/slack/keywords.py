@@ -1,0 +1,63 @@
+"""What "stop" and "login" do."""
+
+from django.conf import settings
+from django.db import transaction
+
+from integrations.chat import Card, code, link, plain
+from routing.conversations import replies
+from routing.conversations.slack import direct_conversation, find_connection
+from routing.handlers import keywords
+from routing.handlers.case import Case
+from routing.jobs import effects
+from routing.models import Channel, Source
+from routing.workspaces import onetime
+
+
+@keywords.on("stop", "mute", "be quiet", "leave", "leave this thread", "mute this thread")
+@transaction.atomic
+def mute(case: Case) -> None:
+    case.thread.muted = True
+    case.thread.save(update_fields=["muted"])
+    replies.say(case.message, "I'll stay out of this thread until someone mentions me.")
+
+
+@keywords.on("login", "log in", "log me in", "signin", "sign in", "sign me in")
+def send_link(case: Case) -> None:
+    """Posted directly, since a stored reply would leave a working link in the database."""
+    message, channel = case.message, case.thread.channel
+    app = find_connection(case.workspace.pk)
+    if message.outsider:
+        replies.say(message, "Only full members of this Slack workspace can sign in.")
+        return
+    if not app or (channel.source, channel.kind) != (Source.SLACK, Channel.Kind.DIRECT):
+        replies.say(message, "Send me `login` in a Slack direct message, for a link of your own.")
+        return
+    # The DM is opened by the author's id, so the link can reach nobody else.
+    user = case.author.identities.filter(source=Source.SLACK).latest("pk").external_id
+    conversation = direct_conversation(app, user)
+
+    def send(key: str) -> dict[str, str]:
+        path = onetime.issue(onetime.Purpose.LOGIN, person=case.author)
+        return {"ts": conversation.post(_invitation(path), key=key)}
+
+    effect = effects.perform(
+        message.decision,
+        "sign-in link",
+        summary="Send a sign-in link",
+        send=send,
+        look=lambda key, since: (
+            {"ts": ts} if (ts := conversation.find(Card("…"), key=key, since=since)) else None
+        ),
+        repeatable=True,
+    )
+    if effect.error:
+        replies.say(message, plain(f"I could not send you a link. {effect.error}"))
+
+
+def _invitation(path: str) -> Card:
+    minutes = onetime.LIFETIMES[onetime.Purpose.LOGIN].seconds // 60
+    if settings.RELAY_URL:
+        how = f"{link('Sign in to Relay', settings.RELAY_URL + path)}."
+    else:
+        how = f"To sign in, put {code(path)} after the address where you open Relay."
+    return Card(f"{how} It works once, for {minutes} minutes. Do not pass it on.")

@@ -1,0 +1,176 @@
+"""Relay's copy of who and what is in Slack. A row is trusted for a while, then asked for again."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from integrations.errors import Permanent, Retryable
+from integrations.slack import types as slack
+from routing import audit
+from routing.conversations.slack import client_for
+from routing.models import Channel, Connection, Identity, Person, Source
+
+Standing = Identity.Standing
+
+TRUSTED_FOR = timedelta(minutes=15)
+KINDS = {
+    "channel": Channel.Kind.PUBLIC,
+    "group": Channel.Kind.PRIVATE,
+    "im": Channel.Kind.DIRECT,
+    "mpim": Channel.Kind.GROUP,
+}
+
+
+class Directory:
+    """If `patient`, a passing failure is raised for the job to retry. If not, it is "unknown"."""
+
+    def __init__(self, connection: Connection, *, patient: bool = False) -> None:
+        self.connection = connection
+        self.workspace = connection.workspace
+        self._patient = patient
+        self._identities = self.workspace.identities.filter(source=Source.SLACK)
+
+    def known(self, users: Iterable[str]) -> dict[str, Identity]:
+        rows = self._identities.filter(external_id__in=list(users)).select_related("person")
+        return {row.external_id: row for row in rows}
+
+    def current(self, user: str, known: Identity | None) -> Identity:
+        return known if known and _is_fresh(known.checked_at) else self.look_up(user, known)
+
+    def look_up(self, user: str, known: Identity | None = None) -> Identity:
+        """Ask Slack now. If it will not say, the standing is unknown, for this once."""
+        try:
+            return self.note(client_for(self.connection).member(user))
+        except (Permanent, Retryable) as error:
+            self.reraise_if_worth_waiting(error)
+        identity = known or self.enrol(user, name=user)
+        identity.standing = Standing.UNKNOWN
+        return identity
+
+    def reraise_if_worth_waiting(self, error: Permanent | Retryable) -> None:
+        if isinstance(error, Retryable) and (self._patient or error.retry_after):
+            raise error
+
+    def enrol(self, user: str, *, name: str, is_bot: bool = False) -> Identity:
+        """The row for a Slack user, made if need be. People are never matched by name or email."""
+        if found := self.known([user]):
+            return found[user]
+        try:
+            with transaction.atomic():
+                person = self.workspace.people.create(name=name[:200], is_active=not is_bot)
+                return self.workspace.identities.create(
+                    person=person, source=Source.SLACK, external_id=user
+                )
+        except IntegrityError:  # Another worker has just met the same person.
+            return self.known([user])[user]
+
+    @transaction.atomic
+    def note(self, member: slack.Member) -> Identity:
+        """Store what Slack says of someone. Only a full member keeps their roles."""
+        identity = self.enrol(member.id, name=member.name, is_bot=member.is_bot)
+        person, standing = identity.person, self.standing(member)
+        changes: dict[str, object] = {"name": member.name[:200], "time_zone": _zone(member.tz)}
+        if standing != Standing.MEMBER:
+            changes |= dict.fromkeys(("is_admin", "is_approver", "is_support"), False)
+        if Standing.DEACTIVATED in (standing, identity.standing):
+            changes["is_active"] = standing != Standing.DEACTIVATED
+        self._change(person, changes)
+        identity.standing, identity.checked_at = standing, timezone.now()
+        identity.email = (member.email or "")[:254]
+        identity.save(update_fields=["standing", "checked_at", "email"])
+        return identity
+
+    def standing(self, member: slack.Member) -> str:
+        config = self.connection.config
+        if member.deleted:
+            return Standing.DEACTIVATED
+        if member.is_full_member(team_id=config["team_id"], enterprise_id=config["enterprise_id"]):
+            return Standing.MEMBER
+        return Standing.GUEST if member.team_id == config["team_id"] else Standing.EXTERNAL
+
+    def full_members(self) -> list[slack.Member]:
+        """Everyone who can be given a role, by name. Also brings the known people up to date."""
+        members = client_for(self.connection).members()
+        stored = dict(self._identities.values_list("external_id", "standing"))
+        for member in members:
+            if member.id in stored and stored[member.id] != self.standing(member):
+                self.note(member)
+        full = [member for member in members if self.standing(member) == Standing.MEMBER]
+        return sorted(full, key=lambda member: member.name.casefold())
+
+    def channel(
+        self, external_id: str, *, channel_type: str, known: Channel | None, through: Connection
+    ) -> Channel:
+        """If Slack will not say what kind of place it is, it counts as shared, for this once."""
+        known = known or next(iter(self._channels(external_id)), None)
+        kind = KINDS.get(channel_type)
+        if known and _is_fresh(known.checked_at) and kind in (None, known.kind):
+            return known
+        try:
+            return self.note_channel(client_for(through).channel(external_id))
+        except (Permanent, Retryable) as error:
+            self.reraise_if_worth_waiting(error)
+        channel, _ = self.workspace.channels.get_or_create(
+            source=Source.SLACK,
+            external_id=external_id,
+            defaults={"kind": kind or Channel.Kind.PRIVATE},
+        )
+        channel.shared = True
+        return channel
+
+    def note_channels(self) -> None:
+        """Make rows for the channels that the bot is in, so that admins can set them up."""
+        for found in client_for(self.connection).channels():
+            self.note_channel(found)
+
+    def note_channel(self, found: slack.Channel) -> Channel:
+        kind = KINDS[found.type]
+        names = {Channel.Kind.DIRECT: "a direct message", Channel.Kind.GROUP: "a group message"}
+        channel, _ = self.workspace.channels.update_or_create(
+            source=Source.SLACK,
+            external_id=found.id,
+            defaults={
+                "name": names.get(kind, f"#{found.name or found.id}")[:200],
+                "kind": kind,
+                "shared": found.is_ext_shared,
+                "checked_at": timezone.now(),
+            },
+        )
+        return channel
+
+    def _channels(self, external_id: str) -> Iterable[Channel]:
+        return self.workspace.channels.filter(source=Source.SLACK, external_id=external_id)
+
+    def _change(self, person: Person, wanted: dict[str, object]) -> None:
+        before = {field: getattr(person, field) for field in wanted}
+        changes = {field: value for field, value in wanted.items() if value != before[field]}
+        for field, value in changes.items():
+            setattr(person, field, value)
+        person.save(update_fields=changes)
+        if changes.keys() - {"name", "time_zone"}:
+            audit.record(
+                "member.changed_in_slack",
+                workspace=self.workspace,
+                actor=None,
+                subject=person,
+                before=before,
+                after=wanted,
+            )
+
+
+def is_outsider(identity: Identity) -> bool:
+    return identity.standing != Standing.MEMBER or not identity.person.is_active
+
+
+def _is_fresh(checked_at: datetime | None) -> bool:
+    return checked_at is not None and timezone.now() - checked_at < TRUSTED_FOR
+
+
+def _zone(name: str | None) -> str:
+    try:
+        return ZoneInfo(name or "UTC").key
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return "UTC"

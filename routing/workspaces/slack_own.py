@@ -1,0 +1,83 @@
+"""A person's own Slack account, through which Relay handles requests that are written to them."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from django.db import transaction
+
+from integrations.chat import Card
+from integrations.errors import Permanent, ServiceError
+from routing import approvals, audit, clients
+from routing.conversations.slack import client_for, thread_conversation
+from routing.models import Approval, Connection, OpenQuestion, Person, Reply, Service, Source
+from routing.workspaces.slack import identify, tidy
+from routing.workspaces.slack_directory import Directory, is_outsider
+
+
+def connect(person: Person, token: str) -> Connection:
+    """Check and keep the person's token. Relay listens nowhere until they choose."""
+    app = clients.find(person.workspace, Service.SLACK)
+    if app is None:
+        raise Permanent("An admin has to connect the workspace to Slack first.")
+    token = tidy(token)
+    account = identify(token, own=True)
+    if account.team_id != app.config["team_id"]:
+        raise Permanent(f"That token is for another Slack workspace than {app.config['team']}.")
+    theirs = person.identities.filter(source=Source.SLACK).values_list("external_id", flat=True)
+    if not theirs:
+        raise Permanent("First tie your Slack identity to this account: send Relay “login”.")
+    if account.user_id not in theirs:
+        raise Permanent("That token is someone else's. You can connect only your own account.")
+    if is_outsider(Directory(app, patient=True).look_up(account.user_id)):
+        raise Permanent("Only full members of the Slack workspace can connect their account.")
+    earlier = clients.find(person.workspace, Service.SLACK, owner=person)
+    choices = earlier.config if earlier else {"channels": [], "dms": False}
+    return clients.store(
+        person.workspace,
+        Service.SLACK,
+        actor=person,
+        owner=person,
+        secrets={"user_token": token},
+        account=f"@{account.user}",
+        config={**choices, "user": account.user_id},
+    )
+
+
+@transaction.atomic
+def choose(connection: Connection, *, channels: Iterable[str], dms: bool) -> None:
+    before = connection.config
+    connection.config = {**before, "channels": sorted(channels), "dms": dms}
+    connection.save(update_fields=["config"])
+    audit.record(
+        "connection.saved",
+        workspace=connection.workspace,
+        actor=connection.owner,
+        subject=connection,
+        before={"channels": len(before["channels"]), "direct messages": before["dms"]},
+        after={"channels": len(connection.config["channels"]), "direct messages": dms},
+    )
+
+
+def disconnect(connection: Connection, *, actor: Person | None) -> None:
+    """Delete the token, and withdraw all that waits to be done through it."""
+    owner = connection.owner
+    waiting = connection.workspace.approvals.filter(
+        state=Approval.State.PENDING, decision__message__on_behalf_of=owner
+    )
+    with transaction.atomic():
+        withdrawn = list(waiting)
+        for approval in withdrawn:
+            reason = f"{owner} disconnected their Slack account."
+            approvals.withdraw(approval, actor=actor, reason=reason)
+        OpenQuestion.objects.filter(message__on_behalf_of=owner).delete()
+        clients.remove(connection, actor=actor)
+
+    # The token's last uses, from memory: no worker can reach these cards any more.
+    cards = Reply.objects.filter(message__decision__approvals__in=withdrawn, recipient=None)
+    for card in cards.exclude(posted_id="").filter(name__startswith="approval:"):
+        with suppress(ServiceError):
+            if card.message:
+                conversation = thread_conversation(connection, card.message)
+                conversation.update(card.posted_id, Card(card.text), key=str(card.key))
+    with suppress(ServiceError):
+        client_for(connection).revoke()
