@@ -1,7 +1,12 @@
 import socket
+import ssl
+from datetime import UTC, datetime, timedelta
 from ipaddress import IPv6Address
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -30,6 +35,41 @@ def test_a_signed_request_is_accepted_and_its_answer_is_the_output(receiver):
     result = send(f"{receiver.url}/deploy?site=eu")
     assert (result.ending, result.output) == (Ending.SUCCEEDED, "Deployed.\n")
     assert (receiver.accepted, receiver.calls[0].query) == ([{"n": "é"}], {"site": ["eu"]})
+
+
+@pytest.fixture
+def certificate(tmp_path):
+    """A self-signed certificate for localhost, with its key."""
+    key, now = Ed25519PrivateKey.generate(), datetime.now(UTC)
+    name, day = x509.Name.from_rfc4514_string("CN=localhost"), timedelta(days=1)
+    signed = (
+        x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
+        .add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), critical=False)
+        .sign(key, None)
+    )
+    pem, pkcs8 = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8
+    path = tmp_path / "localhost.pem"
+    path.write_bytes(
+        signed.public_bytes(pem) + key.private_bytes(pem, pkcs8, serialization.NoEncryption())
+    )
+    return path
+
+
+def test_https_checks_the_certificate_against_the_name(certificate, monkeypatch):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate)
+    receiver = FakeReceiver()
+    receiver._server.socket = context.wrap_socket(receiver._server.socket, server_side=True)
+    by_address = receiver.url.replace("http:", "https:")
+    by_name = by_address.replace("127.0.0.1", "localhost")
+    with receiver:
+        assert "not trusted" in send(by_name).summary
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        assert "not trusted" in send(by_address).summary
+        assert send(by_name).ok
+        receiver.misbehave(Fault(delay=600))
+        assert send(by_name, timeout=0.5).ending is Ending.TIMED_OUT
+    assert len(receiver.accepted) == 1
 
 
 def test_another_secret_gives_another_signature(receiver):

@@ -39,7 +39,7 @@ def match(case: Case) -> Match:
         repo_id=repo.pk if repo else None,
         action_allowed=action.allows(case.author, case.thread.channel),
         action_needs_approval=action.waits_for_approval or order.names_relay_branch(values),
-        stated=_stated(case, given),
+        stated=_stated(case, given) and not _ignores_named_repo(case, action),
         proposal=order.propose(action, repo, values),
     )
 
@@ -131,6 +131,11 @@ def _stated(case: Case, given: dict[str, str]) -> bool:
         for name, words in given.items()
     )
     return own_words and (case.understanding.stated or ACTION in case.answers)
+
+
+def _ignores_named_repo(case: Case, action: SavedAction) -> bool:
+    """An action with no repo does the same for "ship web" as for "ship api"."""
+    return bool(case.understanding.repo and not action.repo and case.workspace.repos.count() > 1)
 
 
 def _usage(action: SavedAction, declared: Sequence[Parameter]) -> str:

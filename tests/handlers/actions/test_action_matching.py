@@ -119,3 +119,13 @@ def test_a_repo_that_the_action_is_not_for_is_never_swapped_for_its_own(
     workspace.repos.create(name="web", url="/nowhere/web")
     add_action(repo=workspace.repos.create(name="api", url="/nowhere/api"))
     assert (ask(repo="web").route, chat.labels) == ("clarify", ["api"])
+
+
+def test_naming_one_of_several_repos_for_an_action_that_has_none_needs_a_tap(
+    add_action, ask, workspace
+):
+    add_action()
+    workspace.repos.create(name="api", url="/nowhere/api")
+    assert ask(repo="api").outcome == "act"
+    workspace.repos.create(name="web", url="/nowhere/web")
+    assert ask(repo="web").guard == "guessed"
