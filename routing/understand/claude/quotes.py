@@ -87,7 +87,8 @@ class Quotes:
         hedges = Hedges(self._text[: verb.end()] + rest + self._text[found.end() :])
         if hedges.forbids(verb.start()):
             return Support.FORBIDDEN
-        plainly = hedges.is_imperative(*verb.span()) and not hedges.around(*verb.span())
+        end = found.start() + len(found[0].rstrip(".!?,; "))
+        plainly = hedges.is_imperative(verb.start(), end) and not hedges.around(*verb.span())
         return Support.STATED if plainly else Support.GUESSED
 
     def _names_it_all(self, operation: Operation, quote: str) -> bool:

@@ -38,7 +38,7 @@ _VERBS = "|".join(
 
 _EXACT_BOUNDARY = f"{END}|{SEPARATOR}"
 _LOOSE_BOUNDARY = (
-    rf"{_EXACT_BOUNDARY}|[:\"'`~)]"
+    rf"{_EXACT_BOUNDARY}|[:\"`~)]|'(?!\w)"
     r"| ?[(—]| - | (?:because|since|as|so|cause|cuz|it'?s|he|she|they|but|or"
     rf"|is|was|yet|though|already|yesterday|myself|earlier|{IF}|{WHEN}"
     rf"|(?:on |by |at |the )*(?:{LATER}))\b"

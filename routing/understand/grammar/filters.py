@@ -1,6 +1,7 @@
 """Phrases that pick tickets by what they are: "my open bugs", "urgent tickets due friday"."""
 
 from integrations.operations import TicketFilter
+from routing.understand.grammar.hedges import LATER
 from routing.understand.grammar.slots import (
     DATE,
     EDGE,
@@ -44,8 +45,8 @@ _AFTER_THE_NOUN: tuple[_Part, ...] = (
     ("status", "in (?:the )?", KNOWN_STATUS, ""),
     ("team", "(?:in|for|on) (?:the )?(?:team|list|space|project) ", _NAME, ""),
     ("team", "(?:in|for|on) (?:the )?", _NAME, " (?:team|list|space|project)"),
-    ("status", "in ", f"{WORD} {WORD}(?: {WORD})?", ""),
-    ("team", "in ", _NAME, ""),
+    ("status", f"(?!{LATER})in ", f"{WORD} {WORD}(?: {WORD})?", ""),
+    ("team", f"(?!{LATER})in ", _NAME, ""),
     ("team", "(?:on|from) ", TRACKER, ""),
 )
 _ALL = r"(?:(?:all|every|any)(?: of)? )?(?:(?:the|our) )?"

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-from routing.understand.grammar.hedges import HEARSAY, IF, LATER, RETRACTION, WHEN, has
+from routing.understand.grammar.hedges import DOUBT, HEARSAY, IF, LATER, RETRACTION, WHEN, has
 from routing.understand.grammar.words import END, QUOTED, SEPARATOR, pattern, skip
 
 _SIGN_OFF = r"(?:,? (?:please|pls|plz)|[,.!] (?:thanks|thank you|thx|ty))[.!?]*+"
-_DOUBT = r"maybe|perhaps|possibly|probably|i (?:guess|suppose)|or something|hypothetically"
 _ASIDE = r"[,;()<?!…—]|\.\s|\s-\s|\n"
 _ORDER = (
     r"(?:and|then) (?:close|assign|move|mark|set|archive|delete|label|reopen|make) (?:it|\w+-\d+)"
@@ -57,7 +56,7 @@ def is_literal(words: str, *, marked: bool) -> bool:
 
     "Login fails when the password is empty" describes a fault. "Fixed, if CI agrees" may not.
     """
-    if has(f"{IF}|{LATER}|{RETRACTION}|{HEARSAY}|{_DOUBT}|{_ORDER}", words) or skip(
+    if has(f"{IF}|{LATER}|{RETRACTION}|{HEARSAY}|{DOUBT}|{_ORDER}", words) or skip(
         QUOTED, words, 0
     ):
         return False

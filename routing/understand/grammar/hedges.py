@@ -5,7 +5,16 @@ from bisect import bisect_right
 from enum import Enum, auto
 from functools import cached_property
 
-from routing.understand.grammar.words import ASKING, COURTESY, OPENING, QUOTED, pattern, skip
+from routing.understand.grammar.words import (
+    ASKING,
+    COURTESY,
+    END,
+    OPENING,
+    QUOTED,
+    SEPARATOR,
+    pattern,
+    skip,
+)
 
 REACH = 300  # How far on either side of a command its sentence is read.
 
@@ -49,6 +58,7 @@ RETRACTION = (
     r"|not (?:yet|now|really|today|right now)|hold (?:on|off)|or (?:maybe )?not|except"
     r"|(?:don'?t|do not) (?:actually|really|do)|(?:not|no|don'?t|do not|wait)(?=[.!]*+\s*+$)"
 )
+DOUBT = r"maybe|perhaps|possibly|probably|i (?:guess|suppose)|or something|hypothetically"
 HEARSAY = (
     r"(?:is|was|that's) what|said|says|told|wrote|typed|asked|according to|for example"
     r"|(?:is|as) an example|would (?:do|be|work)|(?:didn'?t|did not) (?:work|do)|did nothing"
@@ -104,7 +114,9 @@ class Hedges:
         before = self._sentence_before(start)
         after = _SENTENCE_END.split(later)[0]
         clauses = _CLAUSE_END.split(before)
-        if opens_with(_ASKS_ABOUT, clauses[-1]) or _asks_aside(before, later):
+        # In "is it safe, you think, to close ENG-4?" the last clause asks nothing.
+        asks_aside = opens_with(_ASKS_ABOUT, before) and _ends_in_a_question_mark(later)
+        if asks_aside or opens_with(_ASKS_ABOUT, clauses[-1]):
             return Hedge.QUESTION
         if has(_NOT, clauses[-1]) or _forbids(before) or self._last_retraction >= end:
             return Hedge.NEGATION
@@ -131,14 +143,18 @@ class Hedges:
         return _forbids(self._sentence_before(start))
 
     def is_imperative(self, start: int, end: int) -> bool:
-        """Whether the verb opens its clause, politeness aside, and is no mere "close it?"."""
-        lead_in = pattern(r"\b(?:and|then)\b").split(
-            _CLAUSE_END.split(self._sentence_before(start))[-1]
-        )[-1]
-        ending = _SENTENCE_END.search(self._text[end : end + REACH] + " ")
+        """Whether these words are a whole clause that opens with its verb, politeness aside."""
+        before, later = self._sentence_before(start), self._text[end : end + REACH]
+        lead_in = pattern(r"\b(?:and|then)\b").split(_CLAUSE_END.split(before)[-1])[-1]
         asks = has(f"{ASKING}|please|pls|plz", self._text[max(0, start - REACH) : end + REACH])
-        wonders = ending is not None and ending[0] == "?" and not asks
-        return pattern(OPENING).fullmatch(lead_in) is not None and not wonders
+        sentence = before + " " + _SENTENCE_END.split(later)[0]
+        return (
+            pattern(OPENING).fullmatch(lead_in) is not None
+            and skip(rf"{END}|{SEPARATOR}| (?:because|since|so)\b", later, 0) is not None
+            and (asks or not _ends_in_a_question_mark(later))
+            and not has(DOUBT, sentence)
+            and skip(r"\s*+\w+:", before, 0) is None  # "Bo: close ENG-4" is Bo's, or for Bo.
+        )
 
     def _sentence_before(self, start: int) -> str:
         return _SENTENCE_END.split(_without_courtesy(self._text[max(0, start - REACH) : start]))[-1]
@@ -171,10 +187,9 @@ def _without_courtesy(text: str) -> str:
     return pattern(rf"\b(?:(?:don'?t|do not) forget to|{COURTESY}|{ASKING})\b").sub("", text)
 
 
-def _asks_aside(before: str, later: str) -> bool:
-    """As in "is it safe, you think, to close ENG-4?", whose last clause asks nothing."""
-    ending = _SENTENCE_END.search(later + " ")
-    return ending is not None and ending[0] == "?" and opens_with(_ASKS_ABOUT, before)
+def _ends_in_a_question_mark(text: str) -> bool:
+    ending = _SENTENCE_END.search(text + " ")
+    return ending is not None and ending[0] == "?"
 
 
 def _forbids(before: str) -> bool:

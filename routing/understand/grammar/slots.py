@@ -25,7 +25,10 @@ NOUNS = r"(?:tickets|issues|tasks|bugs|stories|cards)"
 TRACKER = r"(?:linear|click ?up)"
 _NOT_A_TEAM = r"utf|sha|iso|gpt|cve|rfc|pr|mr|x86|python|node|pep|http|tls|aes|base|top|step|line"
 _KEY = rf"(?!(?:{_NOT_A_TEAM})-)[a-z][a-z0-9]{{0,9}}-\d{{1,9}}"
-_URL = r"https?://(?:linear\.app/[\w-]+/issue|app\.clickup\.com/t)/[^\s<>|,;)]*[\w/]"
+_URL = (
+    r"https?://(?:linear\.app/[\w-]+/issue|app\.clickup\.com/t)/"
+    r"(?:[\w/%=&#-]|[.?:+~](?=\w)){1,400}+"
+)
 # Bare, a ClickUp id has a letter that no commit hash could have.
 _CLICKUP = r"cu-[a-z0-9]{3,12}|#(?=\d*[a-z])(?=[a-z]*\d)[a-z0-9]{3,12}|86(?=\w*[g-z])[a-z0-9]{5,8}"
 REFERENCE = rf"(?:{_URL}|{_CLICKUP}|{_KEY}){EDGE}"
