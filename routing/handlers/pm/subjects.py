@@ -95,9 +95,16 @@ class Subjects:
     def _it(self, about: str) -> str:
         candidates = _last_spoken_of(self.case)
         if len(candidates) == 1:
-            return candidates[0]
+            return self._last_link(candidates[0]) or candidates[0]
         options = (Named(id=key, name=key) for key in candidates)
         raise ask("Which ticket do you mean?", about=about, options=options)
+
+    def _last_link(self, key: str) -> str:
+        """Both trackers may have a ticket with this key. Relay's link to it says which is meant."""
+        said = "\n".join(turn.text for turn in self.case.turns if turn.author == RELAY)
+        links = re.findall(rf"\[{re.escape(key)}\]\(([^)\s]+)\)", said)
+        known = links and any(desk.recognizes(links[-1]) for desk in self.desks)
+        return links[-1] if known else ""
 
 
 def means_it(words: str) -> bool:

@@ -204,6 +204,8 @@ def test_with_both_trackers_the_id_or_link_or_default_decides_and_else_relay_ask
         assert chat.labels == ["Linear", "ClickUp"]
         chat.tap("ClickUp")
         assert (linear.writes, clickup.tickets[0].status) == ([], "Done")
+        do("get_ticket", ticket="it")
+        assert "In clickup" in chat.replies[-1]
 
         workspace.channels.update(default_tracker="linear", default_team="OPS")
         do("create_ticket", title="By default")

@@ -2,8 +2,9 @@
 
 import pytest
 
+from integrations.operations import TicketFilter
 from routing.handlers.case import Case
-from routing.handlers.pm import briefs
+from routing.handlers.pm import briefs, reading
 from routing.models import Approval, Decision
 
 pytestmark = pytest.mark.usefixtures("sample")
@@ -137,6 +138,13 @@ def test_a_ticket_with_no_title_and_no_thread_asks_for_one(chat, do, sample):
     chat.say("Kettle leaks")
 
     assert sample("ENG-21").title == "Kettle leaks"
+
+
+def test_other_handlers_can_list_tickets_and_are_given_the_question_for_a_bad_name(do):
+    case = Case.of(do("get_ticket", ticket="ENG-1").message)
+
+    assert reading.listed(case, TicketFilter(due="overdue")).startswith("2 tickets")
+    assert "Which label" in reading.listed(case, TicketFilter(label="zork"))
 
 
 def test_a_brief_is_filed_once(do, sample):
