@@ -43,7 +43,7 @@ class AccountForm(UserCreationForm):
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self.fields["username"].widget.attrs.pop("autofocus")
+        self.fields["username"].widget.attrs |= {"autofocus": False, "autocomplete": "username"}
         reword_passwords(self.fields["password1"], self.fields["password2"])
 
     def new_user(self) -> User:

@@ -49,10 +49,11 @@ class Item:
     def in_the_name_of(self) -> str:
         if self.approval.consent_from and self.approval.decision.outcome != Outcome.CONFIRM:
             return f"{self.approval.consent_from}, whose consent it needs"
-        services = {
-            Route.PLAN: [Service.GITHUB],
-            Route.RUN_ACTION: [],
-        }.get(Route(self.approval.decision.route), [Service.LINEAR, Service.CLICKUP])
+        route, services = self.approval.decision.route, [Service.LINEAR, Service.CLICKUP]
+        if route == Route.RUN_ACTION:
+            services = []
+        elif route == Route.PLAN and self.approval.payload.get("kind") != "brief":
+            services = [Service.GITHUB]
         connections = (clients.find(self.viewer.workspace, service) for service in services)
         accounts = [f"{it.account} in {it}" for it in connections if it and it.account]
         return f"Relay ({', or '.join(accounts)})" if accounts else "Relay"

@@ -81,10 +81,9 @@ def invite(request: PageRequest) -> HttpResponse:
 @requires(ADMIN)
 @require_POST
 def revoke(request: PageRequest, pk: int) -> HttpResponse:
-    if members.revoke_invite(pk, actor=request.person):
-        messages.success(request, "The invite is revoked.")
-    else:
-        messages.error(request, "That invite has been used, or has expired.")
+    if not members.revoke_invite(pk, actor=request.person):
+        return render(request, "accounts/spent.html", status=404)
+    messages.success(request, "The invite is revoked.")
     return redirect("members", request.workspace.slug)
 
 

@@ -32,5 +32,8 @@ composer.addEventListener("sent", ({ detail }) => {
 document.addEventListener("htmx:beforeSwap", () => {
   following = page.scrollHeight - page.scrollTop - page.clientHeight < 80;
 });
-document.addEventListener("htmx:afterSwap", follow);
+document.getElementById("turns").addEventListener("htmx:afterSwap", () => {
+  follow();
+  htmx.trigger(document.body, "queue-changed");
+});
 follow();

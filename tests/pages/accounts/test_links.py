@@ -1,0 +1,163 @@
+import re
+from datetime import timedelta
+
+import pytest
+from django.test import Client
+from django.utils import timezone
+
+from routing import clients
+from routing.models import User, Workspace
+from routing.models.accounts import OneTimeLink
+from routing.workspaces import accounts, members, onetime
+
+PASSWORD = "a long new password"
+NEW_PASSWORD = {"new_password1": PASSWORD, "new_password2": PASSWORD}
+
+
+def account(username):
+    return {"username": username, "password1": PASSWORD, "password2": PASSWORD}
+
+
+def shown_link(response):
+    return re.search(r'id="link"[^>]* value="([^"]+)"', response.text)[1]
+
+
+@pytest.fixture
+def reset_link(as_person, chen):
+    def make(person, by=chen):
+        url = f"/w/acme/settings/members/{person.pk}/"
+        return as_person(by).post(url, {"do": "reset"}, follow=True)
+
+    return make
+
+
+def test_the_first_user_gets_every_role_in_workspaces_that_commands_made(client, workspace):
+    response = client.post(accounts.setup_path(), account("ana"), follow=True)
+
+    person = workspace.people.get()
+    assert person.user.is_superuser
+    assert person.is_admin and person.is_approver and person.is_support
+    assert "Set up Acme" in response.text
+    assert accounts.setup_path() is None
+
+
+def test_without_the_sample_the_first_user_is_asked_to_make_a_workspace(client, db):
+    response = client.post(accounts.setup_path(), account("ana"), follow=True)
+
+    assert response.redirect_chain[-1][0] == "/workspaces/new/"
+    assert not Workspace.objects.exists()
+
+
+def test_a_link_survives_being_looked_at_and_a_refused_form(client, db):
+    path = accounts.setup_path()
+
+    assert client.get(path).status_code == 200
+    assert "didn’t match" in client.post(path, account("ana") | {"password2": "other"}).text
+    assert client.post(path, account("ana")).status_code == 302
+
+
+def test_once_there_is_a_user_no_set_up_link_works(client, db):
+    path = accounts.setup_path()
+    User.objects.create_superuser("root")
+
+    assert client.post(path, account("eve")).status_code == 410
+    assert User.objects.count() == 1
+
+
+def test_of_two_who_opened_a_link_at_once_only_one_gets_in(chen):
+    token = members.invite(name="Eve", roles=[], actor=chen).split("/")[2]
+    first, second = (onetime.find(onetime.Purpose.INVITE, token) for _ in range(2))
+
+    accounts.accept_invite(first, User(username="eve"))
+    with pytest.raises(onetime.Spent):
+        accounts.accept_invite(second, User(username="mallory"))
+    assert not User.objects.filter(username="mallory").exists()
+
+
+def test_only_a_hash_of_the_token_is_stored(chen):
+    token = members.invite(name="Eve", roles=[], actor=chen).split("/")[2]
+
+    assert token not in str(list(OneTimeLink.objects.values()))
+    assert token not in str(list(chen.workspace.audit_events.values()))
+
+
+def test_an_invite_gives_its_roles_once(client, as_person, chen, workspace):
+    form = {"name": "Eve", "roles": ["approver"]}
+    link = shown_link(as_person(chen).post("/w/acme/settings/members/invite/", form))
+
+    client.post(link, account("eve"))
+
+    eve = workspace.people.get(user__username="eve")
+    assert (eve.name, eve.is_approver, eve.is_admin) == ("Eve", True, False)
+    assert client.get("/w/acme/approvals/").status_code == 200
+    assert Client().post(link, account("mallory")).status_code == 410
+
+
+def test_a_link_for_one_purpose_serves_no_other(client, ana):
+    token = onetime.issue(onetime.Purpose.LOGIN, person=ana).split("/")[2]
+
+    for purpose in "setup", "invite", "reset":
+        assert client.get(f"/{purpose}/{token}/").status_code == 410
+
+
+def test_someone_with_an_account_joins_with_it(as_person, chen, stranger, workspace):
+    as_person(stranger).post(members.invite(name="Sam", roles=["support"], actor=chen))
+
+    assert workspace.people.get(user=stranger.user).is_support
+
+
+@pytest.mark.parametrize("ending", ["expired", "revoked", "issuer demoted"])
+def test_an_invite_can_end_unused(client, chen, add_person, ending):
+    path = members.invite(name="Eve", roles=["admin"], actor=chen)
+    if ending == "expired":
+        OneTimeLink.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+    elif ending == "revoked":
+        members.revoke_invite(OneTimeLink.objects.get().pk, actor=chen)
+    else:
+        members.set_roles(chen, [], actor=add_person("Fay", is_admin=True))
+
+    assert client.post(path, account("eve")).status_code == 410
+
+
+def test_a_reset_link_sets_a_password_and_ends_other_sessions(client, as_person, ana, reset_link):
+    earlier_session, link = as_person(ana), shown_link(reset_link(ana))
+
+    client.post(link, NEW_PASSWORD)
+
+    assert User.objects.get(username="ana").check_password(PASSWORD)
+    assert client.get("/w/acme/me/").status_code == 200
+    assert earlier_session.get("/w/acme/me/").status_code == 302
+    assert client.post(link, NEW_PASSWORD).status_code == 410
+
+
+def test_a_reset_link_lifts_a_lockout(client, ana, reset_link):
+    for _ in range(5):
+        client.post("/login/", {"username": "Ana", "password": "wrong"})
+
+    client.post(shown_link(reset_link(ana)), NEW_PASSWORD)
+
+    assert Client().post("/login/", {"username": "ana", "password": PASSWORD}).status_code == 302
+
+
+def become_superuser(person, stranger):
+    User.objects.filter(pk=person.user_id).update(is_superuser=True)
+
+
+def join_elsewhere(person, stranger):
+    members.add(person.user, stranger.workspace, [], actor=None)
+
+
+def connect_own_key(person, stranger):
+    clients.store(person.workspace, "linear", actor=person, secrets={"key": "k"}, owner=person)
+
+
+@pytest.mark.parametrize("gain", [become_superuser, join_elsewhere, connect_own_key])
+def test_a_reset_never_gains_an_admin_more_than_they_have(
+    client, ana, root, stranger, reset_link, gain
+):
+    made_before = shown_link(reset_link(ana))
+    gain(ana, stranger)
+
+    assert "only a superuser can make the link" in reset_link(ana).text
+    assert client.post(made_before, NEW_PASSWORD).status_code == 410
+    assert client.post(shown_link(reset_link(ana, by=root)), NEW_PASSWORD).status_code == 302

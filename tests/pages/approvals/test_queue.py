@@ -1,0 +1,173 @@
+import re
+from html import unescape
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from routing.models import Approval, Effect
+from routing.models.tickets import SampleTicket
+from routing.workspaces.trackers import add_sample
+
+QUEUE = "/w/acme/approvals/"
+HTMX = {"HX-Request": "true"}
+
+
+def listed(response):
+    return [int(pk) for pk in re.findall(r'id="row-(\d+)"', response.text)]
+
+
+def poll_address(response):
+    return unescape(re.search(r'hx-get="(/w/acme/approvals/\?[^"]+)"', response.text)[1])
+
+
+@pytest.fixture
+def decide(as_person, worker):
+    def post(approval, person, do, **fields):
+        url = f"{QUEUE}{approval.pk}/"
+        response = as_person(person).post(url, {"do": do, **fields}, headers=HTMX)
+        worker.drain()
+        approval.refresh_from_db()
+        return response.text
+
+    return post
+
+
+def test_the_oldest_is_first_and_says_who_where_why_and_what(as_person, bo, ask_to_delete):
+    first, second = ask_to_delete("ENG-3"), ask_to_delete("ENG-4")
+
+    page = as_person(bo).get(QUEUE)
+
+    assert listed(page) == [first.pk, second.pk]
+    for fact in "delete ENG-3", "Ana in Try", "A delete always waits", "old pricing page":
+        assert fact in page.text
+    assert '<span class="count">2<' in page.text
+
+
+def test_approving_does_the_work_and_shows_the_result(as_person, bo, ask_to_delete, decide):
+    approval = ask_to_delete()
+
+    assert "Under way" in decide(approval, bo, "approve")
+
+    page = as_person(bo).get(f"{QUEUE}{approval.pk}/").text
+    assert "Approved by Bo" in page and "Relay replied" in page
+    assert approval.decision.effects.get().state == "done"
+
+
+def test_a_rejection_gives_its_reason_in_the_thread(bo, chat, ask_to_delete, decide):
+    approval = ask_to_delete()
+
+    assert "Rejected by Bo: still &lt;needed&gt;" in decide(
+        approval, bo, "reject", reason="still <needed>"
+    )
+    assert "still" in chat.replies[-1] and not Effect.objects.exists()
+
+
+def test_the_second_of_two_clicks_is_told_who_decided(bo, add_person, ask_to_delete, decide):
+    approval = ask_to_delete()
+    decide(approval, bo, "reject")
+
+    told = decide(approval, add_person("Fay", is_approver=True), "approve")
+
+    assert "This no longer waits. Rejected by Bo." in told
+    assert approval.state == "rejected"
+
+
+def test_an_author_can_cancel_but_not_approve(ana, bo, ask_to_delete, decide):
+    approval = ask_to_delete()
+
+    assert "Only these people can approve this: Bo" in decide(approval, ana, "approve")
+    decide(approval, ana, "cancel")
+    assert approval.state == "withdrawn"
+
+
+def test_a_named_approver_needs_no_role_and_sees_only_theirs(
+    as_person, add_person, ask_to_delete, decide
+):
+    eve, theirs, other = add_person("Eve"), ask_to_delete("ENG-3"), ask_to_delete("ENG-4")
+    theirs.named_approvers.add(eve)
+
+    assert listed(as_person(eve).get(QUEUE)) == [theirs.pk]
+    assert as_person(eve).get(f"{QUEUE}{other.pk}/").status_code == 403
+    decide(theirs, eve, "approve")
+    assert theirs.state == "approved"
+
+
+def test_what_needs_only_consent_is_for_that_person_alone(
+    as_person, add_person, bo, root, ask_to_delete, decide
+):
+    eve, approval = add_person("Eve"), ask_to_delete()
+    Approval.objects.update(needs_approver=False, consent_from=eve)
+
+    for other in bo, root:
+        assert listed(as_person(other).get(QUEUE)) == []
+        assert as_person(other).post(f"{QUEUE}{approval.pk}/", {"do": "approve"}).status_code == 403
+    assert "Eve, whose consent it needs" in as_person(eve).get(QUEUE).text
+    decide(approval, eve, "approve")
+    assert approval.state == "approved"
+
+
+def test_rows_keep_their_places_while_the_page_is_open(as_person, bo, ask_to_delete, decide):
+    client, first, second = as_person(bo), ask_to_delete("ENG-3"), ask_to_delete("ENG-4")
+    poll = poll_address(client.get(QUEUE))
+    assert client.get(poll, headers=HTMX).status_code == 204
+
+    decide(first, bo, "approve")
+    third = ask_to_delete("ENG-5")
+
+    assert listed(client.get(poll, headers=HTMX)) == [first.pk, second.pk, third.pk]
+    assert listed(client.get(QUEUE)) == [second.pk, third.pk]
+    assert listed(client.get(QUEUE, {"tab": "history"})) == [first.pk]
+
+
+def test_an_unknown_outcome_is_settled_and_then_retried(
+    as_person, bo, workspace, ask_to_delete, decide
+):
+    approval, client = ask_to_delete(), as_person(bo)
+    decide(approval, bo, "approve")
+    SampleTicket.objects.all().delete()
+    add_sample(workspace)
+    Effect.objects.update(state="unknown")
+    wrong = client.get(QUEUE, {"tab": "wrong"})
+    assert listed(wrong) == [approval.pk] and "It did not happen" in wrong.text
+    assert "Only work that has failed" in decide(approval, bo, "retry")
+
+    client.post(f"/w/acme/effects/{Effect.objects.get().pk}/settle/", {"happened": "no"})
+    decide(approval, bo, "retry")
+
+    assert Effect.objects.get().state == "done"
+    assert listed(client.get(QUEUE, {"tab": "wrong"})) == []
+
+
+def test_approved_work_says_that_it_waits_while_paused(
+    as_person, bo, workspace, ask_to_delete, decide
+):
+    approval = ask_to_delete()
+    workspace.mode = "paused"
+    workspace.save()
+
+    assert "Relay is paused here" in decide(approval, bo, "approve")
+    assert not Effect.objects.exists()
+
+
+@pytest.mark.parametrize(
+    "query", ["tab=nope", "page=-1", "page=x", "since=x", "since=0001-01-01T00:00%2B23:00"]
+)
+def test_a_mangled_address_still_shows_the_queue(as_person, bo, ask_to_delete, query):
+    approval = ask_to_delete()
+
+    assert listed(as_person(bo).get(f"{QUEUE}?{query}")) == [approval.pk]
+
+
+@pytest.mark.parametrize("tab", ["waiting", "history"])
+def test_queries_do_not_grow_with_the_rows(as_person, bo, ask_to_delete, decide, tab):
+    def queries_with(*tickets):
+        for approval in map(ask_to_delete, tickets):
+            if tab == "history":
+                decide(approval, bo, "approve")
+        client = as_person(bo)
+        with CaptureQueriesContext(connection) as queries:
+            client.get(QUEUE, {"tab": tab})
+        return len(queries)
+
+    assert queries_with("ENG-3") == queries_with("ENG-4", "ENG-5", "ENG-6")
