@@ -10,6 +10,8 @@ _DETAILS = ("channels:read", "groups:read", "im:read", "mpim:read")
 _MESSAGES = ("message.channels", "message.groups", "message.im", "message.mpim")
 
 BOT_SCOPES = ("chat:write", *_HISTORY, *_DETAILS, "im:write", "users:read")
+# Not needed to connect. It is how "assign it to me" finds the same person in a tracker.
+EMAIL_SCOPE = "users:read.email"
 USER_SCOPES = ("chat:write", *_HISTORY, *_DETAILS)
 # `app_mention` is left out: every mention also comes as a message.
 BOT_EVENTS = (*_MESSAGES, "user_change", "channel_id_changed", "tokens_revoked", "app_uninstalled")
@@ -22,7 +24,9 @@ def manifest(
 
     Whoever installs an app grants it its user scopes, so they are left out unless wanted.
     """
-    scopes = {"bot": BOT_SCOPES} | ({"user": USER_SCOPES} if own_connections else {})
+    scopes = {"bot": (*BOT_SCOPES, EMAIL_SCOPE)} | (
+        {"user": USER_SCOPES} if own_connections else {}
+    )
     events = {"bot_events": BOT_EVENTS} | ({"user_events": _MESSAGES} if own_connections else {})
     delivery = {"request_url": request_url} if request_url else {}
     redirects = {"redirect_urls": [redirect_url]} if redirect_url and own_connections else {}

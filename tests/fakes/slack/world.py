@@ -18,7 +18,7 @@ HISTORY_SCOPES = {
 }
 READ_SCOPES = {kind: scope.replace("history", "read") for kind, scope in HISTORY_SCOPES.items()}
 USER_SCOPES = frozenset({"chat:write", *HISTORY_SCOPES.values(), *READ_SCOPES.values()})
-BOT_SCOPES = USER_SCOPES | {"im:write", "users:read"}
+BOT_SCOPES = USER_SCOPES | {"im:write", "users:read", "users:read.email"}
 
 
 @dataclass
@@ -137,7 +137,7 @@ def user_json(user, name, **flags):
         "is_restricted": False,
         "is_ultra_restricted": False,
         "tz": "UTC",
-        "profile": {"real_name": name, "display_name": name},
+        "profile": {"real_name": name, "display_name": name, "email": f"{name.lower()}@acme.test"},
         **flags,
     }
 

@@ -18,7 +18,7 @@ def test_a_token_tells_whose_it_is_and_what_it_may_do(bot):
 
     assert (identity.team_id, identity.user_id) == (TEAM, BOT)
     assert identity.bot_id
-    assert identity.scopes == set(manifest.BOT_SCOPES)
+    assert identity.scopes == set(manifest.manifest()["oauth_config"]["scopes"]["bot"])
 
 
 @pytest.mark.parametrize(
