@@ -1,61 +1,140 @@
-"""Scores a message with a linear head over its embedding, words and opening."""
+"""Puts the heads together: what the words ask for, and whether they ask it of Relay."""
 
-import re
-import zlib
+import threading
 from collections.abc import Sequence
+from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from routing.router import Intent
-from routing.understand.builtin.encoder import shared_encoder
+from routing.understand.builtin import addressee, corpus, network
+from routing.understand.builtin.corpus import Label
+from routing.understand.builtin.corrections import Corrections
+from routing.understand.builtin.encoder import Encoder, shared_encoder
+from routing.understand.builtin.features import rows_of
+from routing.understand.builtin.heads import Heads, cached
+from routing.understand.builtin.text import Role, Word, words_of
+from routing.understand.builtin.training import train
 from routing.understand.builtin.types import Example, Scores
 from routing.understand.types import RELAY, Request
 
-LABELS = ("question_code", "question_other", *list(Intent)[1:])
+TEMPERATURE = 1.0
+# The examples hold far more talk among people than a message addressed to Relay is likely to be.
+IGNORE_WHEN_ADDRESSED = 0.5
+# Log odds that an unaddressed message is for Relay, added by what it says.
+ASKS_RELAYS_WORK, SOUNDS_LIKE_TALK = 2.0, -0.5
 
+Chances = dict[Intent, float]
+REQUESTS = (Intent.QUESTION, Intent.CODE_TASK, Intent.PM_ACTION, Intent.RUN_ACTION)
+# What "try again" means with no earlier request to go by: nothing sure enough to act on.
+_UNKNOWN_REQUEST = dict(zip(REQUESTS, (0.15, 0.55, 0.12, 0.18), strict=True))
 
-def _features(text: str) -> np.ndarray:
-    text = re.sub(r"\b[a-z]+-\d+", "ticket", text[:1000].lower().removeprefix("@relay"))
-    words = ["^", *re.findall(r"\w+|\?", text)]
-    counts = np.zeros(2048, dtype=np.float32)
-    for term in (*words, *map(" ".join, pairwise(words))):
-        counts[zlib.crc32(term.encode()) % len(counts)] = 0.4
-    return np.concatenate([shared_encoder().embed(" ".join(words[1:])), counts])
+_loading = threading.Lock()
 
 
 class Classifier:
-    def __init__(self, weights: np.ndarray) -> None:
-        self._weights = weights
+    def __init__(
+        self, encoder: Encoder, heads: Heads, extra_examples: Sequence[Example] = ()
+    ) -> None:
+        self._encoder, self._heads = encoder, heads
+        self._corrections = self._learn(extra_examples) if extra_examples else None
 
     def classify(self, request: Request) -> Scores:
-        odds = np.exp(12 * _features(request.text) @ self._weights)
-        code, other, *rest = map(float, odds / odds.sum())
-        to_relay = 1.0
-        if not request.addressed:
-            spoke_last = bool(request.thread) and request.thread[-1].author == RELAY
-            to_relay = 0.85 if spoke_last and not request.text.startswith("@") else 0.1
-        chances = zip(Intent, (code + other, *rest), strict=True)
-        intents = {intent: chance * to_relay for intent, chance in chances}
-        intents[Intent.IGNORE] += 1 - to_relay
+        words = words_of(request.text, request.vocabulary)
+        labels = self._labels(words, addressed=request.addressed)
+        # Most follow-ups say what they want, and then the thread is not worth encoding.
+        earlier = self._earlier(request) if labels[Label.FOLLOW_UP] > 0.05 else _UNKNOWN_REQUEST
+        intents = _intents(labels, follow_up=earlier)
+        if request.addressed or not request.thread:
+            to_relay = 1 - intents[Intent.IGNORE]
+        else:
+            evidence = _evidence(intents, words)
+            to_relay = addressee.chance(self._heads.addressee, request, evidence)
+            intents = {intent: chance * to_relay for intent, chance in intents.items()}
+            intents[Intent.IGNORE] += 1 - to_relay
         return Scores(
             intents=dict(sorted(intents.items(), key=lambda item: -item[1])),
             to_relay=to_relay,
-            needs_repo=code > other,
-            known_language=True,
+            needs_repo=labels[Label.QUESTION_CODE] > labels[Label.QUESTION_OTHER],
+            known_language=labels[Label.FOREIGN] < 0.5,
         )
+
+    def _labels(self, words: list[Word], *, addressed: bool) -> dict[Label, float]:
+        mean_row, logits = self._stock(words)
+        if self._corrections:
+            logits += self._corrections.shift(mean_row)
+        odds = dict(zip(Label, network.softmax(logits).tolist(), strict=True))
+        if addressed:
+            odds[Label.IGNORE] *= IGNORE_WHEN_ADDRESSED
+        if _in_another_script(words):
+            odds[Label.FOREIGN] += 100
+        total = sum(odds.values())
+        return {label: each / total for label, each in odds.items()}
+
+    def _stock(self, words: list[Word]) -> tuple[np.ndarray, np.ndarray]:
+        rows = self._heads.standardised(rows_of(words, self._encoder))
+        return rows.mean(axis=0), network.logits_of(self._heads.intent, rows) / TEMPERATURE
+
+    def _earlier(self, request: Request) -> Chances:
+        """The intent of the last request that Relay replied to."""
+        turns = request.thread[-addressee.WINDOW :]
+        for turn, reply in reversed(list(pairwise(turns))):
+            if turn.author != RELAY and reply.author == RELAY:
+                labels = self._labels(words_of(turn.text, request.vocabulary), addressed=True)
+                intents = _intents(labels, follow_up={})
+                if (asked := sum(intents[intent] for intent in REQUESTS)) > 0.5:
+                    return {intent: intents[intent] / asked for intent in REQUESTS}
+        return _UNKNOWN_REQUEST
+
+    def _learn(self, examples: Sequence[Example]) -> Corrections:
+        read = [self._stock(words_of(each.text, corpus.VOCABULARY)) for each in examples]
+        allowed = [[label.startswith(each.intent) for label in Label] for each in examples]
+        mean_rows, logits = zip(*read, strict=True)
+        return Corrections(self._heads.whitening, mean_rows, np.array(logits), np.array(allowed))
+
+
+def _intents(labels: dict[Label, float], *, follow_up: Chances) -> Chances:
+    intents = {
+        intent: sum(chance for label, chance in labels.items() if label.startswith(intent))
+        for intent in Intent
+    }
+    for intent in REQUESTS:
+        intents[intent] += labels[Label.FOLLOW_UP] * follow_up.get(intent, 0)
+        intents[intent] += labels[Label.FOREIGN] / len(REQUESTS)
+    return intents
+
+
+def _evidence(intents: Chances, words: list[Word]) -> float:
+    """Orders for the tracker or an action, and questions on what Relay knows, are its to take."""
+    roles = {word.role for word in words}
+    names_work = Role.REPO in roles or Word("ticket") in words
+    relays_work = (
+        intents[Intent.PM_ACTION]
+        + intents[Intent.RUN_ACTION] * (Role.ACTION in roles)
+        + intents[Intent.QUESTION] * names_work
+    )
+    return ASKS_RELAYS_WORK * relays_work + SOUNDS_LIKE_TALK * intents[Intent.IGNORE]
+
+
+def _in_another_script(words: list[Word]) -> bool:
+    """The encoder has few tokens for letters beyond Latin, so it cannot be asked about them."""
+    letters = [letter for word in words[1:] for letter in word.text if letter.isalpha()]
+    return sum(letter > "\u024f" for letter in letters) > len(letters) / 2
 
 
 def load(cache_dir: Path, extra_examples: Sequence[Example] = ()) -> Classifier:
-    folder = Path(__file__).with_name("examples")
-    rows = [
-        (line, label)
-        for label in LABELS
-        for line in (folder / f"{label}.txt").read_text("utf-8").splitlines()
-    ]
-    rows += [(e.text, e.intent.replace("question", "question_other")) for e in extra_examples]
-    inputs = np.array([_features(text) for text, _ in rows])
-    targets = np.eye(len(LABELS))[[LABELS.index(label) for _, label in rows]]
-    kernel = inputs @ inputs.T + 0.3 * np.eye(len(rows))
-    return Classifier(inputs.T @ np.linalg.solve(kernel, targets))
+    """Raises ModelUnavailable. The first call with an empty `cache_dir` trains the heads."""
+    with _loading:
+        encoder, heads = _stock_model(Path(cache_dir))
+    return Classifier(encoder, heads, extra_examples)
+
+
+@cache
+def _stock_model(cache_dir: Path) -> tuple[Encoder, Heads]:
+    # The matrices are small: more threads only spin, and take the cores from other messages.
+    threadpool_limits(1, "blas")
+    encoder = shared_encoder()
+    return encoder, cached(cache_dir, partial(train, encoder))
