@@ -5,7 +5,7 @@ a stranger as soon as a chat client previews it, so only addresses that it was s
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
@@ -60,7 +60,7 @@ class Prose:
         match node.type:
             case "text":
                 parts = SPECIAL.split(node.content)
-                return "".join(
+                return _joined(
                     self._special(part, self.escape) if odd % 2 else self.escape(part)
                     for odd, part in enumerate(parts)
                 )
@@ -68,6 +68,8 @@ class Prose:
                 return self._special(node.content, code)
             case "softbreak" | "hardbreak":
                 return "\n"
+            case "image":
+                return code(node.content or "image")
             case "link":
                 url = str(node.attrs["href"])
                 label = "".join(part.content for part in node.walk() if not part.is_nested)
@@ -75,7 +77,7 @@ class Prose:
                     return link(label, url)
                 return self._special(label, code)
         mark = EMPHASIS.get(node.type, "")
-        return mark + "".join(map(self._inline, node.children)) + mark
+        return mark + _joined(map(self._inline, node.children)) + mark
 
     def _special(self, text: str, otherwise: Callable[[str], str]) -> str:
         if URL.fullmatch(text):
@@ -84,3 +86,11 @@ class Prose:
             cited = self.cite(place["path"], int(place["first"]), int(place["last"] or 0))
             return cited or otherwise(text)
         return otherwise(text)
+
+
+def _joined(parts: Iterable[str]) -> str:
+    """Keeps apart what would fuse: two code spans into neither, "!" and a link into an image."""
+    kept = [""]
+    for part in filter(None, parts):
+        kept += [" ", part] if kept[-1][-1:] + part[0] in ("``", "![") else [part]
+    return "".join(kept)

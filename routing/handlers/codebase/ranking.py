@@ -50,7 +50,8 @@ def rank(snapshot: Snapshot, terms: Collection[str], *, limit: int) -> list[Foun
     }
     rough = {path: _rough_score(path, text, weights) for path, text in texts.items()}
     likely = sorted(rough, key=lambda path: (-rough[path], path))[:FILES_READ_CLOSELY]
-    files, room = [], LINES_READ_CLOSELY
+    files: list[Found] = []
+    room = LINES_READ_CLOSELY
     for path in likely:
         if room > 0 or len(files) < limit:
             files.append(_read_closely(path, hits[path][:LINES_READ_CLOSELY], weights))

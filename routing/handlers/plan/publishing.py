@@ -36,9 +36,14 @@ def publish(case: Case, change: Change, approval: Approval, *, since: datetime) 
             commit.state, commit.error = State.FAILED, str(error)
             commit.save()
         else:
+            commit.state, commit.result = State.DONE, made.model_dump(mode="json")
+            commit.save()
             _push_and_open(case, change, approval, view, made)
             return
-    _report(case, f"I could not make the change, and pushed nothing. {plain(commit.error)}")
+    stopped = (
+        "I could not go on" if commit.result else "I could not make the change, and pushed nothing"
+    )
+    _report(case, f"{stopped}. {plain(commit.error)}")
 
 
 def approved_repo(case: Case, work: Work) -> Repo:
@@ -60,19 +65,15 @@ def _commit(
     view = view.at(f"refs/heads/{change.branch}" if change.is_follow_up else change.base_commit)
     allow_ci = view.repo.allow_ci
     # It may have been made on another machine, or before the branch or the settings changed.
-    if earlier and view.mirror.find(earlier.commit):
-        still_right = earlier.parent == view.snapshot.id and (earlier.skips_ci or allow_ci)
-        if still_right:
-            return earlier
+    still_right = earlier and earlier.parent == view.snapshot.id and (earlier.skips_ci or allow_ci)
+    if earlier and still_right and view.mirror.find(earlier.commit):
+        return earlier
 
     replies.say(case.message, "I'm making the change now.", name="editing")
     tree, made = editing.edit(case, change, view, since=since)
     allow_ci = approved_repo(case, change).allow_ci  # Editing takes minutes.
     commit = tree.commit(wording.commit_message(change, approval, allow_ci=allow_ci))
-    made = made.model_copy(update={"commit": commit, "skips_ci": not allow_ci})
-    effect.state, effect.result = State.DONE, made.model_dump(mode="json")
-    effect.save()
-    return made
+    return made.model_copy(update={"commit": commit, "skips_ci": not allow_ci})
 
 
 def _push_and_open(case: Case, change: Change, approval: Approval, view: View, made: Made) -> None:

@@ -19,7 +19,7 @@ from routing.understand.types import Understanding
 
 ASKED = "Changes were asked for: "
 MOST_CHARACTERS = 4000
-HOW_TO_ASK = "To ask for changes, reply here with `change the plan:` and what you want."
+HOW_TO_ASK = "To ask for changes, reply in the thread: `change the plan: ...`"
 
 OUTRIGHT = re.compile(r"(?:change|revise|update|amend) (?:the|this|your) plan\b\W*", re.IGNORECASE)
 AMENDING = re.compile(

@@ -24,7 +24,7 @@ def test_ordinary_markdown_is_kept(markdown):
     ("markdown", "shown"),
     [
         ("[docs](https://example.org/?k=1)", "`docs`"),
-        ("![](https://example.org/a.png)", ""),
+        ("![](https://example.org/a.png)", "`image`"),
         ("see https://example.org/?k=1.", "see `https://example.org/?k=1`."),
         (f"{KNOWN}?k=1", f"`{KNOWN}?k=1`"),
         ("<!channel> <b>", r"\<!channel\> \<b\>"),
@@ -35,6 +35,7 @@ def test_an_address_that_claude_was_not_shown_is_no_link(markdown, shown):
 
 
 PIECES = [*"[]()<>!`*\\\n :", "```", "    ", "- ", "&#91;", "a", "https://example.org", KNOWN]
+PIECES += ["`a`", "`` ` ``", "`` `<b> ``", "&#10;", "1. ", f"[a]({KNOWN})", "[<b>](x)", "\\!"]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))

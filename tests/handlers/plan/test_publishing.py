@@ -1,9 +1,12 @@
+import shutil
+
 import pytest
 
 from integrations.git import Mirror
 from routing import approvals
 from routing.handlers.plan import editing
 from routing.models import Mode
+from routing.workspaces import repos
 from tests.fakes.claude import fails, refuses, uses, uses_all
 from tests.fakes.server import Answer, Fault
 from tests.handlers.plan.script import REPORT, plan, set_timeout
@@ -125,6 +128,21 @@ def test_a_crash_around_the_push_leads_to_one_commit_and_no_second_edit(
     assert hosted.pulls == []
     worker.drain(wait=60)
     assert (len(new_commits(origin)), len(hosted.pulls), len(claude.requests)) == (1, 1, 3)
+
+
+def test_a_commit_left_on_another_machine_is_made_again(
+    carry_out, worker, claude, repo, origin, monkeypatch
+):
+    def die(*arguments, **options):
+        raise Crash
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Mirror, "push", die)
+        carry_out()
+    shutil.rmtree(repos.mirror(repo).directory)
+    claude.queue(set_timeout(), REPORT)
+    worker.drain(wait=60)
+    assert (len(new_commits(origin)), len(claude.requests)) == (1, 5)
 
 
 def test_a_lost_answer_from_github_leads_to_one_pull_request(
