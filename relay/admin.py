@@ -14,7 +14,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
 
-from routing.models import User
+from routing.models import Decision, User
 
 LIST_COLUMNS = 8
 
@@ -48,17 +48,14 @@ class ReadOnlyAdmin(admin.ModelAdmin):
 
     show_full_result_count = False
 
-    def __init__(self, model: type[models.Model], site: admin.AdminSite) -> None:
-        super().__init__(model, site)
-        shown = [
-            field
-            for field in model._meta.fields
-            if not isinstance(field, models.TextField | models.JSONField | models.BinaryField)
-            and (field.editable or field.primary_key)
-        ]
-        self.fields = self.readonly_fields = [field.name for field in shown]
-        self.list_display = [field.attname for field in shown[:LIST_COLUMNS]]  # type: ignore[misc]
-        self.list_filter = [field.name for field in shown if field.name == "workspace"]  # type: ignore[misc]
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        return [field.name for field in self._shown()]
+
+    def get_list_display(self, request: HttpRequest) -> Any:
+        return [field.attname for field in self._shown()[:LIST_COLUMNS]]
+
+    def get_list_filter(self, request: HttpRequest) -> Any:
+        return [field.name for field in self._shown() if field.name == "workspace"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -69,7 +66,19 @@ class ReadOnlyAdmin(admin.ModelAdmin):
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
+    def _shown(self) -> list[models.Field]:
+        long = models.TextField | models.JSONField | models.BinaryField
+        return [
+            field for field in self.opts.fields if field.editable and not isinstance(field, long)
+        ]
+
+
+@admin.register(Decision)
+class DecisionAdmin(ReadOnlyAdmin):
+    def get_list_display(self, request: HttpRequest) -> Any:
+        return ["id", "created_at", "intent", "confidence", "route", "rule", "guard", "outcome"]
+
 
 for model in apps.get_app_config("routing").get_models():
-    if model is not User:
+    if not admin.site.is_registered(model):
         admin.site.register(model, ReadOnlyAdmin)

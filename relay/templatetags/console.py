@@ -100,4 +100,4 @@ def notices(request: PageRequest) -> dict[str, Any]:
 
 @register.filter
 def is_web_address(text: object) -> bool:
-    return str(text).startswith(("https://", "http://"))
+    return str(text).startswith(("https://", "http://", "/w/"))

@@ -27,7 +27,7 @@ def checklist(workspace: Workspace) -> list[Step]:
             "Connect Linear or ClickUp",
             "To read and change tickets.",
             "settings/connections/",
-            bool(connected & {Service.LINEAR, Service.CLICKUP, Service.SAMPLE}),
+            bool(connected & {Service.LINEAR, Service.CLICKUP}),
             optional=True,
         ),
         Step(

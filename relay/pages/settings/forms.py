@@ -63,6 +63,8 @@ class ChannelForm(forms.ModelForm):
         known = {*workspace.connections.values_list("service", flat=True)}
         known.add(self.instance.default_tracker)
         tracker.choices = [("", "None"), *((it.value, it.label) for it in TRACKERS if it in known)]
+        if known.isdisjoint(TRACKERS):
+            del self.fields["default_tracker"]
 
 
 class RolesForm(forms.Form):

@@ -1,7 +1,7 @@
 """Try: a chat with Relay through the real pipeline, with each decision beside its reply."""
 
 from typing import Any
-from uuid import uuid4
+from uuid import uuid4, uuid5
 
 from django import forms
 from django.conf import settings
@@ -36,7 +36,7 @@ class MessageForm(forms.Form):
         max_length=settings.MESSAGE_LENGTH_LIMIT,
         error_messages={"required": "Type a message first."},
     )
-    key = forms.SlugField(max_length=64, required=False)
+    key = forms.UUIDField(required=False)
 
 
 @requires()
@@ -73,12 +73,10 @@ def _send(request: PageRequest) -> HttpResponse:
     form = MessageForm(request.POST)
     if not form.is_valid():
         return _answer(request, told=str(next(iter(form.errors.values()))[0]))
-    trying.send(
-        trying.current_thread(request.person),
-        author=request.person,
-        text=form.cleaned_data["text"].replace("\r\n", "\n"),
-        key=form.cleaned_data["key"] or uuid4().hex,
-    )
+    text = form.cleaned_data["text"].replace("\r\n", "\n")
+    # After a lost answer the form keeps its key, and other words are then another message.
+    key = uuid5(form.cleaned_data["key"] or uuid4(), text).hex
+    trying.send(trying.current_thread(request.person), author=request.person, text=text, key=key)
     if not request.htmx:
         return redirect("try", request.workspace.slug)
     return trigger_client_event(_answer(request, told=""), "sent", {"key": uuid4().hex})

@@ -20,11 +20,11 @@ def test_a_message_goes_through_the_pipeline_and_shows_its_decision(
     assert "old pricing page" in page and "pm_read" in page and "Rule 8" in page
 
 
-def test_a_form_sent_twice_is_one_message(as_person, ana):
-    for _ in range(2):
-        as_person(ana).post(TRY, {"text": "close ENG-4", "key": "abc"})
+def test_a_form_sent_twice_is_one_message_unless_its_words_changed(as_person, ana):
+    for text in "close ENG-4", "close ENG-4", "close ENG-5":
+        as_person(ana).post(TRY, {"text": text, "key": "a" * 32})
 
-    assert Message.objects.count() == 1
+    assert Message.objects.count() == 2
 
 
 @pytest.mark.parametrize(
