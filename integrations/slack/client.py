@@ -1,5 +1,6 @@
 """Slack's Web API. Each call is sent once, and a failure says whether it may be sent again."""
 
+import logging
 import ssl
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -33,6 +34,8 @@ MAY_HAVE_HAPPENED = {"fatal_error", "internal_error", "request_timeout"}
 OUT_OF_SIGHT = {"not_in_channel", "user_not_in_channel", "user_not_visible"}
 # Slack must not act on anything that Relay quotes.
 INERT = {"parse": "none", "link_names": False}
+# The SDK logs bodies, and failures that are raised here in any case.
+_UNHEARD = logging.Logger("slack_sdk", logging.CRITICAL)
 
 S = TypeVar("S", bound=Shape)
 
@@ -53,6 +56,7 @@ class SlackClient:
             base_url=base_url,
             timeout=TIMEOUT,
             ssl=_tls() if base_url.startswith("https:") else None,
+            logger=_UNHEARD,
             retry_handlers=[],  # The default one resends a post that may have arrived.
         )
 

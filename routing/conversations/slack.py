@@ -10,6 +10,7 @@ from integrations.chat import Card, Conversation
 from integrations.errors import NotFound, Permanent
 from integrations.slack.client import SlackClient
 from integrations.slack.conversation import SlackConversation
+from integrations.slack.mrkdwn import SECTION_LIMIT
 from routing import clients
 from routing.conversations.delivery import outlet
 from routing.conversations.links import console_url
@@ -17,6 +18,7 @@ from routing.conversations.notices import tell_admins
 from routing.models import Connection, Identity, Message, Reply, Service, Source
 
 SETTINGS_PATH = "settings/slack/"
+BROKEN_NOTICE = "slack-broken"
 BOT_REVOKED = (
     "Slack no longer accepts the bot token. In the Slack app's settings, open Install App, install"
     " it again, and paste the new Bot User OAuth Token into Settings → Connections → Slack."
@@ -43,7 +45,7 @@ def mark_broken(connection: Connection, problem: str) -> None:
         return
     clients.set_health(connection, problem=problem)
     if not connection.owner_id:
-        key = f"slack-broken:{connection.checked_at:%F %H}"
+        key = f"{BROKEN_NOTICE}:{connection.checked_at:%F %H}"
         tell_admins(connection.workspace, problem, key=key, path=SETTINGS_PATH, in_slack=False)
 
 
@@ -63,14 +65,16 @@ def direct_conversation(connection: Connection, user: str) -> SlackConversation:
     return SlackConversation(client=client, channel=channel)
 
 
-def thread_conversation(connection: Connection, message: Message) -> SlackConversation:
+def thread_conversation(
+    connection: Connection, message: Message, *, more_url: str = ""
+) -> SlackConversation:
     owner = connection.owner
     return SlackConversation(
         client=client_for(connection),
         channel=message.thread.channel.external_id,
         thread_ts=message.thread.external_id,
         footer=f"Written by Relay for {owner.name}." if owner else "",
-        more_url=console_url(connection.workspace, "log/"),
+        more_url=more_url,
     )
 
 
@@ -82,7 +86,9 @@ def open_conversation(reply: Reply) -> Conversation:
     if connection is None:
         return Disconnected()
     if message:
-        return thread_conversation(connection, message)
+        is_long = len(reply.text) > SECTION_LIMIT  # Spares the usual reply a query.
+        page = console_url(connection.workspace, f"log/{message.decision.pk}/") if is_long else ""
+        return thread_conversation(connection, message, more_url=page)
     identities = Identity.objects.filter(person=reply.recipient_id, source=Source.SLACK)
     return direct_conversation(connection, identities.latest("pk").external_id)
 

@@ -9,7 +9,7 @@ from integrations.errors import BadCredentials, Permanent, Retryable
 from integrations.slack.manifest import BOT_SCOPES, USER_SCOPES
 from integrations.slack.types import Identity
 from routing import clients
-from routing.conversations.slack import BOT_REVOKED, OWN_REVOKED, client_with
+from routing.conversations.slack import BOT_REVOKED, BROKEN_NOTICE, OWN_REVOKED, client_with
 from routing.models import Connection, Person, Service, Source, Workspace
 
 ENVIRONMENT = {
@@ -56,6 +56,7 @@ def connect(workspace: Workspace, given: Mapping[str, str], *, actor: Person | N
     with transaction.atomic():
         # It may be another Slack workspace, so who is a member has to be asked again.
         workspace.identities.filter(source=Source.SLACK).update(checked_at=None)
+        workspace.notices.filter(key__startswith=BROKEN_NOTICE).delete()
         account = f"@{identity.user} in {identity.team}"
         return clients.store(
             workspace, Service.SLACK, actor=actor, secrets=secrets, account=account, config=config

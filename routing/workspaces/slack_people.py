@@ -4,6 +4,7 @@ from collections.abc import Collection
 from uuid import uuid4
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils.text import slugify
 
 from routing import approvals, audit
@@ -59,7 +60,7 @@ def tie(link: OneTimeLink, user: User) -> Person:
         raise Declined("This account is tied to someone else in Slack. Sign out first.")
     if other and not other.is_active:
         raise Declined("This account has been removed from the workspace. Sign out first.")
-    if person.user not in (None, user) and person.user and person.user.has_usable_password():
+    if person.user and person.user != user and person.user.has_usable_password():
         raise Declined(f"{person} is tied to another account. Sign out first.")
     onetime.spend(link)
     if other:
@@ -89,10 +90,9 @@ def _fold(old: Person, *, into: Person) -> None:
                 getattr(row, name).remove(old)
                 getattr(row, name).add(into)
     # Left waiting, they could be approved by their own author as if by a second person.
-    for approval in old.workspace.approvals.filter(
-        decision__author=old, state=Approval.State.PENDING
-    ):
-        approvals.withdraw(approval, actor=into, reason="Its author's account was tied to Slack.")
+    theirs = Q(decision__author=old) | Q(consent_from=old)
+    for approval in old.workspace.approvals.filter(theirs, state=Approval.State.PENDING):
+        approvals.withdraw(approval, actor=into, reason=f"{old}'s account was tied to Slack.")
 
 
 def _grant(person: Person, roles: Collection[str], *, event: str, actor: Person) -> None:

@@ -28,17 +28,20 @@ class Audience:
 
 
 def audience_of(posted: Posted, app: Connection, thread: Thread | None) -> Audience | None:
-    wire_text = posted.message.text
-    called = posted.channel_type == "im" or calls_bot(wire_text, app.config["user"])
-    if called and _bot_is_in(posted, app):
+    if is_call(posted, app) and _bot_is_in(posted, app):
         return Audience(app, addressed=True)
     if own := _written_to(posted, app) or _answered(posted, thread):
         return Audience(own)
     if thread and thread.messages.filter(addressed=True, on_behalf_of=None).exists():
         # Unlike "stop", a bare "mute" can hardly be meant for a colleague.
-        is_mute = without_call(wire_text).casefold() == "mute" and not thread.muted
+        is_mute = without_call(posted.message.text).casefold() == "mute" and not thread.muted
         return Audience(app, addressed=is_mute) if _bot_is_in(posted, app) else None
     return None
+
+
+def is_call(posted: Posted, app: Connection) -> bool:
+    """Whether it is addressed to the bot, provided that the bot is in that conversation."""
+    return posted.channel_type == "im" or calls_bot(posted.message.text, app.config["user"])
 
 
 def _bot_is_in(posted: Posted, app: Connection) -> bool:

@@ -76,7 +76,7 @@ def catch_up_thread(job: Job) -> None:
         return
 
     present = {message.ts for message in said if message.subtype != "tombstone"}
-    kept = [ts for ts in stored if ts.replace(".", "").isdecimal()]  # The rest came from taps.
+    kept = [ts for ts in stored if ts.replace(".", "").isdecimal()]  # Not taps, nor copies.
     for ts in set(kept) - present:
         for version in edits.versions(thread, ts):
             edits.retract(version, text="")

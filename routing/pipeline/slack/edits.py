@@ -1,36 +1,21 @@
 """Edited and deleted messages. What waits for one is withdrawn, and nothing is done again."""
 
 from django.db import transaction
+from django.db.models import Q
 
-from integrations.slack.events import Deleted, Posted
+from integrations.slack.events import Deleted
 from routing import approvals, jobs
-from routing.conversations.text import clean
 from routing.models import Job, Message, Thread
 from routing.pipeline.slack import arrival
-from routing.pipeline.slack.intake import calls_bot
-from routing.router import Outcome
-from routing.workspaces.slack_directory import Directory
-
-# Ends the id of a message's second copy, stored when an edit first addresses it to Relay.
-RECALLED = ":edited"
+from routing.router import Outcome, Route
 
 
 def versions(thread: Thread | None, ts: str) -> list[Message]:
+    """The stored copies of a Slack message, oldest first. Each has its own decision, or none."""
     if thread is None:
         return []
-    return list(thread.messages.filter(external_id__in=[ts, ts + RECALLED]).order_by("pk"))
-
-
-def apply(directory: Directory, posted: Posted, stored: list[Message]) -> bool:
-    """Take in an edit. True if it makes a request of a message that Relay had let pass."""
-    message = stored[-1]
-    text = clean(arrival.read(directory, posted.message, message.thread.channel)["text"])
-    if text == message.text or message.erased:
-        return False
-    passed_over = _was_passed_over(message)
-    retract(message, text=text)
-    now_called = calls_bot(posted.message.text, directory.connection.config["user"])
-    return passed_over and now_called and not message.addressed
+    copies = Q(external_id=ts) | Q(external_id__startswith=f"{ts}:")
+    return list(thread.messages.filter(copies).order_by("pk"))
 
 
 @jobs.kind("slack.deleted", jobs.Queue.DECIDE)
@@ -46,12 +31,24 @@ def deleted(job: Job) -> None:
 def retract(message: Message, *, text: str) -> None:
     """A request keeps its words, as the log must show what was decided on. Other talk does not."""
     approvals.retract(message)
-    message.retracted = True
-    if _was_passed_over(message):
+    if _was_passed_over(message) and not message.erased:
         message.text = text
         message.save(update_fields=["text"])
 
 
+def is_only_context(message: Message) -> bool:
+    return message.handled and not hasattr(message, "decision")
+
+
+def led_nowhere(message: Message) -> bool:
+    """Whether it got only silence, or a question that was never answered."""
+    if _was_passed_over(message):
+        return True
+    asked = message.handled and message.decision.route == Route.CLARIFY
+    return asked and not message.thread.messages.filter(completes=message).exists()
+
+
 def _was_passed_over(message: Message) -> bool:
-    decision = getattr(message, "decision", None)
-    return message.handled and (decision is None or decision.outcome == Outcome.SILENCE)
+    return is_only_context(message) or (
+        message.handled and message.decision.outcome == Outcome.SILENCE
+    )

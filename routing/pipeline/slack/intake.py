@@ -75,10 +75,10 @@ def store(inlet: Inlet, event: events.Event, *, late: bool = False) -> None:
     workspace_id = inlet.workspace_id
     match event:
         case events.Posted(channel=channel, message=message):
-            if _may_be_request(inlet, event) or _is_followed(inlet, channel, message.thread_ts):
+            # An edit may have taken the mention out of a thread's first message.
+            root_ts = message.root_ts if message.edited_ts else message.thread_ts
+            if _may_be_request(inlet, event) or _is_followed(inlet, channel, root_ts):
                 _enqueue_message(inlet, event, late=late)
-            elif message.edited_ts and _is_followed(inlet, channel, message.ts):
-                _enqueue_message(inlet, event, late=late)  # The edit took the mention out.
         case events.Deleted():
             root_ts = event.thread_ts or event.ts
             if _is_followed(inlet, event.channel, root_ts):

@@ -32,6 +32,10 @@ class SocketServer:
         self._tickets.add(path)
         return f"ws://127.0.0.1:{self._server.socket.getsockname()[1]}{path}"
 
+    @property
+    def is_open(self):
+        return bool(self._connections)
+
     def wait_until_open(self, timeout=60):
         with self._changed:
             assert self._changed.wait_for(lambda: self._connections, timeout), "no socket opened"

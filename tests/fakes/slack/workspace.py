@@ -85,8 +85,11 @@ class FakeSlack(SlackApi):
     def say(self, text, **options):
         """Write a message and deliver its events. `thread` is any message of that thread."""
         post = self.write(text, **options)
-        self._tell(*self.events_for(post))
+        self.tell_of(post)
         return post
+
+    def tell_of(self, post):
+        self._tell(*self.events_for(post))
 
     def edit(self, post, text):
         previous = post.as_json()

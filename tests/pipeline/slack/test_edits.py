@@ -74,3 +74,13 @@ def test_talk_that_led_to_nothing_follows_its_edits_and_deletion(slack):
     assert Message.objects.get(external_id=aside.ts).text == "@Ben see my DM"
     slack.delete(aside)
     assert Message.objects.get(external_id=aside.ts).text == ""
+
+
+def test_mending_a_request_that_relay_asked_about_lets_it_go_on(slack, status_of):
+    ask = slack.say("@Relay close ENG-44")
+
+    slack.edit(ask, "@Relay close ENG-4")
+    slack.edit(ask, "@Relay close ENG-5")
+
+    assert (status_of("ENG-4"), status_of("ENG-5")) == ("Done", "Todo")
+    assert len(slack.replies(ask)) == 2

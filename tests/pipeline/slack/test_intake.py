@@ -5,6 +5,7 @@ from django.db import OperationalError
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from routing import understand
 from routing.models import Decision, Effect, Job, Message
 from tests.fakes.server import Answer, Fault
 from tests.fakes.slack import ANA, GROUP_DM, OTHER_BOT, OTHER_TEAM
@@ -161,3 +162,17 @@ def test_any_text_that_mentions_relay_gets_one_decision(slack, text):
     assert slack.deliver(slack.events_for(ask)[0])
 
     assert Decision.objects.filter(message__external_id=ask.ts, addressed=True).count() == 1
+
+
+def test_a_retry_that_comes_while_the_model_is_reading_is_acknowledged(slack, client, monkeypatch):
+    ask, read, statuses = slack.write("@Relay close ENG-4"), understand.read, []
+    payload = slack.events_for(ask)[0]
+
+    def slowly(*arguments, **options):
+        statuses.append(send(client, *slack.signed(payload, retry=1)).status_code)
+        return read(*arguments, **options)
+
+    monkeypatch.setattr(understand, "read", slowly)
+    assert slack.deliver(payload)
+
+    assert (statuses, Decision.objects.count(), len(slack.replies(ask))) == ([200], 1, 1)

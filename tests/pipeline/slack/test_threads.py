@@ -166,3 +166,15 @@ def test_a_channel_that_turns_private_or_changes_its_id_is_followed(slack, works
 
     assert [message.private for message in Message.objects.order_by("pk")] == [False, True, True]
     assert workspace.channels.get(name="#leads").external_id == "C0NEW"
+
+
+def test_a_request_that_a_later_one_overtook_is_still_handled_once(slack, status_of):
+    lost = slack.write("@Relay close ENG-4")
+    slack.say("@Relay show ENG-1", thread=lost)
+
+    for payload in slack.events_for(lost):
+        slack.deliver(payload, retry=2)
+    _, card = slack.replies(lost)
+    slack.click(card, "Confirm")
+
+    assert status_of("ENG-4") == "Done"

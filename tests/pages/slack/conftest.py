@@ -1,0 +1,3 @@
+from tests.support.slack import slack
+
+__all__ = ["slack"]

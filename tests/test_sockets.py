@@ -1,0 +1,44 @@
+import threading
+
+import pytest
+
+from relay import sockets
+from routing.models import Job
+from routing.workspaces import slack as slack_app
+from tests.fakes.slack import FakeSlack
+
+
+@pytest.fixture
+def slack(transactional_db, settings, monkeypatch):
+    monkeypatch.setattr(sockets, "LOOK_SECONDS", 0.05)
+    stopping = threading.Event()
+    follower = threading.Thread(target=sockets.run, args=[stopping])
+    with FakeSlack() as fake:
+        settings.SLACK_API_URL = fake.api_url
+        follower.start()
+        yield fake
+        stopping.set()
+        follower.join()
+        for thread in threading.enumerate():
+            if thread.name == "slack-socket":
+                thread.join()
+
+
+def test_the_socket_follows_the_connection_with_no_restart(slack, workspace):
+    def connect(**changes):
+        slack_app.connect_from_environment(workspace, "slack", slack.socket_env | changes)
+        slack.sockets.wait_until_open()
+
+    connect()
+    slack.say("@Relay help")
+    assert Job.objects.filter(kind="slack.message").exists()
+
+    slack.tokens["xapp-new"] = slack.tokens.pop(slack.app_token)
+    slack.sockets.drop()
+    assert "app-level token" in slack.wait_for(lambda: workspace.connections.get().problem)
+
+    connect(SLACK_APP_TOKEN="xapp-new")
+    assert workspace.connections.get().problem == ""
+
+    workspace.connections.all().delete()
+    slack.wait_for(lambda: not slack.sockets.is_open)
