@@ -4,6 +4,7 @@ from integrations.claude import UnusableReply
 from integrations.errors import ServiceError
 from routing.router import Intent
 from routing.understand import answers
+from routing.understand.grammar.hedges import has
 from routing.understand.local import EXACT, SILENT
 from routing.understand.types import Reader, Request, Understanding
 
@@ -46,6 +47,7 @@ def _certain(request: Request, local: Understanding) -> str:
         return ""
     if answers.says_only(f"{answers.THANKS}|{_GREETING}", request.text):
         return "it is only thanks or a greeting"
-    if request.thread and not request.addressed and local.to_relay < NOT_FOR_RELAY:
+    overheard = request.thread and not request.addressed and not has("relay", request.text)
+    if overheard and local.to_relay < NOT_FOR_RELAY:
         return "it is talk between people"
     return ""

@@ -37,6 +37,7 @@ def _what_to_do(text: str) -> str:
     if named and opens_with("move", plain(text)):
         return "Which status should I move it to?"
     return (
-        f"What should I do, and to which ticket? For example: “close {ticket}”,"
-        f" “assign {ticket} to me” or “create a ticket: the title”."
+        "I can find, create, move, assign, label, rename, comment on, archive and delete tickets,"
+        " and set their priority and due date. What should I do? For example:"
+        f" “close {ticket}”, “assign {ticket} to me” or “create a ticket: the title”."
     )

@@ -181,7 +181,7 @@ def test_a_correction_proposes_the_same_change_on_the_right_ticket():
     ("text", "answer", "operation", "stated"),
     [
         ("assign ENG-4", "Bo", op.SetAssignee(ticket="ENG-4", assignee="Bo"), True),
-        ("@Relay close", "ENG-4", CLOSE, True),
+        ("@Relay delete", "ENG-4", op.DeleteTicket(ticket="ENG-4"), True),
         ("deal with ENG-4", "close it", CLOSE, True),
         ("close ENG-4 tomorrow", "yes please", CLOSE, False),
     ],

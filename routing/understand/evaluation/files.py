@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
@@ -21,6 +22,7 @@ OTHER_NAMES = {
     "text": ("message", "message_text", "request", "utterance"),
     "intent": ("label", "expected", "expected_intent"),
 }
+_SAVE_AS = "In a spreadsheet, choose Save As and “CSV UTF-8”."
 _INTENTS = {intent.replace("_", ""): intent for intent in Intent}
 
 Rows = Iterator[tuple[int, dict[str, Any]]]
@@ -64,7 +66,8 @@ class Labelled(BaseModel):
 def read_file(path: Path, *, longest_text: int) -> list[Labelled]:
     """All of the file's messages. With one bad row it gives none, so no score is skewed unseen."""
     text = _text(path)
-    rows = _json_rows(text) if re.match(r'\s*(?:\{\s*"|\[\s*\{)', text) else _table_rows(text)
+    is_json = re.match(r'\s*+(?:(?:#|//|```).*+\s*+)*+(?:\{\s*+"|\[\s*+\{)', text)
+    rows = _json_rows(text) if is_json else _table_rows(text)
     labelled, problems = [], []
     for line, cells in rows:
         try:
@@ -94,10 +97,10 @@ def _text(path: Path) -> str:
         raise BadFile(f"It is over {MOST_BYTES // 1_000_000} MB. Score a part of it.")
     try:
         text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = "\0"
+    except UnicodeDecodeError as error:
+        raise BadFile(f"It is not UTF-8 text. {_SAVE_AS}") from error
     if "\0" in text:
-        raise BadFile("It is not UTF-8 text. In a spreadsheet, choose Save As and “CSV UTF-8”.")
+        raise BadFile(f"It holds NUL characters, as UTF-16 does. {_SAVE_AS}")
     if not text.strip():
         raise BadFile("It is empty.")
     return text
@@ -169,7 +172,7 @@ def _renamed(names: Iterable[str]) -> list[str]:
 
 
 def _name(words: str) -> str:
-    return "_".join(re.findall(r"[^\W_]+", words.casefold()))
+    return "_".join(re.findall(r"[^\W_]+", normalize("NFKC", words).casefold()))
 
 
 def _explain(error: ValidationError) -> str:

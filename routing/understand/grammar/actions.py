@@ -110,6 +110,11 @@ def parameters_in(text: str, action: Name) -> dict[str, str]:
         if word.start() >= position and (found := read_parameter(text, word.start(), action)):
             name, value, position = found
             values.setdefault(name, set()).add(value)
+    # "Prod" is passed on, to be asked about, so that a default does not take its place unseen.
+    for name, choices in action.parameters:
+        shortened = any_of(choice[:end] for choice in choices for end in range(4, len(choice)))
+        if name not in values and (short := pattern(rf"\b{shortened}\b").search(text)):
+            values[name] = {short[0]}
     return {
         name: said.pop() for name, said in values.items() if len(said) == 1 and name in declared
     }

@@ -1,10 +1,10 @@
 """Reads a whole message as commands: exactly, or else loosely, for the author to confirm."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from integrations.operations import GetTicket, Operation
+from integrations.operations import Comment, GetTicket, Operation, SetAssignee, SetStatus
 from routing.understand.grammar import actions, create, slots
 from routing.understand.grammar.clause import Clause
 from routing.understand.grammar.forms import FORMS
@@ -61,7 +61,20 @@ class Command:
 
 
 def read_command(text: str, vocabulary: Vocabulary) -> Command | None:
-    return _exactly(text, vocabulary) or _loosely(text, vocabulary)
+    command = _exactly(text, vocabulary) or _loosely(text, vocabulary)
+    if command is None:
+        return None
+    operations = tuple(_to_a_person(each, vocabulary.people) for each in command.operations)
+    return replace(command, operations=operations)
+
+
+def _to_a_person(operation: Operation, people: Sequence[str]) -> Operation:
+    """In "move ENG-4 to Bo", Bo is no status."""
+    if isinstance(operation, SetStatus) and not pattern(slots.KNOWN_STATUS).match(operation.status):
+        said = operation.status.casefold()
+        if any(said in (name.casefold(), *name.casefold().split()[:1]) for name in people):
+            return SetAssignee(ticket=operation.ticket, assignee=operation.status)
+    return operation
 
 
 def _exactly(original: str, vocabulary: Vocabulary) -> Command | None:
@@ -105,7 +118,18 @@ def _asks_politely(text: str) -> bool:
 
 
 def _loosely(original: str, vocabulary: Vocabulary) -> Command | None:
-    original = reworded(original)
+    as_typed = _scan(original, vocabulary)
+    # Rewording must not reach into a title or a comment.
+    if as_typed and any(
+        getattr(each, "title", "") or isinstance(each, Comment) for each in as_typed.operations
+    ):
+        return as_typed
+    direct = reworded(original)
+    return as_typed if direct == plain(original) else _scan(direct, vocabulary)
+
+
+def _scan(original: str, vocabulary: Vocabulary) -> Command | None:
+    """The commands that stand anywhere in running text."""
     text = plain(original)
     hedges = Hedges(text)
     found: dict[Hedge | None, list[Clause]] = {}

@@ -40,7 +40,7 @@ _ABOUT_THIS = rf" (?:for|about|from|out of|on|to track|with) {_THIS}{EDGE}"
 _IT = r"(?: it| this| that)?"
 _DETAILS = (
     ("assignee", rf"(?:assign(?:ed)?{_IT} to|give it to|assignee:?) ({slots.PERSON})"),
-    ("assignee", r"for (me|@\w[\w.-]*\w)"),
+    ("assignee", r"for (me|@\w[\w.-]*\w|(?-i:[A-Z][a-z]+)(?=:))"),
     ("due", rf"(?:(?:make it|set it|it's) )?due(?: date)?(?: on| by| to|:)? ({slots.DATE})"),
     ("priority", rf"(?:with |set (?:the |its )?)?{PRIORITY_WORD}(?: to|:)? ({slots.LEVEL})"),
     ("priority", rf"(?:with |as )?({slots.LEVEL})[\s-]{PRIORITY_WORD}"),
@@ -53,7 +53,7 @@ _DETAILS = (
     ),
     ("team", rf"(?:in|on|for) (?:the )?(?:team|list|project) ({QUOTED}|{WORD})"),
     ("team", rf"(?:in|on|for) (?:the )?({QUOTED}|{WORD}) (?:team|list|project)"),
-    ("team", rf"(?:in|on) ({_TEAM})"),
+    ("team", rf"(?:(?:put|file|add){_IT} )?(?:in|on) ({_TEAM})"),
 )
 # After a title, these would as likely be its last words: "export fails in CSV".
 _NEEDS_A_JOINT = r" (?!assigned to|due |with )"
@@ -96,7 +96,8 @@ def read_create(text: str, original: str, start: int) -> Clause | None:
         else:
             title = _without_details(title, text[title_start:position], fields)
             literal = bool(announced) and is_literal(plain(title), marked=words.marked)
-        fields["title"], fields["description"] = _title_and_description(title)
+        if words.quoted or pattern(rf"(?<!\w){WORD}").search(plain(title)):  # Not "for later".
+            fields["title"], fields["description"] = _title_and_description(title)
     # "Create a task that runs hourly" and "create a ticket template" may well ask for code.
     could_be_code = not announced or (noun in ("task", "story", "card") and not named)
     return Clause(

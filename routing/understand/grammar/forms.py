@@ -37,8 +37,13 @@ _DUE = r"(?:due[\s-]?date|deadline|due)"
 _OWNER = "(?:assignee|owner)"
 _TITLE = "(?:title|name)"
 _NOTE = "(?: an?| this| the following)? (?:comment|note)"
-_SAYING = r"(?: ?[:,—]\s*+| - | (?:saying|that says|to say|with)(?: that)?:? | that | (?=[\"'`]))"
-_SHOW = "show|get|open|view|display|fetch|pull up|bring up|look ?up|see|give|find|list"
+_SAYING = (
+    r"(?: ?[:,—]\s*+| - | (?:(?:saying|that says|to say)(?: that)?:?|with:|with(?= [\"'`])) "
+    r"| that | (?=[\"'`]))"
+)
+_DESCRIBES = r"(?:with|about|on|for|to|from|by|and|is|\w+ing)\b"  # What the comment is to say.
+_CLOSED_AS = f"{_MAYBE_T}(?: out)?(?: as (?:an? )?(?P<value>{slots.KNOWN_STATUS}))?"
+_SHOW = f"show|get|open(?! {NOUNS})|view|display|fetch|pull up|bring up|look ?up|see|give|find|list"
 
 
 @dataclass(frozen=True)
@@ -208,12 +213,9 @@ FORMS = (
     ),
     Form("comment", _SAYING, _comment, True, ambiguous=True),
     Form("add|leave|post", f"{_NOTE}{_SAYING}", _comment, True, ambiguous=True),
-    Form("comment", f"(?: on)? (?P<listed>{slots.REFERENCE}) ", _comment, True),
-    Form(
-        "close(?: out)?|resolve|complete",
-        f"{_MAYBE_T}(?: out)?(?: as (?:an? )?(?P<value>{slots.KNOWN_STATUS}))?",
-        _status_of("done"),
-    ),
+    Form("comment", f"(?: on)? (?P<listed>{slots.REFERENCE}) (?!{_DESCRIBES})", _comment, True),
+    Form("close(?: out)?", _CLOSED_AS, _status_of("done")),
+    Form("resolve|complete", _CLOSED_AS, _status_of("done"), ambiguous=True),
     Form("re-?open", _MAYBE_T, _status_of("open")),
     Form("cancel", _T, _status_of("canceled"), ambiguous=True),
     Form(_MOVE, f"{_ITS} (?:status|state)(?: back)?{_TO}{_STATUS}", _status),
@@ -253,7 +255,8 @@ FORMS = (
     ),
     Form(
         "search|find|look|list|show",
-        f"(?: me| for| up| in| through)?(?: the| our| all| any)? (?:{NOUNS}|{NOUN}|{TRACKER})"
+        "(?: me| for| up| in| through)?(?: the| our| all| any)? "
+        f"(?:{NOUNS}|{NOUN}|{TRACKER}|tracker)"
         "(?: (?:for|about|mentioning|matching|containing|related to|that mentions?|regarding"
         "|with) | ?: ?)",
         _search,

@@ -4,8 +4,16 @@ from integrations.operations import CreateTicket, GetTicket, ListTickets, Search
 from routing.understand.grammar.actions import find_name, mentions, parameters_in
 from routing.understand.grammar.commands import Command
 from routing.understand.grammar.filters import CONDITIONS, FILTER, read_filter
-from routing.understand.grammar.hedges import REACH, Hedges, has
-from routing.understand.grammar.slots import MOST_TICKETS, NOUN, NOUNS, PERSON, references
+from routing.understand.grammar.hedges import REACH, Hedges, has, opens_with
+from routing.understand.grammar.slots import (
+    LEVEL,
+    LISTED,
+    MOST_TICKETS,
+    NOUN,
+    NOUNS,
+    PERSON,
+    references,
+)
 from routing.understand.grammar.words import END, OPENING, pattern, plain, tidy
 from routing.understand.types import Vocabulary
 
@@ -17,9 +25,14 @@ _LISTS = (
         rf" (?P<a>{FILTER}){_THERE}",
         "{a}",
     ),
-    (rf"what(?:'s|s| is)?(?P<a>(?= \w){CONDITIONS})", "tickets{a}"),
+    (rf"(?:(?:show|list|tell)(?: me)? )?what(?:'s|s| is)?(?P<a>(?= \w){CONDITIONS})", "tickets{a}"),
     (rf"(?:what|which|how many) (?P<a>{FILTER}) do i have", "my {a}"),
     (rf"do i have (?:any )?(?P<a>{FILTER})", "my {a}"),
+    (rf"(?P<a>{FILTER})", "{a}"),
+    (
+        rf"(?:show|list)(?: me)? (?:the )?(?P<a>backlog|unassigned|overdue|{LEVEL})(?: ones)?",
+        "{a} tickets",
+    ),
     (r"what am i working on", "my open tickets"),
     (rf"what(?:'s| is) (?P<a>{PERSON}) working on", "open tickets assigned to {a}"),
 )
@@ -27,13 +40,22 @@ _SEARCH = (
     rf"\b(?:{NOUNS}|{NOUN}) (?:about|for|on|mentioning|regarding|related to) ([^?.\n]{{1,200}})"
 )
 _WANTS_A_TICKET = (
-    r"\b(?:creat\w+|fil(?:e|ing)|open(?:ing)?|mak(?:e|ing)|log(?:ging)?|rais\w+|add|needs?|get"
-    r"|deserves|worth) (?:an?|another)(?: [\w-]+){0,2} (?:ticket|issue|bug|task)\b"
+    r"\b(?:(?:(?:i|we) )?(?:needs?|want|'d like|get)|creat\w+|fil(?:e|ing)|open(?:ing)?|mak"
+    r"(?:e|ing)"
+    r"|log(?:ging)?|rais\w+|add|put|deserves|worth|have|into)"
+    rf" (?:an?|another|its own)(?: [\w-]+){{0,2}} (?:{NOUN}|feature request|follow[\s-]?up)\b"
+)
+_LOOKS = (
+    r"show|list|find|search|look|see|get|grab|pull|view|what|what's|which|any|details|status of"
 )
 _CHANGES = (
-    r"clos(?:e|ing)|(?:re|un)?assign(?:ing)?|mov(?:e|ing)|set|mark|change|update|delete|remove"
-    r"|(?:un)?archive|add|rename|label|tag|comment|bump|put|make|give(?! me)|take|reopen|link|merge"
-    r"|split|(?:de)?prioriti[sz]e|create|file|cancel|restore|escalate|estimate"
+    r"clos(?:e|ed|ing)|\w*assign|mov(?:e|ing)|set|mark|change|update|delete|remove|\w*archive|add"
+    r"|rename|label|tag|bump|put|make|take|reopen|link|merge|create|file|cancel|restore"
+)
+_UNDOES = r"cancel|stop|abort|kill|halt|revert|roll ?back|undo"
+ONLY_STARTS = (
+    "I can start a saved action, but not undo one, and I have done nothing. A run that is still"
+    " going has a Cancel button. Is there something I should start?"
 )
 
 
@@ -51,7 +73,8 @@ def guess_operations(text: str) -> Command:
         return Command(operations=(CreateTicket(),), hedge=Hedges(text).around(*wanted.span()))
     if listing := asks_for_list(text):
         return Command(operations=(listing,))
-    if has(_CHANGES, text):
+    only_ids = pattern(rf"{OPENING}{LISTED}{END}").match(text)
+    if has(_CHANGES, text) or not (only_ids or has(_LOOKS, text)):
         return Command()
     if named := references(text)[:MOST_TICKETS]:
         return Command(operations=tuple(GetTicket(ticket=ticket) for ticket in named))
@@ -70,6 +93,8 @@ def guess_action(text: str, vocabulary: Vocabulary) -> Command:
     named = {find_name(actions, found[1]): found for found in spellings.values()}
     if len(named) != 1:
         return Command()
+    if opens_with(_UNDOES, text):
+        return Command(problem=ONLY_STARTS)
     [(action, found)] = named.items()
     return Command(
         action=found[1],

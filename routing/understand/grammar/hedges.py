@@ -39,7 +39,10 @@ IF = (
     r"|on (?:\w+'s )?(?:approval|success|merge|green|completion|sign-?off|confirmation|go-ahead)"
     r"|should (?:the|it|ci|they|he|she|you|nobody|no one)"
 )
-WHEN = r"when|whenever|once|after|afterwards?|until|till|til|before|as soon as|upon|pending|while"
+WHEN = (
+    r"when|whenever|once(?! again| more)|after|afterwards?|until|till|til|before|as soon as|upon"
+    r"|pending|while"
+)
 LATER_WORD = (
     r"tomorrow|tmrw?|tonight|later|eventually|some ?(?:time|day)|soon|overnight|eod|eow|noon"
     rf"|midnight|daily|nightly|weekly|hourly|{WEEKDAY}"
@@ -80,7 +83,8 @@ _ASKS_ABOUT = (
 )
 _SUBJECT = r"i|we|you|he|she|they|someone|somebody"
 _REPORTS = (
-    rf"(?:\b(?:{_SUBJECT})(?:'ll|'ve|'d| have| had| just| already| usually| always)*+|\bi can"
+    rf"(?:(?<!can\s)(?<!could\s)\b(?:{_SUBJECT})"
+    r"(?:'ll|'ve|'d| have| had| just| already| usually| always)*+|\bi can"
     r"|\b(?:will|gonna|already|did|ran|has|let me|lemme|(?:going|about|tried|used|planning) to))"
     r"(?: (?:just|now|also|probably|go|then))?\s*+$"
     r"|\b(?:said|says?|saying|told|wrote|writes?|typed?|typing|asked|suggested|tried|e\.g"
@@ -134,7 +138,11 @@ class Hedges:
         ):
             return Hedge.CONDITION
         talked_of = skip(r" (?:is|was|would|seems|sounds)\b", after, 0) is not None
-        if talked_of or pattern(_REPORTS).search(before) or has(f"{HEARSAY}|{_PAST}", reason):
+        if (
+            talked_of
+            or pattern(_REPORTS).search(before.rpartition(" so ")[2])
+            or has(f"{HEARSAY}|{_PAST}", reason)
+        ):
             return Hedge.REPORT
         return None
 

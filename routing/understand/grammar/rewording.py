@@ -1,55 +1,88 @@
 """Puts roundabout requests into the grammar's own words. What comes of that is never `stated`."""
 
+import re
+
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from routing.understand.grammar.slots import REFERENCE, WORD
-from routing.understand.grammar.words import OPENING, QUOTED, pattern, plain
+from routing.understand.grammar.slots import IT, KNOWN_STATUS, LEVEL, NOUN, REFERENCE, TRACKER, WORD
+from routing.understand.grammar.words import END, OPENING, pattern, plain
 
-_PARTICIPLES = {
-    "closed": "close", "reopened": "reopen", "assigned": "assign", "reassigned": "assign",
-    "moved": "move", "marked": "mark", "set": "set", "archived": "archive", "deleted": "delete",
-    "restored": "restore", "renamed": "rename", "labelled": "label", "labeled": "label",
-    "tagged": "tag", "cancelled": "cancel", "canceled": "cancel", "unassigned": "unassign",
-}  # fmt: skip
-_OFTEN_MISTYPED = ("close", "assign", "archive", "delete", "reopen", "create", "comment", "move")
+_VERBS = ("close", "reopen", "assign", "reassign", "unassign", "move", "mark", "set", "archive",
+          "delete", "restore", "rename", "label", "tag", "cancel", "bump")  # fmt: skip
+_OFTEN_MISTYPED = (*_VERBS[:3], "move", "archive", "delete", "create", "comment", "ticket", "issue")
 _OTHER_WORDS = ("clone", "chose", "lose", "love", "more", "mode", "commend", "crate", "movie")
-_PLAIN_VERB = "close|archive|reopen|unassign|restore"
-_REWORDINGS = (
-    (rf"\b({_PLAIN_VERB}) (?:and|&) (\w+) ({REFERENCE})", r"\1 \3 and \2 \3"),
+
+_STEM = rf"(?P<stem>{'|'.join(verb.rstrip('e') for verb in _VERBS)})[tgl]?"
+_TICKET = rf"(?<![\w/-])(?P<ticket>{REFERENCE}|{IT})"
+_ID = rf"(?<![\w/-])({REFERENCE})"
+_MUST = r"(?:should|can|must|needs to|has to)(?: probably| now)?"
+_INFLECTED = (
+    rf"{_TICKET} {_MUST} be {_STEM}(?:ed)?\b",
+    rf"\b(?:can|could) {_TICKET} be {_STEM}(?:ed)?\b",
+    r"\b(?:(?:i|we)(?: need| want|'d like| would like)|(?:can|could) (?:i|we) "
+    rf"(?:get|have)) {_TICKET} {_STEM}ed\b",
+    rf"{_TICKET} needs {_STEM}ing\b",
+    rf"\bmind {_STEM}ing {_TICKET}",
+)
+_BARE = r"(close|re-?open|archive|unassign)"
+_THIS = r"(?:this|that|it)"
+_NEW = "create a ticket"
+_ROUNDABOUT = (
+    (rf"\b{_BARE} (?:and|&) (\w+) {_ID}", r"\1 \3 and \2 \3"),
+    (rf"(\A{OPENING}|\bplease ){_BARE}(?: {NOUN})?(?={END}|,)", r"\1\2 it"),
+    (rf"(\A{OPENING}assign) (me|@\w+)(?={END})", r"\1 it to \2"),
+    (rf"\b(?:i'?ll|i will|i can|let me) (?:take|grab|pick up) {_ID}", r"assign \1 to me"),
+    (rf"\badd (?!comment|note|me\b)({WORD}) to {_ID}", r"label \2 \1"),
+    (rf"\b(?:as (?:an? )?|an? )dup(?:licate|e) of {REFERENCE}(?=[.!]?{END})", "as duplicate"),
+    (rf"\bescalate {_ID}(?={END})", r"make \1 urgent"),
+    (rf"{_ID} {_MUST} be (?={LEVEL}|{KNOWN_STATUS})", r"set \1 to "),
+    (rf"(\A{OPENING}){_ID} (?={LEVEL}|{KNOWN_STATUS})", r"\1set \2 to "),
+    (rf"{_ID} {_MUST} go(?: back)? to\b", r"move \1 to"),
+    (rf"(\A{OPENING}){_ID} to\b", r"\1move \2 to"),
     (
-        rf"\b(?:i['’]?ll|i will|i can|let me) (?:take|grab|pick up) ({REFERENCE})",
-        r"assign \1 to me",
+        r"\b(?:create|file|open|make|raise|draft|spin up|start|generate|write) (?:an?|one)"
+        r"(?: separate| tracking| quick| github| jira)? (ticket|issue)\b",
+        r"create a \1",
     ),
-    (rf"\badd (?!comment|note|me\b)({WORD}) to ({REFERENCE})", r"label \2 \1"),
-    (rf"\b(as (?:an? )?duplicate) of {REFERENCE}", r"\1"),
-    (rf"\bwith (?:the |an? )?(?:comment|note):? (?={QUOTED})", "and comment "),
+    (rf"(?<!to\s)\b(?:file|log|track|ticket) {_THIS}(?={END}|[,.]| and\b)", _NEW),
+    (rf"(\A{OPENING})(?:ticket|issue)(?= for {_THIS}\b| please| pls)", rf"\1{_NEW}"),
+    (
+        r"\b(?:put|add|stick|throw|get|save|write|capture|record|report|jot|track|log"
+        rf"|file) {_THIS}"
+        rf"(?: up| down)? (?:as an?(?: separate| new)? {NOUN}|(?:in|into|to) "
+        rf"(?:the tracker|{TRACKER}))\b",
+        _NEW,
+    ),
 )
 
 
 def reworded(text: str) -> str:
-    text = _active_voice(_respelt(text))
-    for roundabout, direct in _REWORDINGS:
+    text = _respelt(plain(text))
+    for form in _INFLECTED:
+        text = pattern(form).sub(_as_an_order, text)
+    for roundabout, direct in _ROUNDABOUT:
         text = pattern(roundabout).sub(direct, text)
     return text
 
 
+def _as_an_order(found: re.Match[str]) -> str:
+    stem = found["stem"].lower()
+    verb = next((verb for verb in _VERBS if verb.rstrip("e") == stem), stem)
+    return f"{verb} {found['ticket']}"
+
+
 def _respelt(text: str) -> str:
-    """Put a mistyped first verb right: "clsoe ENG-4"."""
-    found = pattern(rf"{OPENING}([a-z]{{4,9}})\b").match(plain(text))
-    word = found[1].lower() if found else ""
-    near = process.extractOne(word, _OFTEN_MISTYPED, scorer=OSA.distance, score_cutoff=1)
-    if not found or not near or word in _OTHER_WORDS or word.endswith(("ed", "es", "ns", "ts")):
-        return text
-    return text[: found.start(1)] + near[0] + text[found.end(1) :]
+    """Put mistyped words right where a message opens: "clsoe ENG-4", "creat a tiket"."""
 
+    def nearest(found: re.Match[str]) -> str:
+        word = found[0].lower()
+        if word in _OTHER_WORDS or word.endswith(("d", "s", "r")):
+            return found[0]
+        near = process.extractOne(word, _OFTEN_MISTYPED, scorer=OSA.distance, score_cutoff=1)
+        return near[0] if near else found[0]
 
-def _active_voice(text: str) -> str:
-    """Turn "ENG-4 can be closed" into "close ENG-4"."""
-    passive = (
-        rf"(?<![\w/-])({REFERENCE}) (?:should|can|must|needs to|has to) "
-        rf"(?:probably |now )?be ({'|'.join(_PARTICIPLES)})\b"
-    )
-    return pattern(passive).sub(
-        lambda found: f"{_PARTICIPLES[found[2].casefold()]} {found[1]}", text
+    opening = rf"\A({OPENING})([a-z]++(?: an? [a-z]++)?)"
+    return pattern(opening).sub(
+        lambda found: found[1] + pattern(r"\b[a-z]{4,9}\b").sub(nearest, found[2]), text
     )

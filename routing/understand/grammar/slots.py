@@ -16,6 +16,7 @@ _NEVER_IN_A_NAME = (
     r"|\w+n't|dont|is|was|are|were|be|been|has|had|did|does|will|would|should|could|can|may|might"
     r"|i|we|you|he|she|they|it|him|her|them|this|that|these|those|who|which|what|why|how|the|an?"
     r"|my|said|says|please|pls|plz|thanks|thx|ty|now|too|again|instead|asap|already|also|next|due"
+    r"|such|some|any|each|appropriate(?:ly)?|relevant|similar|related|yourself"
     r"|jk|nvm|lol|right|failed|worked|works|relay|someone|somebody|whoever"
 )
 WORD = rf"(?!(?:{_NEVER_IN_A_NAME}){EDGE})\w(?:[\w/-]|[.':](?=\w)){{0,60}}+"
@@ -54,7 +55,7 @@ KNOWN_STATUS = (
     r"(?:done|closed?|complete(?:d)?|finished|resolved|fixed|(?:re-?)?open(?:ed)?|to[\s-]?do"
     r"|backlog"
     r"|triage|in[\s-]progress|wip|started|not started|(?:in )?(?:code )?review|blocked|on hold"
-    r"|cancell?ed|won'?t ?(?:fix|do)|duplicate|(?:in )?(?:qa|testing)"
+    r"|cancell?ed|won'?t ?(?:fix|do)|not planned|duplicate|(?:in )?(?:qa|testing)"
     rf"|(?:ready|waiting) (?:for|to|on) {WORD}){EDGE}"
 )
 STATUS = rf"(?:{QUOTED}|{KNOWN_STATUS}|(?!{KNOWN_STATUS})(?:in )?{WORD}(?: {WORD}){{0,2}})"

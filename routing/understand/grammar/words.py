@@ -33,7 +33,7 @@ _EMOJI = r":(?:pray|\w*smil\w+|\+1|thumbsup|rocket|ship|tada|wave):|[🙏🙂�
 
 OPENING = rf"(?:[\s,.:;!*•—-]|{_EMOJI}|\d{{1,2}}[.)]\s|(?:{_OPENERS})(?![\w'-]))*+"
 CLOSING = rf"(?:{_EMOJI}|[\s,.;!?*…—-]|(?:{_CLOSERS})(?![\w'-])){{0,60}}+"
-_JOINT = r"(?:[,;&+\n]|[.!?](?=\s)|(?<=\s)(?:and|then|plus)(?=\s))"
+_JOINT = r"(?:[,;&+\n]|[.!?](?=\s)|(?<=\s)(?:and|then|plus|with(?: the| an?)?(?= comment\b))(?=\s))"
 # Between two commands. It holds a joint, so "close ENG-1 close ENG-2" is not two.
 SEPARATOR = rf"(?:[^\S\n]|(?:{_PLEASE})\b){{0,20}}+{_JOINT}{OPENING}"
 END = rf"{CLOSING}\s*+\Z"
