@@ -1,5 +1,6 @@
 """The record of what Relay decided. It holds nobody's words, and it never changes."""
 
+from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any, NoReturn
 
@@ -14,6 +15,11 @@ from routing.router import Facts, Intent, Outcome, Route
 
 FACT_NAMES = tuple(field.name for field in fields(Facts))
 OFTEN_BLANK = ("guard", "action", "ticket")
+
+
+def facts_of(columns: Mapping[str, Any]) -> Facts:
+    values = {name: columns[name] for name in FACT_NAMES}
+    return Facts(**values | {"intent": Intent(values["intent"])})
 
 
 def _filter_index(column: str) -> models.Index:
@@ -102,5 +108,4 @@ class Decision(models.Model):
 
     @property
     def facts(self) -> Facts:
-        values = {name: getattr(self, name) for name in FACT_NAMES}
-        return Facts(**values | {"intent": Intent(self.intent)})
+        return facts_of(vars(self))

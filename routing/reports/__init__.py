@@ -1,0 +1,5 @@
+"""Reading the log, and erasing its old text."""
+
+from routing.reports import retention
+
+__all__ = ["retention"]

@@ -1,0 +1,66 @@
+"""The log as a list, and its export."""
+
+from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_GET
+from django_htmx.http import HttpResponseClientRedirect, push_url
+
+from relay.pages.access import ADMIN, SUPPORT, PageRequest, requires
+from relay.pages.log.filters import FilterForm
+from routing import audit
+from routing.models import Decision
+from routing.reports import export, slack_links
+from routing.reports.listing import Listing
+
+FORMATS = {
+    "csv": (export.as_csv, "text/csv; charset=utf-8"),
+    "jsonl": (export.as_json_lines, "application/x-ndjson"),
+}
+
+
+@requires(SUPPORT, ADMIN)
+@require_GET
+def log(request: PageRequest) -> HttpResponse:
+    workspace = request.workspace
+    form = FilterForm(request.GET, workspace)
+    context: dict[str, object] = {"form": form}
+    if link := slack_links.parse(request.GET.get("q", "")):
+        found = slack_links.trace(workspace, link)
+        if isinstance(found, Decision):
+            page = redirect("decision", workspace.slug, found.pk)
+            return HttpResponseClientRedirect(page.url) if request.htmx else page
+        context["unread"] = found
+    elif form.is_valid():
+        before, after = (_id(request.GET.get(name, "")) for name in ("before", "after"))
+        context["page"] = Listing(workspace, form.criteria()).page(before=before, after=after)
+
+    if not request.htmx or request.htmx.history_restore_request:
+        return render(request, "log/list.html", context)
+    # The browser sends every field, so the address gets only those that are set.
+    query = form.query if form.is_valid() else request.GET.urlencode()
+    address = f"{request.path}?{query}" if query else request.path
+    return push_url(render(request, "log/results.html", context), address)
+
+
+@requires(SUPPORT, ADMIN)
+@require_GET
+def download(request: PageRequest) -> HttpResponseBase:
+    workspace, kind = request.workspace, request.GET.get("format", "csv").lower()
+    if kind not in FORMATS:
+        raise Http404
+    form = FilterForm(request.GET, workspace)
+    if not form.is_valid():
+        return render(request, "log/list.html", {"form": form}, status=400)
+    write, content_type = FORMATS[kind]
+    audit.record("log.exported", workspace=workspace, actor=request.person, subject=kind)
+    name = f"relay-{workspace.slug}-{timezone.now():%F}.{kind}"
+    return StreamingHttpResponse(
+        write(Listing(workspace, form.criteria())),
+        content_type=content_type,
+        headers={"Content-Disposition": f'attachment; filename="{name}"'},
+    )
+
+
+def _id(text: str) -> int | None:
+    return int(text) if text.isdecimal() and len(text) < 19 else None

@@ -1,0 +1,52 @@
+"""Settings → Workflow."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_http_methods
+
+from relay.pages.access import ADMIN, PageRequest, requires
+from relay.pages.log.overview import PERIODS, period
+from relay.pages.workflow.forms import LimitsForm, ThresholdForm
+from relay.pages.workflow.preview import arrange
+from relay.templatetags.log import threshold
+from routing import spending
+from routing.models import Workspace
+from routing.reports.replay import MOST_DECISIONS, replay
+from routing.workspaces.editing import change
+
+
+@requires(ADMIN)
+@require_http_methods(["GET", "POST"])
+def workflow(request: PageRequest) -> HttpResponse:
+    """A threshold in the URL is only tried out. Each form is saved when its fields are posted."""
+    workspace, posted = request.workspace, request.POST
+    given = posted if request.method == "POST" else request.GET
+    saved = {"threshold": threshold(workspace.threshold)}
+    trial = ThresholdForm(given if "threshold" in given else saved)
+    if request.htmx and request.method == "GET":
+        return render(request, "workflow/preview.html", _preview(request, trial))
+
+    limits_posted = not posted.keys().isdisjoint(LimitsForm.base_fields)
+    # Its own copy of the row, since a ModelForm writes even refused values onto its instance.
+    row = Workspace.objects.get(pk=workspace.pk)
+    limits = LimitsForm(posted if limits_posted else None, instance=row)
+    forms = [*([trial] if "threshold" in posted else []), *([limits] if limits_posted else [])]
+    if forms and all(form.is_valid() for form in forms):
+        values = {name: value for form in forms for name, value in form.cleaned_data.items()}
+        change(workspace, values, actor=request.person)
+        messages.success(request, "Saved.")
+        return redirect("workflow", workspace.slug)
+    context = {"limits": limits, "periods": PERIODS, "spent": spending.spent_today(workspace)}
+    return render(request, "workflow/page.html", context | _preview(request, trial))
+
+
+def _preview(request: PageRequest, trial: ThresholdForm) -> dict[str, Any]:
+    workspace, days = request.workspace, period(request)
+    proposed = trial.cleaned_data["threshold"] if trial.is_valid() else workspace.threshold
+    result = replay(workspace, proposed, since=timezone.now() - timedelta(days=days))
+    return {"trial": trial, "days": days, "most": MOST_DECISIONS, **arrange(result)}

@@ -1,0 +1,102 @@
+"""From a pasted Slack link to that message's decision, or to the reason why there is none."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from routing.models import Decision, Job, Service, Source, Workspace, thread_key
+
+_LINK = re.compile(
+    r"slack(?:-gov)?\.com/(?:archives/(?P<channel>\w{1,30})(?:/p(?P<stamp>\d{16}))?"
+    r"|client/\w{1,30}/(?P<open>\w{1,30})"
+    r"(?:/thread/(?P<pane>\w{1,30})-(?P<root>\d{10}\.\d{6}))?)",
+    re.IGNORECASE | re.ASCII,
+)
+_THREAD = re.compile(r"thread_ts=(\d{10}\.\d{6})", re.ASCII)
+ONLY_REQUESTS = (
+    "Relay reads a message only if it mentions Relay, opens with its name, is a DM to it, or"
+    " follows one of these in a thread."
+)
+
+
+@dataclass(frozen=True)
+class Link:
+    channel: str
+    ts: str  # Empty in a link to a whole channel.
+    root_ts: str
+
+
+@dataclass(frozen=True)
+class NoDecision:
+    why: str
+    nearest: Decision | None = None  # In the same thread.
+
+
+def parse(text: str) -> Link | None:
+    if not (found := _LINK.search(text)):
+        return None
+    stamp, in_thread = found["stamp"], _THREAD.search(text)
+    ts = f"{stamp[:10]}.{stamp[10:]}" if stamp else found["root"] or ""
+    channel = found["channel"] or found["pane"] or found["open"]
+    return Link(channel.upper(), ts, in_thread[1] if in_thread else ts)
+
+
+def trace(workspace: Workspace, link: Link) -> Decision | NoDecision:
+    if not link.ts:
+        return NoDecision("That links to a channel. In Slack, choose Copy link on one message.")
+    channel = workspace.channels.filter(source=Source.SLACK, external_id=link.channel).first()
+    threads = workspace.threads.filter(channel=channel) if channel else workspace.threads.none()
+    thread = threads.filter(external_id=link.root_ts).first()
+    # An edit that first addresses a message to Relay stores it again. A link to a reply can have
+    # lost its thread_ts, so with no such thread the whole channel is looked through.
+    copies = workspace.messages.filter(
+        thread__in=[thread] if thread else threads.values("pk"),
+        external_id__in=[link.ts, f"{link.ts}:edited"],
+    )
+    message = copies.select_related("decision", "thread").order_by("pk").last()
+    if decision := getattr(message, "decision", None):
+        return decision
+    thread = message.thread if message else thread
+    in_thread = Decision.objects.filter(message__thread=thread).order_by("pk")
+    nearest = in_thread.first() if thread else None
+
+    if message and message.handled:
+        return NoDecision(
+            "It was written before anyone called Relay into the thread. Relay fetched it later,"
+            " as context only.",
+            nearest,
+        )
+    key = thread_key(workspace.pk, Source.SLACK, link.channel, link.root_ts)
+    unfinished = workspace.jobs.filter(key=key, arguments__message__ts=link.ts)
+    job = unfinished.first()  # A finished job has no arguments.
+    if job and job.state == Job.State.FAILED:
+        return NoDecision(
+            "Relay received it, but reading it kept failing and it was set aside. An admin can"
+            " retry it in Settings → Jobs.",
+            nearest,
+        )
+    if job or message:
+        return NoDecision("Relay has received it, and has not decided on it yet.", nearest)
+    if thread:
+        return NoDecision(
+            "Relay knows this thread but never read this message. It does not read bots, its own"
+            " posts or notices such as someone joining. Otherwise, Slack did not deliver it.",
+            nearest,
+        )
+    return NoDecision(_why_unseen(workspace, link, channel_known=channel is not None))
+
+
+def _why_unseen(workspace: Workspace, link: Link, *, channel_known: bool) -> str:
+    if not workspace.connections.filter(service=Service.SLACK, owner=None).exists():
+        return "This workspace is not connected to Slack, so Relay receives nothing from it."
+    if datetime.fromtimestamp(float(link.ts), UTC) < workspace.created_at:
+        return "It was written before this workspace was set up."
+    if not channel_known:
+        return (
+            "No request has ever reached Relay from that conversation. Check that Relay has been"
+            f" invited to it. {ONLY_REQUESTS}"
+        )
+    return (
+        f"Nobody has called Relay into that thread. {ONLY_REQUESTS} All other talk is dropped"
+        " unread. If this message did call Relay, Slack did not deliver it."
+    )

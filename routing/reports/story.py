@@ -1,0 +1,90 @@
+"""One decision in full: what was said around it, and its way through the router."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from routing.models import Decision, Message, Person, Reply
+from routing.router import GUARDS, RULES, Route
+from routing.understand.types import RELAY
+
+CONTEXT_BEFORE, CONTEXT_AFTER = 15, 5
+
+
+@dataclass(frozen=True)
+class Reader:
+    person: Person
+    revealed: bool = False  # An admin has asked to see private text, and that has been logged.
+
+    def may_read(self, message: Message) -> bool:
+        """Whether they may see the message's text, and all that derives from it."""
+        owner_id = message.on_behalf_of_id or message.author_id
+        return not message.private or self.revealed or self.person.pk == owner_id
+
+
+@dataclass(frozen=True)
+class Line:
+    speaker: str
+    at: datetime
+    text: str
+    hidden: bool
+    erased: bool
+    message: Message | None = None  # None for Relay's own.
+    trouble: str = ""  # Why a reply is not in the thread.
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    condition: str
+    state: str  # "passed", "fired", "outranked" or "unreached".
+    result: str = ""
+
+
+def thread_around(message: Message, reader: Reader) -> list[Line]:
+    others = message.thread.messages.exclude(pk=message.pk).select_related("author", "decision")
+    before = others.filter(sent_at__lte=message.sent_at).order_by("-sent_at", "-pk")
+    after = others.filter(sent_at__gt=message.sent_at).order_by("sent_at", "pk")
+    messages = [*list(before[:CONTEXT_BEFORE])[::-1], message, *after[:CONTEXT_AFTER]]
+    # What Relay wrote to one person alone is never part of the thread.
+    replies = list(Reply.objects.filter(message__in=messages, recipient=None).order_by("pk"))
+
+    lines = []
+    for said in messages:
+        lines.append(_line(said, reader, said.author.name, said.sent_at, said.text, message=said))
+        for reply in (reply for reply in replies if reply.message_id == said.pk):
+            trouble = "" if reply.state == Reply.State.DONE else reply.get_state_display()
+            lines.append(_line(said, reader, RELAY, reply.created_at, reply.text, trouble=trouble))
+    return lines
+
+
+def rule_steps(decision: Decision) -> list[Step]:
+    steps = []
+    for rule in RULES:
+        state, result = "passed" if rule.number < decision.rule else "unreached", ""
+        if rule.number == decision.rule:
+            state = "fired"
+            result = next(branch.reason for branch in rule.branches if branch.when(decision.facts))
+        steps.append(Step(str(rule.number), rule.condition, state, result))
+    return steps
+
+
+def guard_steps(decision: Decision) -> list[Step]:
+    route = Route(decision.route)
+
+    def state(name: str, applies: bool) -> str:
+        if route is Route.IGNORE:
+            return "unreached"
+        return "fired" if name == decision.guard else "outranked" if applies else "passed"
+
+    return [
+        Step(guard.name, guard.reason, state(guard.name, guard.when(decision.facts, route)))
+        for guard in GUARDS
+    ]
+
+
+def _line(
+    source: Message, reader: Reader, speaker: str, at: datetime, text: str, **rest: Any
+) -> Line:
+    hidden = not (source.erased or reader.may_read(source))
+    return Line(speaker, at, "" if hidden else text, hidden, source.erased, **rest)
