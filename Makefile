@@ -16,7 +16,7 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 	$(BIN)/relay makemigrations --check --dry-run
 
-bench: .venv/.bench
+bench: .venv/.bench .venv/semantic-router
 	$(BIN)/python -m benchmarks $(ARGS)
 
 .venv/.installed: pyproject.toml
@@ -27,3 +27,7 @@ bench: .venv/.bench
 .venv/.dev .venv/.bench: .venv/.%: .venv/.installed
 	$(BIN)/pip install --quiet --editable '.[$*]'
 	touch $@
+
+# In a folder of its own, since it needs an older `tokenizers` than Relay does.
+.venv/semantic-router: | .venv/.installed
+	$(BIN)/pip install --quiet --target $@ semantic-router==1.1.1

@@ -26,13 +26,18 @@ THREADS = {Queue.DECIDE: 8, Queue.DELIVER: 4, Queue.ANSWER: 4, Queue.WORK: 4, Qu
 SWEEP_SECONDS = 0.5
 RENEW_SECONDS = LEASE.total_seconds() / 5
 GRACE_SECONDS = 20
+FIRST_START = "Downloading and training the built-in model. This takes about a minute, once."
 
 
 def start() -> None:
+    slow = threading.Timer(5, print, [FIRST_START], {"flush": True})
+    slow.start()
     try:
         understand.warm_up()
     except ServiceError as error:  # Each message tries again, and says so if it fails.
         print(error, file=sys.stderr)
+    finally:
+        slow.cancel()
     # One controller for each queue: on a shared one, quick jobs wait behind slow ones.
     for queue, threads in THREADS.items():
         app = make_app()  # An app has one choice of queues, for all its controllers.

@@ -1,16 +1,27 @@
+from collections.abc import Callable
+
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from relay.hooks import clickup, linear, slack
 
-# A signature, not a session, vouches for these.
+
+# A signature, not a session, vouches for a hook.
+@login_not_required
+@csrf_exempt
+@require_POST
+def hook(request: HttpRequest, slug: str, receive: Callable[..., HttpResponse]) -> HttpResponse:
+    length = request.META.get("CONTENT_LENGTH") or "0"
+    if int(length) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+        return HttpResponse("A body can be 1 MB at most.", status=413, content_type="text/plain")
+    return receive(request, slug)
+
+
 urlpatterns = [
-    path(
-        f"hooks/<slug:slug>/{name}",
-        login_not_required(csrf_exempt(require_POST(hook.receive))),
-        name=f"{name}-hook",
-    )
-    for name, hook in {"slack": slack, "linear": linear, "clickup": clickup}.items()
+    path(f"hooks/<slug:slug>/{name}", hook, {"receive": service.receive}, name=f"{name}-hook")
+    for name, service in {"slack": slack, "linear": linear, "clickup": clickup}.items()
 ]

@@ -27,11 +27,17 @@ class Secrets(dict[str, str]):
         return f"<secrets: {', '.join(self)}>"
 
 
-class SecretsField(models.TextField):
+class SecretsField(models.Field):
     """Names and their secret values, encrypted at rest. No form or admin page can show it."""
+
+    _pyi_private_set_type: dict[str, str]
+    _pyi_private_get_type: dict[str, str]
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **{"default": dict, "editable": False, "blank": True, **options})
+
+    def get_internal_type(self) -> str:
+        return "TextField"
 
     def from_db_value(self, value: str, *unused: object) -> Secrets:
         return Secrets(json.loads(cipher().decrypt(value)))
@@ -39,7 +45,7 @@ class SecretsField(models.TextField):
     def to_python(self, value: Any) -> Any:
         return self.from_db_value(value) if isinstance(value, str) else value
 
-    def get_prep_value(self, value: dict[str, str]) -> str:
+    def get_prep_value(self, value: Any) -> str:
         return cipher().encrypt(json.dumps(value).encode()).decode()
 
     def value_to_string(self, obj: models.Model) -> str:

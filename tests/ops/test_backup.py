@@ -25,6 +25,8 @@ def backed_up(tmp_path_factory):
         relay.run("sample")
         relay.run("connect", "slack", "--workspace", "sample")
         relay.serve()
+        slack.wait_for(lambda: slack.calls_to("users.list"))  # The chore that would change rows.
+        relay.wait_until_idle()
         slack.hook = f"{relay.url}/hooks/sample/slack"
         slack.wait_for_reply(slack.say("@Relay close ENG-4 ✅", user=BEN))
         cards = [slack.wait_for_reply(slack.say(f"@Relay delete ENG-{n}")) for n in (1, 2)]

@@ -16,6 +16,12 @@ CHECKOUT = Path(__file__).parents[2]
 # TEST_RELAY_COMMAND names an installed copy to run in place of this checkout.
 INSTALLED = os.environ.get("TEST_RELAY_COMMAND")
 COMMAND = [INSTALLED] if INSTALLED else [sys.executable, str(CHECKOUT / "manage.py")]
+UNTIL_IDLE = """
+import time
+unfinished = Job.objects.filter(state__in=["waiting", "running"])
+while unfinished.exclude(kind__in=["approval.remind", "approval.expire"]).exists():
+    time.sleep(0.2)
+"""
 
 
 def free_port():
@@ -65,6 +71,9 @@ class Relay:
     def python(self, source):
         """Run code with Relay's models imported, and return what it prints."""
         return self.run("shell", "-v0", "-c", source).stdout.strip()
+
+    def wait_until_idle(self):
+        self.python(UNTIL_IDLE)
 
     def log(self, workspace="sample"):
         lines = self.run("log", "--workspace", workspace).stdout.splitlines()
