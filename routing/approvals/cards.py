@@ -1,6 +1,6 @@
 """An approval as people see it in a conversation. Built by code from what is stored."""
 
-from integrations.chat import Button, plain
+from integrations.chat import Button, link, plain
 from routing.approvals.rights import approvers, ending
 from routing.conversations import replies
 from routing.conversations.links import console_url
@@ -57,7 +57,8 @@ def _card(approval: Approval, *, private: bool) -> tuple[str, list[Button]]:
     decision = approval.decision
     parts = [f"**{plain(approval.title)}**", approval.details]
     if private:
-        parts.append(plain(f"Asked for by {decision.author} in {decision.channel}."))
+        place = link(str(decision.channel), decision.message.url)
+        parts.append(f"Asked for by {plain(decision.author.name)} in {place}.")
     parts.append(plain(_status(approval)))
     buttons = _buttons(approval, private=private)
     if url := console_url(approval.workspace, f"approvals/{approval.pk}/"):

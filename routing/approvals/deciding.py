@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from routing import audit, jobs
 from routing.approvals import cards, rights
+from routing.conversations import questions
 from routing.conversations.buttons import Refused
 from routing.conversations.text import clean
 from routing.models import Approval, Message, OpenQuestion, Person
@@ -65,7 +66,8 @@ def retract(message: Message) -> None:
     """Its author has edited or deleted the message, so nothing may go on waiting for it."""
     Message.objects.filter(pk=message.pk).update(retracted=True)
     related = message.thread.messages.filter(Q(pk=message.pk) | Q(completes=message))
-    OpenQuestion.objects.filter(message__in=related).delete()
+    for asked in OpenQuestion.objects.filter(message__in=related):
+        questions.close(asked)
     for approval in Approval.objects.filter(decision__message__in=related, state=State.PENDING):
         withdraw(approval, actor=None, reason=RETRACTED)
 

@@ -49,6 +49,7 @@ def request(decision: Decision, proposal: Proposal) -> Approval:
         jobs.enqueue(kind, workspace_id=workspace.pk, subject=approval.pk, run_at=run_at)
     cards.post(approval)
     # A plan takes minutes to write, and its request may have been taken back meanwhile.
-    if Message.objects.filter(pk__in=[message.pk, message.completes_id], retracted=True).exists():
+    asked_in = [message.pk, message.completes_id or message.pk]
+    if Message.objects.filter(pk__in=asked_in, retracted=True).exists():
         withdraw(approval, actor=None, reason=RETRACTED)
     return approval

@@ -1,7 +1,7 @@
 """Asking, twice at most. `routing.pipeline.answers` reads what comes back."""
 
 from integrations.chat import Button, plain
-from routing.conversations import buttons, inbox, replies
+from routing.conversations import buttons, inbox, questions, replies
 from routing.handlers import help
 from routing.handlers.case import Case, Choice, Question
 from routing.models import Decision, OpenQuestion, Person
@@ -43,12 +43,7 @@ def ask(case: Case, decision: Decision, *, after: OpenQuestion | None) -> None:
         Button(choice.label, "choose", f"{asked.pk}:{index}")
         for index, choice in enumerate(question.choices)
     ]
-    replies.say(message, question.text, name="question", buttons=choices)
-
-
-def close(asked: OpenQuestion) -> None:
-    replies.say(asked.message, asked.question["text"], name="question")
-    asked.delete()
+    replies.say(message, question.text, name=questions.NAME, buttons=choices)
 
 
 @buttons.on("choose")

@@ -7,7 +7,7 @@ from time import perf_counter
 from django.db import transaction
 
 from routing import jobs
-from routing.handlers import clarify
+from routing.conversations import questions
 from routing.handlers.case import Case, turns
 from routing.models import Decision, Job, Message, Mode, OpenQuestion, Thread
 from routing.pipeline import answers, outcomes, reading
@@ -105,7 +105,7 @@ def _record(
         _remember_subject(case.thread, ticket=match.ticket, repo_id=match.repo_id)
     message.handled = not speaks or outcomes.settle(case, decision, after=asked)
     if asked:
-        clarify.close(asked)
+        questions.close(asked)
     message.save(
         update_fields=[
             *("addressed", "late", "completes", "mentions"),

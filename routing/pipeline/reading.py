@@ -1,6 +1,6 @@
 """The first step: what does this message want? Code settles what it can; a model reads the rest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cached_property
 
@@ -9,7 +9,7 @@ from django.conf import settings
 from routing import understand
 from routing.handlers import keywords, plan
 from routing.handlers.case import clarifications
-from routing.models import Message, Workspace
+from routing.models import Message, Person, Workspace
 from routing.router import Intent
 from routing.understand.types import NO_MODEL, RELAY, Name, Request, Turn, Understanding, Vocabulary
 
@@ -54,21 +54,29 @@ def read(message: Message, turns: tuple[Turn, ...], names: Names) -> Understandi
     if changes_to_plan := plan.recognise(message):
         message.addressed = True
         return changes_to_plan
-    text, addressed = request.text, message.addressed
-    if message.on_behalf_of and not addressed:  # Relay reads it in that person's place.
-        text, addressed = text.replace(f"@{message.on_behalf_of.name}", f"@{RELAY}"), True
-    return understand.read(
-        message.workspace,
-        Request(
-            text=text,
-            author=message.author.name,
-            addressed=addressed,
-            thread=turns,
-            vocabulary=names.vocabulary,
-            clarifications=clarifications(message.answers),
-        ),
-        message=message if message.pk else None,
+    asked = Request(
+        text=request.text,
+        author=message.author.name,
+        addressed=message.addressed,
+        thread=turns,
+        vocabulary=names.vocabulary,
+        clarifications=clarifications(message.answers),
     )
+    if message.on_behalf_of and not message.addressed:
+        return _read_in_place_of(message.on_behalf_of, message, asked)
+    return understand.read(message.workspace, asked, message=message if message.pk else None)
+
+
+def _read_in_place_of(person: Person, message: Message, asked: Request) -> Understanding:
+    """Most of what people write to each other is not work for Relay, and a reply has their name."""
+    asked = replace(asked, text=asked.text.replace(f"@{person.name}", f"@{RELAY}"), addressed=True)
+    found = understand.read(message.workspace, asked, message=message)
+    about_code = found.repo or found.needs_repo or found.intent is Intent.CODE_TASK
+    is_work = found.operations or found.action or about_code
+    if is_work and found.confidence >= message.workspace.threshold:
+        return found
+    note = "It was written to a person, and is not plainly about a ticket, code or a saved action."
+    return found.model_copy(update={"intent": Intent.IGNORE, "note": note})
 
 
 def unread(message: Message, turns: tuple[Turn, ...]) -> Understanding | None:
