@@ -8,7 +8,7 @@ from django.views.decorators.http import require_GET
 
 from relay.pages.access import ADMIN, SUPPORT, PageRequest, requires
 from relay.pages.log.charts import Chart, Column, chart
-from relay.templatetags.log import dollars, duration
+from relay.templatetags.reports import dollars, duration
 from routing.reports.overview import Figures, by_day
 from routing.router import Route
 

@@ -13,7 +13,7 @@ from relay.pages.access import ADMIN, PageRequest, requires
 from relay.pages.log.overview import PERIODS, period
 from relay.pages.workflow.forms import LimitsForm, ThresholdForm
 from relay.pages.workflow.preview import arrange
-from relay.templatetags.log import threshold
+from relay.templatetags.reports import threshold
 from routing import spending
 from routing.models import Workspace
 from routing.reports.replay import MOST_DECISIONS, replay
