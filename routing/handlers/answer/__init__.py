@@ -4,10 +4,17 @@ from integrations.chat import plain
 from integrations.errors import ServiceError
 from routing import jobs
 from routing.conversations import replies
-from routing.handlers.answer import builtin, with_claude
+from routing.handlers.answer import builtin, topics, with_claude
+from routing.handlers.answer.topics import Topic
 from routing.handlers.case import Case
 from routing.models import Job, Person
 from routing.workspaces import claude, repos
+
+
+def spans_repos(case: Case) -> bool:
+    """Whether the question, such as "what changed today?", can be answered with no repo named."""
+    topic = topics.of(case.text)
+    return topic not in (Topic.CODE, Topic.CI, Topic.PULLS) and not case.understanding.repo
 
 
 def respond(case: Case) -> None:
