@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from integrations.chat import plain
 from integrations.errors import Permanent
 from routing import router
-from routing.handlers import actions, pm
+from routing.handlers import actions, answer, pm
 from routing.handlers.case import Case, Match, Question
 from routing.pipeline import repos
 from routing.pipeline.reading import Names
@@ -54,7 +54,7 @@ def _facts(case: Case, match: Match) -> Facts:
         addressed=message.addressed,
         in_thread=bool(case.turns),
         clarifying_question=bool(understanding.question or (in_doubt and match.question)),
-        needs_repo=understanding.needs_repo,
+        needs_repo=understanding.needs_repo and not answer.spans_repos(case),
         repo_matched=bool(match.repo),
         action_matched=bool(match.action),
         own_connection=bool(message.on_behalf_of_id or own_credential),
