@@ -76,6 +76,7 @@ class SetStatus(TicketChange):
 class SetAssignee(TicketChange):
     kind: Literal["set_assignee"] = "set_assignee"
     assignee: str  # "" is nobody.
+    remove: str = ""  # Whom to take off, leaving the others.
 
 
 class SetPriority(TicketChange):
