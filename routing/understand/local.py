@@ -7,7 +7,12 @@ from routing.router import Intent
 from routing.understand import answers, questions, threads
 from routing.understand.grammar import Command, Hedge, read_command
 from routing.understand.grammar.actions import mentions
-from routing.understand.grammar.guesses import asks_for_list, guess_action, guess_operations
+from routing.understand.grammar.guesses import (
+    asks_for_list,
+    guess_action,
+    guess_operations,
+    titled_from_context,
+)
 from routing.understand.grammar.people import people_to_tell
 from routing.understand.grammar.slots import references
 from routing.understand.types import Request, Understanding
@@ -120,6 +125,8 @@ def _describe(
     acts = intent in (Intent.PM_ACTION, Intent.RUN_ACTION)
     if command is None or (acts and not command.hedge and _intent_of(command) is not intent):
         command = _guess(request, intent)
+    if not request.thread:
+        command = titled_from_context(command, request.text)
     repos = {found[1].lower() for found in mentions(request.vocabulary.repos, request.text)}
     fields |= {
         "repo": command.repo or (repos.pop() if len(repos) == 1 else ""),

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from integrations.operations import TicketOperation
 from routing.router import Intent
 from routing.understand.grammar import Command, read_command
 from routing.understand.grammar.hedges import has, opens_with
@@ -41,10 +42,14 @@ def correction(request: Request) -> Command | None:
     if not (meant := pattern(form).match(plain(request.text))):
         return None
     own = [turn.text for turn in request.thread if turn.author == request.author]
-    if not own or len(named := references(own[-1])) != 1:
+    earlier = read_command(own[-1], request.vocabulary) if own else None
+    if not (earlier and earlier.exact):
         return None
-    earlier = read_command(own[-1].replace(named[0], meant[1]), request.vocabulary)
-    return replace(earlier, stated=False) if earlier and earlier.exact else None
+    changes = [each for each in earlier.operations if isinstance(each, TicketOperation)]
+    if len(changes) != len(earlier.operations) or len({each.ticket for each in changes}) != 1:
+        return None
+    again = tuple(each.model_copy(update={"ticket": meant[1]}) for each in earlier.operations)
+    return replace(earlier, operations=again, stated=False, ambiguous=False)
 
 
 def keep_out_of_others_talk(request: Request, reading: Understanding) -> Understanding:

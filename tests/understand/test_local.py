@@ -100,6 +100,15 @@ def test_a_question_that_a_list_answers_carries_that_list(text, fields):
     assert not reading.needs_repo
 
 
+def test_the_words_before_a_request_for_a_ticket_become_the_ticket():
+    reading = read("@Relay Export is slow. It takes a minute, so can we get a ticket for this?")
+
+    wanted = op.CreateTicket(
+        title="Export is slow", description="Export is slow. It takes a minute"
+    )
+    assert (reading.operations, reading.stated) == ((wanted,), False)
+
+
 def test_a_change_that_no_form_fits_gets_a_question_and_not_a_read():
     reading = read("merge ENG-4 into ENG-5")
 

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from integrations.operations import CreateTicket, Operation, SetStatus, TicketFilter
 from routing.understand.claude.schema import VALUE_FIELDS
-from routing.understand.grammar import actions, read_command
+from routing.understand.grammar import Command, actions, read_command
 from routing.understand.grammar.create import VERBS as CREATE_VERBS
 from routing.understand.grammar.hedges import Hedges, has
 from routing.understand.grammar.slots import DATE, NOUN, references
@@ -65,12 +65,16 @@ class Quotes:
             return Support.GUESSED
         name = actions.any_name([saved])
         support = self._asks(f"(?:{actions.VERBS})(?=.{{0,80}}{name})|{name}", quote)
-        # "Check the logs" holds an action's name too, so the grammar must find the run in it.
-        command = read_command(quote, self._vocabulary) if support is Support.STATED else None
-        runs = command and actions.find_name(self._vocabulary.actions, command.action) == saved
-        if support is Support.STATED and not (runs and _all_in(parameters.values(), plain(quote))):
+        if support is not Support.STATED:
+            return support
+        # "Check the logs" holds an action's name too, so the grammar must find this run in it.
+        command = read_command(quote, self._vocabulary)
+        if command is None or actions.find_name(self._vocabulary.actions, command.action) != saved:
             return Support.GUESSED
-        return support
+        same_values = set(map(_key, command.parameters.values())) == set(
+            map(_key, parameters.values())
+        )
+        return Support.STATED if same_values else Support.GUESSED
 
     def _asks(self, verbs: str, quote: str, *, due: str = "") -> Support:
         """Whether the quote is the author's, and has one of these verbs as a plain request."""
@@ -95,18 +99,14 @@ class Quotes:
         if isinstance(operation, CreateTicket):
             details = (operation.assignee, operation.priority, operation.due, operation.team)
             return has(NOUN, quote) and _all_in((*details, *operation.labels), self._text)
-        # Where the grammar can read the quote too, the two must agree on the ticket.
-        command = read_command(quote, self._vocabulary)
-        same_kind = (
-            [each for each in command.operations if each.kind == operation.kind] if command else []
-        )
-        targets = {_key(getattr(each, "ticket", "")) for each in same_kind}
         ticket = getattr(operation, "ticket", "")
-        if isinstance(ticket, TicketFilter) or targets - {""}:
-            named = _key(ticket) in targets
-        else:
-            spoken_of = [_key(each) for each in references(quote) or references(self._text)]
-            named = spoken_of == [_key(ticket)] if spoken_of else ticket in ("", "it")
+        command = read_command(quote, self._vocabulary) or Command()
+        parsed = [each for each in command.operations if each.kind == operation.kind]
+        # Where the grammar finds tickets in the quote, it must pair the same one with this value.
+        if isinstance(ticket, TicketFilter) or any(getattr(each, "ticket", "") for each in parsed):
+            return _gist(operation) in map(_gist, parsed)
+        spoken_of = [_key(each) for each in references(quote) or references(self._text)]
+        named = spoken_of == [_key(ticket)] if spoken_of else ticket in ("", "it")
         return named and _gives_value(operation, quote)
 
 
@@ -120,8 +120,12 @@ def _gives_value(operation: Operation, quote: str) -> bool:
     return bool(implied and has(implied, quote)) or _all_in([value.lstrip("@")], quote)
 
 
-def _key(ticket: str | TicketFilter) -> str:
-    return (ticket if isinstance(ticket, str) else ticket.model_dump_json()).casefold()
+def _key(words: str) -> str:
+    return plain(words).casefold().replace("@", "")
+
+
+def _gist(operation: Operation) -> str:
+    return _key(operation.model_dump_json())
 
 
 def _all_in(values: Iterable[str], text: str) -> bool:

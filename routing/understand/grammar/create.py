@@ -97,7 +97,7 @@ def read_create(text: str, original: str, start: int) -> Clause | None:
             title = _without_details(title, text[title_start:position], fields)
             literal = bool(announced) and is_literal(plain(title), marked=words.marked)
         if words.quoted or pattern(rf"(?<!\w){WORD}").search(plain(title)):  # Not "for later".
-            fields["title"], fields["description"] = _title_and_description(title)
+            fields["title"], fields["description"] = title_and_description(title)
     # "Create a task that runs hourly" and "create a ticket template" may well ask for code.
     could_be_code = not announced or (noun in ("task", "story", "card") and not named)
     return Clause(
@@ -140,7 +140,7 @@ def _without_details(title: str, plain_title: str, fields: dict[str, Any]) -> st
     return title
 
 
-def _title_and_description(words: str) -> tuple[str, str]:
+def title_and_description(words: str) -> tuple[str, str]:
     title, _, description = words.partition("\n")
     if len(title) > LONGEST_TITLE:
         return title[:LONGEST_TITLE].rsplit(" ", 1)[0] + "…", words

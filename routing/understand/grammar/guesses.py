@@ -1,8 +1,11 @@
 """What a message probably asks for when no form fits it. Nothing guessed here is `stated`."""
 
+from dataclasses import replace
+
 from integrations.operations import CreateTicket, GetTicket, ListTickets, SearchTickets
 from routing.understand.grammar.actions import find_name, mentions, parameters_in
 from routing.understand.grammar.commands import Command
+from routing.understand.grammar.create import title_and_description
 from routing.understand.grammar.filters import CONDITIONS, FILTER, read_filter
 from routing.understand.grammar.hedges import REACH, Hedges, has, opens_with
 from routing.understand.grammar.slots import (
@@ -12,9 +15,10 @@ from routing.understand.grammar.slots import (
     NOUN,
     NOUNS,
     PERSON,
+    TRACKER,
     references,
 )
-from routing.understand.grammar.words import END, OPENING, pattern, plain, tidy
+from routing.understand.grammar.words import END, OPENING, pattern, plain, skip, tidy
 from routing.understand.types import Vocabulary
 
 _THERE = r"(?: (?:are there|do we have|exist|are left))?"
@@ -84,6 +88,29 @@ def guess_operations(text: str) -> Command:
     if (found := phrases.search(text[-REACH:])) and (chosen := read_filter(found[1])):
         return Command(operations=(ListTickets(filter=chosen),))
     return Command()
+
+
+def titled_from_context(command: Command, text: str) -> Command:
+    """In "export is slow, can we get a ticket?", the words before the request are the ticket."""
+    asking = pattern(rf"\b(?:{NOUN}|{TRACKER}|(?:file|log|track) (?:it|this|that))\b")
+    last_ask = max((found.start() for found in asking.finditer(plain(text))), default=0)
+    joints = pattern(r"[,.;!?](?=\s)|\n|\bso\b").finditer(text, 0, last_ask)
+    end = max((joint.start() for joint in joints), default=0)
+    context = text[min(skip(OPENING, plain(text), 0) or 0, end) : end].strip(", \n")
+    if command.exact or len(context.split()) < 3:
+        return command
+    first_sentence = pattern(r"[.!?]\s|\n").split(context)[0]
+    title, _ = title_and_description(first_sentence)
+    written = {"title": title, "description": "" if title == context else context}
+    return replace(
+        command,
+        operations=tuple(
+            each.model_copy(update=written)
+            if isinstance(each, CreateTicket) and not each.title
+            else each
+            for each in command.operations
+        ),
+    )
 
 
 def guess_action(text: str, vocabulary: Vocabulary) -> Command:

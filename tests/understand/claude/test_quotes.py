@@ -7,6 +7,7 @@ from routing.understand.grammar import read_command
 from routing.understand.types import Request
 
 CLOSE = op.SetStatus(ticket="ENG-4", status="done")
+SWAPPABLE = "assign ENG-4 to Bo and ENG-5 to Ana"
 MY_BUGS = op.TicketFilter(assignee="me", label="bug")
 
 
@@ -66,6 +67,7 @@ def test_words_that_ask_for_the_change_state_it(text, quote, operation):
             op.SetAssignee(ticket="ENG-4", assignee="Ana"),
         ),
         ("assign ENG-4 to Bo", "assign ENG-4 to Bo", op.SetAssignee(ticket="ENG-4", assignee="")),
+        (SWAPPABLE, SWAPPABLE, op.SetAssignee(ticket="ENG-4", assignee="Ana")),
         ("file a ticket", "file a ticket", op.CreateTicket(assignee="Bo")),
         ("comment on ENG-4", "comment on ENG-4", op.Comment(ticket="ENG-4", body="Approved")),
     ],
@@ -105,6 +107,7 @@ def test_an_answer_to_relays_question_is_the_authors_words_too():
         ("All green, ship api to staging", "ship api", "ship", {}, Support.GUESSED),
         ("I pushed. Run the tests", "Run the tests", "check", {}, Support.STATED),
         ("check the logs", "check the logs", "check", {}, Support.GUESSED),
+        ("ship api to production", "ship api to production", "ship", {}, Support.GUESSED),
         ("check the logs", "check", "check", {}, Support.GUESSED),
         ("run check", "run check", "release", {}, Support.GUESSED),
     ],

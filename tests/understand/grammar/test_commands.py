@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from benchmarks.never_acts import VOCABULARY
@@ -238,3 +241,11 @@ def test_too_many_changes_are_refused_with_the_limit():
 
     assert (command.operations, command.stated) == ((), False)
     assert "500" in command.problem
+
+
+def test_every_command_in_the_manual_is_stated():
+    page = (Path(__file__).parents[3] / "docs" / "phrases.md").read_text("utf-8")
+    examples = re.findall(r"`([^`]+)`", page.partition("## Commands")[2].partition("## ")[0])
+
+    assert len(examples) > 30
+    assert [each for each in examples if not read(each).stated] == []
