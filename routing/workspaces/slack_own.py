@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from django.db import transaction
+from django.db.models import F
 
 from integrations.chat import Card
 from integrations.errors import Permanent, ServiceError
 from routing import approvals, audit, clients
+from routing.conversations import questions
 from routing.conversations.slack import client_for, thread_conversation
 from routing.models import Approval, Connection, OpenQuestion, Person, Reply, Service, Source
 from routing.workspaces.slack import identify, tidy
@@ -65,16 +67,17 @@ def disconnect(connection: Connection, *, actor: Person | None) -> None:
         state=Approval.State.PENDING, decision__message__on_behalf_of=owner
     )
     with transaction.atomic():
-        withdrawn = list(waiting)
-        for approval in withdrawn:
+        for approval in waiting:
             reason = f"{owner} disconnected their Slack account."
             approvals.withdraw(approval, actor=actor, reason=reason)
-        OpenQuestion.objects.filter(message__on_behalf_of=owner).delete()
+        for asked in OpenQuestion.objects.filter(message__on_behalf_of=owner):
+            questions.close(asked)
         clients.remove(connection, actor=actor)
+        posted = Reply.objects.filter(message__on_behalf_of=owner, recipient=None, posted_id__gt="")
+        stale_cards = list(posted.exclude(posted_revision=F("revision")))
 
     # The token's last uses, from memory: no worker can reach these cards any more.
-    cards = Reply.objects.filter(message__decision__approvals__in=withdrawn, recipient=None)
-    for card in cards.exclude(posted_id="").filter(name__startswith="approval:"):
+    for card in stale_cards:
         with suppress(ServiceError):
             if card.message:
                 conversation = thread_conversation(connection, card.message)

@@ -118,10 +118,11 @@ def _app(request: PageRequest) -> Connection:
 def _progress(app: Connection) -> dict[str, object]:
     presence = getattr(app, "presence", None)
     heard = app.workspace.decisions.filter(channel__source=Source.SLACK, addressed=True)
-    last = heard.select_related("author", "channel").order_by("created_at").last()
+    newest = heard.select_related("author", "channel").order_by("-created_at")
+    answered = newest.filter(message__replies__posted_id__gt="").first()
     return {
         "uses_socket": slack.uses_socket(app),
         "socket_open": presence and timezone.now() - presence.heard_at < 2 * HEARTBEAT,
-        "last": last,
-        "answered": last and last.message.replies.exclude(posted_id="").exists(),
+        "last": answered or newest.first(),
+        "answered": answered is not None,
     }

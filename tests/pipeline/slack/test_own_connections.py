@@ -127,3 +127,23 @@ def test_only_a_full_members_own_token_for_this_workspace_is_taken(slack, worksp
         with pytest.raises(Permanent, match=reason):
             slack_own.connect(person, token)
     assert not workspace.connections.exclude(owner=None).exists()
+
+
+@pytest.mark.parametrize("text", ["did you see the game last night?", "can we talk about my raise"])
+def test_personal_talk_gets_no_reply_in_a_persons_name(slack, connect, text):
+    connect(ANA, dms=True)
+
+    slack.say(text, user=BEN, channel=slack.dm(ANA, BEN))
+
+    assert slack.posts == []
+
+
+def test_disconnecting_takes_the_buttons_off_an_open_question(slack, connect, repos):
+    repos("api", "web")
+    connection = connect(ANA, channels=[DEV])
+    (question,) = slack.replies(slack.say("@Ana fix the login timeout", user=BEN))
+    assert "api" in question.buttons
+
+    slack_own.disconnect(connection, actor=connection.owner)
+
+    assert question.buttons == []
