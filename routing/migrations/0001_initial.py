@@ -1746,7 +1746,7 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="decision",
             index=models.Index(
-                condition=models.Q(("guard__gt", "")),
+                condition=models.Q(("guard", ""), _negated=True),
                 fields=["workspace", "guard", "created_at"],
                 name="decision_guard",
             ),
@@ -1754,7 +1754,7 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="decision",
             index=models.Index(
-                condition=models.Q(("action__gt", "")),
+                condition=models.Q(("action", ""), _negated=True),
                 fields=["workspace", "action", "created_at"],
                 name="decision_action",
             ),
@@ -1762,7 +1762,7 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="decision",
             index=models.Index(
-                condition=models.Q(("ticket__gt", "")),
+                condition=models.Q(("ticket", ""), _negated=True),
                 fields=["workspace", "ticket", "created_at"],
                 name="decision_ticket",
             ),
