@@ -86,6 +86,7 @@ class Member(Shape):
     is_restricted: bool = False
     is_ultra_restricted: bool = False
     is_stranger: bool = False
+    is_email_confirmed: bool = True
 
     @property
     def name(self) -> str:

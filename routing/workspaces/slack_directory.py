@@ -79,7 +79,7 @@ class Directory:
             changes["is_active"] = standing != Standing.DEACTIVATED
         self._change(person, changes)
         identity.standing, identity.checked_at = standing, timezone.now()
-        identity.email = (member.email or "")[:254]
+        identity.email = (member.email or "")[:254] if member.is_email_confirmed else ""
         identity.save(update_fields=["standing", "checked_at", "email"])
         return identity
 

@@ -86,3 +86,11 @@ def test_a_revoked_token_shows_as_broken_with_the_way_to_mend_it(slack, workspac
     assert "install it again" in connection.problem
     assert services.probe(connection) == connection.problem
     assert workspace.notices.filter(text=connection.problem).count() == 1
+
+
+def test_only_an_address_that_slack_has_confirmed_is_kept(slack, approver):
+    assert approver.identities.get().email == "ben@acme.test"
+
+    slack.change_user(BEN, is_email_confirmed=False)
+
+    assert approver.identities.get().email == ""
