@@ -8,7 +8,7 @@ from routing import jobs
 from routing.conversations import buttons, replies
 from routing.handlers import keywords
 from routing.handlers.case import turns
-from routing.models import Decision, Job, Person
+from routing.models import Decision, Job, Message, Person
 from routing.models.learning import Correction, Head
 from routing.pipeline.reading import NO_MODEL, Names
 from routing.router import Intent
@@ -22,34 +22,41 @@ WRONG = "wrong"
 
 @buttons.on(WRONG)
 def ask_what_was_meant(person: Person, value: str) -> None:
-    decision = person.workspace.decisions.get(message=buttons.number(value))
+    message = _message(person, value)
+    read = message.decision.intent
     others = [
         Button(label, "meant", f"{value}:{intent}")
         for intent, label in corrections.LABELS.items()
-        if intent != decision.intent
+        if intent != read
     ]
-    took = corrections.LABELS[Intent(decision.intent)]
+    took = corrections.LABELS[Intent(read)]
     replies.say(
-        decision.message,
+        message,
         f"I took that for “{took}”. What was it?",
         name=WRONG,
-        buttons=[*others, Button("That was right", "meant", f"{value}:{decision.intent}")],
+        buttons=[*others, Button("That was right", "meant", f"{value}:{read}")],
     )
 
 
 @buttons.on("meant")
 def record_what_was_meant(person: Person, value: str) -> None:
     message_id, _, intent = value.partition(":")
-    decision = person.workspace.decisions.get(message=buttons.number(message_id))
+    message = _message(person, message_id)
     if intent not in corrections.LABELS:
         raise buttons.Refused(buttons.GONE)
+    # An answer such as "api" teaches nothing, so the correction goes to the request it completes.
+    decision = (message.completes or message).decision
     correction = corrections.correct(decision, intent=Intent(intent), actor=person)
     text = f"Noted: {plain(person.name)} says that was “{corrections.LABELS[Intent(intent)]}”."
     if correction.state == Correction.State.PROPOSED:
         text += " An approver will look at it."
-    if not correction.confirms:
+    if intent != message.decision.intent:
         text += " This undoes nothing and starts nothing."
-    replies.say(decision.message, text, name=WRONG)
+    replies.say(message, text, name=WRONG)
+
+
+def _message(person: Person, message_id: str) -> Message:
+    return person.workspace.messages.get(pk=buttons.number(message_id))
 
 
 @jobs.kind(heads.TRAIN_JOB, jobs.Queue.WORK)

@@ -38,7 +38,7 @@ class BuiltInReader:
         return self._read_answered(request) if request.clarifications else self._read(request)
 
     def _read(self, request: Request) -> Understanding:
-        command = read_command(request.text, request.vocabulary) or threads.correction(request)
+        command = read_command(request.text, request.vocabulary) or threads.refers_back(request)
         if command and threads.is_plainly_for_relay(request, command):
             return _describe(request, _intent_of(command), command, confidence=EXACT)
 

@@ -17,6 +17,8 @@ _AMONG_THEMSELVES = (
     r"|i(?:'ll| will| can(?!'t)|'m going to|'m gonna)|shall we|(?:can |could )?(?:some|any)"
     r"(?:one|body)"
 )
+RECENT_TURNS = 8
+_AGAIN = r"(?:run|do) (?:it|that|them) (?:again|once more)|re-?run(?: it| that| them)?"
 _CORRECTS = r"(?:no|nope|wrong|oops|sorry|that's not|not that|i meant?)"
 
 
@@ -33,7 +35,21 @@ def is_plainly_for_relay(request: Request, command: Command) -> bool:
     return last.author in (RELAY, request.author) or "?" not in last.text
 
 
-def correction(request: Request) -> Command | None:
+def refers_back(request: Request) -> Command | None:
+    """What a message means that only points at an earlier command. The author confirms it."""
+    return _correction(request) or _repetition(request)
+
+
+def _repetition(request: Request) -> Command | None:
+    if not pattern(f"{OPENING}(?:{_AGAIN}){END}").match(plain(request.text)):
+        return None
+    said = [turn.text for turn in request.thread[-RECENT_TURNS:] if turn.author != RELAY]
+    commands = filter(None, (read_command(text, request.vocabulary) for text in reversed(said)))
+    last = next(commands, None)
+    return replace(last, stated=False) if last and last.exact and last.action else None
+
+
+def _correction(request: Request) -> Command | None:
     """After "no, I meant ENG-5", the author's last command on that ticket, to be confirmed."""
     form = (
         rf"{OPENING}(?:wrong (?:one|ticket),? )?i meant (?:on |for )?({REFERENCE})"

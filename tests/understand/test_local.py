@@ -12,7 +12,7 @@ from routing.understand.local import BuiltInReader
 from routing.understand.types import Request, Turn
 
 CLOSED = (Turn("Ana", "@Relay close ENG-4"), Turn("Relay", "ENG-4: Todo → Done"))
-CLOSE = op.SetStatus(ticket="ENG-4", status="done")
+CLOSE = op.SetStatus(ticket="ENG-4", status="closed")
 
 
 @dataclass
@@ -179,10 +179,22 @@ def test_delete_it_means_a_ticket_only_where_one_was_spoken_of():
     assert read("delete it", "code_task", thread=CLOSED).intent is Intent.PM_ACTION
 
 
+def test_run_it_again_proposes_the_last_run():
+    ran = (Turn("Ana", "@Relay run check on api"), Turn("Relay", "`check` failed."))
+
+    reading = read("run it again", "ignore", addressed=False, thread=ran)
+
+    assert (reading.action, reading.repo, reading.stated) == ("check", "api", False)
+
+
+def test_an_unknown_action_is_passed_on_by_name():
+    assert read("run lint", "run_action").action == "lint"
+
+
 def test_a_correction_proposes_the_same_change_on_the_right_ticket():
     reading = read("no, I meant ENG-5", "ignore", addressed=False, thread=CLOSED)
 
-    assert reading.operations == (op.SetStatus(ticket="ENG-5", status="done"),)
+    assert reading.operations == (op.SetStatus(ticket="ENG-5", status="closed"),)
     assert not reading.stated
 
 

@@ -19,7 +19,7 @@ _SET = "set|change|update|make|mark|move|put"
 _VERBS = {
     "create_ticket": f"{CREATE_VERBS}|turn|track",
     "set_status": f"{_SET}|close|re-?open|resolve|complete|cancel|transition|send",
-    "set_assignee": f"{_SET}|(?:re-?|un-?)?assign|give|hand|pass",
+    "set_assignee": f"{_SET}|(?:re-?|un-?)?assign|give|hand|pass|take",
     "set_priority": f"{_SET}|bump|raise|lower|drop|escalate|prioriti[sz]e",
     "set_due_date": f"{_SET}|push|postpone|reschedule|extend|clear|remove",
     "set_title": "rename|retitle|call|(?:set|change|update)(?=.{0,80}title)",
@@ -30,7 +30,12 @@ _VERBS = {
     "restore_ticket": "restore|un-?archive|undelete|bring back",
     "delete_ticket": "delete|remove|trash|erase",
 }
-_IMPLIED_STATUS = {"done": "close|resolve|complete", "open": "re-?open", "canceled": "cancel"}
+_IMPLIED_STATUS = {
+    "closed": "close",
+    "done": "close|resolve|complete",
+    "open": "re-?open",
+    "canceled": "cancel",
+}
 _CLEARS = "un-?assign|clear|remove|nobody|no one"
 
 
@@ -105,6 +110,8 @@ class Quotes:
         # Where the grammar finds tickets in the quote, it must pair the same one with this value.
         if isinstance(ticket, TicketFilter) or any(getattr(each, "ticket", "") for each in parsed):
             return _gist(operation) in map(_gist, parsed)
+        if {_taken_off(each) for each in parsed} - {_taken_off(operation)}:
+            return False
         spoken_of = [_key(each) for each in references(quote) or references(self._text)]
         named = spoken_of == [_key(ticket)] if spoken_of else ticket in ("", "it")
         return named and _gives_value(operation, quote)
@@ -125,7 +132,11 @@ def _key(words: str) -> str:
 
 
 def _gist(operation: Operation) -> str:
-    return _key(operation.model_dump_json())
+    return _key(operation.model_dump_json()).replace('"status":"closed"}', '"status":"done"}')
+
+
+def _taken_off(operation: Operation) -> str:
+    return _key(getattr(operation, "remove", ""))
 
 
 def _all_in(values: Iterable[str], text: str) -> bool:

@@ -13,7 +13,7 @@ _Intent = Annotated[Intent, _lowered]
 Kind = Literal[
     "get_ticket", "search_tickets", "list_tickets", "create_ticket", "set_status", "set_assignee",
     "set_priority", "set_due_date", "set_title", "add_label", "remove_label", "comment",
-    "archive_ticket", "restore_ticket", "delete_ticket",
+    "remove_assignee", "archive_ticket", "restore_ticket", "delete_ticket",
 ]  # fmt: skip
 # Where a step's `value` goes in the operation of its kind.
 VALUE_FIELDS = {
@@ -27,7 +27,7 @@ VALUE_FIELDS = {
     "remove_label": "label",
     "comment": "body",
 }
-_MAY_BE_EMPTY = ("set_assignee", "set_due_date")
+_NEED_A_VALUE = {*VALUE_FIELDS, "remove_assignee"} - {"set_assignee", "set_due_date"}
 _OPERATION: TypeAdapter[Operation] = TypeAdapter(Operation)
 
 
@@ -59,9 +59,11 @@ class Step(BaseModel):
         values: dict[str, Any] = {"kind": self.kind}
         if self.kind != "search_tickets":
             values["ticket"] = self._filter() if self.every_match else self.ticket
-        if self.kind in VALUE_FIELDS:
-            if not self.value.strip() and self.kind not in _MAY_BE_EMPTY:
-                raise ValueError("A step lacks its value.")
+        if self.kind in _NEED_A_VALUE and not self.value.strip():
+            raise ValueError("A step lacks its value.")
+        if self.kind == "remove_assignee":
+            values |= {"kind": "set_assignee", "assignee": "", "remove": self.value}
+        elif self.kind in VALUE_FIELDS:
             values[VALUE_FIELDS[self.kind]] = self.value
         return _OPERATION.validate_python(values)
 

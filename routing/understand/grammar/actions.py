@@ -82,7 +82,9 @@ def read_action(text: str, start: int, vocabulary: Vocabulary, *, boundary: str)
 
 def read_parameter(text: str, start: int, action: Name) -> tuple[str, str, int] | None:
     """A parameter's name and value, and where they end."""
-    if found := pattern(rf"(?:--)?(\w[\w-]{{0,60}}+) ?= ?({_VALUE})").match(text, start):
+    if found := pattern(rf"(?:--)?(\w[\w-]{{0,60}}+) ?= ?({QUOTED}|\S*[^\s,.;!?])").match(
+        text, start
+    ):
         declared = {name.lower(): name for name, _ in action.parameters}
         return declared.get(found[1].lower(), found[1]), tidy(found[2]), found.end()
     for name, choices in action.parameters:

@@ -96,6 +96,7 @@ def read_create(text: str, original: str, start: int) -> Clause | None:
         else:
             title = _without_details(title, text[title_start:position], fields)
             literal = bool(announced) and is_literal(plain(title), marked=words.marked)
+            title = title if named else _as_a_title(title)
         if words.quoted or pattern(rf"(?<!\w){WORD}").search(plain(title)):  # Not "for later".
             fields["title"], fields["description"] = title_and_description(title)
     # "Create a task that runs hourly" and "create a ticket template" may well ask for code.
@@ -138,6 +139,13 @@ def _without_details(title: str, plain_title: str, fields: dict[str, Any]) -> st
             fields.update(found)
             return title[:start]
     return title
+
+
+def _as_a_title(words: str) -> str:
+    """A ticket "for the broken footer" is titled "Broken footer". An identifier keeps its case."""
+    words = pattern(r"\A(?:the|an?) ").sub("", words)
+    first, space, rest = words.partition(" ")
+    return first.capitalize() + space + rest if first.isalpha() and first.islower() else words
 
 
 def title_and_description(words: str) -> tuple[str, str]:

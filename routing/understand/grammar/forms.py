@@ -66,7 +66,15 @@ def _status_of(default: str) -> Callable[[Target, str], list[op.Operation]]:
 
 
 def _assign(ticket: Target, value: str) -> list[op.Operation]:
-    return [op.SetAssignee(ticket=ticket, assignee="me" if value.lower() == "myself" else value)]
+    return [op.SetAssignee(ticket=ticket, assignee=_who(value))]
+
+
+def _take_off(ticket: Target, value: str) -> list[op.Operation]:
+    return [op.SetAssignee(ticket=ticket, assignee="", remove=_who(value))]
+
+
+def _who(value: str) -> str:
+    return "me" if value.lower() == "myself" else value
 
 
 def _priority(ticket: Target, value: str) -> list[op.Operation]:
@@ -154,7 +162,8 @@ FORMS = (
     Form(_SET, f"(?: the)? {_OWNER}{_OF}{_TO}{_PERSON}", _assign),
     Form("make|set", f" {_PERSON}(?: as)?(?: the)? {_OWNER}{_OF}", _assign),
     Form("un-?assign", _MAYBE_T, _assign),
-    Form("un-?assign", f" (?:me|myself) from{_T}", _assign),
+    Form("un-?assign", f" {_PERSON}(?: from{_T})?", _take_off),
+    Form("take", f" {_PERSON} off(?: of)?{_T}", _take_off, ambiguous=True),
     Form(_REMOVE, f"(?: the| its)? {_OWNER}(?: (?:of|on|from|for|off){_T})?", _assign),
     Form(
         "add|put|apply|attach|set",
@@ -214,7 +223,7 @@ FORMS = (
     Form("comment", _SAYING, _comment, True, ambiguous=True),
     Form("add|leave|post", f"{_NOTE}{_SAYING}", _comment, True, ambiguous=True),
     Form("comment", f"(?: on)? (?P<listed>{slots.REFERENCE}) (?!{_DESCRIBES})", _comment, True),
-    Form("close(?: out)?", _CLOSED_AS, _status_of("done")),
+    Form("close(?: out)?", _CLOSED_AS, _status_of("closed")),
     Form("resolve|complete", _CLOSED_AS, _status_of("done"), ambiguous=True),
     Form("re-?open", _MAYBE_T, _status_of("open")),
     Form("cancel", _T, _status_of("canceled"), ambiguous=True),
@@ -242,7 +251,7 @@ FORMS = (
     ),
     Form(
         "(?:permanently )?delete|del|rm|remove|trash|erase|nuke|get rid of",
-        f"{_MAYBE_T}(?: permanently| for good| from {TRACKER})?",
+        f"{_MAYBE_T}(?: permanently| for good)?",
         _just(op.DeleteTicket),
         ambiguous=True,
     ),

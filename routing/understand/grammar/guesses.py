@@ -16,6 +16,7 @@ from routing.understand.grammar.slots import (
     NOUNS,
     PERSON,
     TRACKER,
+    WORD,
     references,
 )
 from routing.understand.grammar.words import END, OPENING, pattern, plain, skip, tidy
@@ -119,7 +120,9 @@ def guess_action(text: str, vocabulary: Vocabulary) -> Command:
     spellings = {found[1].lower(): found for found in mentions(actions, text, plural=True)}
     named = {find_name(actions, found[1]): found for found in spellings.values()}
     if len(named) != 1:
-        return Command()
+        # An unknown name is passed on, so that the reply can say that there is none such.
+        unknown = pattern(rf"{OPENING}run (?:the )?`?({WORD})`?{END}").match(text)
+        return Command(action=unknown[1] if unknown and not named else "")
     if opens_with(_UNDOES, text):
         return Command(problem=ONLY_STARTS)
     [(action, found)] = named.items()

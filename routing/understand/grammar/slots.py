@@ -67,7 +67,7 @@ PERSON = (
 )
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 DATE = (
-    r"(?:(?:today|tomorrow|tmrw?|tonight|eod|eow|(?:the )?end of (?:the |this |next )?"
+    r"(?:(?:today|yesterday|tomorrow|tmrw?|tonight|eod|eow|(?:the )?end of (?:the |this |next )?"
     r"(?:day|week|month)"
     rf"|(?:(?:this|next) )?{WEEKDAY}|(?:this|next) (?:week|month)"
     r"|in (?:an?|\d{1,3}|one|two|three|four) (?:day|week|month)s?"
@@ -75,11 +75,12 @@ DATE = (
     rf"|\d{{1,4}}[-/.]\d{{1,2}}(?:[-/.]\d{{1,4}})?){EDGE})"
 )
 LABEL = rf"(?:{QUOTED}|{WORD}(?: (?!labels?\b|tags?\b){WORD}){{0,2}})"
-# A further label is one word that no command opens with, so "label it bug and close it" is two.
+# A further label does not open with a verb, so "label it bug and close it" is two.
 _VERBS = (
     r"close|assign|move|set|mark|make|archive|delete|add|remove|comment|put|bump|reopen|tell|cc"
+    r"|give|change|rename|unassign|restore|let|notify|show|run|create|file"
 )
-LABELS = rf"{LABEL}(?:(?:,? and |, ?)(?:{QUOTED}|(?!(?:{_VERBS})\b){WORD})){{0,9}}"
+LABELS = rf"{LABEL}(?:(?:,? and |, ?)(?:{QUOTED}|(?!(?:{_VERBS})\b){LABEL})){{0,9}}"
 
 
 def references(text: str) -> list[str]:

@@ -12,7 +12,7 @@ from routing.understand.grammar.hedges import has
 from routing.understand.grammar.slots import EDGE, REFERENCE, TRACKER, listed_tickets
 from routing.understand.grammar.words import is_quoted, pattern, plain, skip, tidy
 
-_IN_TRACKER = rf"(?: (?:in|on) {TRACKER})?"
+_IN_TRACKER = rf"(?: (?:in|on|from) (?P<tracker>{TRACKER}))?"
 _SURELY_A_TICKET = rf"tickets?|{TRACKER}|labels?"
 
 
@@ -62,6 +62,8 @@ def _clause(
     targets = [] if bare_verb and not previous else _targets(said, previous)
     if not targets:
         return None
+    if "tracker" in said:
+        targets = [_within(said["tracker"], target) for target in targets]
     operations = tuple(each for target in targets for each in form.build(target, value))
     named = "listed" in said or bool(previous) or has(_SURELY_A_TICKET, text[start : found.end()])
     plain_filter = "filter" in said and has("my|open|assigned|overdue|all", said["filter"])
@@ -70,7 +72,8 @@ def _clause(
         end=end,
         literal=literal,
         taken_back=taken_back,
-        ambiguous=(form.ambiguous or "described" in said) and not (named or plain_filter),
+        ambiguous=(form.ambiguous or "described" in said or "them" in said)
+        and not (named or plain_filter),
     )
 
 
@@ -89,4 +92,10 @@ def _targets(said: dict[str, str], previous: Sequence[Operation]) -> Sequence[Ta
     earlier = [each.ticket for each in previous if isinstance(each, TicketOperation)]
     if earlier:
         return list(dict.fromkeys(earlier))
-    return [] if "them" in said or previous else [""]
+    return [] if previous else ["them" if "them" in said else ""]
+
+
+def _within(tracker: str, target: Target) -> Target:
+    if isinstance(target, TicketFilter):
+        return target if target.team else target.model_copy(update={"team": tidy(tracker)})
+    return f"{target or 'it'} in {tidy(tracker)}"

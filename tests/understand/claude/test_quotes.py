@@ -68,6 +68,12 @@ def test_words_that_ask_for_the_change_state_it(text, quote, operation):
         ),
         ("assign ENG-4 to Bo", "assign ENG-4 to Bo", op.SetAssignee(ticket="ENG-4", assignee="")),
         (SWAPPABLE, SWAPPABLE, op.SetAssignee(ticket="ENG-4", assignee="Ana")),
+        ("unassign me", "unassign me", op.SetAssignee(assignee="")),
+        (
+            "unassign me from ENG-4",
+            "unassign me from ENG-4",
+            op.SetAssignee(ticket="ENG-4", assignee=""),
+        ),
         ("file a ticket", "file a ticket", op.CreateTicket(assignee="Bo")),
         ("comment on ENG-4", "comment on ENG-4", op.Comment(ticket="ENG-4", body="Approved")),
     ],

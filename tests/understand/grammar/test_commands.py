@@ -15,7 +15,7 @@ def read(text):
     return read_command(text, VOCABULARY)
 
 
-def status(value="done", ticket="ENG-4"):
+def status(value="closed", ticket="ENG-4"):
     return op.SetStatus(ticket=ticket, status=value)
 
 
@@ -52,6 +52,14 @@ PLAIN = {
     "open bugs": [op.ListTickets(filter=where(status="open", label="bug"))],
     "file a bug for this and put it in linear": [op.CreateTicket(team="linear")],
     'close ENG-4 with the comment "fixed"': [status(), op.Comment(ticket="ENG-4", body="fixed")],
+    "unassign me from ENG-4": [op.SetAssignee(ticket="ENG-4", assignee="", remove="me")],
+    "take Bo off ENG-4": [op.SetAssignee(ticket="ENG-4", assignee="", remove="Bo")],
+    "close ENG-4 in clickup": [status(ticket="ENG-4 in clickup")],
+    "close them": [status(ticket="them")],
+    "label ENG-4 bug and needs design": [
+        op.AddLabel(ticket="ENG-4", label=x) for x in ("bug", "needs design")
+    ],
+    "file a bug for the broken footer": [op.CreateTicket(title="Broken footer")],
     "now assign it to Bo": [assign("Bo", "")],
     "unassign ENG-4": [assign("")],
     "set ENG-4’s priority to P1": [op.SetPriority(ticket="ENG-4", priority="P1")],
@@ -134,6 +142,7 @@ def test_the_plain_commands_cover_every_operation():
         ("deploy to prod", "deploy", "", {"1": "prod"}),
         ("release version=1.2", "release", "", {"version": "1.2"}),
         ("cut a release v1.2.3-rc.1.", "release", "", {"version": "v1.2.3-rc.1"}),
+        ("run check branch=--force", "check", "", {"branch": "--force"}),
         ("release colour=red", "release", "", {"colour": "red"}),
     ],
 )
@@ -150,7 +159,7 @@ def test_a_saved_action_is_passed_on_with_every_word(text, action, repo, paramet
         ("close ENG-4?", [status()]),
         ("clsoe ENG-4", [status()]),
         ("ENG-4 can be closed", [status()]),
-        ("ENG-4 -> done", [status()]),
+        ("ENG-4 -> done", [status("done")]),
         ("ENG-4 is a duplicate, close it", [status()]),
         ("close ENG-4 because it shipped", [status()]),
         ("don't close ENG-4, just assign it to Bo", [assign("Bo")]),
@@ -171,7 +180,7 @@ def test_a_saved_action_is_passed_on_with_every_word(text, action, repo, paramet
             "comment on ENG-4: fixed if CI agrees",
             [op.Comment(ticket="ENG-4", body="fixed if CI agrees")],
         ),
-        ("move to done and archive ENG-4", [status(ticket=""), op.ArchiveTicket(ticket="ENG-4")]),
+        ("move to done and archive ENG-4", [status("done", ""), op.ArchiveTicket(ticket="ENG-4")]),
     ],
 )
 def test_a_looser_request_is_proposed_but_not_stated(text, operations):

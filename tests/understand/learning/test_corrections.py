@@ -33,6 +33,15 @@ def test_wrong_on_a_reply_proposes_a_correction_and_starts_nothing(chat, decisio
     assert (chat.cards[-1].buttons, workspace.decisions.count()) == ([], 1)
 
 
+def test_wrong_after_a_question_corrects_the_request_and_not_the_answer(chat, decision):
+    chat.tap("Answer a question")
+
+    chat.tap("Wrong?")
+    chat.tap("A code change")
+
+    assert Correction.objects.get().decision == decision
+
+
 def test_an_approvers_own_correction_is_accepted_and_logged(chat, decision, bo):
     tap_wrong(chat, decision, "That was right", by=bo)
 
