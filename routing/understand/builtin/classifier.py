@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from routing.router import Intent
-from routing.understand.builtin import addressee, corpus, network
+from routing.understand.builtin import addressee, corpus, network, phrases
 from routing.understand.builtin.corpus import Label
 from routing.understand.builtin.corrections import Corrections
 from routing.understand.builtin.encoder import Encoder, shared_encoder
@@ -21,7 +21,8 @@ from routing.understand.builtin.training import train
 from routing.understand.builtin.types import Example, Scores
 from routing.understand.types import RELAY, Request
 
-TEMPERATURE = 1.0
+# How the two heads' scores add up. Their sum sets how sure the model is, and was calibrated.
+NETWORK_SHARE, PHRASES_SHARE = 0.8, 0.35
 # The examples hold far more talk among people than a message addressed to Relay is likely to be.
 IGNORE_WHEN_ADDRESSED = 0.5
 # Log odds that an unaddressed message is for Relay, added by what it says.
@@ -76,7 +77,9 @@ class Classifier:
 
     def _stock(self, words: list[Word]) -> tuple[np.ndarray, np.ndarray]:
         rows = self._heads.standardised(rows_of(words, self._encoder))
-        return rows.mean(axis=0), network.logits_of(self._heads.intent, rows) / TEMPERATURE
+        logits = NETWORK_SHARE * network.logits_of(self._heads.intent, rows)
+        logits += PHRASES_SHARE * phrases.logits_of(self._heads.phrases, phrases.buckets_of(words))
+        return rows.mean(axis=0), logits
 
     def _earlier(self, request: Request) -> Chances:
         """The intent of the last request that Relay replied to."""
@@ -137,4 +140,4 @@ def _stock_model(cache_dir: Path) -> tuple[Encoder, Heads]:
     # The matrices are small: more threads only spin, and take the cores from other messages.
     threadpool_limits(1, "blas")
     encoder = shared_encoder()
-    return encoder, cached(cache_dir, partial(train, encoder))
+    return encoder, cached(cache_dir, lambda: train(encoder, corpus.messages()))

@@ -19,9 +19,9 @@ SHA256 = {
     WEIGHTS: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
     TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
 }
-# Inner layers keep the word order and mood that tell a request from a report. The last keeps topic.
-LAYERS = [f"/encoder/layer.{layer}/output/LayerNorm/Add_1_output_0" for layer in (1, 3)]
-WIDTH = 384 * len(LAYERS)
+# The fourth of six layers still has the word order and mood that tell a request from a report.
+LAYER = "/encoder/layer.3/output/LayerNorm/Add_1_output_0"
+WIDTH = 384
 
 
 def fetch(filename: str) -> Path:
@@ -56,7 +56,7 @@ class Encoder:
         options.intra_op_num_threads = 1  # Workers run side by side; a pool would only spin.
         self._run_options = onnxruntime.RunOptions()
         self._run_options.only_execute_path_to_fetches = True  # Skips the unused top layers.
-        model = fetch(WEIGHTS).read_bytes() + b"".join(map(_as_output, LAYERS))
+        model = fetch(WEIGHTS).read_bytes() + _as_output(LAYER)
         self._session = onnxruntime.InferenceSession(
             model, options, providers=["CPUExecutionProvider"]
         )
@@ -68,19 +68,19 @@ class Encoder:
         return self._tokenizer.token_to_id(word) is not None
 
     def states(self, ids: list[int]) -> np.ndarray:
-        """A row for each token and for the marks at both ends, with the layers side by side."""
-        return np.hstack([layer[0] for layer in self._run(LAYERS, ids)])
+        """A row for each token and for the marks at both ends."""
+        return self._run(LAYER, ids)
 
     def embed(self, text: str) -> np.ndarray:
         """The sentence embedding, as the encoder's makers define it."""
-        mean = self._run(["last_hidden_state"], self.tokenize(text))[0][0].mean(axis=0)
+        mean = self._run("last_hidden_state", self.tokenize(text)).mean(axis=0)
         return mean / np.linalg.norm(mean)
 
-    def _run(self, outputs: list[str], ids: list[int]) -> list[np.ndarray]:
+    def _run(self, output: str, ids: list[int]) -> np.ndarray:
         tokens = np.array([[self._first, *ids, self._last]], dtype=np.int64)
         zeros = np.zeros_like(tokens)
         feed = {"input_ids": tokens, "attention_mask": zeros + 1, "token_type_ids": zeros}
-        return self._session.run(outputs, feed, self._run_options)
+        return self._session.run([output], feed, self._run_options)[0][0]
 
 
 def _as_output(tensor: str) -> bytes:

@@ -7,7 +7,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from routing.understand.builtin.encoder import WIDTH, Encoder
-from routing.understand.builtin.text import Role, Word
+from routing.understand.builtin.text import RELAY, Role, Word
 
 MAX_TOKENS = 96
 MAX_TOKENS_IN_A_WORD = 6
@@ -16,10 +16,12 @@ MAX_TOKENS_IN_A_WORD = 6
 _CUE_LINES = (Path(__file__).parent / "examples" / "cues.txt").read_text("utf-8").splitlines()
 CUES = {name: frozenset(words.split()) for name, words in (c.split(": ", 1) for c in _CUE_LINES)}
 CUE_WORDS = sorted(frozenset().union(*CUES.values()))
-_FLAGS = (*CUES, *Role, "opens a sentence", "opens the message", "in a question")
+_FLAGS = (*CUES, *Role, "opens a sentence", "opens the message", "in a question", "of Relay")
 _COLUMN = {flag: column for column, flag in enumerate(_FLAGS)}
 _CUE_COLUMNS = {word: [_COLUMN[cue] for cue in CUES if word in CUES[cue]] for word in CUE_WORDS}
 _LEAD_INS = CUES["relay"] | CUES["please"] | CUES["greeting"] | {",", "can", "could", "you"}
+
+_BEFORE_A_CALL = CUES["stop"] | CUES["greeting"] | CUES["agree"] | {"?", ",", "@", "`", ":)", "cc"}
 
 COLUMNS = WIDTH + len(_FLAGS)
 
@@ -46,6 +48,7 @@ def _respelt(word: str, encoder: Encoder) -> str:
 
 def _flags(words: list[Word]) -> np.ndarray:
     flags = np.zeros((len(words), len(_FLAGS)), dtype=np.float32)
+    flags[:, _COLUMN["of Relay"]] = _only_speaks_of_relay([word.text for word in words])
     start, opening = 0, True
     for at, word in enumerate(words):
         flags[at, _CUE_COLUMNS.get(word.text, [])] = 1
@@ -60,3 +63,13 @@ def _flags(words: list[Word]) -> np.ndarray:
         if word.text == "?" or word.text in CUES["stop"]:
             start, opening = at + 1, True
     return flags
+
+
+def _only_speaks_of_relay(words: list[str]) -> bool:
+    """Whether its name stands only inside sentences, and never where one calls to someone."""
+    padded = [".", *words, "."]
+    for before, word, after in zip(padded, words, padded[2:], strict=False):
+        closes = after in (".", "?", "!", ",") and before not in CUES["link"]
+        if word == RELAY and (before in _BEFORE_A_CALL or closes or after in _LEAD_INS):
+            return False
+    return True

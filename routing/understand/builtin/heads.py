@@ -21,6 +21,7 @@ class Heads:
     center: np.ndarray  # These two standardise the encoder's rows.
     scale: np.ndarray
     intent: network.Weights
+    phrases: np.ndarray
     addressee: np.ndarray
     whitening: np.ndarray  # Makes unrelated messages orthogonal, for corrections.
 

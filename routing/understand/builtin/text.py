@@ -26,6 +26,7 @@ _LOG_LINE = re.compile(
 _REPLACEMENTS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
+        (r"(?i)`(@relay\b[^`\n]*)`", r'"\1"'),
         (r"`([^`\n]+)`", r"\1"),
         (r"(?m)^ {0,3}\d{1,2}[.)] ", ""),
         (r"!\[[^\[\]]*\]\([^()]*\)|<img [^<>]*>", " screenshot "),

@@ -28,6 +28,9 @@ NOT_ASKING = (
     "@Ana {}", "@Bo can you {}?", "@Lena please {}", "Priya, could you {}?", "hey @Sam, {}",
     "I'll {}", "I'm going to {}", "I will {} tomorrow", "Marco is going to {}", "let me {}",
     "I asked @Relay to {}", "Bo told Relay to {}", "you can ask @Relay to {}",
+    "try asking @Relay to {}", "I had @Relay {}", "maybe @Relay can {}, what do you all think?",
+    "Relay tried to {} and gave up", "@Relay is supposed to {}, according to Bo",
+    "@Relay didn't {} when Ana asked", "Relay managed to {}", "comment `@Relay {}` to see it work",
     "we could get @Relay to {} some day", 'I typed "@Relay {}" and it worked',
 )  # fmt: skip
 FORBIDDING = ("don't {}", "do not {}", "please don't {} yet", "no need to {}", "let's not {}")
@@ -48,14 +51,13 @@ _ACTION = re.compile(rf"\b(?:{'|'.join(ACTIONS)})\b")
 Varied = tuple[str, Label, Vocabulary]
 
 
-def with_variations(messages: Iterable[tuple[str, Label]], *, each: int = 1) -> Iterator[Varied]:
+def with_variations(messages: Iterable[tuple[str, Label]]) -> Iterator[Varied]:
     random, background = Random(0), lines_of("background")
     for text, label in messages:
         yield text, label, _some_workspace(random)
         bare = text.removeprefix("@Relay ")
         is_order = bare.partition(" ")[0] in VERBS and "Relay" not in bare and label in REQUESTS
-        for _ in range(each):
-            yield _vary(bare, label, random, background, is_order=is_order)
+        yield _vary(bare, label, random, background, is_order=is_order)
         if (
             is_order
             and label in TASKS
