@@ -19,7 +19,7 @@ _REMOVE = """
 SQLITE = [
     """
     CREATE VIRTUAL TABLE routing_search USING fts5(
-        text, content='', columnsize=0, tokenize='porter unicode61 remove_diacritics 2'
+        text, content='', tokenize='porter unicode61 remove_diacritics 2'
     )
     """,
     f"CREATE TRIGGER routing_search_insert AFTER INSERT ON routing_message BEGIN {_ADD} END",

@@ -26,7 +26,7 @@ def _filter_index(column: str) -> models.Index:
     """One of the log's filters, already in the log's order. Blank values cost no index entry."""
     return models.Index(
         fields=["workspace", column, "created_at"],
-        condition=models.Q(**{f"{column}__gt": ""}) if column in OFTEN_BLANK else None,
+        condition=~models.Q(**{column: ""}) if column in OFTEN_BLANK else None,
         name=f"decision_{column}",
     )
 

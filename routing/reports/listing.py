@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
+from django.db import connection
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, TextField, Value, When
 from django.db.models.functions import Left
 from django.db.models.lookups import Range
@@ -112,50 +113,67 @@ def in_order(ids: Sequence[int], *columns: str, **computed: Any) -> list[Row]:
     return [by_id[pk] for pk in ids]
 
 
-def values_of(workspace: Workspace, column: str) -> list[str]:
-    """The values in use in an indexed text column, found with one seek each."""
-    decisions = workspace.decisions.filter(**{f"{column}__gt": ""}).order_by(column)
-    values: list[str] = []
-    while True:
-        rest = decisions.filter(**{f"{column}__gt": values[-1]}) if values else decisions
-        if (value := rest.values_list(column, flat=True).first()) is None:
-            return values
-        values.append(value)
+def values_of(workspace: Workspace, column: Literal["action", "model"]) -> list[str]:
+    """The values in use, by one index seek each. DISTINCT would read every decision."""
+    following = (
+        f"SELECT {column} FROM routing_decision WHERE workspace_id = %s AND {column} > used.value"
+        f" AND NOT ({column} = '') ORDER BY {column} LIMIT 1"
+    )
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "WITH RECURSIVE used (value) AS (SELECT CAST('' AS text) UNION ALL"
+            f" SELECT CAST(({following}) AS text) FROM used WHERE value IS NOT NULL)"
+            " SELECT value FROM used WHERE value <> ''",
+            [workspace.pk],
+        )
+        return [value for (value,) in cursor.fetchall()]
 
 
 def _matching(workspace: Workspace, criteria: Criteria) -> QuerySet[Decision]:
-    everything = workspace.decisions.all()
-    decisions = everything.filter(**criteria.equal)
-    for column in set(OFTEN_BLANK) & set(criteria.equal):
-        decisions = decisions.filter(**{f"{column}__gt": ""})  # As its partial index says it.
+    wanted = Q(workspace=workspace, **criteria.equal)
+    for column in sorted(set(OFTEN_BLANK) & set(criteria.equal)):
+        wanted &= ~Q(**{column: ""})  # SQLite uses a partial index only if the query repeats this.
     if criteria.since:
-        decisions = decisions.filter(created_at__gte=criteria.since)
+        wanted &= Q(created_at__gte=criteria.since)
     if criteria.until:
-        decisions = decisions.filter(created_at__lt=criteria.until)
+        wanted &= Q(created_at__lt=criteria.until)
+    fewest = None
+    for test, matches in _unordered_filters(workspace, criteria):
+        wanted &= test
+        if fewest is None and len(ids := [pk for (pk,) in matches[: FEW + 1]]) <= FEW:
+            fewest = ids
+    if fewest is None:
+        return Decision.objects.filter(wanted)
+    # Inside a CASE, no other condition can tempt the planner away from the ids.
+    rest = Case(When(wanted, then=True), default=False)
+    return Decision.objects.filter(rest, pk__in=fewest or [0])
+
+
+def _unordered_filters(
+    workspace: Workspace, criteria: Criteria
+) -> Iterator[tuple[Q, QuerySet[Any, Any]]]:
+    """The filters with no index in the log's order: a test of one decision, and all their ids."""
+
+    def having(related: QuerySet[Any]) -> Q:
+        return Q(Exists(related.filter(decision=OuterRef("pk"))))
+
     if criteria.flagged:
-        flags = Flag.objects.filter(workspace=workspace, resolved_at=None)
-        decisions = decisions.filter(pk__in=flags.values("decision"))
-    if criteria.confidence:
-        within = everything.filter(confidence__range=criteria.confidence)
-        # Adding nothing keeps the planner off the index, whose order is not the log's.
-        test = Q(Range(F("confidence") + 0, criteria.confidence))
-        decisions = decisions.filter(_by_id_or(test, within.values_list("pk")))
-    if person := criteria.approver_id:
-        theirs = Approval.objects.filter(
-            Q(approved_by=person)
-            | Q(decided_by=person, state__in=[Approval.State.APPROVED, Approval.State.REJECTED])
+        flags = Flag.objects.filter(resolved_at=None)
+        yield having(flags), flags.filter(workspace=workspace).values_list("decision")
+    if tickets := criteria.tickets:
+        # A decision that changes several tickets, or creates one, names them only in its effects.
+        named = workspace.decisions.filter(ticket__in=tickets).exclude(ticket="")
+        effects = Effect.objects.filter(ticket__in=tickets)
+        changed = effects.filter(workspace=workspace, ticket__gt="")
+        yield (
+            Q(ticket__in=tickets) | having(effects),
+            named.values_list("pk").union(changed.values_list("decision"), all=True),
         )
-        test = Q(Exists(theirs.filter(decision=OuterRef("pk"))))
-        decisions = decisions.filter(_by_id_or(test, theirs.values_list("decision")))
-    if criteria.tickets:
-        about = Q(ticket__in=criteria.tickets, ticket__gt="")
-        effects = Effect.objects.filter(about, workspace=workspace)
-        test = about | Q(Exists(effects.filter(decision=OuterRef("pk"))))
-        named, changed = everything.filter(about).values_list("pk"), effects.values_list("decision")
-        decisions = decisions.filter(_by_id_or(test, named.union(changed, all=True)))
-    return decisions
-
-
-def _by_id_or(test: Q, matches: QuerySet[Any, Any]) -> Q:
-    ids = [pk for (pk,) in matches[: FEW + 1]]
-    return test if len(ids) > FEW else Q(pk__in=ids or [0])
+    if person := criteria.approver_id:
+        decided = Q(decided_by=person, state__in=[Approval.State.APPROVED, Approval.State.REJECTED])
+        theirs = Approval.objects.filter(Q(approved_by=person) | decided)
+        yield having(theirs), theirs.values_list("decision")
+    if bounds := criteria.confidence:
+        within = workspace.decisions.filter(confidence__range=bounds)
+        # Adding nothing keeps a walk down the log off the confidence index.
+        yield Q(Range(F("confidence") + 0, bounds)), within.values_list("pk")

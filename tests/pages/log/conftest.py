@@ -1,0 +1,1 @@
+from tests.support.decisions import decide  # noqa: F401
