@@ -23,6 +23,17 @@ class Item:
     def waits(self) -> bool:
         return self.approval.state == Approval.State.PENDING
 
+    @property
+    def is_hidden(self) -> bool:
+        """Once a private request is decided, its text stays with those who took part."""
+        it = self.approval
+        involved = (it.decision.author_id, it.consent_from_id, it.approved_by_id, it.decided_by_id)
+        return self.message.private and not self.waits and self.viewer.pk not in involved
+
+    @property
+    def title(self) -> str:
+        return "A private request" if self.is_hidden else self.approval.title or "A cleared request"
+
     @cached_property
     def progress(self) -> Progress | None:
         return approvals.progress(self.approval)
@@ -60,7 +71,7 @@ class Item:
 
     @property
     def ending(self) -> str:
-        return rights.ending(self.approval)
+        return f"{self.status.label}." if self.is_hidden else rights.ending(self.approval)
 
     @cached_property
     def may_approve(self) -> bool:

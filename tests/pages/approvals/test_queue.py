@@ -107,6 +107,21 @@ def test_what_needs_only_consent_is_for_that_person_alone(
     assert approval.state == "approved"
 
 
+@pytest.mark.parametrize("do", ["approve", "reject"])
+def test_a_decided_private_request_is_read_only_by_those_who_took_part(
+    as_person, ana, bo, root, ask_to_delete, decide, do
+):
+    approval = ask_to_delete(private=True)
+    url = f"{QUEUE}{approval.pk}/"
+    assert "ENG-3" in as_person(root).get(url).text
+
+    decide(approval, bo, do, reason="ENG-3 stays")
+
+    assert all("ENG-3" in as_person(person).get(url).text for person in (ana, bo))
+    page = as_person(root).get(url)
+    assert listed(page) == [approval.pk] and "ENG-3" not in page.text
+
+
 def test_rows_keep_their_places_while_the_page_is_open(as_person, bo, ask_to_delete, decide):
     client, first, second = as_person(bo), ask_to_delete("ENG-3"), ask_to_delete("ENG-4")
     poll = poll_address(client.get(QUEUE))
@@ -139,9 +154,7 @@ def test_an_unknown_outcome_is_settled_and_then_retried(
     assert listed(client.get(QUEUE, {"tab": "wrong"})) == []
 
 
-def test_approved_work_says_that_it_waits_while_paused(
-    as_person, bo, workspace, ask_to_delete, decide
-):
+def test_approved_work_says_that_it_waits_while_paused(bo, workspace, ask_to_delete, decide):
     approval = ask_to_delete()
     workspace.mode = "paused"
     workspace.save()
