@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from routing.understand.grammar.clause import Clause
 from routing.understand.grammar.slots import EDGE, REFERENCE, WORD
@@ -25,6 +26,11 @@ def any_name(names: Iterable[Name]) -> str:
 
 
 def any_of(spellings: Iterable[str]) -> str:
+    return _any_of(frozenset(spellings))
+
+
+@lru_cache(maxsize=512)
+def _any_of(spellings: frozenset[str]) -> str:
     """Longest first, so that "api-gateway" is never read as "api"."""
     ordered = sorted({plain(each).strip() for each in spellings} - {""}, key=lambda s: (-len(s), s))
     spelt = (r"[\s_-]".join(map(re.escape, re.split(r"[\s_-]", each))) for each in ordered)

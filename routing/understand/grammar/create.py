@@ -58,7 +58,8 @@ _DETAILS = (
 # After a title, these would as likely be its last words: "export fails in CSV".
 _NEEDS_A_JOINT = r" (?!assigned to|due |with )"
 _NAMED = (
-    r"(?: ?[:—]\s*+| - |,? (?:titled|called|named|saying|with (?:the )?title):? | (?=[\"'`])"
+    r"(?: ?(?::(?!\w+:)|—)\s*+| - |,? (?:titled|called|named|saying|with (?:the )?title):? "
+    r"| (?=[\"'`])"
     r"|[^\S\n]*+\n\s*+)"
 )
 _ABOUT = r" (?:for|about|to|that|re:?|regarding) "

@@ -7,6 +7,7 @@ from routing.understand.grammar.words import END, QUOTED, SEPARATOR, pattern, sk
 
 _SIGN_OFF = r"(?:,? (?:please|pls|plz)|[,.!] (?:thanks|thank you|thx|ty))[.!?]*+"
 _ASIDE = r"[,;()<?!…—]|\.\s|\s-\s|\n"
+_VERDICT = r"(?:failed|worked|works(?: now)?|done|already|yesterday|what|i think|only)(?=\s*+\Z)"
 _ORDER = (
     r"(?:and|then) (?:close|assign|move|mark|set|archive|delete|label|reopen|make) (?:it|\w+-\d+)"
 )
@@ -62,6 +63,8 @@ def is_literal(words: str, *, marked: bool) -> bool:
         return False
     waits = pattern(rf"\b(?:{WHEN})\b").search(words)
     if not marked:
+        if has(_VERDICT, words):
+            return False
         return not (waits or pattern(_ASIDE).search(words) or skip(r"(?:this|that|it)\b", words, 0))
     if waits is None:
         return True

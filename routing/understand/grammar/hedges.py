@@ -37,14 +37,17 @@ IF = (
     r"if|iff|unless|provided|providing|assuming|supposing|(?:as|so) long as|in case|in the event"
     r"|on condition|depending|subject to|contingent|conditional on|only (?:when|after|once|with)"
     r"|on (?:\w+'s )?(?:approval|success|merge|green|completion|sign-?off|confirmation|go-ahead)"
+    r"|(?:with|w/) \w+'s (?:ok|approval|blessing)|in theory"
     r"|should (?:the|it|ci|they|he|she|you|nobody|no one)"
 )
 WHEN = (
     r"when|whenever|once(?! again| more)|after|afterwards?|until|till|til|before|as soon as|upon"
-    r"|pending|while"
+    r"|pending|while|the (?:moment|minute)|following the"
 )
 LATER_WORD = (
-    r"tomorrow|tmrw?|tonight|later|eventually|some ?(?:time|day)|soon|overnight|eod|eow|noon"
+    r"tomm?orr?ow|2morr?ow|tmrw?|toni(?:ght|te)|\d{1,2}(?::\d\d)?[ap]m"
+    r"|post[\s-](?:launch|deploy|release|merge)|later|eventually|some ?(?:time|day)|soon|overnight"
+    r"|eod|eow|noon"
     rf"|midnight|daily|nightly|weekly|hourly|{WEEKDAY}"
 )
 LATER = (
@@ -59,9 +62,13 @@ RETRACTION = (
     r"(?:that|this|it)(?= ?[,.!)]|\s*+$)|cancel that|on second thoughts?|changed my mind"
     r"|(?:actually|wait|but|please),? (?:no|don'?t|do not|not|wait)|no,? (?:wait|don'?t)"
     r"|not (?:yet|now|really|today|right now)|hold (?:on|off)|or (?:maybe )?not|except"
-    r"|(?:don'?t|do not) (?:actually|really|do)|(?:not|no|don'?t|do not|wait)(?=[.!]*+\s*+$)"
+    r"|(?:don'?t|do not) (?:actually|really|do)|"
+    r"(?:not|no|nah|nope|/s|❌|don'?t|do not|wait)(?=[.!]*+\s*+$)"
 )
-DOUBT = r"maybe|perhaps|possibly|probably|i (?:guess|suppose)|or something|hypothetically"
+DOUBT = (
+    r"maybe|perhaps|possibly|probably|i (?:guess|suppose|wish)|just curious|or something"
+    r"|hypothetically"
+)
 HEARSAY = (
     r"(?:is|was|that's) what|said|says|told|wrote|typed|asked|according to|for example"
     r"|(?:is|as) an example|would (?:do|be|work)|(?:didn'?t|did not) (?:work|do)|did nothing"

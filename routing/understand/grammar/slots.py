@@ -17,7 +17,7 @@ _NEVER_IN_A_NAME = (
     r"|i|we|you|he|she|they|it|him|her|them|this|that|these|those|who|which|what|why|how|the|an?"
     r"|my|said|says|please|pls|plz|thanks|thx|ty|now|too|again|instead|asap|already|also|next|due"
     r"|such|some|any|each|appropriate(?:ly)?|relevant|similar|related|yourself"
-    r"|jk|nvm|lol|right|failed|worked|works|relay|someone|somebody|whoever"
+    r"|jk|nvm|nah|nope|per|lol|right|failed|worked|works|relay|someone|somebody|whoever"
 )
 WORD = rf"(?!(?:{_NEVER_IN_A_NAME}){EDGE})\w(?:[\w/-]|[.':](?=\w)){{0,60}}+"
 

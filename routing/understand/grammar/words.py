@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 # One character for one, so that a position in the plain text is also one in the author's.
-_PLAIN = str.maketrans("‘’‚´ʼ“”„«»‐‑–−\u00a0\u202f\u200b：，", "'''''\"\"\"\"\"----   :,")
+_PLAIN = str.maketrans("‘’‚´ʼ“”„«»‐‑–−\u00a0\u202f\u200b：，？", "'''''\"\"\"\"\"----   :,?")
 
 MENTION = r"@relay\b(?!['.-]\w)"
 QUOTED = r"""(?:"[^"]{1,10000}+"|`[^`]{1,10000}+`|'(?:[^'\n]|(?<=\w)'(?=\w)){1,1000}+'(?!\w))"""
