@@ -25,6 +25,16 @@ class Workflows(Api):
             *map(Check.parse_status, self.each(f"{commit}/status", under="statuses")),
         ]
 
+    def tip(self, slug: str, ref: str) -> tuple[str, str] | None:
+        """The id and subject of the commit that a branch or tag is at, if there is one."""
+        try:
+            found = self.get(f"{repo_path(slug)}/commits/{_segment(ref)}", per_page=1)
+        except Refused as refusal:
+            if refusal.status == 422:
+                return None
+            raise
+        return found["sha"], found["commit"]["message"].partition("\n")[0]
+
     def runs(self, slug: str, *, sha: str = "", branch: str = "", limit: int = 20) -> list[Run]:
         """Newest first."""
         query = {name: value for name, value in [("head_sha", sha), ("branch", branch)] if value}

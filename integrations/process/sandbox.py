@@ -7,10 +7,10 @@ configured dependencies, read-only, and a disposable copy of the code without `.
 import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from integrations.errors import Permanent
 from integrations.process import command
+from integrations.process.scratch import scratch_folder
 from integrations.process.watch import Result, last_lines
 
 CODE = "/code"
@@ -31,8 +31,8 @@ def problem() -> str:
     """Why this host has no sandbox, or nothing if it has one."""
     if not shutil.which("bwrap"):
         return "bubblewrap is not installed."
-    with TemporaryDirectory(prefix="relay-sandbox-") as empty:
-        trial = command.run([*_wrapper(Path(empty), (), ()), "true"], cwd=Path(empty), timeout=30)
+    with scratch_folder() as empty:
+        trial = command.run([*_wrapper(empty, (), ()), "true"], cwd=empty, timeout=30)
     if trial.ok:
         return ""
     return f"bubblewrap does not work on this host: {last_lines(trial.output) or trial.summary}"
@@ -52,8 +52,8 @@ def run(
         check_dependency(dependency, hidden=hidden)
     if reason := problem():
         raise Permanent(reason)
-    with TemporaryDirectory(prefix="relay-sandbox-") as folder:
-        copy = Path(folder, "code")
+    with scratch_folder() as folder:
+        copy = folder / "code"
         # Links are copied as links, so they lead only to what the sandbox can see.
         shutil.copytree(source, copy, symlinks=True, ignore=shutil.ignore_patterns(".git"))
         wrapped = [*_wrapper(copy, dependencies, hidden), *argv]

@@ -180,6 +180,13 @@ def create_review(call, repo, number):
     return Answer(repo.reviews[-1])
 
 
+@route("GET", "/commits/([^/]+)", "contents=read")
+def get_commit(call, repo, ref):
+    if not repo.sha(ref):
+        raise Refusal(422, f"No commit found for SHA: {ref}")
+    return Answer({"sha": repo.sha(ref), "commit": {"message": f"Work on {ref}\n\nAnd why."}})
+
+
 @route("GET", "/commits/([^/]+)/check-runs", "checks=read")
 def list_checks(call, repo, ref):
     jobs = [

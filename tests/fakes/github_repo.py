@@ -35,6 +35,9 @@ class FakeRepo:
     def add_branch(self, name):
         return self._branches.setdefault(name, hashlib.sha1(name.encode()).hexdigest())
 
+    def push(self, branch):
+        self._branches[branch] = hashlib.sha1(self._branches[branch].encode()).hexdigest()
+
     def sha(self, branch):
         if not self.bare:
             return self._branches.get(branch)

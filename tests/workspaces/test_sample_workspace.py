@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from routing.models import Repo, SavedAction
@@ -68,3 +70,15 @@ def test_the_others_do_real_work_once_approved(chat, bo, settings, action, param
     assert not made.exists()
     chat.tap("Approve", by=bo)
     assert made.exists()
+
+
+def test_the_actions_follow_their_repos_into_another_home(workspace, chat, bo, settings, tmp_path):
+    old, settings.RELAY_HOME = settings.RELAY_HOME, tmp_path / "restored"
+    shutil.copytree(old / "sample", settings.RELAY_HOME / "sample")
+    workspace.repos.filter(name="api").update(url=str(settings.RELAY_HOME / "sample/api.git"))
+
+    run(chat, "upload")
+    chat.tap("Approve", by=bo)
+
+    assert (settings.RELAY_HOME / "sample/shipped/uploads/api.zip").exists()
+    assert not (old / "sample/shipped").exists()

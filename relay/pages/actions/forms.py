@@ -44,7 +44,8 @@ class ActionForm(forms.ModelForm):
     aliases = ListField(required=False, help_text="Other names for it, parted by commas.")
     command = CommandField(
         max_length=10_000,
-        help_text="A program and its arguments. Write {name} where a parameter goes.",
+        help_text="A program and its arguments. Write {name} where a parameter goes. Whoever asks"
+        " for the action may see this, so put keys under secrets.",
     )
     webhook_url = _secret_box("Address", "Relay sends one POST to it for each run.")
     signing_secret = _secret_box(

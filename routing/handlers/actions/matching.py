@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from rapidfuzz import fuzz
 
 from integrations.chat import code, plain
-from routing.handlers.actions import order
+from routing.handlers.actions import commits, order
 from routing.handlers.case import Case, Choice, Match, Question
 from routing.models import Repo, SavedAction
 from routing.workspaces.actions import spelling
-from routing.workspaces.actions.parameters import BRANCH, SAFE_VALUE_RULE, Parameter
+from routing.workspaces.actions.parameters import BRANCH, SAFE_VALUE, SAFE_VALUE_RULE, Parameter
 
 ACTION = "action"
 REPO = "action repo"
@@ -31,16 +31,20 @@ def match(case: Case) -> Match:
         repo = _repo(case, action)
         given = _given(case, action)
         values = _values(case, action, given)
+        allowed = action.allows(case.author, case.thread.channel)
+        # A dry run fetches nothing, and nor does a request that will be refused.
+        may_run = case.message.pk and allowed and not case.message.outsider
+        tip = _tip(action, repo, values) if repo and may_run else None
     except Doubt as doubt:
         return Match(question=doubt.question)
     return Match(
         action=action.name,
         repo=repo.name if repo else "",
         repo_id=repo.pk if repo else None,
-        action_allowed=action.allows(case.author, case.thread.channel),
+        action_allowed=allowed,
         action_needs_approval=action.waits_for_approval or order.names_relay_branch(values),
         stated=_stated(case, given) and not _ignores_named_repo(case, action),
-        proposal=order.propose(action, repo, values),
+        proposal=order.propose(action, repo, values, tip),
     )
 
 
@@ -108,26 +112,48 @@ def _given(case: Case, action: SavedAction) -> dict[str, str]:
 def _values(case: Case, action: SavedAction, given: dict[str, str]) -> dict[str, str]:
     values = {}
     for parameter in Parameter.all(action.parameters):
-        about = f"parameter {parameter.name}"
-        words = case.answers.get(about) or given.get(parameter.name) or parameter.default
+        answered = case.answers.get(_about(parameter.name))
+        words = answered or given.get(parameter.name) or parameter.default
         if value := parameter.accept(words):
             values[parameter.name] = value
         elif words or parameter.name != BRANCH or not action.repo:
-            name = plain(parameter.name)
-            wrong = f"{code(words)} is not a valid {name}. " if words else ""
-            form = f" It must match {code(parameter.pattern)} and be {plain(SAFE_VALUE_RULE)}."
-            raise Doubt(
-                f"{wrong}Which {name} for {code(action.name)}?{'' if parameter.choices else form}",
-                about=about,
-                choices=parameter.choices,
-            )
+            raise _which(action, parameter, words)
     return values
+
+
+def _which(action: SavedAction, parameter: Parameter, words: str) -> Doubt:
+    name = plain(parameter.name)
+    wrong = f"{code(words)} is not a valid {name}. " if words else ""
+    if parameter.choices:
+        form = ""
+    elif words and not SAFE_VALUE.fullmatch(words):
+        form = f" It must be {plain(SAFE_VALUE_RULE)}."
+    else:
+        form = f" It must match {code(parameter.pattern)}."
+    text = f"{wrong}Which {name} for {code(action.name)}?{form}"
+    return Doubt(text, about=_about(parameter.name), choices=parameter.choices)
+
+
+def _tip(action: SavedAction, repo: Repo, values: dict[str, str]) -> commits.Tip:
+    if tip := commits.newest(action, repo, values.get(BRANCH, "")):
+        return tip
+    if BRANCH not in values:
+        raise Doubt(f"I ran nothing, as {plain(repo.name)} has no commits.")
+    raise Doubt(
+        f"{plain(repo.name)} has no branch or tag called {code(values[BRANCH])}."
+        f" Which branch for {code(action.name)}?",
+        about=_about(BRANCH),
+    )
+
+
+def _about(parameter: str) -> str:
+    return f"parameter {parameter}"
 
 
 def _stated(case: Case, given: dict[str, str]) -> bool:
     text = f" {spelling(case.text)} "
     own_words = all(
-        f" {spelling(words)} " in text or f"parameter {name}" in case.answers
+        f" {spelling(words)} " in text or _about(name) in case.answers
         for name, words in given.items()
     )
     return own_words and (case.understanding.stated or ACTION in case.answers)

@@ -2,17 +2,22 @@
 
 import hashlib
 import json
+import shlex
 from collections.abc import Mapping
 from typing import Literal
 from urllib.parse import urlsplit
 
-from integrations.chat import code, plain
+from integrations.chat import code, code_block, plain
 from integrations.git import BRANCH_PREFIX
 from integrations.operations import Value
+from integrations.process import mask
 from routing.approvals import Proposal
+from routing.handlers.actions.commits import Tip, short
 from routing.models import Repo
 from routing.models.actions import WEBHOOK_URL, SavedAction
-from routing.workspaces.actions.parameters import BRANCH
+from routing.workspaces.actions.parameters import BRANCH, PYTHON, fill_command
+
+LONGEST_SUBJECT = 100
 
 
 class Order(Value):
@@ -22,6 +27,7 @@ class Order(Value):
     repo_id: int | None
     parameters: dict[str, str]
     fingerprint: str
+    commit: str  # "" with no repo.
 
 
 def fingerprint(action: SavedAction, repo: Repo | None) -> str:
@@ -45,8 +51,10 @@ def title(name: str, repo: Repo | None, values: Mapping[str, str]) -> str:
     return name + (f" on {repo}" if repo else "") + (f" ({settings})" if values else "")
 
 
-def propose(action: SavedAction, repo: Repo | None, values: dict[str, str]) -> Proposal:
-    details = _what_it_does(action, repo, values)
+def propose(
+    action: SavedAction, repo: Repo | None, values: dict[str, str], tip: Tip | None
+) -> Proposal:
+    details = _what_it_does(action, repo, values, tip)
     if names_relay_branch(values):
         details += (
             "\n\nRelay wrote that branch. Its code would run outside the sandbox: read it first."
@@ -57,6 +65,7 @@ def propose(action: SavedAction, repo: Repo | None, values: dict[str, str]) -> P
         repo_id=repo.pk if repo else None,
         parameters=values,
         fingerprint=fingerprint(action, repo),
+        commit=tip.commit if tip else "",
     )
     return Proposal(
         title=f"Run {title(action.name, repo, values)}",
@@ -65,14 +74,24 @@ def propose(action: SavedAction, repo: Repo | None, values: dict[str, str]) -> P
     )
 
 
-def _what_it_does(action: SavedAction, repo: Repo | None, values: Mapping[str, str]) -> str:
-    branch = code(values[BRANCH]) if BRANCH in values else "its default branch"
-    place = f"{plain(str(repo))}, at the newest commit of {branch}"
+def _what_it_does(
+    action: SavedAction, repo: Repo | None, values: Mapping[str, str], tip: Tip | None
+) -> str:
+    place = plain(str(repo))
+    if tip:
+        subject = plain(tip.subject[:LONGEST_SUBJECT])
+        place += f" at commit {code(short(tip.commit))} of {code(tip.branch)}, “{subject}”"
     match action.runner:
         case SavedAction.Runner.GITHUB:
-            return f"Starts the GitHub workflow {code(action.workflow)} in {place}."
+            return (
+                f"Starts the GitHub workflow {code(action.workflow)} in {place}."
+                " If the branch has moved by then, nothing is started."
+            )
         case SavedAction.Runner.WEBHOOK:
             host = urlsplit(action.secrets.get(WEBHOOK_URL, "")).hostname or ""
             return f"Sends a signed webhook to {code(host)}."
-    where = f"in a fresh checkout of {place}" if repo else "on Relay's host"
-    return f"Runs the saved command {where}."
+    folder = code(action.directory) if action.directory else "an empty folder"
+    where = f"a fresh checkout of {place}" if repo else folder
+    filled = {**values, PYTHON: PYTHON} | ({BRANCH: tip.branch} if tip else {})
+    argv = (mask(part, action.secrets.values()) for part in fill_command(action.command, filled))
+    return f"Runs this on Relay's host, in {where}:\n\n{code_block(shlex.join(argv))}"

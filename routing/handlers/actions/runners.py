@@ -1,25 +1,22 @@
 """The two runners that end within one job: a command, and a signed webhook."""
 
-import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TypedDict
+from urllib.parse import urlsplit
 
 from django.db import DatabaseError, connection
 from django.db.models import Q
 
 from integrations import process, webhook
-from integrations.errors import NotFound, Permanent
 from routing.conversations.text import clean
-from routing.handlers.actions import runs
-from routing.models import Repo
+from routing.handlers.actions import commits, runs
 from routing.models.actions import SIGNING_SECRET, WEBHOOK_URL, Run, SavedAction
-from routing.workspaces import repos
 from routing.workspaces.actions.parameters import BRANCH, fill_command
 
-CHECKOUT_SECONDS = 600
+SHORTEST_KEY = 16  # A part of an address that is this long may be the key to it.
 
 
 class Watching(TypedDict):
@@ -30,21 +27,22 @@ class Watching(TypedDict):
 
 
 def run_command(run: Run, action: SavedAction) -> None:
-    with TemporaryDirectory(prefix="relay-run-", ignore_cleanup_errors=True) as scratch:
-        home, work = Path(scratch, "home"), Path(scratch, "work")
+    with process.scratch_folder() as scratch:
+        home, work = scratch / "home", scratch / "work"
         home.mkdir()
         work.mkdir()
-        values, commit = dict(run.parameters), ""
+        values = dict(run.parameters)
         if run.repo:
-            values[BRANCH], commit = _check_out(run.repo, values.get(BRANCH, ""), work)
+            mirror = commits.check_out(run.repo, run.commit, work)
+            values.setdefault(BRANCH, mirror.default_branch)
         environment = {
-            **_path(),
+            **commits.host_path(),
             "HOME": str(home),
             "RELAY_RUN": str(run.pk),
-            "RELAY_COMMIT": commit,
+            "RELAY_COMMIT": run.commit,
             **action.secrets,
         }
-        if runs.start(run, action, commit=commit):
+        if runs.start(run, action):
             argv = fill_command(action.command, values)
             folder = Path(action.directory or work)
             result = process.run(argv, cwd=folder, env=environment, **_watching(run, action))
@@ -75,28 +73,6 @@ def call_webhook(run: Run, action: SavedAction) -> None:
         runs.finish(run, result)
 
 
-def _check_out(repo: Repo, branch: str, folder: Path) -> tuple[str, str]:
-    """Clone Relay's mirror into the folder. Returns the branch and its commit."""
-    mirror = repos.fresh_mirror(repo)
-    branch = branch or mirror.default_branch
-    # Never a commit's id, which could name Relay's own work without naming its branch.
-    commit = mirror.find(f"refs/heads/{branch}") or mirror.find(f"refs/tags/{branch}")
-    if not commit:
-        raise NotFound(f"{repo} has no branch or tag called {branch}.")
-    for step in (
-        ["clone", "--quiet", "--shared", "--no-checkout", str(mirror.directory), "."],
-        ["remote", "set-url", "origin", repo.url],
-        ["checkout", "--quiet", "--detach", commit],
-    ):
-        if not process.run(["git", *step], cwd=folder, env=_path(), timeout=CHECKOUT_SECONDS).ok:
-            raise Permanent(f"{repo} could not be checked out: git {step[0]} failed.")
-    return branch, commit
-
-
-def _path() -> dict[str, str]:
-    return {"PATH": os.environ.get("PATH", os.defpath)}
-
-
 def _watching(run: Run, action: SavedAction) -> Watching:
     """A database that is down for a moment is no reason to stop a release halfway."""
     row = Run.objects.filter(pk=run.pk)
@@ -114,7 +90,10 @@ def _watching(run: Run, action: SavedAction) -> Watching:
         with suppress(DatabaseError):
             row.update(output=clean(text))
 
-    secrets = list(action.secrets.values())
+    # A receiver may repeat only the path of its address, as in "Cannot POST /hooks/KEY".
+    address = urlsplit(action.secrets.get(WEBHOOK_URL, ""))
+    parts = [address.path, *re.split("[/&=]", f"{address.path}/{address.query}")]
+    secrets = [*action.secrets.values(), *(part for part in parts if len(part) >= SHORTEST_KEY)]
     return Watching(
         timeout=action.timeout, secrets=secrets, cancelled=cancelled, on_output=on_output
     )

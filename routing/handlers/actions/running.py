@@ -1,11 +1,12 @@
 """The job behind a run. Its key is the action's, so an action's runs take turns."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.dispatch import receiver
 
 from integrations.errors import Permanent
-from integrations.process import Ending, Result
+from integrations.process import Ending, Result, clear_abandoned
 from routing import jobs
 from routing.handlers.actions import runners, runs, workflow
 from routing.handlers.actions.order import Order
@@ -33,6 +34,11 @@ def advance(job: Job) -> None:
     elif not run.effect.runs.filter(pk__gt=run.pk).exists():
         # Retry in the approval queue wakes a job that was set aside, and not `carry_out`.
         runs.queue(run.decision, Order(**job.arguments, parameters=run.parameters))
+
+
+@jobs.chore(every=timedelta(minutes=10))
+def clear_abandoned_checkouts() -> None:
+    clear_abandoned()
 
 
 @receiver(jobs.job_failed)

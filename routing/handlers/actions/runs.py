@@ -46,6 +46,7 @@ def queue(decision: Decision, order: Order) -> None:
         fingerprint=order.fingerprint,
         repo=repo,
         parameters=order.parameters,
+        commit=order.commit,
     )
     if reason := why_not_start(run):
         skip(run, reason)

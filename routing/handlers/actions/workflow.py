@@ -1,6 +1,7 @@
 """The GitHub Actions runner. It holds no worker while it waits, and outlives a restart."""
 
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 
 from django.db import transaction
@@ -12,15 +13,15 @@ from integrations.process import Ending, Result
 from integrations.process.output import Output
 from routing import jobs
 from routing.conversations.text import clean
-from routing.handlers.actions import cards, runs
+from routing.handlers.actions import cards, commits, runs
 from routing.models.actions import Run, SavedAction
-from routing.workspaces import github
 from routing.workspaces.actions.parameters import BRANCH
 
 POLL_SECONDS = 10
 TIME_TO_APPEAR = timedelta(minutes=1)
 TIME_TO_STOP = timedelta(minutes=6)  # GitHub gives a cancelled job five.
 MOST_LOGS = 3
+OVERTAKEN = "A push came just as it started, so it ran on a commit that was not approved."
 ENDINGS = {
     "success": Ending.SUCCEEDED,
     "cancelled": Ending.CANCELLED,
@@ -29,11 +30,14 @@ ENDINGS = {
 
 
 def dispatch(run: Run, action: SavedAction) -> None:
-    client = _client(run)
-    if not (run.repo and run.repo.github):
-        raise Permanent("The action's repo is not on GitHub.")
-    slug, inputs = run.repo.github, dict(run.parameters)
+    client, slug = commits.github_client(run.workspace), commits.github_slug(run.repo)
+    inputs = dict(run.parameters)
     branch = inputs.pop(BRANCH, "") or client.repository(slug).default_branch
+    # GitHub starts a workflow on a branch, never on a commit.
+    if _was_approved(run) and run.commit not in (client.tip(slug, branch) or ())[:1]:
+        raise Permanent(
+            f"{branch} is no longer at the approved commit, {commits.short(run.commit)}. Ask again."
+        )
     pages = f"{client.web_url}/{slug}/actions"
     if not runs.start(run, action, github_repo=slug, url=f"{pages}/workflows/{action.workflow}"):
         return
@@ -61,16 +65,20 @@ def follow(run: Run) -> None:
     now, wait, problem = timezone.now(), float(POLL_SECONDS), ""
     stop_at = min(run.deadline, run.cancelled_at or run.deadline)
     try:
-        client = _client(run)
+        client = commits.github_client(run.workspace)
         remote = client.run(run.github_repo, run.github_run)
         output = _output(client, run.github_repo, remote)
+        overtaken = remote.sha != run.commit and _was_approved(run)
         if remote.finished:
-            late = now >= run.deadline == stop_at
-            Run.objects.filter(pk=run.pk).update(commit=remote.sha)
-            runs.finish(run, _result(remote, output, late=late))
+            result = _result(remote, output, late=now >= run.deadline == stop_at)
+            if overtaken:
+                result = replace(result, summary=f"{result.summary} {OVERTAKEN}")
+            with transaction.atomic():
+                Run.objects.filter(pk=run.pk).update(commit=remote.sha)
+                runs.finish(run, result)
             return
-        Run.objects.filter(pk=run.pk).update(commit=remote.sha, output=clean(output))
-        if now >= stop_at:
+        Run.objects.filter(pk=run.pk).update(output=clean(output))
+        if now >= stop_at or overtaken:
             client.cancel(run.github_repo, run.github_run)
     except Retryable as error:
         wait, problem = max(wait, error.retry_after or 0), str(error)
@@ -86,10 +94,8 @@ def follow(run: Run) -> None:
     runs.finish(run, Result(Ending.UNKNOWN, summary.strip()))
 
 
-def _client(run: Run) -> api.GitHub:
-    if client := github.client(run.workspace):
-        return client
-    raise Permanent("GitHub is not connected. An admin can connect it in Settings.")
+def _was_approved(run: Run) -> bool:
+    return run.decision.approvals.exists()
 
 
 def _output(client: api.GitHub, slug: str, remote: api.Run) -> str:

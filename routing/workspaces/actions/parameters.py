@@ -89,5 +89,5 @@ def check_command(command: Sequence[str], names: Collection[str]) -> None:
 
 
 def fill_command(command: Sequence[str], values: Mapping[str, str]) -> list[str]:
-    known = {**values, PYTHON: sys.executable}
+    known = {PYTHON: sys.executable, **values}
     return [PLACEHOLDER.sub(lambda found: known.get(found[1], found[0]), part) for part in command]

@@ -32,14 +32,14 @@ def create() -> Workspace:
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
         origins = {name: _make_origin(folder, name) for name in REPOS}
-        workspace = _store(origins, shelf=folder / "shipped")
+        workspace = _store(origins)
     for repo in workspace.repos.filter(url__in=map(str, origins.values())):
         repos.fresh_mirror(repo)
     return workspace
 
 
 @transaction.atomic
-def _store(origins: dict[str, Path], *, shelf: Path) -> Workspace:
+def _store(origins: dict[str, Path]) -> Workspace:
     workspace, created = Workspace.objects.get_or_create(slug=SLUG, defaults={"name": "Sample"})
     if created:
         audit.record("workspace.created", workspace=workspace, actor=None, subject=workspace)
@@ -52,7 +52,7 @@ def _store(origins: dict[str, Path], *, shelf: Path) -> Workspace:
     # Only Relay's own sample code may be run on the host, not a repo that has taken its name.
     ours = {repo.url: repo for repo in workspace.repos.all()}
     api, web = (ours.get(str(origins[name])) for name in REPOS)
-    for name, details in _actions(str(shelf)).items() if api else ():
+    for name, details in _actions().items() if api else ():
         action, created = SavedAction.objects.get_or_create(
             workspace=workspace, name=name, defaults={"kind": name, "repo": api, **details}
         )
@@ -61,7 +61,7 @@ def _store(origins: dict[str, Path], *, shelf: Path) -> Workspace:
     return workspace
 
 
-def _actions(shelf: str) -> dict[str, dict[str, Any]]:
+def _actions() -> dict[str, dict[str, Any]]:
     def task(*arguments: str, parameters: list[Any], aliases: list[str]) -> dict[str, Any]:
         command = ["{python}", TASKS, *arguments]
         return {"command": command, "parameters": parameters, "aliases": aliases, "timeout": 120}
@@ -69,11 +69,9 @@ def _actions(shelf: str) -> dict[str, dict[str, Any]]:
     return {
         "build": task("build", parameters=[BRANCH], aliases=[]),
         "check": task("check", parameters=[BRANCH], aliases=["checks", "test", "tests"]),
-        "upload": task("upload", shelf, parameters=[BRANCH], aliases=[]),
-        "ship": task(
-            "ship", shelf, "{environment}", parameters=[ENVIRONMENT, BRANCH], aliases=["deploy"]
-        ),
-        "release": task("release", shelf, "{version}", parameters=[VERSION], aliases=[]),
+        "upload": task("upload", parameters=[BRANCH], aliases=[]),
+        "ship": task("ship", "{environment}", parameters=[ENVIRONMENT, BRANCH], aliases=["deploy"]),
+        "release": task("release", "{version}", parameters=[VERSION], aliases=[]),
     }
 
 

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from integrations import process
@@ -207,7 +209,7 @@ def test_a_run_that_was_set_aside_unstarted_can_be_retried(
     ask()
     worker.bugs_expected = True
     with monkeypatch.context() as patch:
-        patch.setattr(runners, "TemporaryDirectory", None)
+        patch.setattr(process, "scratch_folder", None)
         chat.tap("Approve", by=bo)
         worker.drain(wait=60)
     approvals.retry(Approval.objects.get(), actor=bo)
@@ -236,7 +238,40 @@ class TestFreshCheckout:
         ask(branch="topic/x")
         assert (last_run().state, last_run().commit) == ("succeeded", commit)
 
-    def test_relays_commit_cannot_be_reached_by_its_id(self, origin, ask, last_run):
-        ask(branch=origin.commit({"new": ""}, branch="relay/x"))
-        assert last_run().state == "not_started"
-        assert "no branch or tag" in last_run().summary
+    @pytest.mark.parametrize("name", ["{}", "x-g{}", "v1-2-g{:.7}", "relay"])
+    def test_relays_commit_cannot_be_reached_by_another_name(self, origin, ask, chat, name):
+        ask(branch=name.format(origin.commit({"new": ""}, branch="relay/x")))
+        assert "no branch or tag" in chat.replies[-1]
+        assert not Run.objects.exists()
+
+    def test_a_mistyped_branch_is_asked_about_and_a_tag_will_do(self, origin, ask, chat, last_run):
+        origin.git("-c", "user.name=A", "-c", "user.email=a@b.test", "tag", "-m", "One", "v1")
+        assert ask(branch="mian").route == "clarify"
+        chat.say("v1")
+        assert (last_run().state, last_run().commit) == (
+            "succeeded",
+            origin.git("rev-parse", "main"),
+        )
+
+    def test_the_commit_that_was_shown_is_the_one_that_runs(
+        self, origin, ask, chat, bo, workspace, last_run, settings
+    ):
+        workspace.actions.update(kind="ship")
+        shown = origin.commit({"good": ""}, message="Reviewed")
+        ask()
+        assert f"commit `{shown[:10]}` of `main`, “Reviewed”" in chat.replies[-1]
+        origin.commit({"bad": ""}, message="Pushed later")
+        shutil.rmtree(settings.RELAY_HOME / "mirrors")  # As on another machine.
+        chat.tap("Approve", by=bo)
+        assert (last_run().commit, last_run().output) == (shown, "go.sh\ngood\nReviewed\n")
+
+
+def test_an_approval_shows_the_filled_command_without_secrets(add_action, ask, chat):
+    add_action(
+        *("deploy", "--to={site}", "two words", "--key=hunter2's-key"),
+        kind="ship",
+        parameters=[{"name": "site", "choices": ["eu"]}],
+        secrets={"KEY": "hunter2's-key"},
+    )
+    ask(site="EU")
+    assert "```\ndeploy --to=eu 'two words' '--key=***'\n```" in chat.replies[-1]

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from tests.fakes.slack import FakeSlack
@@ -9,7 +11,7 @@ from tests.support.relay import Relay, wait_for
 def test_killing_relay_mid_run_ends_the_command_and_never_starts_it_again(tmp_path):
     started = tmp_path / "started"
     started.touch()
-    command = ["sh", "-c", f"echo $$ >> {started}; exec sleep 600"]
+    command = ["sh", "-c", f"pwd > {tmp_path}/folder; echo $$ >> {started}; exec sleep 600"]
     with FakeSlack() as slack, Relay(tmp_path / "home", **slack.env) as relay:
         relay.python(
             "Workspace.objects.create(slug='acme', name='Acme')"
@@ -27,4 +29,5 @@ def test_killing_relay_mid_run_ends_the_command_and_never_starts_it_again(tmp_pa
         result = slack.wait_for_reply(ask, "unknown outcome")
         slack.click(result, "It did not happen")
         slack.wait_for_reply(ask, "Ana checked: it did not happen")
+        wait_for(lambda: not Path((tmp_path / "folder").read_text().strip()).exists())
     assert started.read_text().split() == [pid]

@@ -85,3 +85,15 @@ def test_a_private_address_is_refused_unless_a_superuser_allowed_it(hook, ask, c
     ask()
     assert "only a site superuser" in chat.replies[-1]
     assert receiver.calls == []
+
+
+def test_the_key_in_an_address_is_in_neither_the_approval_nor_the_output(
+    hook, ask, chat, bo, receiver
+):
+    path = "/hook/0123456789abcdef?token=fedcba9876543210"
+    hook(f"{receiver.url}{path}", kind="ship")
+    receiver.misbehave(Fault(Answer(f"Cannot POST {path}", 404)))
+    ask()
+    assert "signed webhook to `127.0.0.1`" in chat.replies[-1]
+    chat.tap("Approve", by=bo)
+    assert "Cannot POST ***?token=***" in chat.replies[-1]

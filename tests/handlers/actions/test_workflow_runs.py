@@ -144,7 +144,6 @@ def test_following_survives_an_outage_and_a_restart(remote, fake, ask, wait, las
     [
         (lambda remote, workspace: remote.workflows.clear(), "finds no workflow ci.yml"),
         (lambda remote, workspace: remote.add_workflow("ci.yml"), "Unexpected inputs"),
-        (lambda remote, workspace: workspace.connections.all().delete(), "not connected"),
     ],
 )
 def test_a_refusal_is_explained_and_holds_nothing(remote, workspace, ask, last_run, spoil, reason):
@@ -152,6 +151,39 @@ def test_a_refusal_is_explained_and_holds_nothing(remote, workspace, ask, last_r
     ask()
     assert (last_run().state, last_run().holds) == ("not_started", False)
     assert reason in last_run().summary
+
+
+def test_no_connection_or_no_such_branch_is_said_before_anything_waits(
+    remote, workspace, ask, chat
+):
+    assert ask(branch="mian").route == "clarify"
+    assert "no branch or tag called `mian`" in chat.replies[-1]
+    workspace.connections.all().delete()
+    assert ask().route == "clarify"
+    assert "not connected" in chat.replies[-1]
+
+
+@pytest.mark.parametrize("moves", [False, True])
+def test_an_approved_workflow_starts_only_on_the_commit_that_was_shown(
+    remote, workspace, ask, chat, bo, last_run, moves
+):
+    workspace.actions.update(kind="ship")
+    ask()
+    assert f"`ci.yml` in shop at commit `{remote.sha('trunk')[:10]}`" in chat.replies[-1]
+    if moves:
+        remote.push("trunk")
+    chat.tap("Approve", by=bo)
+    assert (last_run().state, len(remote.runs)) == (("not_started", 0) if moves else ("running", 1))
+
+
+def test_a_push_that_overtakes_the_dispatch_cancels_the_run(remote, workspace, ask, chat, bo, wait):
+    workspace.actions.update(kind="ship")
+    remote.on_dispatch = lambda run: run.update(head_sha="f" * 40)
+    ask()
+    chat.tap("Approve", by=bo)
+    wait(seconds=10)
+    wait(seconds=10)
+    assert "**was cancelled**" in chat.replies[-1] and "not approved" in chat.replies[-1]
 
 
 def test_connect_checks_the_token_and_logs_only_that_it_changed(fake, workspace, monkeypatch):
