@@ -1,5 +1,6 @@
 import pytest
 
+from routing.understand import builtin, readers
 from routing.workspaces import claude as workspace_claude
 from tests.fakes.claude import FakeClaude
 
@@ -11,3 +12,12 @@ def claude(workspace, settings):
         settings.ANTHROPIC_BASE_URL = fake.url
         workspace_claude.connect(workspace, api_key=fake.api_key, actor=None)
         yield fake
+
+
+@pytest.fixture
+def no_encoder(monkeypatch):
+    def fail(*arguments):
+        raise builtin.ModelUnavailable("The encoder could not be downloaded.")
+
+    monkeypatch.setattr(builtin, "load", fail)
+    readers.classifier.cache_clear()

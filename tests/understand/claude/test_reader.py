@@ -138,3 +138,18 @@ def test_a_dry_run_stores_not_even_its_cost(read, claude):
 
     assert read("why is login slow?").model == CLAUDE
     assert not ModelCall.objects.exists()
+
+
+def test_talk_that_holds_relays_name_goes_to_claude(read, claude):
+    claude.queue(reading("question", to_relay=0.2))
+
+    understood = read("@Bo, or maybe Relay: who owns this?", addressed=False, thread=THREAD)
+
+    assert (understood.model, understood.intent) == (CLAUDE, Intent.IGNORE)
+
+
+def test_without_the_encoder_commands_and_claude_still_work(read, claude, no_encoder):
+    claude.queue(reading("question"))
+
+    assert read("close ENG-4").stated
+    assert read("why is login slow?").model == CLAUDE

@@ -101,3 +101,7 @@ def test_talk_for_someone_else_does_not_teach_the_head_to_ignore_those_words(
 
     with pytest.raises(Refused, match="no accepted correction"):
         heads.retrain(workspace, actor=chen)
+
+
+def test_a_head_that_cannot_be_trained_says_why(no_encoder, draft):
+    assert (draft.state, draft.problem) == ("failed", "The encoder could not be downloaded.")
