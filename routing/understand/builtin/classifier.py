@@ -94,16 +94,16 @@ class Classifier:
 
     def _learn(self, examples: Sequence[Example]) -> Corrections:
         read = [self._stock(words_of(each.text, corpus.VOCABULARY)) for each in examples]
-        allowed = [[label.startswith(each.intent) for label in Label] for each in examples]
+        allowed = [[label.intent is each.intent for label in Label] for each in examples]
         mean_rows, logits = zip(*read, strict=True)
         return Corrections(self._heads.whitening, mean_rows, np.array(logits), np.array(allowed))
 
 
 def _intents(labels: dict[Label, float], *, follow_up: Chances) -> Chances:
-    intents = {
-        intent: sum(chance for label, chance in labels.items() if label.startswith(intent))
-        for intent in Intent
-    }
+    intents = dict.fromkeys(Intent, 0.0)
+    for label, chance in labels.items():
+        if intent := label.intent:
+            intents[intent] += chance
     for intent in REQUESTS:
         intents[intent] += labels[Label.FOLLOW_UP] * follow_up.get(intent, 0)
         intents[intent] += labels[Label.FOREIGN] / len(REQUESTS)

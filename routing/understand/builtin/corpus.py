@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from routing.router import Intent
 from routing.understand.types import Name, Vocabulary
 
 FOLDER = Path(__file__).parent / "examples"
@@ -26,6 +27,10 @@ class Label(StrEnum):
     IGNORE = "ignore"
     FOLLOW_UP = "follow_up"  # "try again", "no, the other one": it means what came before.
     FOREIGN = "foreign"
+
+    @property
+    def intent(self) -> Intent | None:
+        return next((intent for intent in Intent if self.startswith(intent)), None)
 
 
 @dataclass(frozen=True)

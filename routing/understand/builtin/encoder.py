@@ -54,6 +54,7 @@ class Encoder:
         self._first, self._last = self._tokenizer.encode("", padding=None).ids
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Workers run side by side; a pool would only spin.
+        options.enable_cpu_mem_arena = False
         self._run_options = onnxruntime.RunOptions()
         self._run_options.only_execute_path_to_fetches = True  # Skips the unused top layers.
         model = fetch(WEIGHTS).read_bytes() + _as_output(LAYER)

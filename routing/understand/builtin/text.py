@@ -52,6 +52,7 @@ _SPELLINGS = {
     "ptal": "please take a look", "wdyt": "what do you think", "lgtm": "looks good to me",
     "nvm": "never mind", "y": "why", "tldr": "summarize", "repo": "repository",
 }  # fmt: skip
+_GREETINGS = ("hey", "hi", "hello", "thanks")
 _ENDS = frozenset(".?!:,;")
 
 
@@ -77,7 +78,7 @@ def prose(text: str) -> str:
         line = _ends(line, MAX_LINE).rstrip()
         if line.lstrip().startswith(">"):
             continue
-        if _LOG_LINE.match(line) and "@relay" not in line.lower():
+        if lines and _LOG_LINE.match(line) and "@relay" not in line.lower():
             line = CODE
         if line and [line] != lines[-1:]:
             lines.append(line)
@@ -100,7 +101,9 @@ def words_of(text: str, vocabulary: Vocabulary) -> list[Word]:
     if words and words[-1].text in ".!":
         words.pop()
     # "close it" and "@Relay close it" are one request.
-    if not any(word.text in (RELAY, "relay's") for word in words) and tokens[:1] != [PERSON]:
+    spelt = [word.text for word in words]
+    calls_another = spelt[:1] == [PERSON] or (spelt[1:2] == [PERSON] and spelt[0] in _GREETINGS)
+    if RELAY not in spelt and "relay's" not in spelt and not calls_another:
         words.insert(0, Word(RELAY))
     return _shorten(words)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 from random import Random
 
 from routing.understand.builtin.corpus import ACTIONS, PEOPLE, VOCABULARY, Label, lines_of
@@ -10,7 +11,8 @@ from routing.understand.builtin.features import CUES
 from routing.understand.types import Name, Vocabulary
 
 TASKS = (Label.CODE_TASK, Label.PM_ACTION, Label.RUN_ACTION)
-REQUESTS = (*TASKS, Label.QUESTION_CODE, Label.QUESTION_OTHER)
+QUESTIONS = (Label.QUESTION_CODE, Label.QUESTION_OTHER)
+REQUESTS = TASKS + QUESTIONS
 VERBS = frozenset().union(
     *(CUES[cue] for cue in ("manage", "make", "run", "deliver", "edit", "review", "tell", "fetch"))
 ) - {"new", "summary", "overview", "explanation", "feedback", "deployment"}
@@ -33,6 +35,7 @@ NOT_ASKING = (
     "@Relay didn't {} when Ana asked", "Relay managed to {}", "comment `@Relay {}` to see it work",
     "we could get @Relay to {} some day", 'I typed "@Relay {}" and it worked',
 )  # fmt: skip
+ASKING_ANOTHER = ("@Ana {}", "hey @Bo, {}", "Lena, {}", "hi @Tom {}")
 FORBIDDING = ("don't {}", "do not {}", "please don't {} yet", "no need to {}", "let's not {}")
 OPENINGS = (
     "hey", "hi,", "hello!", "ok", "ok so", "thanks!", "thanks.", "great, thanks.", "nice work.",
@@ -52,20 +55,21 @@ Varied = tuple[str, Label, Vocabulary]
 
 
 def with_variations(messages: Iterable[tuple[str, Label]]) -> Iterator[Varied]:
+    """Each example, a variant of it, and for some requests a likeness that asks nothing."""
     random, background = Random(0), lines_of("background")
     for text, label in messages:
         yield text, label, _some_workspace(random)
         bare = text.removeprefix("@Relay ")
-        is_order = bare.partition(" ")[0] in VERBS and "Relay" not in bare and label in REQUESTS
+        is_request = label in REQUESTS and "Relay" not in bare
+        is_order = is_request and bare.partition(" ")[0] in VERBS
         yield _vary(bare, label, random, background, is_order=is_order)
-        if (
-            is_order
-            and label in TASKS
-            and not re.search(r"[.,:?\n]", bare)
-            and random.random() < 0.3
-        ):
+        if is_order and label in TASKS and not re.search(r"[.,:?\n]", bare):
             # "Don't log the token" asks for code; "don't ship" asks for nothing.
             frames = NOT_ASKING if label is Label.CODE_TASK else NOT_ASKING + 2 * FORBIDDING
+            share = 0.3
+        else:
+            frames, share = ASKING_ANOTHER, 0.05 * is_request
+        if random.random() < share:
             yield random.choice(frames).format(bare), Label.IGNORE, _some_workspace(random)
 
 
@@ -80,7 +84,7 @@ def _vary(
     if is_order and random.random() < 0.6:
         text = random.choice(ASKING + ASKING_FOR_WORK * (label in TASKS)).format(text)
     if random.random() < 0.5:
-        text = text.rstrip("?") if text.endswith("?") else text + "?" * (label in REQUESTS[3:])
+        text = text.rstrip("?") if text.endswith("?") else text + "?" * (label in QUESTIONS)
     if random.random() < 0.2:
         text = _misspell(text, random)
     if label in REQUESTS:
@@ -124,6 +128,12 @@ def _misspell(text: str, random: Random) -> str:
 
 def _some_workspace(random: Random) -> Vocabulary:
     """Names differ from example to example, so that the head learns how far to trust a name."""
+    return _workspace(random.randrange(50))
+
+
+@cache
+def _workspace(seed: int) -> Vocabulary:
+    random = Random(seed)
     return Vocabulary(
         repos=(*VOCABULARY.repos, *map(Name, random.sample(OTHER_REPOS, 2))),
         actions=tuple(map(Name, (*random.sample(ACTIONS, 4), *random.sample(OTHER_ACTIONS, 4)))),
