@@ -15,7 +15,7 @@ from routing.reports.listing import Row
 register = template.Library()
 
 UNITS = (("d", 86400, 2), ("h", 3600, 1), ("min", 60, 1), ("s", 1, 1))
-_PLAIN = ("id", "author_name", "channel_name", "route", "rule", "guard", "outcome")
+_PLAIN = ("id", "author_name", "channel_name", "intent", "route", "rule", "guard", "outcome")
 
 
 @register.filter
@@ -62,14 +62,18 @@ def decision_rows(rows: list[Row], log_url: str) -> SafeString:
 def _decision_row(row: Row, log_url: str) -> str:
     text = {name: escape(str(row[name])) for name in _PLAIN}
     held = "" if row["mode"] == Mode.LIVE else Mode(row["mode"]).label
-    why = " · ".join(filter(None, [text["guard"] or f"rule {text['rule']}", held]))
+    why = " · ".join(filter(None, [f"Rule {text['rule']}", text["guard"], held]))
+    who = " · ".join(filter(None, [text["author_name"], text["channel_name"]]))
     return f"""
       <tr>
-        <td class="when">{timestamp(row["created_at"])}</td>
-        <td class="said clip"><a href="{log_url}{text["id"]}/">{words(row)}</a></td>
-        <td class="who clip">{text["author_name"]} <span>{text["channel_name"]}</span></td>
-        <td><span class="badge route">{text["route"]}</span></td>
-        <td class="clip"><span class="badge {tone(row["outcome"])}">{text["outcome"]}</span>
-          <span class="why">{why}</span></td>
-        <td class="number">{fraction(row["confidence"])}</td>
+        <td class="said">
+          <a class="clip" href="{log_url}{text["id"]}/">{words(row)}</a>
+          <p class="clip">{timestamp(row["created_at"])} · {who}</p>
+        </td>
+        <td class="decided">
+          <span class="badge route">{text["route"]}</span>
+          <span class="badge {tone(row["outcome"])}">{text["outcome"]}</span>
+          <p>{why}</p>
+        </td>
+        <td class="number">{fraction(row["confidence"])}<p>{text["intent"]}</p></td>
       </tr>"""

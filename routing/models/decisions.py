@@ -18,8 +18,8 @@ OFTEN_BLANK = ("guard", "action", "ticket")
 
 
 def facts_of(columns: Mapping[str, Any]) -> Facts:
-    values = {name: columns[name] for name in FACT_NAMES}
-    return Facts(**values | {"intent": Intent(values["intent"])})
+    values = {name: columns[name] for name in FACT_NAMES if name != "intent"}
+    return Facts(intent=Intent(columns["intent"]), **values)
 
 
 def _filter_index(column: str) -> models.Index:
@@ -98,7 +98,7 @@ class Decision(models.Model):
             *map(_filter_index, OFTEN_BLANK),
         ]
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         if not self._state.adding:
             raise TypeError("A decision cannot be changed.")
         super().save(**options)

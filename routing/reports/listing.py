@@ -32,7 +32,10 @@ ROW = {
     "erased": F("message__erased"),
     "text": Left(VISIBLE_TEXT, 240),
 }
-ROW_COLUMNS = ("id", "created_at", "mode", "route", "rule", "guard", "outcome", "confidence")
+ROW_COLUMNS = (
+    *("id", "created_at", "mode", "intent", "confidence"),
+    *("route", "rule", "guard", "outcome"),
+)
 
 Row = dict[str, Any]
 

@@ -57,6 +57,7 @@ class Replay:
     # How often each would decide, at the proposed threshold.
     rules: Counter[int] = field(default_factory=Counter)
     guards: Counter[str | None] = field(default_factory=Counter)
+    between: int = 0  # Sure at one threshold and unsure at the other.
     examples: list[Example] = field(default_factory=list)  # The newest that would change.
 
     @property
@@ -82,6 +83,7 @@ def replay(workspace: Workspace, proposed: float, *, since: datetime) -> Replay:
         result.bins[min(bin_index, BINS - 1)][moves[key]] += count
         result.rules[verdicts[key][1].rule] += count
         result.guards[verdicts[key][1].guard] += count
+        result.between += count if key % 4 in (0b01, 0b10) else 0
 
     if changing := [key for key, (before, after) in moves.items() if before is not after]:
         between = Q(confidence__lt=result.saved) ^ Q(confidence__lt=proposed)

@@ -71,7 +71,7 @@ def _in_use(workspace: Workspace, batch: list[int]) -> set[int]:
     undelivered = Reply.objects.filter(pk__in=unfinished.filter(kind="reply").values("subject"))
     waiting = workspace.approvals.filter(state=Approval.State.PENDING)
     active = Run.objects.filter(decision__message__in=batch, state__in=Run.ACTIVE)
-    ids = set()
+    ids: set[int] = set()
     for rows, way in (
         (unfinished, "message"),
         (undelivered, "message"),

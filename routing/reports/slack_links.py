@@ -50,7 +50,7 @@ def trace(workspace: Workspace, link: Link) -> Decision | NoDecision:
     # An edit that first addresses a message to Relay stores it again. A link to a reply can have
     # lost its thread_ts, so with no such thread the whole channel is looked through.
     copies = workspace.messages.filter(
-        thread__in=[thread] if thread else threads.values("pk"),
+        thread__in=[thread] if thread else threads,
         external_id__in=[link.ts, f"{link.ts}:edited"],
     )
     message = copies.select_related("decision", "thread").order_by("pk").last()

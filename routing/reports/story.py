@@ -1,5 +1,6 @@
 """One decision in full: what was said around it, and its way through the router."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -34,6 +35,17 @@ class Line:
 
 
 @dataclass(frozen=True)
+class Excerpt:
+    earlier: list[Line]
+    near: list[Line]  # The message and the one before it, each with its replies.
+    later: list[Line]
+
+    @property
+    def has_hidden(self) -> bool:
+        return any(line.hidden for line in (*self.earlier, *self.near, *self.later))
+
+
+@dataclass(frozen=True)
 class Step:
     name: str
     condition: str
@@ -41,21 +53,23 @@ class Step:
     result: str = ""
 
 
-def thread_around(message: Message, reader: Reader) -> list[Line]:
+def thread_around(message: Message, reader: Reader) -> Excerpt:
     others = message.thread.messages.exclude(pk=message.pk).select_related("author", "decision")
-    before = others.filter(sent_at__lte=message.sent_at).order_by("-sent_at", "-pk")
-    after = others.filter(sent_at__gt=message.sent_at).order_by("sent_at", "pk")
-    messages = [*list(before[:CONTEXT_BEFORE])[::-1], message, *after[:CONTEXT_AFTER]]
+    newest_first = others.filter(sent_at__lte=message.sent_at).order_by("-sent_at", "-pk")
+    before = list(newest_first[:CONTEXT_BEFORE])[::-1]
+    after = list(others.filter(sent_at__gt=message.sent_at).order_by("sent_at")[:CONTEXT_AFTER])
     # What Relay wrote to one person alone is never part of the thread.
-    replies = list(Reply.objects.filter(message__in=messages, recipient=None).order_by("pk"))
+    posted = Reply.objects.filter(message__in=[*before, message, *after], recipient=None)
+    replies = list(posted.order_by("pk"))
 
-    lines = []
-    for said in messages:
-        lines.append(_line(said, reader, said.author.name, said.sent_at, said.text, message=said))
-        for reply in (reply for reply in replies if reply.message_id == said.pk):
-            trouble = "" if reply.state == Reply.State.DONE else reply.get_state_display()
-            lines.append(_line(said, reader, RELAY, reply.created_at, reply.text, trouble=trouble))
-    return lines
+    def lines(messages: list[Message]) -> Iterator[Line]:
+        for said in messages:
+            yield _line(said, reader, said.author.name, said.sent_at, said.text, message=said)
+            for reply in (reply for reply in replies if reply.message_id == said.pk):
+                trouble = "" if reply.state == Reply.State.DONE else reply.get_state_display()
+                yield _line(said, reader, RELAY, reply.created_at, reply.text, trouble=trouble)
+
+    return Excerpt(*(list(lines(part)) for part in (before[:-1], [*before[-1:], message], after)))
 
 
 def rule_steps(decision: Decision) -> list[Step]:

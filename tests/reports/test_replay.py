@@ -38,6 +38,9 @@ def test_replaying_groups_equals_replaying_each_decision(workspace, decide, monk
         }
         moves = {pk: tuple(map(Behaviour.of, pair)) for pk, pair in verdicts.items()}
         assert result.moves == Counter(moves.values())
+        assert result.between == sum(
+            (each.confidence < 0.6) != (each.confidence < proposed) for each in decisions
+        )
         assert result.rules == Counter(after.rule for _, after in verdicts.values())
         assert result.guards == Counter(after.guard for _, after in verdicts.values())
         assert {each.row["id"]: (each.before, each.after) for each in result.examples} == {

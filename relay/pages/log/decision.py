@@ -92,7 +92,6 @@ def _page(
     request: PageRequest, decision: Decision, form: FlagForm, *, revealed: bool
 ) -> HttpResponse:
     message, reader = decision.message, story.Reader(request.person, revealed)
-    lines = story.thread_around(message, reader)
     first_reply = (
         message.replies.filter(recipient=None).exclude(sent_at=None).order_by("pk").first()
     )
@@ -102,8 +101,7 @@ def _page(
         "reads_log": _reads_log(request),
         "readable": reader.may_read(message) and not message.erased,
         "revealed": revealed,
-        "lines": lines,
-        "has_hidden": any(line.hidden for line in lines),
+        "thread": story.thread_around(message, reader),
         "rules": story.rule_steps(decision),
         "guards": story.guard_steps(decision),
         "facts": {name.replace("_", " "): getattr(decision, name) for name in FACT_NAMES},

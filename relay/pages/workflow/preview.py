@@ -35,20 +35,15 @@ def arrange(replay: Replay) -> dict[str, Any]:
         "replay": replay,
         "total": moves.total(),
         "changed": changes.total(),
+        "unmoved": replay.between - changes.total(),
         "changes": [
             {"count": count, "to": new, "words": f"{WOULD[new]} instead of {INSTEAD[old]}"}
             for (old, new), count in changes.most_common()
         ],
         "totals": [
-            {
-                "kind": kind,
-                "name": name,
-                "count": after[kind],
-                "difference": f"{more:+,}".replace("-", "−") if more else "",
-            }
+            {"kind": kind, "name": name, "count": after[kind], "by": after[kind] - before[kind]}
             for kind, name in NAMES.items()
             if before[kind] or after[kind] or kind is not Behaviour.REFUSES
-            for more in [after[kind] - before[kind]]
         ],
         "histogram": _histogram(replay),
         "rules": [(rule, replay.rules[rule.number]) for rule in RULES],

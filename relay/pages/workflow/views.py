@@ -48,5 +48,12 @@ def workflow(request: PageRequest) -> HttpResponse:
 def _preview(request: PageRequest, trial: ThresholdForm) -> dict[str, Any]:
     workspace, days = request.workspace, period(request)
     proposed = trial.cleaned_data["threshold"] if trial.is_valid() else workspace.threshold
-    result = replay(workspace, proposed, since=timezone.now() - timedelta(days=days))
-    return {"trial": trial, "days": days, "most": MOST_DECISIONS, **arrange(result)}
+    since = timezone.now() - timedelta(days=days)
+    low, high = map(threshold, sorted([workspace.threshold, proposed]))
+    return {
+        "trial": trial,
+        "days": days,
+        "most": MOST_DECISIONS,
+        "between_query": f"min_confidence={low}&max_confidence={high}&since={since:%F}",
+        **arrange(replay(workspace, proposed, since=since)),
+    }

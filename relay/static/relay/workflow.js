@@ -4,10 +4,11 @@ const [tuner, number, slider, histogram, line, band, reset, limits] = [
   "tuner", "id_threshold", "slider", "histogram", "line", "band", "reset", "limits",
 ].map((id) => document.getElementById(id));
 const saved = Number(number.dataset.saved);
+const digits = new Intl.NumberFormat("en", { minimumFractionDigits: 2, maximumFractionDigits: 3 });
 
 function draw(value) {
   line.setAttribute("x", `${value * 100}%`);
-  line.querySelector("text").textContent = value.toFixed(2);
+  line.querySelector("text").textContent = digits.format(value);
   band.setAttribute("x", `${Math.min(value, saved) * 100}%`);
   band.setAttribute("width", `${Math.abs(value - saved) * 100}%`);
   slider.value = value;
