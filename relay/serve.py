@@ -1,5 +1,6 @@
 """`relay serve`: Granian's child process holds the web app, the workers and the Slack sockets."""
 
+import json
 import multiprocessing
 import os
 import sys
@@ -7,18 +8,26 @@ import threading
 from collections.abc import Callable
 from functools import partial
 from multiprocessing.util import Finalize
-from typing import Any
+from typing import Any, NoReturn
 
-import django
-from django.conf import settings
 from granian import Granian
 from granian.constants import Interfaces
 
+OPTIONS = "RELAY_SERVE_OPTIONS"
 WEB_THREADS = 4
 KILL_AFTER_SECONDS = 30
 
 
-def serve(*, host: str, port: int, with_workers: bool, greeting: str) -> None:
+def become_server(*, host: str, port: int, with_workers: bool, greeting: str) -> NoReturn:
+    """Start this process afresh as the child's supervisor, which has no need of Django's 70 MB."""
+    options = {"host": host, "port": port, "with_workers": with_workers, "greeting": greeting}
+    # The greeting holds the set-up link, so it must not show in the process list.
+    os.environ[OPTIONS] = json.dumps(options)
+    os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # Else glibc keeps a heap for every thread.
+    os.execv(sys.executable, [sys.executable, "-P", "-m", __name__])
+
+
+def _supervise(*, host: str, port: int, with_workers: bool, greeting: str) -> None:
     Granian(
         "relay",
         address=host,
@@ -33,6 +42,9 @@ def serve(*, host: str, port: int, with_workers: bool, greeting: str) -> None:
 
 def _start(host: str, with_workers: bool, greeting: str) -> Callable[..., Any]:
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    import django
+    from django.conf import settings
+
     django.setup()
     from relay import celery, sockets, workers, wsgi
     from routing.jobs import runner
@@ -55,3 +67,7 @@ def _end_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
+
+
+if __name__ == "__main__":
+    _supervise(**json.loads(os.environ.pop(OPTIONS)))

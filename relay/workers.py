@@ -28,6 +28,8 @@ RENEW_SECONDS = LEASE.total_seconds() / 5
 GRACE_SECONDS = 20
 FIRST_START = "Downloading and training the built-in model. This takes about a minute, once."
 
+_draining: dict[str, set[int]] = {queue: set() for queue in Queue}  # Thread ids.
+
 
 def start() -> None:
     slow = threading.Timer(5, print, [FIRST_START], {"flush": True})
@@ -65,7 +67,9 @@ def start_waking() -> None:
 
 @shared_task(name=TASK)
 def work(queue: str) -> None:
+    _draining[queue].add(threading.get_ident())
     _surviving(lambda: _drain(queue))
+    _draining[queue].discard(threading.get_ident())
 
 
 def stop_and_exit() -> None:
@@ -91,7 +95,9 @@ def _send_wake_ups(outbox: SimpleQueue[str]) -> None:
             wanted[outbox.get()] += 1
         try:
             for queue, count in wanted.items():
-                for _ in range(min(count, THREADS[Queue(queue)])):
+                # A worker that is already at it looks for more when it has finished.
+                idle = THREADS[Queue(queue)] - len(_draining[queue])
+                for _ in range(min(count, idle)):
                     app.send_task(TASK, args=[str(queue)], queue=f"relay.{queue}")
         except Exception:
             logger.exception("broker.unreachable")

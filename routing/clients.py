@@ -11,7 +11,7 @@ from routing.models import Connection, Person, Workspace
 
 
 def find(workspace: Workspace, service: str, *, owner: Person | None = None) -> Connection | None:
-    return workspace.connections.filter(service=service, owner=owner).first()
+    return next(iter(workspace.connections.filter(service=service, owner=owner)), None)
 
 
 @transaction.atomic

@@ -9,6 +9,7 @@ from django.db import IntegrityError, connection, transaction
 from django.utils import timezone
 
 from routing import audit
+from routing.jobs import direct
 from routing.jobs.kinds import KINDS
 from routing.jobs.waking import wake
 from routing.models import Job, Message, Person
@@ -44,7 +45,7 @@ def enqueue(
 ) -> None:
     """Add a job in the caller's transaction. Jobs with one key run one at a time, oldest first."""
     queue = KINDS[kind].queue
-    Job.objects.create(
+    job = Job(
         workspace_id=workspace_id,
         kind=kind,
         queue=queue,
@@ -54,6 +55,7 @@ def enqueue(
         message=message,
         run_at=run_at or timezone.now(),
     )
+    direct.insert(job)
     if run_at is None:
         transaction.on_commit(partial(wake, queue))
 

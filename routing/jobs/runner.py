@@ -9,7 +9,7 @@ from django.db import InterfaceError, OperationalError, connection, transaction
 from django.utils import timezone
 
 from integrations.errors import Retryable, ServiceError
-from routing.jobs import effects
+from routing.jobs import direct, effects
 from routing.jobs.kinds import KINDS, Later, job_failed
 from routing.jobs.queue import claim
 from routing.models import Job
@@ -84,5 +84,5 @@ def _postpone(job: Job, seconds: float, **values: Any) -> None:
 
 def _release(job: Job, **values: Any) -> bool:
     """Give up the lease. False if it had run out and the job has gone to someone else."""
-    held = Job.objects.filter(pk=job.pk, lease=job.lease, state=Job.State.RUNNING)
-    return bool(held.update(lease="", lease_until=None, message=job.message_id, **values))
+    values |= {"lease": "", "lease_until": None, "message": job.message_id}
+    return direct.update(job, values, where={"lease": job.lease, "state": Job.State.RUNNING})

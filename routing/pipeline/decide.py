@@ -9,6 +9,7 @@ from django.db import transaction
 from routing import jobs
 from routing.conversations import questions
 from routing.handlers.case import Case, turns
+from routing.jobs import direct
 from routing.models import Decision, Job, Message, Mode, OpenQuestion, Thread
 from routing.pipeline import answers, outcomes, reading
 from routing.pipeline.judging import Judgement, judge
@@ -35,7 +36,7 @@ def process(message: Message, *, job: Job) -> None:
     case = Case.of(message) if message.match is not None else _decide(message)
     if not message.handled:
         outcomes.carry_on(case)
-        Message.objects.filter(pk=message.pk).update(handled=True)
+        direct.update(message, {"handled": True}, where={})
 
 
 def record_unread(message: Message, why: str) -> None:

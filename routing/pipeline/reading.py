@@ -5,6 +5,7 @@ from datetime import timedelta
 from functools import cached_property
 
 from django.conf import settings
+from django.core.cache import cache
 
 from routing import understand
 from routing.handlers import keywords, plan
@@ -30,7 +31,6 @@ class Names:
     @cached_property
     def vocabulary(self) -> Vocabulary:
         actions = self.workspace.actions.order_by("name")
-        people = self.workspace.people.filter(is_active=True).order_by("pk")
         return Vocabulary(
             repos=tuple(self.repos.values()),
             actions=tuple(
@@ -43,8 +43,18 @@ class Names:
                     "name", "aliases", "parameters"
                 )
             ),
-            people=tuple(people.values_list("name", flat=True)[:MOST_PEOPLE]),
+            people=_people(self.workspace),
         )
+
+
+def _people(workspace: Workspace) -> tuple[str, ...]:
+    """They are only hints for the model, so they may be a minute old."""
+    key = f"people:{workspace.pk}:{workspace.created_at.timestamp()}"
+    if (names := cache.get(key)) is None:
+        people = workspace.people.filter(is_active=True).order_by("pk")
+        names = tuple(people.values_list("name", flat=True)[:MOST_PEOPLE])
+        cache.set(key, names, 60)
+    return names
 
 
 def read(message: Message, turns: tuple[Turn, ...], names: Names) -> Understanding:

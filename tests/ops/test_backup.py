@@ -58,6 +58,7 @@ def test_a_restore_brings_everything_back_and_holds_what_was_unfinished(backed_u
     state = fresh.python(
         """
 from pathlib import Path
+from django.conf import settings
 print(*Approval.objects.order_by("pk").values_list("state", flat=True))
 print(*Job.objects.exclude(state="done").values_list("kind", "state"))
 print(all(url.startswith(str(settings.RELAY_HOME)) and Path(url, "HEAD").exists()

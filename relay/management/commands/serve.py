@@ -7,7 +7,7 @@ from django.core.management import CommandError
 from django.db import connection
 
 from relay.management.base import RelayCommand
-from relay.serve import serve
+from relay.serve import become_server
 from routing.workspaces import accounts
 
 
@@ -31,7 +31,7 @@ class Command(RelayCommand):
             base = settings.RELAY_URL or f"http://{shown}:{port}"
             greeting += f"Make the first admin with this one-time link: {base}{path}\n"
         connection.close()
-        serve(host=host, port=port, with_workers=not no_workers, greeting=greeting)
+        become_server(host=host, port=port, with_workers=not no_workers, greeting=greeting)
 
 
 def _free_address(host: str, port: int) -> str:

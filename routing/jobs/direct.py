@@ -1,0 +1,43 @@
+"""Single-row writes for the queue's own bookkeeping, of which every message makes about ten.
+
+The ORM takes several times longer to build such a statement than the database takes to run it.
+"""
+
+from typing import Any
+
+from django.db import connections, models
+
+
+def insert(row: models.Model) -> None:
+    """Store a new row. It does not learn its id."""
+    values = {field.attname: getattr(row, field.attname) for field in row._meta.fields[1:]}
+    columns, given = _prepare(row, values)
+    marks = ", ".join(["%s"] * len(given))
+    _execute(f"INSERT INTO {row._meta.db_table} ({', '.join(columns)}) VALUES ({marks})", given)
+
+
+def update(row: models.Model, values: dict[str, Any], *, where: dict[str, Any]) -> bool:
+    """Store these values, if the stored row still has those in `where`. `row` is left as it is."""
+    columns, given = _prepare(row, values)
+    tested, expected = _prepare(row, {"id": row.pk, **where})
+    changes = ", ".join(f"{column} = %s" for column in columns)
+    tests = " AND ".join(f"{column} = %s" for column in tested)
+    return _execute(f"UPDATE {row._meta.db_table} SET {changes} WHERE {tests}", given + expected)
+
+
+def _prepare(row: models.Model, values: dict[str, Any]) -> tuple[list[str], list[Any]]:
+    database = connections["default"]
+    fields: list[Any] = [row._meta.get_field(name) for name in values]
+    return (
+        [f'"{field.column}"' for field in fields],
+        [
+            field.get_db_prep_save(value, database)
+            for field, value in zip(fields, values.values(), strict=True)
+        ],
+    )
+
+
+def _execute(statement: str, values: list[Any]) -> bool:
+    with connections["default"].cursor() as cursor:
+        cursor.execute(statement, values)
+        return bool(cursor.rowcount)
