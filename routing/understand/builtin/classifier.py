@@ -26,7 +26,7 @@ NETWORK_SHARE, PHRASES_SHARE = 0.8, 0.35
 # The examples hold far more talk among people than a message addressed to Relay is likely to be.
 IGNORE_WHEN_ADDRESSED = 0.5
 # Log odds that an unaddressed message is for Relay, added by what it says.
-ASKS_RELAYS_WORK, SOUNDS_LIKE_TALK = 2.0, -0.5
+ASKS_RELAYS_WORK, SOUNDS_LIKE_TALK = 2.5, -0.75
 
 Chances = dict[Intent, float]
 REQUESTS = (Intent.QUESTION, Intent.CODE_TASK, Intent.PM_ACTION, Intent.RUN_ACTION)
@@ -46,13 +46,13 @@ class Classifier:
     def classify(self, request: Request) -> Scores:
         words = words_of(request.text, request.vocabulary)
         labels = self._labels(words, addressed=request.addressed)
-        # Most follow-ups say what they want, and then the thread is not worth encoding.
+        # Most messages say what they want, and then the thread is not worth encoding.
         earlier = self._earlier(request) if labels[Label.FOLLOW_UP] > 0.05 else _UNKNOWN_REQUEST
         intents = _intents(labels, follow_up=earlier)
         if request.addressed or not request.thread:
             to_relay = 1 - intents[Intent.IGNORE]
         else:
-            evidence = _evidence(intents, words)
+            evidence = _evidence(request, labels, words)
             to_relay = addressee.chance(self._heads.addressee, request, evidence)
             intents = {intent: chance * to_relay for intent, chance in intents.items()}
             intents[Intent.IGNORE] += 1 - to_relay
@@ -110,16 +110,17 @@ def _intents(labels: dict[Label, float], *, follow_up: Chances) -> Chances:
     return intents
 
 
-def _evidence(intents: Chances, words: list[Word]) -> float:
-    """Orders for the tracker or an action, and questions on what Relay knows, are its to take."""
+def _evidence(request: Request, labels: dict[Label, float], words: list[Word]) -> float:
+    """Relay's to take: orders for tracker or actions, questions on what it knows, corrections."""
     roles = {word.role for word in words}
     names_work = Role.REPO in roles or Word("ticket") in words
     relays_work = (
-        intents[Intent.PM_ACTION]
-        + intents[Intent.RUN_ACTION] * (Role.ACTION in roles)
-        + intents[Intent.QUESTION] * names_work
+        labels[Label.PM_ACTION]
+        + labels[Label.RUN_ACTION] * (Role.ACTION in roles)
+        + (labels[Label.QUESTION_CODE] + labels[Label.QUESTION_OTHER]) * names_work
+        + labels[Label.FOLLOW_UP] * (request.thread[-1].author == RELAY)
     )
-    return ASKS_RELAYS_WORK * relays_work + SOUNDS_LIKE_TALK * intents[Intent.IGNORE]
+    return ASKS_RELAYS_WORK * relays_work + SOUNDS_LIKE_TALK * labels[Label.IGNORE]
 
 
 def _in_another_script(words: list[Word]) -> bool:

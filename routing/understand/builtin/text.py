@@ -9,7 +9,7 @@ from typing import NamedTuple
 from routing.understand.types import Vocabulary
 
 MAX_CHARACTERS = 40_000
-MAX_LINE = 2_000
+MAX_PROSE = 4_000
 HEAD_WORDS, TAIL_WORDS = 36, 20  # The encoder's time grows with what is left.
 LONGEST_NAME = 3  # Words.
 
@@ -36,7 +36,7 @@ _REPLACEMENTS = [
         (r"https?://\S{1,200}?/issues/\S*", " this issue "),
         (r"https?://\S*", " link "),
         (r"(?i)(?<![\w@])@relay(?![\w-])(?:\[bot\])?", " relay"),
-        (r"(?<![\w@])@\w[\w/-]*", f" {PERSON} "),
+        (r"(?<![\w@])@\w+(?:[./-]\w+)*", f" {PERSON} "),
         (r"(?i)\b(?!utf|sha|iso|gpt|x86)[a-z]{2,6}-\d{1,6}\b(?!\.\d)", " ticket "),
         (r"(?<!\w):[a-z_+][\w+-]{0,30}:", " :) "),
     )
@@ -75,7 +75,7 @@ def prose(text: str) -> str:
     text = _FENCED.sub(f"\n{CODE}\n", _HIDDEN.sub("\n", text))
     lines = []
     for line in text.splitlines():
-        line = _ends(line, MAX_LINE).rstrip()
+        line = line.rstrip()
         if line.lstrip().startswith(">"):
             continue
         if lines and _LOG_LINE.match(line) and "@relay" not in line.lower():
@@ -109,7 +109,7 @@ def words_of(text: str, vocabulary: Vocabulary) -> list[Word]:
 
 
 def tokens_of(text: str) -> list[str]:
-    text = _ends(prose(text), 2 * MAX_LINE)
+    text = _ends(prose(text), MAX_PROSE)
     for pattern, replacement in _REPLACEMENTS:
         text = pattern.sub(replacement, text)
     return _TOKEN.findall(text)
@@ -163,4 +163,7 @@ def _shorten(words: list[Word]) -> list[Word]:
 
 
 def _ends(text: str, limit: int) -> str:
+    """The start and the end of a long text. A mention of Relay far into it counts as the start."""
+    if len(text) > limit and (mention := re.search(r"(?i)@relay\b", text)):
+        text = text[max(0, mention.start() - limit // 4) :]
     return text if len(text) <= limit else f"{text[: limit // 2]}\n{text[-limit // 2 :]}"

@@ -1,7 +1,8 @@
 """Rewrites examples as people vary them: politer, sloppier, or buried in background."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from random import Random
@@ -49,12 +50,22 @@ OTHER_ACTIONS = (
 )  # fmt: skip
 ODD_ACTIONS = ("zap", "gen_report", "bluegreen", "rotate keys", "snapshot", "warmup", "purge-cdn")
 OTHER_REPOS = ("backend", "frontend", "mobile", "billing", "docs", "infra", "app", "sdk", "worker")
+PAIRS = (
+    ("complaint", "filing", Label.PM_ACTION),
+    ("filing", "complaint", Label.PM_ACTION),
+    ("complaint", Label.QUESTION_CODE, Label.QUESTION_CODE),
+    (Label.QUESTION_CODE, Label.QUESTION_CODE, Label.QUESTION_CODE),
+    (Label.QUESTION_CODE, "order", Label.CODE_TASK),
+    ("order", Label.QUESTION_OTHER, Label.CODE_TASK),
+    (Label.CHIT_CHAT, Label.CODE_TASK, Label.CODE_TASK),
+    (Label.CHIT_CHAT, Label.CHIT_CHAT, Label.CHIT_CHAT),
+)
 _ACTION = re.compile(rf"\b(?:{'|'.join(ACTIONS)})\b")
 
 Varied = tuple[str, Label, Vocabulary]
 
 
-def with_variations(messages: Iterable[tuple[str, Label]]) -> Iterator[Varied]:
+def with_variations(messages: Sequence[tuple[str, Label]]) -> Iterator[Varied]:
     """Each example, a variant of it, and for some requests a likeness that asks nothing."""
     random, background = Random(0), lines_of("background")
     for text, label in messages:
@@ -71,6 +82,27 @@ def with_variations(messages: Iterable[tuple[str, Label]]) -> Iterator[Varied]:
             frames, share = ASKING_ANOTHER, 0.05 * is_request
         if random.random() < share:
             yield random.choice(frames).format(bare), Label.IGNORE, _some_workspace(random)
+    yield from _pairs(messages, random)
+
+
+def _pairs(messages: Sequence[tuple[str, Label]], random: Random) -> Iterator[Varied]:
+    """Two examples as one message. A complaint implies a fix only when nothing else is asked."""
+    kinds: dict[str, list[str]] = defaultdict(list)
+    for text, label in messages:
+        bare = text.removeprefix("@Relay ")
+        if "Relay" not in bare and "\n" not in bare and 15 < len(bare) < 120:
+            opening = bare.partition(" ")[0].lower()
+            kinds[label].append(bare)
+            if label is Label.CODE_TASK and opening in VERBS:
+                kinds["order"].append(bare)
+            if label is Label.CODE_TASK and opening == "the" and VERBS.isdisjoint(bare.split()):
+                kinds["complaint"].append(bare)
+            if label is Label.PM_ACTION and opening in CUES["make"]:
+                kinds["filing"].append(bare)
+    for first, second, label in PAIRS:
+        for _ in range(len(messages) // 60 if kinds[first] and kinds[second] else 0):
+            text = f"{_sentence(random.choice(kinds[first]))} {random.choice(kinds[second])}"
+            yield text, label, _some_workspace(random)
 
 
 def _vary(
