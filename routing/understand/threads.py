@@ -17,6 +17,7 @@ _AMONG_THEMSELVES = (
     r"|i(?:'ll| will| can(?!'t)|'m going to|'m gonna)|shall we|(?:can |could )?(?:some|any)"
     r"(?:one|body)"
 )
+HOW_TO_UNDO = "If I should undo a change, tap Undo under it or say “@Relay undo”."
 RECENT_TURNS = 8
 _AGAIN = r"(?:run|do) (?:it|that|them) (?:again|once more)|re-?run(?: it| that| them)?"
 _CORRECTS = r"(?:no|nope|wrong|oops|sorry|that's not|not that|i meant?)"
@@ -79,6 +80,14 @@ def keep_out_of_others_talk(request: Request, reading: Understanding) -> Underst
         return reading
     if opens_with(_AMONG_THEMSELVES, text) and not has("you|relay", text):
         return _ignored(reading, max(reading.confidence, 1 - reading.confidence))
+    if pattern(rf"{OPENING}undo(?: (?:it|that|this))?{END}").match(text):
+        return Understanding(
+            model=reading.model,
+            intent=Intent.PM_ACTION,
+            confidence=reading.confidence,
+            to_relay=reading.to_relay,
+            question=HOW_TO_UNDO,
+        )
     unclear = reading.question or (reading.intent is Intent.RUN_ACTION and not reading.action)
     if unclear and not pattern(rf"\s*+{_CORRECTS}\b").match(text):
         return _ignored(reading, 1 - reading.confidence)

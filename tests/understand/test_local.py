@@ -187,6 +187,12 @@ def test_run_it_again_proposes_the_last_run():
     assert (reading.action, reading.repo, reading.stated) == ("check", "api", False)
 
 
+def test_an_overheard_undo_is_no_code_task():
+    reading = read("undo that", "code_task", addressed=False, thread=CLOSED)
+
+    assert (reading.intent, "@Relay undo" in reading.question) == (Intent.PM_ACTION, True)
+
+
 def test_an_unknown_action_is_passed_on_by_name():
     assert read("run lint", "run_action").action == "lint"
 

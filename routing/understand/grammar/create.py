@@ -53,6 +53,7 @@ _DETAILS = (
     ),
     ("team", rf"(?:in|on|for) (?:the )?(?:team|list|project) ({QUOTED}|{WORD})"),
     ("team", rf"(?:in|on|for) (?:the )?({QUOTED}|{WORD}) (?:team|list|project)"),
+    ("team", rf"in (?!{TRACKER})({QUOTED}|{WORD}(?: {WORD})?)(?=:| (?:titled|called|for|about) )"),
     ("team", rf"(?:(?:put|file|add){_IT} )?(?:in|on) ({_TEAM})"),
 )
 # After a title, these would as likely be its last words: "export fails in CSV".

@@ -101,7 +101,7 @@ def _comment(ticket: Target, value: str) -> list[op.Operation]:
     return [op.Comment(ticket=ticket, body=value)]
 
 
-def _search(ticket: Target, value: str) -> list[op.Operation]:
+def search(ticket: Target, value: str) -> list[op.Operation]:
     return [op.SearchTickets(query=value)]
 
 
@@ -145,7 +145,8 @@ FORMS = (
     Form(_REMOVE, f"(?: the)? {_DUE} (?:of|on|from|for|off){_T}", _due),
     Form(
         "assign|re-?assign",
-        f"{_MAYBE_T}(?: back| over| from {slots.PERSON})?(?: to | ?(?:->|→) ?){_PERSON}",
+        f"{_MAYBE_T}(?: back| over| from (?P<former>{slots.PERSON}))?"
+        f"(?: to | ?(?:->|→) ?){_PERSON}",
         _assign,
     ),
     Form(
@@ -268,15 +269,16 @@ FORMS = (
         f"(?:{NOUNS}|{NOUN}|{TRACKER}|tracker)"
         "(?: (?:for|about|mentioning|matching|containing|related to|that mentions?|regarding"
         "|with) | ?: ?)",
-        _search,
+        search,
         True,
     ),
     Form(
         "search|look",
         f"(?: for)? (?P<value>{QUOTED}|{slots.WORD}(?: {slots.WORD}){{0,5}}) (?:in|on) "
         f"(?:the |our )?(?:{NOUNS}|{TRACKER}|tracker)",
-        _search,
+        search,
     ),
+    Form("search", " for ", search, True, ambiguous=True),
     # With no verb of their own: "ENG-4 -> done", "assign ENG-4 to Bo and ENG-5 to Ana".
     Form("", f"(?P<listed>{slots.LISTED}) to {_PERSON}", _assign, only_after="set_assignee"),
     Form("", f"(?P<listed>{slots.LISTED}){_TO}{_LEVEL}", _priority),

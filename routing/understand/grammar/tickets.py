@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from integrations.operations import CreateTicket, Operation, TicketFilter, TicketOperation
 from routing.understand.grammar.clause import Clause
 from routing.understand.grammar.filters import read_filter
-from routing.understand.grammar.forms import FORMS, LABEL_BUILDERS, Form, Target
+from routing.understand.grammar.forms import FORMS, LABEL_BUILDERS, Form, Target, search
 from routing.understand.grammar.free_text import is_literal, read_free_text
 from routing.understand.grammar.hedges import has
 from routing.understand.grammar.slots import EDGE, REFERENCE, TRACKER, listed_tickets
@@ -62,9 +62,15 @@ def _clause(
     targets = [] if bare_verb and not previous else _targets(said, previous)
     if not targets:
         return None
+    if form.build is search and (tracker := pattern(TRACKER).search(text, start, found.end())):
+        value = value if has(TRACKER, value) else f"{value} in {tracker[0]}"
     if "tracker" in said:
         targets = [_within(said["tracker"], target) for target in targets]
     operations = tuple(each for target in targets for each in form.build(target, value))
+    if "former" in said:
+        operations = tuple(
+            each.model_copy(update={"remove": tidy(said["former"])}) for each in operations
+        )
     named = "listed" in said or bool(previous) or has(_SURELY_A_TICKET, text[start : found.end()])
     plain_filter = "filter" in said and has("my|open|assigned|overdue|all", said["filter"])
     return Clause(

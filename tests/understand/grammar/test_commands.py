@@ -47,7 +47,9 @@ PLAIN = {
     "mark ENG-4 as won't fix": [status("won't fix")],
     "assign ENG-4 to @Ana Lopez": [assign("@Ana Lopez")],
     "assign me ENG-4": [assign("me")],
-    "reassign ENG-4 from Bo to ana@example.com": [assign("ana@example.com")],
+    "reassign ENG-4 from Bo to ana@example.com": [
+        op.SetAssignee(ticket="ENG-4", assignee="ana@example.com", remove="Bo")
+    ],
     "move ENG-4 to Bo": [assign("Bo")],
     "open bugs": [op.ListTickets(filter=where(status="open", label="bug"))],
     "file a bug for this and put it in linear": [op.CreateTicket(team="linear")],
@@ -60,6 +62,9 @@ PLAIN = {
         op.AddLabel(ticket="ENG-4", label=x) for x in ("bug", "needs design")
     ],
     "file a bug for the broken footer": [op.CreateTicket(title="Broken footer")],
+    "create a task in Operations: renew it": [op.CreateTicket(title="renew it", team="Operations")],
+    "search linear for refund": [op.SearchTickets(query="refund in linear")],
+    "search for refund": [op.SearchTickets(query="refund")],
     "now assign it to Bo": [assign("Bo", "")],
     "unassign ENG-4": [assign("")],
     "set ENG-4’s priority to P1": [op.SetPriority(ticket="ENG-4", priority="P1")],
