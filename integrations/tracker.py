@@ -110,9 +110,10 @@ class Ticket(Value):
     due: date | None = None
     labels: tuple[Label, ...] = ()
     archived: bool = False
-    # Only `Tracker.get` is sure to fill these two.
+    # Only `Tracker.get` is sure to fill these three.
     description: str = ""  # Plain text, as comments are when they are read.
     subtasks: tuple[Subtask, ...] = ()
+    has_hidden_subtasks: bool = False  # Some are outside the open areas, and so not listed.
 
     def replace(self, **fields: object) -> "Ticket":
         return self.model_copy(update=fields)
@@ -264,6 +265,11 @@ def missing(ours: Iterable[Named], theirs: Iterable[Named]) -> list[str]:
     """The ids in `ours` that `theirs` lacks."""
     known = {one.id for one in theirs}
     return [one.id for one in ours if one.id not in known]
+
+
+def same_address(one: str, other: str) -> bool:
+    """Beyond ASCII, folding case makes different addresses equal: a dotless i becomes an I."""
+    return bool(one) and (one + other).isascii() and one.lower() == other.lower()
 
 
 def has_words(ticket: Ticket, text: str) -> bool:

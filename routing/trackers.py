@@ -34,9 +34,9 @@ class Config(Value):
         return cls.model_validate(connection.config)
 
 
-def open_service(connection: Connection) -> tracker.Service:
+def open_service(connection: Connection, *, public_only: bool = False) -> tracker.Service:
     config = Config.of(connection)
-    areas = [area.id for area in config.areas]
+    areas = [area.id for area in config.areas if not (public_only and area.private)]
     if connection.service == Service.LINEAR:
         return linear.LinearTracker(linear_client(connection), areas=areas)
     return clickup.ClickUpTracker(clickup_client(connection), config.account, areas=areas)
@@ -65,12 +65,16 @@ class Access:
         self.max_age: float = CACHE_SECONDS
         self.oldest_used: float = 0
         self.is_sample = connection.service == Service.SAMPLE
+        # A colleague who writes to a key's owner does not get into their private teams.
+        self._public_only = bool(asker and connection.owner_id not in (None, asker.pk))
         self.tracker: Tracker = (
-            _open_sample(connection, asker) if self.is_sample else open_service(connection)
+            _open_sample(connection, asker)
+            if self.is_sample
+            else open_service(connection, public_only=self._public_only)
         )
 
     def teams(self) -> tuple[Team, ...]:
-        return self._cached("teams", self.tracker.teams)
+        return self._cached(f"teams:{self._public_only}", self.tracker.teams)
 
     def statuses(self, team: Team) -> tuple[Status, ...]:
         return self._cached(f"statuses:{team.id}", lambda: self.tracker.statuses(team))

@@ -48,9 +48,14 @@ CLOCK_SLACK = timedelta(minutes=5)
 def accounts(client: Client) -> tuple[Account, ...]:
     """The token's owner, once for each Workspace that they belong to."""
     user = client.get("user")["user"]
+
+    def role_in(workspace: Any) -> dict[str, Any]:
+        listed = (one["user"] for one in workspace["members"] if one["user"]["id"] == user["id"])
+        return {"role": next((one.get("role") for one in listed), values.GUEST_ROLE)}
+
     return tuple(
         Account(
-            member=values.member(user),
+            member=values.member(user | role_in(workspace)),
             organization=Named(id=str(workspace["id"]), name=workspace["name"]),
             time_zone=user.get("timezone") or "UTC",
         )
@@ -94,7 +99,12 @@ class ClickUpTracker:
         node = self._client.get("task", reference, include_subtasks=True, **how)
         if not self._is_open(node):
             raise NotFound("ClickUp has no such task in the spaces that Relay may use.")
-        return values.ticket(node, self._zone)
+        children = node.get("subtasks", ())
+        # A subtask that does not say where it is, is where its parent is.
+        shown = [values.subtask(one) for one in children if self._is_open(node | one)]
+        return values.ticket(node, self._zone).replace(
+            subtasks=tuple(shown), has_hidden_subtasks=len(shown) < len(children)
+        )
 
     def comments(self, ticket: Ticket) -> Comments:
         threads = list(islice(self._comments(ticket.id), COMMENTS_READ + 1))

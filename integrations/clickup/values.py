@@ -71,10 +71,11 @@ def ticket(node: Any, zone: tzinfo) -> Ticket:
         labels=tuple(map(label, node["tags"])),
         archived=node.get("archived", False),
         description=node.get("text_content") or node.get("description") or "",
-        subtasks=tuple(
-            Subtask(key=_key(one), title=one["name"]) for one in node.get("subtasks", ())
-        ),
     )
+
+
+def subtask(node: Any) -> Subtask:
+    return Subtask(key=_key(node), title=node["name"])
 
 
 def comment(node: Any) -> TicketComment:

@@ -72,7 +72,11 @@ class LinearTracker:
         foreign = link and f"/{link['workspace'].lower()}/issue/" not in node["url"].lower()
         if foreign or node["trashed"] or node["team"]["id"] not in self._areas:
             raise NotFound("Linear has no such issue in the teams that Relay may use.")
-        return values.ticket(node)
+        children = node["children"]["nodes"]
+        shown = [values.subtask(one) for one in children if one["team"]["id"] in self._areas]
+        return values.ticket(node).replace(
+            subtasks=tuple(shown), has_hidden_subtasks=len(shown) < len(children)
+        )
 
     def comments(self, ticket: Ticket) -> Comments:
         nodes = self._client.nodes("Comments", "issue", "comments", id=ticket.id)

@@ -68,11 +68,11 @@ def ticket(node: Any) -> Ticket:
         labels=tuple(map(label, node["labels"]["nodes"])),
         archived=bool(node["archivedAt"]),
         description=as_text(node.get("description") or ""),
-        subtasks=tuple(
-            Subtask(key=child["identifier"], title=child["title"])
-            for child in node.get("children", {}).get("nodes", ())
-        ),
     )
+
+
+def subtask(node: Any) -> Subtask:
+    return Subtask(key=node["identifier"], title=node["title"])
 
 
 def comment(node: Any) -> TicketComment:

@@ -11,7 +11,8 @@ from routing.conversations.delivery import outlet
 from routing.models import Reply, Source
 
 # A comment has no buttons, so a request's author types these instead.
-TYPED_BUTTONS = ("Confirm", "Cancel", "Undo", "Ask again")
+TYPED_BUTTONS = ("Confirm", "Cancel", "Ask again")
+TYPED = (*TYPED_BUTTONS, "Undo")  # "Undo" can be typed anywhere.
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def open_conversation(reply: Reply) -> TicketConversation:
 
 def _body(card: Card) -> str:
     labels = [button.label for button in card.buttons if button.action != "choose"]
-    typed = " or ".join(f"“{label.lower()}”" for label in labels if label in TYPED_BUTTONS)
+    typed = " or ".join(f"“{label.lower()}”" for label in labels if label in TYPED)
     hints = [
         "It is decided in Slack or in Relay's queue." if "Approve" in labels else "",
         f"Whoever asked can mention me and say {typed}." if typed else "",

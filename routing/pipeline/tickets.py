@@ -154,7 +154,7 @@ def _thread(connection: Connection, ticket: Ticket) -> Thread:
 
 @transaction.atomic
 def _press_typed_button(message: Message) -> bool:
-    """Take "@Relay undo" as a tap on the newest such button that its author was offered."""
+    """Take "@Relay confirm" as a tap on the newest such button that its author was offered."""
     label = without_call(message.text).capitalize()
     if label not in TYPED_BUTTONS or not message.addressed or message.mode is not Mode.LIVE:
         return False

@@ -31,6 +31,7 @@ class FakeClickUp(FakeTracker):
         self.api_url = f"{self.url}/api/v2"
         self.webhooks = []
         self.shared = []  # Teams whose list was shared without its space.
+        self.other_workspaces = {}  # Id to name. Everyone is in them, and they hold no space.
 
     def new_ticket_id(self):
         return f"86a{self.new_id()}z"
@@ -75,15 +76,20 @@ class FakeClickUp(FakeTracker):
         return Answer(status=204) if body is None else Answer(body)
 
     def _read(self, user, path, query):
-        assert path[0] != "team" or path[1:2] in ([], [WORKSPACE])
+        assert path[0] != "team" or len(path) == 1 or path[1] in {WORKSPACE, *self.other_workspaces}
         match path:
+            case ["team", workspace, "space"] if workspace != WORKSPACE:
+                return {"spaces": []}
             case ["user"]:
                 return {"user": _user(user) | {"timezone": ZONE.key}}
             case ["team"]:
                 members = [
                     {"user": _user(one) | {"role": 4 if one.guest else 3}} for one in self.users
                 ]
-                return {"teams": [{"id": WORKSPACE, "name": "Acme", "members": members}]}
+                names = (self.other_workspaces | {WORKSPACE: "Acme"}).items()
+                return {
+                    "teams": [{"id": id, "name": name, "members": members} for id, name in names]
+                }
             case ["team", _, "space"]:
                 teams = (team for team in self.teams if team not in self.shared)
                 return {"spaces": [vars(team) | {"id": _space(team)} for team in teams]}

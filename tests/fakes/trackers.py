@@ -134,8 +134,9 @@ class FakeTracker(FakeServer):
         return [ticket for ticket in self.tickets if ticket.parent is parent and not ticket.deleted]
 
     def trash(self, ticket):
-        for one in (*self.children(ticket), ticket):
-            one.deleted = True
+        for child in self.children(ticket):
+            self.trash(child)
+        ticket.deleted = True
 
     def signed(self, payload):
         """The body and headers of a webhook."""

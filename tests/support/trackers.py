@@ -3,7 +3,7 @@
 import pytest
 
 from routing.workspaces.trackers import connect_from_environment
-from routing.workspaces.trackers.environment import KEYS
+from routing.workspaces.trackers.environment import AREAS, KEYS
 from tests.fakes.clickup import FakeClickUp
 from tests.fakes.linear import FakeLinear
 
@@ -17,6 +17,8 @@ def connect(fake, workspace, user=None, **environment):
     environment[KEYS[fake.service]] = fake.key_of(user or fake.relay)
     if user is None:
         environment[f"{fake.service.upper()}_ACCOUNT_IS_RELAY"] = "yes"
+    else:
+        environment.setdefault(AREAS[fake.service], "Engineering, Operations")
     return connect_from_environment(workspace, fake.service, environment)
 
 

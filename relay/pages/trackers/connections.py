@@ -174,7 +174,7 @@ def _store(
 ) -> Connection:
     workspace, actor = request.workspace, request.person
     if whose == forms.THEIRS:
-        return connecting.connect_for_person(workspace, offer, areas=(), actor=actor)
+        return connecting.connect_for_person(workspace, offer, areas=None, actor=actor)
     if whose == forms.MINE or own:
         return connecting.connect_for_person(
             workspace, offer, areas=areas, actor=actor, claimed_by=actor

@@ -41,4 +41,4 @@ def _match(case: Case, desks: Sequence[Desk]) -> Match:
         return Match(question=unclear.question)
     if not steps:
         return Match(question=WHAT)
-    return proposing.matched(steps, desks, stated=False if resolver.subjects.guessed else None)
+    return proposing.matched(steps, desks, stated=False if resolver.subjects.guesses else None)

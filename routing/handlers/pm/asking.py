@@ -13,6 +13,7 @@ from integrations.tracker import Member, Named, Team
 from routing.handlers.case import Choice, Question
 
 MOST_CHOICES = 10
+ALIKE = 60  # Names that are less alike keep the tracker's order.
 
 Option = TypeVar("Option", bound=Named)
 
@@ -55,7 +56,7 @@ def choose(
     place: str = "",
 ) -> Option:
     """`place` is where the options come from, such as a team's name."""
-    about = f"{noun}:{place}:{words}"
+    about = subject(noun, words, place)
     said = answers.get(about, words)
     picked = [option for option in options if about in answers and option.id == said]
     found = picked or fitting(said, options)
@@ -66,8 +67,13 @@ def choose(
         problem = f"“{said}” fits more than one {noun}{where}. " if said else ""
     else:
         problem = f"I found no {noun}{where} for “{said}”. "
-        found = sorted(options, key=lambda one: -fuzz.WRatio(squashed(said), squashed(one.name)))
+        found = sorted(options, key=lambda one: -_likeness(said, one.name))
     raise ask(f"{problem}Which {noun} do you mean?", about=about, options=found)
+
+
+def subject(noun: str, words: str, place: str) -> str:
+    """What the answer to `choose`'s question is stored under."""
+    return f"{noun}:{place}:{words}"
 
 
 def words_of(text: str) -> list[str]:
@@ -98,6 +104,10 @@ def by_part_of_name(words: str, options: Sequence[Option]) -> list[Option]:
         if wanted <= (name := set(words_of(option.name)))
         and not (name - wanted) & {"not", "no", "non", "wont"}
     ]
+
+
+def _likeness(words: str, name: str) -> float:
+    return fuzz.WRatio(squashed(words), squashed(name), score_cutoff=ALIKE)
 
 
 def _detail(option: Named) -> str:

@@ -12,6 +12,7 @@ Span = tuple[date | None, date | None]
 LONGEST = 60
 DAY = timedelta(1)
 FRIDAY = 4
+JUST_PASSED = timedelta(14)
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _OFFSETS = {"yesterday": -1, "tomorrow": 1, "tmr": 1, "tmrw": 1} | dict.fromkeys(
@@ -42,7 +43,10 @@ def days(words: str, today: date) -> list[date]:
             friday = first + DAY * FRIDAY
             last = friday if friday >= today else last
         return [last] if period[1] else sorted({max(first, today), last})
-    return weekdays(text, today) or _dates(text, earliest=today, today=today)
+    # On 2 January, "31 December" may well be the day that has just gone.
+    starts = (today, today - JUST_PASSED)
+    dated = {day for start in starts for day in _dates(text, earliest=start, today=today)}
+    return weekdays(text, today) or sorted(dated)
 
 
 def spans(words: str, today: date) -> list[Span]:

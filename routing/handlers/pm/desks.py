@@ -9,7 +9,7 @@ from integrations.tracker import Listing, Member, Query, Team, Ticket
 from routing import clients
 from routing.handlers.case import Case
 from routing.models import Service
-from routing.trackers import SERVICES, Access
+from routing.trackers import SERVICES, Access, Config
 
 
 @dataclass(frozen=True)
@@ -81,9 +81,11 @@ class Desk:
         except BadCredentials as error:
             owner = access.connection.owner
             mend = (
-                f"{owner} can replace their own key" if owner else "An admin can connect it again"
+                f"{owner} can replace their key in Relay, under Your connections."
+                if owner
+                else "An admin can connect it again in Relay's Settings → Connections."
             )
-            problem = f"{error} {mend} in Relay's Settings → Trackers."
+            problem = f"{error} {mend}"
             if self.records_health:
                 clients.set_health(access.connection, problem=problem)
             raise Permanent(problem) from error
@@ -100,6 +102,7 @@ def open_desks(case: Case) -> list[Desk]:
             Access(connection, asker=case.author)
             for connection in sorted(connections, key=lambda one: one.owner_id is None)
             if connection.service == service and connection.owner_id in (None, owner_id)
+            if not real or Config.of(connection).areas
         ]
         if usable:
             desks.append(Desk(usable, records_health=bool(case.message.pk)))
@@ -110,8 +113,9 @@ def require_desks(case: Case) -> list[Desk]:
     if desks := open_desks(case):
         return desks
     raise Permanent(
-        "No tracker is connected that I may use for you. In Relay's Settings → Trackers, an admin"
-        " can connect Linear or ClickUp for everyone, or you can add your own key."
+        "No tracker is connected that I may use for you. An admin can connect Linear or ClickUp"
+        " for everyone in Relay's Settings → Connections. Or add your own key under Your"
+        " connections, and tick the teams or spaces where I may use it."
     )
 
 
@@ -120,4 +124,4 @@ def locate(desks: Sequence[Desk], connection_id: int) -> tuple[Desk, Access]:
         for access in desk.accesses:
             if access.connection.pk == connection_id:
                 return desk, access
-    raise Permanent("The tracker connection that this was to use has been removed.")
+    raise Permanent("The tracker connection that this was to use has been removed or closed.")

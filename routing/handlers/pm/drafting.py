@@ -1,5 +1,6 @@
 """The words of a new ticket or comment: the author's, the thread's, and who asked for it."""
 
+import re
 import textwrap
 
 from integrations.chat import link, plain
@@ -13,6 +14,8 @@ from routing.understand.types import RELAY, Turn
 LONGEST_TITLE = 250
 TITLE_FROM_THREAD = 100
 LONGEST_QUOTE = 2000
+
+_ADDRESS = re.compile(r"(https?://[^\s<>`]*[\w/=])")
 
 
 def title(case: Case, words: str) -> str:
@@ -36,10 +39,10 @@ def description(case: Case, operation: CreateTicket) -> str:
     public = case.thread.channel.source == Source.SLACK and not case.message.private
     quoted = _topic(case) if public or not (operation.title or operation.description) else []
     quotes = (
-        textwrap.indent(plain(f"{turn.author}: {turn.text[:LONGEST_QUOTE]}"), "> ")
+        textwrap.indent(as_typed(f"{turn.author}: {turn.text[:LONGEST_QUOTE]}"), "> ")
         for turn in quoted
     )
-    return signed(case, "\n\n".join(filter(None, [plain(operation.description), *quotes])))
+    return signed(case, "\n\n".join(filter(None, [as_typed(operation.description), *quotes])))
 
 
 def signed(case: Case, markdown: str) -> str:
@@ -48,13 +51,24 @@ def signed(case: Case, markdown: str) -> str:
     return f"{markdown}\n\nAsked for by {plain(case.author.name)} through Relay.{source}".lstrip()
 
 
+def as_typed(text: str) -> str:
+    """The words in Markdown. Escaping would break an address, so each becomes a link."""
+    parts = _ADDRESS.split(text)
+    text = "".join(link(part, part) if n % 2 else plain(part) for n, part in enumerate(parts))
+    return text.replace("![", r"\![")  # Or it would be an image.
+
+
+def turns_before_request(case: Case) -> list[Turn]:
+    """Without the request itself, and the questions and answers that followed it."""
+    turns = list(case.turns)
+    asked = [n for n, turn in enumerate(turns) if turn.text == case.request.text]
+    return turns[: asked[-1]] if case.message.completes_id and asked else turns
+
+
 def _topic(case: Case) -> list[Turn]:
     """What people said. A direct chat wanders, so there only the last message is the topic."""
-    said = [turn for turn in case.turns if turn.author != RELAY and turn.text.strip()]
-    if case.message.completes_id:  # Leave out the request, and the answers that followed it.
-        texts = [turn.text for turn in said]
-        if case.request.text in texts:
-            said = said[: len(texts) - texts[::-1].index(case.request.text) - 1]
+    turns = turns_before_request(case)
+    said = [turn for turn in turns if turn.author != RELAY and turn.text.strip()]
     channel = case.thread.channel
     return (
         said[-1:] if channel.source == Source.TRY or channel.kind == Channel.Kind.DIRECT else said

@@ -22,8 +22,9 @@ from routing.handlers.pm.steps import (
     Show,
     Step,
 )
-from routing.handlers.pm.subjects import Subjects, home_ticket_id, means_it
-from routing.handlers.pm.values import Values, names_tracker
+from routing.handlers.pm.subjects import Subjects, home_ticket_id, means_it, means_them
+from routing.handlers.pm.subtasks import descendants
+from routing.handlers.pm.values import names_tracker
 
 TOO_MANY = f"I do at most {MOST_STEPS} things for one request, and that is more. Please narrow it."
 FILTERED_FIELDS = {
@@ -33,6 +34,7 @@ FILTERED_FIELDS = {
     "priority": "priority",
     "due": "due",
 }
+REOPEN = ("open", "reopen")
 NO_STATUS_YET = Status(id="", name="New", stage=Stage.BACKLOG)
 
 
@@ -46,6 +48,7 @@ class Resolver:
         self.steps: list[Step] = []
         self._previous: list[Found] = []
         self._planned: dict[str, Ticket] = {}  # By id, as the steps so far would leave them.
+        self._narrowed: dict[op.TicketFilter, op.TicketFilter] = {}
         self._filtered: dict[op.TicketFilter, list[Found]] = {}
 
     def resolve(self, operations: Sequence[op.Operation]) -> list[Step]:
@@ -55,26 +58,40 @@ class Resolver:
             self._add(operation)
             if len(self.steps) > MOST_STEPS:
                 raise Permanent(TOO_MANY)
+        if operations and not self.steps:
+            raise Permanent("Every ticket that fits is like that already, so I did nothing.")
         return self.steps
 
     def _add(self, operation: op.Operation) -> None:
         match operation:
             case op.SearchTickets(query=words):
-                text = self.case.answers.get("search", words).strip()
+                text, desks = self.subjects.placed(self.case.answers.get("search", words).strip())
                 if not text:
                     raise ask("What should I search for?", about="search")
-                self._find(self.subjects.desk(), Query(), text)
+                self._find(self.subjects.desk(among=desks), Query(), text)
             case op.ListTickets(filter=wanted) | op.GetTicket(ticket=op.TicketFilter() as wanted):
                 desk = self.subjects.desk(wanted.team)
-                self._find(desk, Values(self.case, desk).query(wanted))
+                self._find(desk, self.subjects.values(desk).query(wanted))
             case op.CreateTicket():
                 self._create(operation)
             case _:
-                self._previous = self._targets(operation.ticket)
-                for target in self._previous:
-                    step = self._step(operation, target)
-                    if step not in self.steps or isinstance(step, Edit):
-                        self.steps.append(step)
+                self._apply(operation)
+
+    def _apply(self, operation: op.TicketOperation) -> None:
+        if isinstance(wanted := operation.ticket, op.TicketFilter):
+            if isinstance(operation, op.RestoreTicket):
+                raise Permanent("I can't list archived tickets. Please name each one to restore.")
+            wanted = self._narrowed.setdefault(wanted, _narrowed(wanted, operation))
+            operation = operation.model_copy(update={"ticket": wanted})
+        self._previous = self._targets(wanted)
+        for target in self._previous:
+            step = self._step(operation, target)
+            if isinstance(step, Edit):  # One that changes nothing is shown only if it was named.
+                is_needed = isinstance(wanted, str) or not step.is_done_on(step.ticket)
+            else:
+                is_needed = step not in self.steps
+            if is_needed:
+                self.steps.append(step)
 
     def _find(self, desk: Desk, query: Query, text: str = "") -> None:
         connection_id = desk.accesses[-1].connection.pk
@@ -83,7 +100,7 @@ class Resolver:
     def _create(self, operation: op.CreateTicket) -> None:
         default = self.case.thread.channel.default_team
         desk = self.subjects.desk(operation.team or default)
-        values = Values(self.case, desk)
+        values = self.subjects.values(desk)
         named = "" if names_tracker(operation.team) else operation.team
         applies = self.case.thread.channel.default_tracker in ("", desk.service)
         team = values.team(named or (default if applies else ""))
@@ -114,15 +131,17 @@ class Resolver:
             if wanted not in self._filtered:
                 self._filtered[wanted] = self._all_that_fit(wanted)
             return self._filtered[wanted]
-        if means_it(wanted) and self._previous:
+        if (means_it(wanted) or means_them(wanted)) and self._previous:
             return self._previous
+        if means_them(wanted) and (listed := self.subjects.listed()):
+            return listed
         if means_it(wanted) and home_ticket_id(self.case):
             return [self.subjects.home()]
         return [self.subjects.ticket(wanted)]
 
     def _all_that_fit(self, wanted: op.TicketFilter) -> list[Found]:
         desk = self.subjects.desk(wanted.team)
-        hits, listing = desk.find(Values(self.case, desk).query(wanted), "", limit=MOST_STEPS)
+        hits, listing = desk.find(self.subjects.values(desk).query(wanted), "", limit=MOST_STEPS)
         if listing.cut:
             raise Permanent(TOO_MANY)
         if listing.partial:
@@ -130,7 +149,8 @@ class Resolver:
                 f"{desk.name} has too many tickets for me to find all that fit. Please name a list."
             )
         if not hits:
-            raise Permanent(f"No ticket in {desk.name} fits that, so I did nothing.")
+            kind = f"{wanted.status} ticket" if wanted.status in ("open", "closed") else "ticket"
+            raise Permanent(f"No {kind} in {desk.name} fits that, so I did nothing.")
         return hits
 
     def _step(self, operation: op.TicketOperation, target: Found) -> Step:
@@ -140,15 +160,14 @@ class Resolver:
             relies_on = tuple(
                 field for name, field in FILTERED_FIELDS.items() if getattr(wanted, name)
             )
-            if isinstance(operation, op.DeleteTicket):  # A list does not say what its subtasks are.
-                ticket = target.access.tracker.get(ticket.id)
-        ticket = self._planned.get(ticket.id, ticket).replace(
-            description="", subtasks=ticket.subtasks
-        )
+        ticket = self._planned.get(ticket.id, ticket).replace(description="")
         match operation:
             case op.GetTicket():
                 return Show(connection_id=connection_id, ticket=ticket)
             case op.DeleteTicket():
+                if not ticket.id.startswith(NEW):  # A list does not say what its subtasks are.
+                    tracker = target.access.tracker
+                    ticket = ticket.replace(subtasks=descendants(tracker, tracker.get(ticket.id)))
                 relies_on = tuple(dict.fromkeys(relies_on + MATTERS_TO_A_DELETE))
                 return Delete(connection_id=connection_id, ticket=ticket, relies_on=relies_on)
             case op.Comment():
@@ -171,14 +190,22 @@ class Resolver:
 
     def _change(self, operation: op.TicketOperation, target: Found) -> tuple[str, object]:
         access, ticket, team = target.access, target.ticket, target.ticket.team
-        values = Values(self.case, locate(self.desks, access.connection.pk)[0])
+        values = self.subjects.values(locate(self.desks, access.connection.pk)[0])
         match operation:
             case op.SetStatus(status=words):
-                if squashed(words) in ("open", "reopen") and ticket.status.stage is Stage.STARTED:
-                    return "status", ticket.status  # It is open, and must not lose its place.
-                return "status", values.status(words, access.statuses(team), team.name)
+                return "status", values.new_status(words, ticket, access.statuses(team))
+            case op.SetAssignee(assignee=words, remove=whom) if whom:
+                leaving, coming = values.person(whom), values.assignee(words)
+                staying = tuple(one for one in ticket.assignees if one.id != leaving.id)
+                if staying == ticket.assignees:
+                    raise Permanent(
+                        f"{ticket.key} is not assigned to {leaving.name}, so I did nothing."
+                    )
+                return "assignees", tuple(dict.fromkeys(filter(None, (*staying, coming))))
             case op.SetAssignee(assignee=words):
                 assignee = values.assignee(words)
+                if assignee and len(ticket.assignees) > 1:  # They may have meant "as well".
+                    self.subjects.guesses.append(words)
                 return "assignees", (assignee,) if assignee else ()
             case op.SetPriority(priority=words):
                 return "priority", values.priority(words)
@@ -195,3 +222,11 @@ class Resolver:
             case op.ArchiveTicket() | op.RestoreTicket():
                 return "archived", isinstance(operation, op.ArchiveTicket)
         raise TypeError(f"{type(operation).__name__} is not a change of one field.")
+
+
+def _narrowed(wanted: op.TicketFilter, operation: op.TicketOperation) -> op.TicketFilter:
+    """Whoever moves "my bugs" to In Review does not mean those that they fixed last year."""
+    if wanted.status or isinstance(operation, op.ArchiveTicket | op.DeleteTicket):
+        return wanted
+    reopens = isinstance(operation, op.SetStatus) and squashed(operation.status) in REOPEN
+    return wanted.model_copy(update={"status": "closed" if reopens else "open"})

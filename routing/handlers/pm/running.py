@@ -8,7 +8,7 @@ from django.db import transaction
 
 from integrations.chat import Button, plain
 from integrations.errors import Permanent, Retryable
-from integrations.tracker import Ticket
+from integrations.tracker import OPEN, Ticket
 from routing import approvals
 from routing.conversations import replies
 from routing.handlers.case import Case
@@ -36,12 +36,14 @@ class Report:
     done: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     read: list[str] = field(default_factory=list)
+    unchanged: int = 0  # Of those done, the ones that found the ticket as it was wanted.
     can_undo: bool = False
     subject: str = ""  # A ticket whose key was not known before the steps were taken.
 
     def add(self, effect: Effect) -> None:
         if effect.state == Effect.State.DONE:
             self.done.append(effect.result.get("line", effect.summary))
+            self.unchanged += "unchanged" in effect.result
             self.can_undo |= "undo" in effect.result
             self.subject = effect.ticket if "created" in effect.result else self.subject
         elif effect.state == Effect.State.UNKNOWN:
@@ -56,13 +58,10 @@ class Report:
         lines = self.done + self.problems
         if self.writes <= 1:
             return lines + self.read
-        total = wording.counted(self.writes, "change")
-        heading = (
-            f"Made {total}:"
-            if len(self.done) == self.writes
-            else f"Made {len(self.done)} of {total}:"
-        )
-        return [heading, wording.bullets(lines), *self.read]
+        wanted, made = self.writes - self.unchanged, len(self.done) - self.unchanged
+        share = "" if made == wanted else f"{made} of "
+        heading = f"Made {share}{wording.counted(wanted, 'change')}:"
+        return [heading if wanted else "Nothing to change:", wording.bullets(lines), *self.read]
 
 
 def carry_out(case: Case, payload: dict[str, Any], *, approval: Approval | None) -> None:
@@ -81,7 +80,10 @@ def carry_out(case: Case, payload: dict[str, Any], *, approval: Approval | None)
         if report.done:
             _say(case, desks, [*report.paragraphs(), plain(f"{error} The rest has to wait.")])
         raise
-    offer = report.can_undo and undo.ABOUT not in case.answers
+    undoing = undo.ABOUT in case.answers
+    if undoing:
+        report.read += undo.left_alone(case)
+    offer = report.can_undo and not undoing
     with transaction.atomic():
         _say(case, desks, report.paragraphs(), [undo.button(case.message)] if offer else [])
         if report.subject:
@@ -92,18 +94,22 @@ def _read(
     case: Case, step: Find | Show | Say, writer: Writer, desks: Sequence[Desk], report: Report
 ) -> str:
     if isinstance(step, Say):
-        return drafting.signed(case, plain(step.body))
+        return drafting.signed(case, drafting.as_typed(step.body))
     try:
         desk, access = locate(desks, step.connection_id)
         if isinstance(step, Show):
             ticket = writer.current(step)
             return wording.in_full(ticket, access.tracker.comments(ticket))
         _, listing = desk.find(step.query, step.text, limit=wording.LISTED)
+        # In a tracker of any age, closed tickets would crowd the others out.
+        if only_open := listing.cut and not (step.text or step.query.stages or step.query.statuses):
+            narrower = step.query.model_copy(update={"stages": OPEN})
+            _, listing = desk.find(narrower, "", limit=wording.LISTED)
     except Permanent as error:
         return f"**Not done:** {wording.proposed(step)}. {plain(str(error))}"
     if len(listing.tickets) == 1:
         report.subject = listing.tickets[0].key
-    return wording.listing(listing, desk.name)
+    return wording.listing(listing, desk.name, noun="open ticket" if only_open else "ticket")
 
 
 def _say(
@@ -131,9 +137,10 @@ def _asks_again(
         if not (isinstance(step, TicketStep) and writes(step)) or step.ticket.id.startswith(NEW):
             continue
         try:
-            current = planned.get(step.ticket.id) or writer.current(step)
+            fetched = writer.current(step)
         except Permanent:
             continue  # The step fails with this reason when its turn comes.
+        current = planned.get(fetched.id, fetched).replace(subtasks=fetched.subtasks)
         if fields := step.outdated_by(current):
             news.append(f"{wording.name(current)}: {plain(changes_since(step, current, fields))}")
         renewed[index] = rebased(step, current)

@@ -10,12 +10,16 @@ from integrations.tracker import Named, Query
 from routing.handlers.case import Case
 from routing.handlers.pm.asking import MOST_CHOICES, ask, by_name, choose, squashed
 from routing.handlers.pm.desks import Desk, Found
-from routing.handlers.pm.values import fitting_teams
+from routing.handlers.pm.drafting import turns_before_request
+from routing.handlers.pm.values import Values, fitting_teams
 from routing.trackers import SERVICES
 from routing.understand.grammar.slots import references
 from routing.understand.types import RELAY
 
 _IT = re.compile(r"(?:it|this|that|(?:this|that|the) (?:one|ticket|issue|task|bug))?", re.I)
+_THEM = re.compile(r"(?:(?:all|both) (?:of )?)?(?:them|these|those)(?: all| tickets)?|both", re.I)
+_IN_TRACKER = re.compile(r" (?:in|on|from) (linear|click ?up)\Z", re.I)
+_LISTED = re.compile(r"- \[?([\w-]+)(?:\]\([^)\s]*\))? “")
 _FILLER = re.compile(r"\b(?:the|that|my|ticket|issue|task|bug|story|card|about|for)\b", re.I)
 _SPACED_KEY = re.compile(r"([a-z]{2,10})(?: |[‐‑–—_])?(\d{1,9})", re.I)
 _LINK_ADDRESS = re.compile(r"\]\([^)\s]*\)")
@@ -25,7 +29,7 @@ _LINK_ADDRESS = re.compile(r"\]\([^)\s]*\)")
 class Subjects:
     case: Case
     desks: Sequence[Desk]
-    guessed: bool = False  # A ticket was found by a search, not by its id.
+    guesses: list[str] = field(default_factory=list)  # Words whose meaning is only likely.
     _fetched: dict[tuple[str, str], Found | None] = field(default_factory=dict)
 
     def desk(self, team: str = "", among: Sequence[Desk] = ()) -> Desk:
@@ -51,23 +55,41 @@ class Subjects:
             return next(desk for desk in desks if desk.service == chosen.id)
         return desks[0]
 
+    def values(self, desk: Desk) -> Values:
+        return Values(self.case, desk, self.guesses)
+
+    def placed(self, words: str) -> tuple[str, Sequence[Desk]]:
+        """The words without a closing "in Linear", and the trackers that they leave open."""
+        if named := _IN_TRACKER.search(words):
+            return words[: named.start()], [self.desk(named[1])]
+        return words, self.desks
+
     def ticket(self, words: str) -> Found:
         about = f"ticket:{words}"
+        words, desks = self.placed(words)
         said = self.case.answers.get(about, words).strip(" \n.,!?\"'`*<>“”‘’")
-        if means_it(said):
+        if means_it(said) or means_them(said):
             said = self._it(about)
         spellings = [said, said.removeprefix("#")]
         if spaced := _SPACED_KEY.fullmatch(said):
             spellings.insert(0, f"{spaced[1]}-{spaced[2]}")
         for spelling in dict.fromkeys(spellings):
-            hits = {desk.service: hit for desk in self.desks if (hit := self._get(desk, spelling))}
+            hits = {desk.service: hit for desk in desks if (hit := self._get(desk, spelling))}
             if hits:
-                having = [desk for desk in self.desks if desk.service in hits]
+                having = [desk for desk in desks if desk.service in hits]
                 return hits[self.desk(among=having).service]
-        if references(said) or any(desk.recognizes(said) for desk in self.desks):
-            places = " or ".join(desk.name for desk in self.desks)
+        if references(said) or any(desk.recognizes(said) for desk in desks):
+            places = " or ".join(desk.name for desk in desks)
             raise ask(f"I can't find {said} in {places}. Which ticket do you mean?", about=about)
-        return self._search(said, about)
+        return self._search(said, about, self.desk(among=desks))
+
+    def listed(self) -> list[Found]:
+        """The tickets in the list that Relay showed just before the request, if it did."""
+        said = [turn.text for turn in turns_before_request(self.case) if turn.author == RELAY]
+        lines = said[-1].splitlines() if said else []
+        items = [_LISTED.match(line) for line in lines if line.startswith("- ")]
+        keys = dict.fromkeys(item[1] for item in items if item) if all(items) else ()
+        return [self.ticket(self._last_link(key) or key) for key in keys]
 
     def home(self) -> Found:
         """The ticket in whose comments the request was made."""
@@ -82,11 +104,11 @@ class Subjects:
             self._fetched[desk.service, text.upper()] = desk.get(text)
         return self._fetched[desk.service, text.upper()]
 
-    def _search(self, words: str, about: str) -> Found:
+    def _search(self, words: str, about: str, desk: Desk) -> Found:
         text = " ".join(_FILLER.sub(" ", words).split()) or words
-        hits, listing = self.desk().find(Query(), text, limit=MOST_CHOICES)
+        hits, listing = desk.find(Query(), text, limit=MOST_CHOICES)
         if len(hits) == 1 and not listing.partial:
-            self.guessed = True
+            self.guesses.append(words)
             return Found(hits[0].access, hits[0].access.tracker.get(hits[0].ticket.id))
         options = (Named(id=one.key, name=f"{one.key} {one.title}") for one in listing.tickets)
         problem = "" if hits else f"I found no ticket for “{words}”. "
@@ -109,6 +131,10 @@ class Subjects:
 
 def means_it(words: str) -> bool:
     return bool(_IT.fullmatch(words.strip()))
+
+
+def means_them(words: str) -> bool:
+    return bool(_THEM.fullmatch(words.strip()))
 
 
 def home_ticket_id(case: Case) -> str:

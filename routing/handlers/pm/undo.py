@@ -3,20 +3,27 @@
 from collections.abc import Sequence
 
 from django.db import transaction
+from django.db.models import QuerySet
 
-from integrations.chat import Button
+from integrations.chat import Button, plain
 from integrations.errors import Permanent
 from integrations.tracker import Ticket
 from routing.conversations import buttons, inbox, replies
+from routing.handlers import keywords
 from routing.handlers.case import Case
+from routing.handlers.pm import wording
 from routing.handlers.pm.desks import Desk
 from routing.handlers.pm.steps import Delete, Edit, Plan, Step, rebased
 from routing.handlers.pm.writing import Writer, changes_since
 from routing.models import Effect, Message, Person
-from routing.router import Intent
+from routing.router import Intent, Outcome
 from routing.understand.types import Understanding
 
 ABOUT = "undo"  # Its key in a message's answers. The value is the message to undo.
+NOTHING_TO_UNDO = (
+    "I can undo only your last change to a ticket in this thread, and there is none. Comments,"
+    " deletes and runs stay, and a request that is waiting has a Cancel button."
+)
 
 
 def button(message: Message) -> Button:
@@ -45,12 +52,37 @@ def request(person: Person, value: str) -> None:
     )
 
 
+@keywords.on("undo", "undo that", "undo it", "undo this", "undo please", "please undo that")
+@transaction.atomic
+def typed(case: Case) -> None:
+    """Taps Undo on the last thing that the author had done here, and never on an older one."""
+    message = case.message
+    acting = (Outcome.ACT, Outcome.CONFIRM, Outcome.APPROVAL)
+    asked = case.thread.messages.filter(author=case.author, decision__outcome__in=acting)
+    last = asked.order_by("pk").last()
+    reply = last and last.replies.filter(name="reply").first()
+    told = NOTHING_TO_UNDO
+    if last and reply and button(last) in reply.shown_buttons:
+        told = buttons.press(case.author, "undo", str(last.pk), outsider=message.outsider)
+    if told:
+        replies.say(message, plain(told))
+    Message.objects.filter(pk=message.pk).update(handled=True)
+
+
+def left_alone(case: Case) -> list[str]:
+    """A paragraph on the comments and deletes, if there were any."""
+    kept = [
+        effect.result["line"]
+        for effect in _done(case).order_by("pk")
+        if effect.result.keys() == {"line"}
+    ]
+    return [f"I can't undo this:\n\n{wording.bullets(kept)}"] if kept else []
+
+
 def steps(case: Case, desks: Sequence[Desk]) -> list[Step]:
     """What was done, backwards. Undoing a create is a delete. A comment stays."""
-    done = Effect.objects.filter(
-        decision__message=int(case.answers[ABOUT]), state=Effect.State.DONE
-    )
-    stored = [effect.result["undo"] for effect in done.order_by("-pk") if "undo" in effect.result]
+    done = _done(case).order_by("-pk")
+    stored = [effect.result["undo"] for effect in done if "undo" in effect.result]
     backwards = [one for one in Plan(steps=tuple(stored)).steps if isinstance(one, Edit | Delete)]
     doomed = {step.ticket.id for step in backwards if isinstance(step, Delete)}
     writer = Writer(case, desks)
@@ -69,3 +101,8 @@ def steps(case: Case, desks: Sequence[Desk]) -> list[Step]:
             planned[current.id] = step.applied_to(current)
         result.append(rebased(step, current))
     return result
+
+
+def _done(case: Case) -> QuerySet[Effect]:
+    undone = int(case.answers[ABOUT])
+    return Effect.objects.filter(decision__message=undone, state=Effect.State.DONE)

@@ -1,7 +1,7 @@
 """From the author's words to a tracker's statuses, people, labels, teams, priorities and days."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import TypeVar
 from zoneinfo import ZoneInfo
@@ -18,12 +18,14 @@ from integrations.tracker import (
     Stage,
     Status,
     Team,
+    Ticket,
+    same_address,
 )
 from routing.handlers.case import Case
 from routing.handlers.pm import dates
-from routing.handlers.pm.asking import ask, by_name, by_part_of_name, choose, squashed
+from routing.handlers.pm.asking import ask, by_name, by_part_of_name, choose, squashed, subject
 from routing.handlers.pm.desks import Desk
-from routing.models import Person
+from routing.models import Person, Source
 from routing.trackers import Access, Config
 
 MOST_TEAMS_CONSULTED = 20  # Each costs a call for its statuses.
@@ -49,6 +51,7 @@ SYNONYMS = (
     (("backlog",), (Stage.BACKLOG,)),
 )
 STAGE_WORDS = dict.fromkeys(DONE, (Stage.DONE,)) | {"open": OPEN, "closed": CLOSED}
+STAYS = {"open": Stage.STARTED, "reopen": Stage.STARTED, "closed": Stage.CANCELED}
 
 Thing = TypeVar("Thing", bound=Named)
 
@@ -59,10 +62,18 @@ class Values:
 
     case: Case
     desk: Desk
+    guesses: list[str] = field(default_factory=list)  # Gains each name that is only likely.
 
     def status(self, words: str, statuses: Sequence[Status], place: str) -> Status:
         answers = self.case.answers
         return choose("status", words, statuses, fitting=_statuses, answers=answers, place=place)
+
+    def new_status(self, words: str, ticket: Ticket, statuses: Sequence[Status]) -> Status:
+        """Reopening does not send work in progress back, nor does closing make a cancel a fix."""
+        stays = STAYS.get(squashed(words))
+        if ticket.status.stage is stays and not by_name(words, statuses):
+            return ticket.status
+        return self.status(words, statuses, ticket.team.name)
 
     def label(self, words: str, labels: Sequence[Label], place: str) -> Label:
         answers = self.case.answers
@@ -74,8 +85,10 @@ class Values:
         return choose(noun, words, teams, fitting=fitting_teams, answers=self.case.answers)
 
     def assignee(self, words: str) -> Named | None:
-        if squashed(words) in NOBODY:
-            return None
+        answered = self.case.answers.get(subject("person", words, self.desk.name), words)
+        return None if squashed(answered) in NOBODY else self.person(words)
+
+    def person(self, words: str) -> Named:
         member = choose(
             "person",
             words,
@@ -172,7 +185,7 @@ class Values:
         mentioned = {key.casefold(): pk for key, pk in self.case.message.mentions.items()}
         if person_id := mentioned.get(name.casefold()):
             return self._accounts_of(self.case.workspace.people.get(pk=person_id), members)
-        if addressed := [one for one in members if name.casefold() == one.email.casefold()]:
+        if addressed := [one for one in members if same_address(name, one.email)]:
             return addressed
         return _people_called(name, members)
 
@@ -184,12 +197,15 @@ class Values:
                 ids.add(person.name)
             elif person.pk and access.connection.owner_id == person.pk:
                 ids.add(Config.of(access.connection).account.member.id)
-        emails = {identity.email.casefold() for identity in identities if identity.email}
-        if known := [one for one in members if one.id in ids or one.email.casefold() in emails]:
+        emails = [one.email for one in identities if one.source == Source.SLACK and one.email]
+        addressed = [one for one in members if any(same_address(one.email, at) for at in emails)]
+        if known := [one for one in members if one.id in ids] or addressed:
             return known
-        # With an address that no member has, only the whole name is evidence enough.
+        # With an address that no member has, only the whole name is worth suggesting.
         if emails and not by_name(person.name, members):
             return []
+        if person.pk:  # A dry run's author is nothing but a name.
+            self.guesses.append(person.name)
         return _people_called(person.name, members)
 
 

@@ -57,14 +57,14 @@ def in_full(ticket: Ticket, comments: Comments) -> str:
     return "\n\n".join(parts)
 
 
-def listing(found: Listing, tracker: str) -> str:
+def listing(found: Listing, tracker: str, *, noun: str = "ticket") -> str:
     count = len(found.tickets)
     if found.cut:
-        heading = f"The first {count} tickets in {tracker}. More fit, so narrow it to see them:"
+        heading = f"The first {count} {noun}s in {tracker}. More fit, so narrow it to see them:"
     elif count:
-        heading = f"{counted(count, 'ticket')} in {tracker}:"
+        heading = f"{counted(count, noun)} in {tracker}:"
     else:
-        heading = f"I found no ticket in {tracker} that fits."
+        heading = f"I found no {noun} in {tracker} that fits."
     parts = [heading, bullets([line(ticket) for ticket in found.tickets])]
     if found.partial:
         parts.append(
@@ -96,6 +96,8 @@ def value(ticket: Ticket, field: str) -> str:
 def difference(field: str, before: Ticket, after: Ticket) -> str:
     """In plain text."""
     called = FIELD_NAMES.get(field, field)
+    if same(field, before, after) and field == "archived":
+        return "is already archived" if after.archived else "is not archived"
     if same(field, before, after):
         return f"{called} {'are' if field == 'labels' else 'is'} already {value(after, field)}"
     return f"{called} {value(before, field)} → {value(after, field)}"

@@ -5,13 +5,13 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from integrations.chat import plain
 from integrations.errors import NotFound, Permanent
-from integrations.tracker import Ticket, Tracker
+from integrations.tracker import Subtask, Ticket, Tracker
 from routing.handlers.case import Case
 from routing.handlers.pm import drafting, wording
 from routing.handlers.pm.desks import Desk, locate
 from routing.handlers.pm.steps import NEW, Create, Delete, Edit, Post, Step, TicketStep, rebased
+from routing.handlers.pm.subtasks import descendants
 from routing.jobs import effects
 from routing.models import Effect
 
@@ -26,6 +26,7 @@ class Writer:
         self._case = case
         self._desks = desks
         self._current: dict[str, Ticket] = {}
+        self._descendants: dict[str, tuple[Subtask, ...]] = {}
         self._created: dict[str, Ticket] = {}
         self._deleted_with_parent: set[str] = set()
 
@@ -35,11 +36,16 @@ class Writer:
             if step.ticket.id not in self._created:
                 raise Permanent("The ticket was not created.")
             return self.current(step.model_copy(update={"ticket": self._created[step.ticket.id]}))
-        if step.ticket.id not in self._current:
-            desk, access = locate(self._desks, step.connection_id)
-            with desk.using(access):
-                self._current[step.ticket.id] = access.tracker.get(step.ticket.id)
-        return self._current[step.ticket.id]
+        ticket_id, (desk, access) = step.ticket.id, locate(self._desks, step.connection_id)
+        with desk.using(access):
+            if ticket_id not in self._current:
+                self._current[ticket_id] = access.tracker.get(ticket_id)
+            ticket = self._current[ticket_id]
+            if not isinstance(step, Delete):
+                return ticket
+            if ticket_id not in self._descendants:
+                self._descendants[ticket_id] = descendants(access.tracker, ticket)
+            return ticket.replace(subtasks=self._descendants[ticket_id])
 
     def write(self, step: Write, *, name: str) -> Effect:
         """`name` ends with the step's index, by which later steps know a ticket it creates."""
@@ -87,9 +93,8 @@ class Writer:
                 raise Permanent(f"It has changed since: {changes_since(step, current, fields)}.")
             match step:
                 case Post():
-                    tracker.comment(
-                        current.id, drafting.signed(self._case, plain(step.body)), key=key
-                    )
+                    body = drafting.signed(self._case, drafting.as_typed(step.body))
+                    tracker.comment(current.id, body, key=key)
                 case Edit():
                     tracker.update(current, step.applied_to(current))
                     self._current[current.id] = step.applied_to(current)
@@ -124,7 +129,9 @@ def changes_since(step: TicketStep, current: Ticket, fields: Sequence[str]) -> s
 
 def _result(step: Step) -> Result:
     result: Result = {"line": wording.done(step)}
-    if isinstance(step, Edit) and not step.is_done_on(step.ticket):
+    if isinstance(step, Edit) and step.is_done_on(step.ticket):
+        result["unchanged"] = True
+    elif isinstance(step, Edit):
         result["undo"] = step.reversed().model_dump(mode="json")
     return result
 

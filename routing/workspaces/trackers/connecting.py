@@ -64,7 +64,7 @@ def inspect(service: str, secrets: Mapping[str, str]) -> list[Offer]:
 
 @transaction.atomic
 def connect_for_workspace(
-    workspace: Workspace, offer: Offer, *, areas: Collection[str], actor: Person | None
+    workspace: Workspace, offer: Offer, *, areas: Collection[str] | None, actor: Person | None
 ) -> Connection:
     """For an app, or an account that an admin has confirmed is Relay's own."""
     person = people.known_person(workspace, offer.service, offer.account.member)
@@ -79,7 +79,7 @@ def connect_for_person(
     workspace: Workspace,
     offer: Offer,
     *,
-    areas: Collection[str],
+    areas: Collection[str] | None,
     actor: Person | None,
     claimed_by: Person | None = None,
 ) -> Connection:
@@ -128,7 +128,7 @@ def check(connection: Connection) -> None:
     ticked = Config.of(connection).areas
     if not any(area.id in visible for area in ticked):
         raise Permanent(
-            f"Relay can use nothing in {connection}. Tick a team or space in Settings → Trackers."
+            f"Relay can use nothing in {connection}, as no team or space that it sees is ticked."
         )
     comments.revive(connection)
 
@@ -137,18 +137,21 @@ def _store(
     workspace: Workspace,
     offer: Offer,
     *,
-    areas: Collection[str],
+    areas: Collection[str] | None,
     owner: Person | None,
     actor: Person | None,
 ) -> Connection:
+    """With no `areas`, what was ticked stays. A person's new key opens nothing until they tick."""
     secrets, webhook_id = dict(offer.secrets), ""
+    usual = [] if owner else [area.id for area in offer.areas if not area.private]
     earlier = clients.find(workspace, offer.service, owner=owner)
     if earlier and Config.of(earlier).account.organization.id == offer.account.organization.id:
+        usual = [area.id for area in Config.of(earlier).areas]
         # A new key must not cut off the webhook that is set up.
         webhook_id = Config.of(earlier).webhook_id
         if comments.SECRET in earlier.secrets:
             secrets.setdefault(comments.SECRET, earlier.secrets[comments.SECRET])
-    ticked = tuple(area for area in offer.areas if area.id in areas)
+    ticked = tuple(area for area in offer.areas if area.id in (usual if areas is None else areas))
     if offer.service == Service.CLICKUP and len(ticked) > MOST_SPACES:
         raise Permanent(f"Relay can use at most {MOST_SPACES} ClickUp spaces. Please choose fewer.")
     config = Config(account=offer.account, areas=ticked, webhook_id=webhook_id)

@@ -27,8 +27,10 @@ def connect_from_environment(
     if not all(secrets.values()):
         other = ", or both LINEAR_CLIENT_ID and LINEAR_CLIENT_SECRET" * (service == Service.LINEAR)
         raise Permanent(f"Set {KEYS[service]}{other}.")
-    offer = _one_workspace(connecting.inspect(service, secrets), read("CLICKUP_WORKSPACE"))
-    areas = _areas(offer.areas, read(AREAS[service]), variable=AREAS[service])
+    wanted = read("CLICKUP_WORKSPACE") if service == Service.CLICKUP else ""
+    offer = _one_workspace(connecting.inspect(service, secrets), wanted)
+    listed = read(AREAS[service])
+    areas = _areas(offer.areas, listed, variable=AREAS[service]) if listed else None
     confirmation = f"{service.upper()}_ACCOUNT_IS_RELAY"
 
     if offer.account.member.is_app or read(confirmation).lower() in YES:
@@ -46,26 +48,26 @@ def connect_from_environment(
             f"If the account is Relay's own, run this again with {confirmation}=yes."
         )
     names = ", ".join(area.name for area in Config.of(connection).areas) or "nothing yet"
-    return f"{whose}\nOpen to Relay: {names}. {AREAS[service]} chooses others."
+    how = (
+        f"Its owner chooses where, under Your connections or with {AREAS[service]}."
+        if connection.owner
+        else f"{AREAS[service]} chooses others."
+    )
+    return f"{whose}\nOpen to Relay: {names}. {how}"
 
 
 def _one_workspace(offers: Sequence[Offer], wanted: str) -> Offer:
-    if len(offers) == 1:
+    if len(offers) == 1 and not wanted:
         return offers[0]
     for offer in offers:
         organization = offer.account.organization
         if wanted.casefold() in (organization.id, organization.name.casefold()):
             return offer
     names = ", ".join(offer.account.organization.name for offer in offers)
-    raise Permanent(
-        f"This token opens several Workspaces. Set CLICKUP_WORKSPACE to one of: {names}."
-    )
+    raise Permanent(f"Set CLICKUP_WORKSPACE to a Workspace that this token opens: {names}.")
 
 
 def _areas(areas: Sequence[Area], listed: str, *, variable: str) -> list[str]:
-    """Those listed, or else all that are public."""
-    if not listed:
-        return [area.id for area in areas if not area.private]
     chosen = []
     for name in filter(None, map(str.strip, listed.replace(";", ",").split(","))):
         fitting = [

@@ -8,7 +8,7 @@ from django.db.models.signals import post_save
 from django.dispatch import receiver
 from django.utils import timezone
 
-from integrations.tracker import Member
+from integrations.tracker import Member, same_address
 from routing.models import Identity, Person, Source, Workspace
 from routing.trackers import SERVICES
 
@@ -19,9 +19,10 @@ def known_person(workspace: Workspace, service: str, member: Member) -> Person |
     identities = workspace.identities.select_related("person")
     if identity := identities.filter(source=service, external_id=member.id).first():
         return identity.person
-    if member.guest or not member.email:
+    if member.guest:
         return None
-    alike = identities.filter(email__iexact=member.email, standing=Standing.MEMBER)
+    # Only Slack's word counts. A tracker account may be a person's just because they had its key.
+    alike = _members_at(member.email, identities.filter(source=Source.SLACK))
     people = {identity.person for identity in alike}
     return people.pop() if len(people) == 1 else None
 
@@ -57,14 +58,9 @@ def person_for(
 @receiver(post_save, sender=Identity)
 def adopt(instance: Identity, **unused: Any) -> None:
     """Someone whom Relay knew only from a tracker has turned up in Slack. They are one person."""
-    if (
-        instance.source != Source.SLACK
-        or instance.standing != Standing.MEMBER
-        or not instance.email
-    ):
-        return
-    alike = Identity.objects.filter(email__iexact=instance.email, standing=Standing.MEMBER)
-    take_over(alike, instance.person)
+    if instance.source == Source.SLACK and instance.standing == Standing.MEMBER:
+        others = Identity.objects.filter(workspace=instance.workspace_id, source__in=SERVICES)
+        take_over(_members_at(instance.email, others), instance.person)
 
 
 def take_over(identities: QuerySet[Identity], person: Person) -> None:
@@ -79,3 +75,8 @@ def take_over(identities: QuerySet[Identity], person: Person) -> None:
         theirs = person.connections.values("service")
         stray.person.connections.exclude(service__in=theirs).update(owner=person)
         Identity.objects.filter(pk=stray.pk).update(person=person)
+
+
+def _members_at(address: str, identities: QuerySet[Identity]) -> QuerySet[Identity]:
+    alike = identities.filter(email__iexact=address, standing=Standing.MEMBER)
+    return identities.filter(pk__in=[one.pk for one in alike if same_address(one.email, address)])

@@ -36,6 +36,7 @@ def jan(day):
         ("the 4th", [date(2027, 2, 4)]),
         ("29 feb", [date(2028, 2, 29)]),
         ("3/4", [date(2027, 3, 4), date(2027, 4, 3)]),
+        ("jan 1", [jan(1), date(2028, 1, 1)]),
         ("30 feb", []),
         ("march 2027", []),
         ("5pm", []),
@@ -70,5 +71,5 @@ def test_a_day_that_relay_wrote_reads_back(today, offset):
 
 @given(st.text() | st.text("0123456789 -/.:janfebthpm", max_size=30), DAYS)
 def test_any_words_give_few_readings_and_no_error(words, today):
-    assert len(dates.days(words, today)) <= 2
-    assert len(dates.spans(words, today)) <= 2
+    assert len(dates.days(words, today)) <= 3
+    assert len(dates.spans(words, today)) <= 3

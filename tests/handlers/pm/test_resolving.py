@@ -133,6 +133,66 @@ def test_a_filter_changes_exactly_the_tickets_that_fit(do):
     assert {effect.ticket for effect in decision.effects.all()} == {"ENG-1", "ENG-6", "ENG-12"}
 
 
+def test_a_change_over_a_filter_leaves_closed_tickets_alone(do, sample):
+    do("set_status", ticket="ENG-6", status="done")
+
+    do("set_status", ticket={"assignee": "me", "label": "bugs"}, status="In Review")
+
+    assert [sample(key).status.name for key in ("ENG-1", "ENG-6")] == ["In Review", "Done"]
+
+
+def test_a_filter_counts_only_the_tickets_that_would_change(chat, do):
+    urgent = {"kind": "set_priority", "ticket": {"assignee": "me"}, "priority": "urgent"}
+
+    assert {effect.ticket for effect in do(urgent).effects.all()} == {"ENG-6", "ENG-12"}
+    assert not do(urgent).effects.exists()
+    assert "like that already" in chat.replies[-1]
+
+
+def test_a_filter_cannot_restore(chat, do):
+    do("restore_ticket", ticket={"assignee": "me"})
+
+    assert "can't list archived tickets" in chat.replies[-1]
+
+
+def test_closing_a_canceled_ticket_does_not_call_it_done(do, sample):
+    do("set_status", ticket="ENG-20", status="closed")
+
+    assert sample("ENG-20").status.name == "Canceled"
+
+
+def test_taking_someone_off_takes_nobody_else_off(chat, do, sample):
+    for key in "ENG-1", "ENG-4":
+        do("set_assignee", ticket=key, assignee="", remove="me")
+
+    assert [len(sample(key).assignees) for key in ("ENG-1", "ENG-4")] == [0, 1]
+    assert "ENG-4 is not assigned to Ana" in chat.replies[-1]
+
+
+def test_nobody_answers_the_question_who(chat, do, sample):
+    do("set_assignee", ticket="ENG-4", assignee="Zed")
+
+    chat.say("nobody")
+
+    assert sample("ENG-4").assignees == ()
+
+
+@pytest.mark.parametrize("address", ["", "https://relay.test"])
+def test_them_is_the_list_just_shown_and_not_a_ticket_in_a_title(chat, do, settings, address):
+    settings.RELAY_URL = address
+    do("set_title", ticket="ENG-9", title="Follow up on ENG-1")
+    do("list_tickets", filter={"label": "docs"})
+
+    do("set_priority", ticket="them", priority="extreme")
+    decision = chat.say("urgent")
+
+    assert {effect.ticket for effect in decision.effects.all()} == {"ENG-9", "ENG-16"}
+
+
+def test_them_with_no_list_is_a_question(do):
+    assert do("archive_ticket", ticket="all of them").route == "clarify"
+
+
 def test_a_filter_is_fixed_before_it_waits(chat, do, sample, bo):
     assert do("add_label", ticket={"status": "open"}, label="blocked").guard == "bulk"
     do("create_ticket", title="Filed while it waited")
@@ -147,7 +207,10 @@ def test_more_than_the_limit_is_refused_whole(chat, do):
     everything = {"kind": "add_label", "ticket": {}}
     many = [{"kind": "get_ticket", "ticket": "ENG-1"}] * (MOST_STEPS + 1)
 
-    for operations in (many, [everything | {"label": one} for one in ("bug", "docs", "chore")]):
+    for operations in (
+        many,
+        [everything | {"label": one} for one in ("blocked", "docs", "chore", "bug")],
+    ):
         assert do(*operations).route == "clarify"
         assert "at most 50" in chat.replies[-1]
     assert not Effect.objects.exists()

@@ -55,6 +55,31 @@ def test_undo_goes_through_the_router_and_restores_the_ticket(chat, do, sample, 
     assert [card.buttons for card in chat.cards] == [[], []]
 
 
+def test_what_was_so_already_is_not_counted_as_a_change(chat, do):
+    do(CLOSE, CLOSE | {"ticket": "ENG-18"})
+
+    assert chat.replies[-1].startswith("Made 1 change:")
+
+
+def test_undo_can_be_typed_and_says_what_stays(chat, do, sample):
+    do(CLOSE, {"kind": "comment", "body": "Fixed"})
+
+    chat.say("@Relay undo that")
+
+    assert sample("ENG-4").status.name == "In Progress"
+    assert "I can't undo this:\n\n- Commented on ENG-4" in chat.replies[-1]
+
+
+def test_a_typed_undo_never_reaches_an_older_change_or_someone_elses(chat, do, sample, bo):
+    do(CLOSE)
+    chat.say("undo", by=bo)
+    do("comment", ticket="ENG-5", body="Hello")
+    chat.say("undo")
+
+    assert sample("ENG-4").status.name == "Done"
+    assert sum("there is none" in reply for reply in chat.replies) == 2
+
+
 def test_only_the_author_can_undo(chat, do, sample, bo):
     do(CLOSE)
 

@@ -3,7 +3,9 @@ from playwright.sync_api import expect
 
 from routing.trackers import Config
 from routing.workspaces.trackers import add_sample
+from tests.fakes.clickup import FakeClickUp
 from tests.support.browser import assert_accessible
+from tests.support.trackers import point_at
 
 
 @pytest.fixture
@@ -81,3 +83,30 @@ def test_an_admin_connects_ticks_and_turns_comments_on(visit, fake, chen, worksp
     page.get_by_role("button", name="Turn on").click()
     expect(page.get_by_role("button", name="Turn off")).to_be_visible()
     assert workspace.connections.get(owner=None).secrets["webhook_secret"] == fake.webhook_secret
+
+
+def test_an_admin_chooses_among_clickup_workspaces(visit, chen, workspace, settings):
+    with FakeClickUp() as fake:
+        point_at(fake, settings)
+        fake.other_workspaces["9000002"] = "Side project"
+        page = visit(chen, "/w/acme/settings/trackers/clickup/")
+        page.locator("[name=key]").fill(fake.key_of(fake.relay))
+        page.get_by_role("button", name="Check").click()
+        expect(page.get_by_role("heading", name="ClickUp: Side project")).to_be_visible()
+
+        page.get_by_label("ClickUp Workspace").get_by_role("link", name="Acme").click()
+        page.get_by_label("Relay's own").check()
+        page.get_by_label("Engineering").check()
+        page.get_by_role("button", name="Connect").click()
+
+        expect(page.get_by_text("Connected to Acme")).to_be_visible()
+
+
+def test_the_sample_page_fits_a_phone(visit, workspace, ana):
+    add_sample(workspace)
+    page = visit(ana, "/w/acme/tickets/")
+
+    page.set_viewport_size({"width": 360, "height": 740})
+
+    table = page.get_by_role("region", name="Tickets")
+    assert table.evaluate("table => table.scrollWidth <= table.clientWidth")

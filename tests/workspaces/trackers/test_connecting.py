@@ -33,6 +33,62 @@ def test_any_other_key_is_its_makers_own_even_before_slack_knows_them(fake, work
     assert workspace.connections.get().owner == ana
 
 
+@pytest.mark.parametrize("slack_first", [True, False])
+@pytest.mark.parametrize(
+    ("in_slack", "standing", "in_tracker", "guest", "joined"),
+    [
+        ("Kim@acme.test", "member", "kim@acme.test", False, True),
+        ("kim@acme.test", "guest", "kim@acme.test", False, False),
+        ("kim@acme.test", "member", "kim@acme.test", True, False),
+        ("k\u0131m@acme.test", "member", "kim@acme.test", False, False),
+        ("kim@acme.test", "member", "k\u0131m@acme.test", False, False),
+        ("", "member", "", False, False),
+    ],
+)
+def test_only_full_members_with_the_same_address_are_one_person(
+    fake, workspace, ana, slack_first, in_slack, standing, in_tracker, guest, joined
+):
+    user = fake.add_user("Ana", email=in_tracker, guest=guest)
+    meetings = [
+        lambda: connect(fake, workspace, user),
+        lambda: ana.identities.create(
+            workspace=workspace, source="slack", external_id="U1", email=in_slack, standing=standing
+        ),
+    ]
+    for meet in meetings[::-1] if slack_first else meetings:
+        meet()
+
+    assert (workspace.connections.get().owner == ana) == joined
+
+
+def test_a_persons_key_opens_nothing_until_they_choose(fake, workspace):
+    said = connect(fake, workspace, fake.ana, **{AREAS[fake.service]: ""})
+
+    assert ticked(workspace.connections.get()) == []
+    assert "nothing yet. Its owner chooses" in said
+
+
+@pytest.mark.parametrize("own", [False, True])
+def test_connecting_again_opens_no_more_than_was_ticked(fake, workspace, own):
+    for listed in "Operations", "":
+        connect(fake, workspace, fake.ana if own else None, **{AREAS[fake.service]: listed})
+
+    assert ticked(workspace.connections.get()) == ["Operations"]
+
+
+def test_one_of_several_clickup_workspaces_must_be_named(workspace, settings):
+    with FakeClickUp() as fake:
+        point_at(fake, settings)
+        fake.other_workspaces["9000002"] = "Side project"
+        for wrong in "", "Umbrella":
+            with pytest.raises(Permanent, match=r"CLICKUP_WORKSPACE .* Side project, Acme"):
+                connect(fake, workspace, CLICKUP_WORKSPACE=wrong)
+
+        for wanted, areas in ("9000002", []), ("ACME", ["Engineering", "Operations"]):
+            connect(fake, workspace, CLICKUP_WORKSPACE=wanted)
+            assert ticked(workspace.connections.get()) == areas
+
+
 def test_confirming_later_turns_an_own_connection_into_the_workspaces(fake, workspace):
     connect(fake, workspace, fake.relay)
     connect(fake, workspace)
