@@ -1,5 +1,7 @@
 """Answering a question. Nothing reachable from here can change a repo, a ticket or a run."""
 
+from django.db import transaction
+
 from integrations.chat import plain
 from integrations.errors import ServiceError
 from routing import jobs
@@ -9,6 +11,8 @@ from routing.handlers.answer.topics import Topic
 from routing.handlers.case import Case
 from routing.models import Job, Person
 from routing.workspaces import claude, repos
+
+LOOKING = "Looking into it…"
 
 
 def spans_repos(case: Case) -> bool:
@@ -21,7 +25,14 @@ def respond(case: Case) -> None:
     fetched = all(repos.mirror(repo).is_fetched for repo in builtin.repos_meant(case))
     if fetched and not claude.is_connected(case.workspace):
         _say(case, builtin.answer(case))
-        return
+    elif not case.message.replies.filter(name__in=["reply", "looking"]).exists():
+        _begin(case)
+
+
+@transaction.atomic
+def _begin(case: Case) -> None:
+    # The answer replaces this post, unless it must notify someone, which an edit does not.
+    replies.say(case.message, LOOKING, name="looking" if _people_to_tell(case) else "reply")
     jobs.enqueue(
         "answer",
         workspace_id=case.workspace.pk,
@@ -35,7 +46,7 @@ def respond_slowly(job: Job) -> None:
     assert job.message
     case = Case.of(job.message)
     case.wait_while_paused()
-    if not case.message.replies.filter(name="reply").exists():
+    if not case.message.replies.filter(name="reply").exclude(text=LOOKING).exists():
         _say(case, _best_answer(case))
 
 

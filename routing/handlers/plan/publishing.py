@@ -69,7 +69,7 @@ def _commit(
     if earlier and still_right and view.mirror.find(earlier.commit):
         return earlier
 
-    replies.say(case.message, "I'm making the change now.", name="editing")
+    _report(case, "I'm making the change now.")
     tree, made = editing.edit(case, change, view, since=since)
     allow_ci = approved_repo(case, change).allow_ci  # Editing takes minutes.
     commit = tree.commit(wording.commit_message(change, approval, allow_ci=allow_ci))
@@ -124,6 +124,6 @@ def _push_and_open(case: Case, change: Change, approval: Approval, view: View, m
 
 
 def _report(case: Case, text: str) -> None:
-    """A new post for each retry, since an edit would notify nobody."""
+    """One post follows the work to its end. A person's retry gets a post of its own."""
     retries = case.message.decision.audit_events.filter(name="approval.retried").count()
     replies.say(case.message, text, name=f"result:{retries}")

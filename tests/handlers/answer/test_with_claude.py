@@ -1,10 +1,13 @@
 import json
+from unittest.mock import patch
 
 import pytest
 
+from routing.handlers.answer import with_claude
 from routing.handlers.codebase.loops import LIMITS
 from routing.models import Effect, ModelCall
 from tests.fakes.claude import cut_off, fails, refuses, uses, uses_all
+from tests.support.worker import Crash
 
 READS = {
     *("search", "read_file", "list_files", "log", "diff", "open_repo", "workspace_status"),
@@ -28,6 +31,14 @@ def test_claude_reads_and_its_citations_are_checked_and_linked(ask, claude, host
     assert f"[shop/auth.py:6-7]({blob}#L6-L7)" in answer
     assert "`shop/auth.py:99` (I could not find that line)" in answer
     assert [call.purpose for call in ModelCall.objects.filter(cost__gt=0)] == ["answer"] * 3
+
+
+def test_one_post_shows_that_work_has_begun_and_becomes_the_answer(ask, chat, worker, claude):
+    with patch.object(with_claude, "answer", side_effect=Crash):
+        assert ask("how are we doing?") == "Looking into it…"
+    claude.queue({"text": "Fine."})
+    worker.drain(wait=60)
+    assert chat.replies == ["Fine."]
 
 
 def test_a_file_read_on_a_branch_is_cited_at_that_commit(ask, claude, hosted, origin):
