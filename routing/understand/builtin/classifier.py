@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from routing.router import Intent
 from routing.understand.builtin import addressee, corpus, network, phrases
 from routing.understand.builtin.corpus import Label
-from routing.understand.builtin.corrections import Corrections
+from routing.understand.builtin.corrections import Corrections, gist
 from routing.understand.builtin.encoder import Encoder, shared_encoder
 from routing.understand.builtin.features import rows_of
 from routing.understand.builtin.heads import Heads, cached
@@ -64,9 +64,9 @@ class Classifier:
         )
 
     def _labels(self, words: list[Word], *, addressed: bool) -> dict[Label, float]:
-        mean_row, logits = self._stock(words)
+        message_gist, logits = self._stock(words)
         if self._corrections:
-            logits += self._corrections.shift(mean_row)
+            logits += self._corrections.shift(message_gist)
         odds = dict(zip(Label, network.softmax(logits).tolist(), strict=True))
         if addressed:
             odds[Label.IGNORE] *= IGNORE_WHEN_ADDRESSED
@@ -79,7 +79,7 @@ class Classifier:
         rows = self._heads.standardised(rows_of(words, self._encoder))
         logits = NETWORK_SHARE * network.logits_of(self._heads.intent, rows)
         logits += PHRASES_SHARE * phrases.logits_of(self._heads.phrases, phrases.buckets_of(words))
-        return rows.mean(axis=0), logits
+        return gist(rows), logits
 
     def _earlier(self, request: Request) -> Chances:
         """The intent of the last request that Relay replied to."""
@@ -95,8 +95,8 @@ class Classifier:
     def _learn(self, examples: Sequence[Example]) -> Corrections:
         read = [self._stock(words_of(each.text, corpus.VOCABULARY)) for each in examples]
         allowed = [[label.intent is each.intent for label in Label] for each in examples]
-        mean_rows, logits = zip(*read, strict=True)
-        return Corrections(self._heads.whitening, mean_rows, np.array(logits), np.array(allowed))
+        gists, logits = zip(*read, strict=True)
+        return Corrections(self._heads.whitening, gists, np.array(logits), np.array(allowed))
 
 
 def _intents(labels: dict[Label, float], *, follow_up: Chances) -> Chances:

@@ -4,7 +4,7 @@ Each token is narrowed, then read with its two neighbours and the mean of the me
 strongest response of each detector counts, so one asking phrase outweighs any amount of background.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -88,18 +88,17 @@ def initial(columns: int, labels: int, random: np.random.Generator) -> Weights:
     }
 
 
-def fit(messages: Sequence[np.ndarray], targets: np.ndarray, *, unit: float) -> Weights:
-    """AdamW from a fixed seed. Rows may be packed as integers, each step being worth `unit`."""
+def fit(rows_at: Callable[[int], np.ndarray], lengths: np.ndarray, targets: np.ndarray) -> Weights:
+    """AdamW from a fixed seed. Each message's rows are asked for when its batch comes."""
     random = np.random.default_rng(0)
-    weights = initial(messages[0].shape[1], targets.shape[1], random)
+    weights = initial(rows_at(0).shape[1], targets.shape[1], random)
     targets = targets * (1 - LABEL_SMOOTHING) + LABEL_SMOOTHING / targets.shape[1]
     means = {name: np.zeros_like(each) for name, each in weights.items()}
     squares = {name: np.zeros_like(each) for name, each in weights.items()}
-    lengths = np.array([len(rows) for rows in messages])
     batches = [batch for _ in range(EPOCHS) for batch in _batches(lengths, random)]
     for step, batch in enumerate(batches, start=1):
-        rows, mask = _padded([messages[index] for index in batch])
-        rows *= unit * _dropout((len(batch), 1, rows.shape[2]), DROP_COLUMNS, random)
+        rows, mask = _padded([rows_at(index) for index in batch])
+        rows *= _dropout((len(batch), 1, rows.shape[2]), DROP_COLUMNS, random)
         rows[random.random(rows.shape[:2]) < DROP_TOKENS] = 0
         kept = _dropout((len(batch), 2 * DETECTORS), DROP_POOLED, random)
         done = forward(weights, rows, mask, kept)

@@ -69,11 +69,11 @@ class Word(NamedTuple):
     role: Role | None = None
 
 
-def prose(text: str) -> str:
+def _prose(text: str) -> str:
     """The author's own sentences. Pasted code and logs leave a mark; quoted lines leave none."""
     text = unicodedata.normalize("NFKC", _ends(text, MAX_CHARACTERS)).translate(_QUOTES)
     text = _FENCED.sub(f"\n{CODE}\n", _HIDDEN.sub("\n", text))
-    lines = []
+    lines: list[str] = []
     for line in text.splitlines():
         line = line.rstrip()
         if line.lstrip().startswith(">"):
@@ -87,7 +87,7 @@ def prose(text: str) -> str:
 
 def words_of(text: str, vocabulary: Vocabulary) -> list[Word]:
     """Lower-case words and marks, with links, ids, mentions and identifiers made alike."""
-    tokens = tokens_of(text)
+    tokens = _tokens(text)
     roles = _roles(tokens, vocabulary)
     if roles[:1] == [Role.PERSON] and tokens[1:2] in ([","], [":"]):
         tokens[:2], roles[:2] = [PERSON], [None]
@@ -108,8 +108,8 @@ def words_of(text: str, vocabulary: Vocabulary) -> list[Word]:
     return _shorten(words)
 
 
-def tokens_of(text: str) -> list[str]:
-    text = _ends(prose(text), MAX_PROSE)
+def _tokens(text: str) -> list[str]:
+    text = _ends(_prose(text), MAX_PROSE)
     for pattern, replacement in _REPLACEMENTS:
         text = pattern.sub(replacement, text)
     return _TOKEN.findall(text)

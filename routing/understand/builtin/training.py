@@ -1,6 +1,7 @@
 """Trains the heads from the examples. The same examples give the same heads."""
 
 from collections.abc import Sequence
+from tempfile import TemporaryFile
 
 import numpy as np
 
@@ -13,32 +14,48 @@ from routing.understand.builtin.text import words_of
 from routing.understand.builtin.variations import with_variations
 
 FLAG_SCALE = 4  # A flag is one column against hundreds from the encoder.
-UNIT = 1 / 16  # Rows are held as bytes in steps of this, or they would fill 300 MB.
-SAMPLE = 400
+SAMPLE = 400  # Messages that set the standard for each column.
+UNIT = np.float32(1 / 16)  # Rows are stored as bytes, in steps of this.
 
 
 def train(encoder: Encoder, messages: Sequence[tuple[str, Label]]) -> Heads:
-    texts, labels, vocabularies = zip(*with_variations(messages), strict=True)
-    worded = list(map(words_of, texts, vocabularies))
-    targets = np.array([[label is each for each in Label] for label in labels], dtype=np.float32)
-    phrase_weights = phrases.fit([phrases.buckets_of(words) for words in worded], targets)
+    varied = list(with_variations(messages))
+    targets = np.array([[label is each for each in Label] for _, label, _ in varied], np.float32)
+    buckets = [phrases.buckets_of(words_of(text, names)) for text, _, names in varied]
 
-    sample = np.vstack([rows_of(words, encoder) for words in worded[:: len(worded) // SAMPLE + 1]])
-    center, scale = sample.mean(axis=0), 1 / (sample.std(axis=0) + 0.02)
+    def encoded(index: int) -> np.ndarray:
+        text, _, names = varied[index]
+        return rows_of(words_of(text, names), encoder)
+
+    indexes = range(len(varied))
+    center, scale = _standard([encoded(index) for index in indexes[:: len(varied) // SAMPLE + 1]])
+
+    # The rows wait in a file: in memory they would add 100 MB to a server that trains as it starts.
+    with TemporaryFile() as file:
+        lengths = np.zeros(len(varied), dtype=int)
+        for index in indexes:
+            steps = np.rint((encoded(index) - center) * scale / UNIT).clip(-127, 127)
+            file.write(steps.astype(np.int8).tobytes())
+            lengths[index] = len(steps)
+        starts = np.cumsum(lengths) - lengths
+
+        def stored(index: int) -> np.ndarray:
+            file.seek(starts[index] * COLUMNS)
+            steps = np.frombuffer(file.read(lengths[index] * COLUMNS), dtype=np.int8)
+            return steps.reshape(-1, COLUMNS) * UNIT
+
+        return Heads(
+            center=center,
+            scale=scale,
+            intent=network.fit(stored, lengths, targets),
+            phrases=phrases.fit(buckets, targets),
+            addressee=addressee.fit(corpus.conversations()),
+            whitening=corrections.whitening(map(stored, indexes[::3])),
+        )
+
+
+def _standard(sample: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    rows = np.vstack(sample)
+    center, scale = rows.mean(axis=0), 1 / (rows.std(axis=0) + 0.02)
     center[WIDTH:], scale[WIDTH:] = 0, FLAG_SCALE
-    del sample
-
-    packed, ends = bytearray(), []  # One block, which goes back to the system when it is freed.
-    for words in worded:
-        steps = np.rint((rows_of(words, encoder) - center) * scale / UNIT)
-        packed += steps.clip(-127, 127).astype(np.int8).tobytes()
-        ends.append(len(packed) // COLUMNS)
-    inputs = np.split(np.frombuffer(packed, dtype=np.int8).reshape(-1, COLUMNS), ends[:-1])
-    return Heads(
-        center=center,
-        scale=scale,
-        intent=network.fit(inputs, targets, unit=UNIT),
-        phrases=phrase_weights,
-        addressee=addressee.fit(corpus.conversations()),
-        whitening=corrections.whitening(each * np.float32(UNIT) for each in inputs[::3]),
-    )
+    return center, scale

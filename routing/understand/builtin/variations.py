@@ -74,6 +74,7 @@ def with_variations(messages: Sequence[tuple[str, Label]]) -> Iterator[Varied]:
         is_request = label in REQUESTS and "Relay" not in bare
         is_order = is_request and bare.partition(" ")[0] in VERBS
         yield _vary(bare, label, random, background, is_order=is_order)
+        frames: Sequence[str]
         if is_order and label in TASKS and not re.search(r"[.,:?\n]", bare):
             # "Don't log the token" asks for code; "don't ship" asks for nothing.
             frames = NOT_ASKING if label is Label.CODE_TASK else NOT_ASKING + 2 * FORBIDDING
