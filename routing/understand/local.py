@@ -7,6 +7,7 @@ from routing.router import Intent
 from routing.understand import answers, questions, threads
 from routing.understand.grammar import Command, Hedge, read_command
 from routing.understand.grammar.actions import mentions
+from routing.understand.grammar.commands import opens_with_a_command
 from routing.understand.grammar.guesses import (
     asks_for_list,
     guess_action,
@@ -47,6 +48,9 @@ class BuiltInReader:
             return _in_an_unknown_language(request, scores)
         chances = _with_evidence(scores.intents, command)
         intent = _best(chances, addressed=request.addressed)
+        if intent in SILENT and command and _is_an_order_for_later(request, command):
+            # Silence would let the author believe that it will happen when the time comes.
+            return _describe(request, _intent_of(command), command, confidence=1 - chances[intent])
         reading = _describe(
             request,
             intent,
@@ -84,6 +88,11 @@ def _agreed(request: Request, reading: Understanding) -> Understanding:
     if command.hedge in (None, Hedge.NEGATION):
         return reading
     return _describe(request, _intent_of(command), replace(command, hedge=None), confidence=1)
+
+
+def _is_an_order_for_later(request: Request, command: Command) -> bool:
+    waits = request.addressed and command.hedge is Hedge.CONDITION
+    return waits and opens_with_a_command(request.text, request.vocabulary)
 
 
 def _intent_of(command: Command) -> Intent:

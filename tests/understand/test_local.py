@@ -193,6 +193,10 @@ def test_an_overheard_undo_is_no_code_task():
     assert (reading.intent, "@Relay undo" in reading.question) == (Intent.PM_ACTION, True)
 
 
+def test_a_request_for_later_is_never_met_with_silence():
+    assert "cannot wait" in read("ship tomorrow at 5", "ignore").question
+
+
 def test_an_unknown_action_is_passed_on_by_name():
     assert read("run lint", "run_action").action == "lint"
 

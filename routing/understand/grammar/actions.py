@@ -14,8 +14,10 @@ _ARTICLE = r"(?:(?:the|an?|another|our|all(?: the)?) )?(?:(?:new|fresh|saved) )?
 _LINK = r",? (?:(?:to|on|onto|for|in|into|of|from|with|against|at|as|using|and) )?(?:the )?"
 _VALUE = rf"{QUOTED}|[\w@+](?:[\w@+/=-]|[.:](?=\w)){{0,200}}+"
 _TECHNICAL = r"\S*[\d/_-]|(?:main|master|trunk|dev|develop|staging|prod|production)\b"
+_BRANCH = r"[\w.-]{1,60}+/[\w./-]{0,200}\w"
 _UNNAMED = (
-    rf" (?P<link>to|on|from|against) (?:the )?`?(?!{REFERENCE}|me\b)(?P<value>{WORD})`?(?: branch)?"
+    rf" (?P<link>(?:to|on|from|against)(?= )|(?={_TECHNICAL})) ?(?:the )?`?(?!{REFERENCE}|me\b)"
+    rf"(?P<value>{_BRANCH}|{WORD})`?(?: branch)?"
 )
 MOST_VALUES = 10
 _VERSION = r"v?\d(?:[\w+-]|\.(?=\w)){0,60}+"
@@ -66,11 +68,11 @@ def read_action(text: str, start: int, vocabulary: Vocabulary, *, boundary: str)
         elif not repo and (named := _repo(vocabulary).match(text, after_link)):
             repo, position = named[1], named.end()
         elif len(parameters) < MOST_VALUES and (value := pattern(_UNNAMED).match(text, position)):
-            on_branch = value["link"].lower() != "to" and "branch" in dict(saved.parameters)
+            on_branch = value["link"].lower() in ("on", "from", "against")
             free = on_branch and "branch" not in parameters
             parameters["branch" if free else str(len(parameters) + 1)] = value["value"]
             # "On approval" is no branch.
-            doubtful = doubtful or not pattern(_TECHNICAL).match(value["value"])
+            doubtful = doubtful or not (value["link"] and pattern(_TECHNICAL).match(value["value"]))
             position = value.end()
         else:
             break
@@ -118,6 +120,8 @@ def parameters_in(text: str, action: Name) -> dict[str, str]:
         if word.start() >= position and (found := read_parameter(text, word.start(), action)):
             name, value, position = found
             values.setdefault(name, set()).add(value)
+    if "branch" not in values and (branch := pattern(rf"\b(?:on|from) `?({_BRANCH})").search(text)):
+        values["branch"] = {branch[1]}
     # "Prod" is passed on, to be asked about, so that a default does not take its place unseen.
     for name, choices in action.parameters:
         shortened = any_of(choice[:end] for choice in choices for end in range(4, len(choice)))

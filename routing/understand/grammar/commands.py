@@ -68,6 +68,12 @@ def read_command(text: str, vocabulary: Vocabulary) -> Command | None:
     return replace(command, operations=operations)
 
 
+def opens_with_a_command(text: str, vocabulary: Vocabulary) -> bool:
+    plain_text = plain(text)
+    start = skip(OPENING, plain_text, 0) or 0
+    return _clause(plain_text, text, start, vocabulary, (), _LOOSE_BOUNDARY) is not None
+
+
 def _to_a_person(operation: Operation, people: Sequence[str]) -> Operation:
     """In "move ENG-4 to Bo", Bo is no status."""
     if isinstance(operation, SetStatus) and not pattern(slots.KNOWN_STATUS).match(operation.status):
@@ -164,7 +170,10 @@ def _is_verb(clause: Clause, text: str, start: int) -> bool:
     if pattern(r"\b(?:the|an?|this|that|my|our|your|last|latest|of|in|on) \Z").search(before):
         return False
     if clause.action:
-        return clause.end - start > len(clause.action)
+        for_later = skip(rf" (?:on )?(?:{LATER})\b", text, clause.end) is not None
+        return clause.end - start > len(clause.action) or (
+            for_later and start == skip(OPENING, text, 0)
+        )
     return skip(f"my |all |{slots.REFERENCE}", text, start) is None
 
 

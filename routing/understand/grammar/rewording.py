@@ -27,10 +27,16 @@ _INFLECTED = (
 )
 _BARE = r"(close|re-?open|archive|unassign)"
 _THIS = r"(?:this|that|it)"
+_NO_TEAM = r"(?:to|in|on|at|by|for|the|all|my|it|top|last|first|issue|task|bug|line|pr)\b"
 _NEW = "create a ticket"
 _ROUNDABOUT = (
+    (
+        rf"(\A{OPENING}(?:{'|'.join(_VERBS)}|show) )(?!{_NO_TEAM})([a-z]{{2,5}}) ?(\d{{1,6}})\b"
+        r"(?![.:]\d)",
+        r"\1\2-\3",
+    ),
     (rf"\b{_BARE} (?:and|&) (\w+) {_ID}", r"\1 \3 and \2 \3"),
-    (rf"(\A{OPENING}|\bplease ){_BARE}(?: {NOUN})?(?={END}|,)", r"\1\2 it"),
+    (rf"(\A{OPENING}|\bplease ){_BARE}(?: {NOUN})?(?={END}|,(?! but\b))", r"\1\2 it"),
     (rf"(\A{OPENING}assign) (me|@\w+)(?={END})", r"\1 it to \2"),
     (rf"\b(?:i'?ll|i will|i can|let me) (?:take|grab|pick up) {_ID}", r"assign \1 to me"),
     (rf"\badd (?!comment|note|me\b)({WORD}) to {_ID}", r"label \2 \1"),

@@ -148,6 +148,8 @@ def test_the_plain_commands_cover_every_operation():
         ("release version=1.2", "release", "", {"version": "1.2"}),
         ("cut a release v1.2.3-rc.1.", "release", "", {"version": "v1.2.3-rc.1"}),
         ("run check branch=--force", "check", "", {"branch": "--force"}),
+        ("run check on relay/fix-1", "check", "", {"branch": "relay/fix-1"}),
+        ("release on main", "release", "", {"branch": "main"}),
         ("release colour=red", "release", "", {"colour": "red"}),
     ],
 )
@@ -172,6 +174,7 @@ def test_a_saved_action_is_passed_on_with_every_word(text, action, repo, paramet
             "FYI, comment on ENG-4: ENG-5 can be closed",
             [op.Comment(ticket="ENG-4", body="ENG-5 can be closed")],
         ),
+        ("close eng 4", [status(ticket="eng-4")]),
         ("please close", [status(ticket="")]),
         ("could ENG-4 be assigned to me?", [assign("me")]),
         ("ENG-4 needs to go to Bo", [assign("Bo")]),
@@ -243,6 +246,12 @@ def test_a_hedge_is_named(text, hedge):
 )
 def test_words_that_only_look_like_a_command_propose_nothing(text):
     assert read(text) is None
+
+
+def test_a_value_that_fits_no_parameter_is_passed_on_but_not_stated():
+    command = read("ship v1.2.3")
+
+    assert (command.parameters, command.stated) == ({"1": "v1.2.3"}, False)
 
 
 @pytest.mark.parametrize("text", ["run build and check", "run check and close ENG-4"])
