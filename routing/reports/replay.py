@@ -6,11 +6,12 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from django.db.models import BigIntegerField, Case, Count, F, IntegerField, Min, Q, When
+from django.db import connection
+from django.db.models import BigIntegerField, Case, F, IntegerField, Q, QuerySet, When
 from django.db.models.functions import Cast, Floor
 
 from routing import router
-from routing.models import Workspace
+from routing.models import Decision, Workspace
 from routing.models.decisions import FACT_NAMES, facts_of
 from routing.reports import listing
 from routing.router import Facts, Intent, Outcome, Route, Verdict
@@ -52,7 +53,6 @@ class Example:
 class Replay:
     saved: float
     proposed: float
-    capped: bool  # The period held more than MOST_DECISIONS.
     bins: list[Counter[Move]] = field(default_factory=lambda: [Counter() for _ in range(BINS)])
     # How often each would decide, at the proposed threshold.
     rules: Counter[int] = field(default_factory=Counter)
@@ -64,34 +64,47 @@ class Replay:
     def moves(self) -> Counter[Move]:
         return sum(self.bins, Counter())
 
+    @property
+    def changes(self) -> Counter[Move]:
+        return Counter({move: count for move, count in self.moves.items() if move[0] != move[1]})
+
 
 def replay(workspace: Workspace, proposed: float, *, since: datetime) -> Replay:
     """Decisions with equal facts, on the same side of both thresholds, are replayed as one."""
-    times = workspace.decisions.filter(created_at__gt=since).values_list("created_at", flat=True)
-    too_old = times.order_by("-created_at")[MOST_DECISIONS:].first()
-    recent = workspace.decisions.filter(created_at__gt=too_old or since)
-    result = Replay(workspace.threshold, proposed, capped=too_old is not None)
+    result = Replay(workspace.threshold, proposed)
+    recent = workspace.decisions.filter(created_at__gt=since).order_by("-created_at", "-pk")
     case = (_shape() * 2 + _below(result.saved)) * 2 + _below(proposed)
-    # The small addition keeps 0.58, whose product with 50 is 28.99..., in the bin that it opens.
-    position = Cast(Floor(F("confidence") * BINS + 1e-9), IntegerField())
-    grouped = recent.values_list(case * (BINS + 1) + position).annotate(Count("pk"), Min("pk"))
-    groups = [(*divmod(key, BINS + 1), count, pk) for key, count, pk in grouped]
-
+    groups = _groups(recent, case)
     verdicts = _verdicts({key: pk for key, _, _, pk in groups}, result)
     moves = {key: (Behaviour.of(old), Behaviour.of(new)) for key, (old, new) in verdicts.items()}
-    for key, bin_index, count, _ in groups:
-        result.bins[min(bin_index, BINS - 1)][moves[key]] += count
+    for key, position, count, _ in groups:
+        result.bins[min(position, BINS - 1)][moves[key]] += count
         result.rules[verdicts[key][1].rule] += count
         result.guards[verdicts[key][1].guard] += count
         result.between += count if key % 4 in (0b01, 0b10) else 0
 
-    if changing := [key for key, (before, after) in moves.items() if before is not after]:
+    if changed := result.changes.total():
         between = Q(confidence__lt=result.saved) ^ Q(confidence__lt=proposed)
+        changing = [key for key, (before, after) in moves.items() if before is not after]
         affected = recent.filter(between).annotate(case=case).filter(case__in=changing)
-        newest = dict(affected.order_by("-created_at").values_list("pk", "case")[:MOST_EXAMPLES])
+        newest = dict(affected.values_list("pk", "case")[: min(changed, MOST_EXAMPLES)])
         rows = listing.rows(list(newest))
         result.examples = [Example(row, *verdicts[newest[row["id"]]]) for row in rows]
     return result
+
+
+def _groups(recent: QuerySet[Decision], case: Any) -> list[tuple[int, int, int, int]]:
+    """Each group's case, its bin in the histogram, its size, and the id of one of its members."""
+    # The small addition keeps 0.58, whose product with 50 is 28.99..., in the bin that it opens.
+    position = Cast(Floor(F("confidence") * BINS + 1e-9), IntegerField())
+    rows = recent.values("id", grouped_by=case * (BINS + 1) + position)[:MOST_DECISIONS]
+    sql, values = rows.query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT grouped_by, COUNT(*), MIN(id) FROM ({sql}) AS recent GROUP BY grouped_by",
+            values,
+        )
+        return [(*divmod(key, BINS + 1), count, pk) for key, count, pk in cursor.fetchall()]
 
 
 def _verdicts(stand_ins: dict[int, int], result: Replay) -> dict[int, tuple[Verdict, Verdict]]:

@@ -64,6 +64,5 @@ def test_only_the_newest_of_the_period_are_replayed(workspace, decide, monkeypat
     monkeypatch.setattr(replaying, "MOST_DECISIONS", 2)
     capped = replay(workspace, 0.8, since=MONTH_AGO)
 
-    assert (whole.moves.total(), whole.capped) == (3, False)
-    assert (capped.moves.total(), capped.capped) == (2, True)
+    assert (whole.moves.total(), capped.moves.total()) == (3, 2)
     assert [each.row["id"] for each in capped.examples] == [decisions[2].pk, decisions[1].pk]

@@ -28,8 +28,7 @@ INSTEAD = {
 
 
 def arrange(replay: Replay) -> dict[str, Any]:
-    moves = replay.moves
-    changes = Counter({(old, new): count for (old, new), count in moves.items() if old is not new})
+    moves, changes = replay.moves, replay.changes
     before, after = _totals(moves, 0), _totals(moves, 1)
     return {
         "replay": replay,
