@@ -51,6 +51,8 @@ def why_no_reset(person: Person, *, actor: Person) -> str:
         return ""
     if _reaches_further(person):
         return f"{person} has access beyond this workspace, so only a superuser can make the link."
+    if not person.user.has_usable_password():
+        return f"{person} has no password, and signs in by sending Relay “login” in Slack."
     if person.connections.exists():
         return f"Relay can act in {person}'s name, so only a superuser can make the link."
     return ""

@@ -69,6 +69,10 @@ def revoke_invite(pk: int, *, actor: Person) -> bool:
     return True
 
 
+def last_admin(person: Person) -> str:
+    return f"{person} is the last admin. Make someone else an admin first."
+
+
 def _give(person: Person, roles: Collection[str]) -> None:
     for role in Role:
         setattr(person, f"is_{role}", role in roles)
@@ -85,7 +89,7 @@ def _changing(person: Person, event: str, *, actor: Person) -> Iterator[None]:
         yield
         person.save()
         if had_an_admin and not admins.exists():
-            raise Refused(f"{person} is the last admin. Make someone else an admin first.")
+            raise Refused(last_admin(person))
         if not person.is_admin:
             person.workspace.one_time_links.filter(issued_by=person).delete()
         if (after := audit.snapshot(person)) != before or event == "member.joined":

@@ -5,11 +5,12 @@ import secrets
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from routing.models import Person
 from routing.models.accounts import OneTimeLink
+from routing.workspaces.roles import members
 
 Purpose = OneTimeLink.Purpose
 
@@ -42,7 +43,10 @@ def issue(purpose: Purpose, *, person: Person | None = None, **fields: Any) -> s
 
 
 def unspent(purpose: Purpose) -> QuerySet[OneTimeLink]:
-    return OneTimeLink.objects.filter(purpose=purpose, expires_at__gt=timezone.now())
+    """A link lasts only while whoever made it could make it again, however they lose that right."""
+    admins = members().filter(Q(is_admin=True) | Q(user__is_superuser=True))
+    vouched_for = Q(issued_by=None) | Q(issued_by__in=admins)
+    return OneTimeLink.objects.filter(vouched_for, purpose=purpose, expires_at__gt=timezone.now())
 
 
 def find(purpose: Purpose, token: str) -> OneTimeLink:

@@ -3,7 +3,7 @@ from django.contrib import admin
 from django.urls import reverse
 
 from routing import clients
-from routing.models import User
+from routing.models import Person, User, Workspace
 
 
 def address(model, view, *arguments):
@@ -42,3 +42,55 @@ def test_a_superuser_can_make_another(as_person, root, ana):
     as_person(root).post(address(User, "change", ana.user_id), form)
 
     assert as_person(ana).get("/admin/").status_code == 200
+
+
+WORKSPACE = {
+    "name": "Acme Ltd",
+    "mode": "paused",
+    "threshold": "0.7",
+    "approval_hours": "72",
+    "retention_days": "90",
+    "daily_spend_cap": "20",
+}
+
+
+def test_a_workspace_can_be_added_and_edited_and_the_change_is_logged(as_person, root, workspace):
+    client, page = as_person(root), address(Workspace, "change", workspace.pk)
+
+    assert "less than or equal to 1" in client.post(page, WORKSPACE | {"threshold": "1.5"}).text
+    client.post(page, WORKSPACE | {"slug": "moved"})
+    client.post(address(Workspace, "add"), WORKSPACE | {"slug": "new"})
+
+    event = workspace.audit_events.get(name="workspace.changed")
+    assert (event.actor, event.changes["ask when unsure"]) == (root, [0.6, 0.7])
+    assert dict(Workspace.objects.values_list("slug", "mode")) == {
+        "acme": "paused",
+        "new": "paused",
+    }
+
+
+def test_people_can_be_added_and_given_roles_but_not_moved_to_another_user(
+    as_person, root, ana, stranger, workspace
+):
+    client = as_person(root)
+    form = {"name": "Sam", "is_active": "on", "is_approver": "on", "user": stranger.user_id}
+
+    client.post(address(Person, "change", ana.pk), form | {"name": "Ana"})
+    for _ in range(2):
+        client.post(address(Person, "add"), form | {"workspace": workspace.pk})
+
+    approvers = workspace.people.filter(is_approver=True).order_by("pk")
+    assert [person.user.username for person in approvers] == ["ana", "sam"]
+
+
+def test_switching_a_person_off_removes_them_unless_they_are_the_last_admin(
+    as_person, root, ana, chen, ask_to_delete
+):
+    client, approval = as_person(root), ask_to_delete()
+
+    refused = client.post(address(Person, "change", chen.pk), {"name": "Chen", "is_admin": "on"})
+    client.post(address(Person, "change", ana.pk), {"name": "Ana"})
+
+    approval.refresh_from_db()
+    assert "last admin" in refused.text
+    assert (approval.state, approval.reason) == ("withdrawn", "Ana was removed.")

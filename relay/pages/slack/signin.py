@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
+from routing.models import Source
 from routing.workspaces import onetime, slack_people
 
 
@@ -18,7 +19,9 @@ def follow(request: HttpRequest, token: str) -> HttpResponse:
         user = request.user if request.user.is_authenticated else None
         if request.method != "POST":
             ties = user is not None and user != person.user
-            return render(request, "slack/signin.html", {"holder": person, "ties": ties})
+            identity = person.identities.filter(source=Source.SLACK).last()
+            context = {"holder": person, "identity": identity, "ties": ties}
+            return render(request, "slack/signin.html", context)
         if user is None:
             backend = "django.contrib.auth.backends.ModelBackend"
             auth.login(request, slack_people.sign_in(link), backend)

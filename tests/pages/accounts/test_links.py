@@ -6,7 +6,8 @@ from django.test import Client
 from django.utils import timezone
 
 from routing import clients
-from routing.models import User, Workspace
+from routing.conversations.buttons import Refused
+from routing.models import Person, User, Workspace
 from routing.models.accounts import OneTimeLink
 from routing.workspaces import accounts, members, onetime
 
@@ -106,13 +107,19 @@ def test_someone_with_an_account_joins_with_it(as_person, chen, stranger, worksp
     assert workspace.people.get(user=stranger.user).is_support
 
 
-@pytest.mark.parametrize("ending", ["expired", "revoked", "issuer demoted"])
+@pytest.mark.parametrize(
+    "ending", ["expired", "revoked", "deactivated in Slack", "user switched off", "issuer demoted"]
+)
 def test_an_invite_can_end_unused(client, chen, add_person, ending):
     path = members.invite(name="Eve", roles=["admin"], actor=chen)
     if ending == "expired":
         OneTimeLink.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     elif ending == "revoked":
         members.revoke_invite(OneTimeLink.objects.get().pk, actor=chen)
+    elif ending == "deactivated in Slack":
+        Person.objects.filter(pk=chen.pk).update(is_active=False, is_admin=False)
+    elif ending == "user switched off":
+        User.objects.filter(pk=chen.user_id).update(is_active=False)
     else:
         members.set_roles(chen, [], actor=add_person("Fay", is_admin=True))
 
@@ -161,3 +168,11 @@ def test_a_reset_never_gains_an_admin_more_than_they_have(
     assert "only a superuser can make the link" in reset_link(ana).text
     assert client.post(made_before, NEW_PASSWORD).status_code == 410
     assert client.post(shown_link(reset_link(ana, by=root)), NEW_PASSWORD).status_code == 302
+
+
+def test_an_admin_cannot_put_a_password_on_an_account_that_signs_in_from_slack(ana, chen):
+    ana.user.set_unusable_password()
+    ana.user.save()
+
+    with pytest.raises(Refused, match="has no password"):
+        accounts.issue_reset(ana, actor=chen)
