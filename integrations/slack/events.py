@@ -36,6 +36,9 @@ class Deleted(Shape):
     channel: Id
     ts: Ts = Field(validation_alias="deleted_ts")
     thread_ts: Ts | None = Field(None, validation_alias=AliasPath("previous_message", "thread_ts"))
+    # Only for telling whether it was a request. They are not stored.
+    channel_type: OptionalId = Field("", exclude=True)
+    text: Text = Field("", validation_alias=AliasPath("previous_message", "text"), exclude=True)
 
 
 class Revoked(Shape):
@@ -154,7 +157,7 @@ def _message(event: dict[str, Any], payload: dict[str, Any]) -> Posted | Deleted
     )
     message = posted.message
     if message.subtype == "tombstone":  # A deleted message that still has replies.
-        return Deleted(channel=posted.channel, ts=message.ts, thread_ts=None)
+        return Deleted.model_validate(event | {"deleted_ts": message.ts})
     if changed and not message.edited_ts:  # Only a link preview or a reply count is new.
         return None
     return posted if message.from_person else None

@@ -17,7 +17,8 @@ _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethro
 _MARKS = {"strong": "*", "em": "_", "s": "~"}
 # Anything else between < and > could be a mention.
 _LINKABLE = re.compile(r"(?:https?://|mailto:)[^\s<>|]+", re.IGNORECASE)
-_BARE_URL = re.compile(r"(https?://[^\s<>|]{0,1000}[^\s<>|.,;:!?'\")\]])")
+_IN_URL = r"^\s<>|“”‘’«»…"
+_BARE_URL = re.compile(rf"(https?://[{_IN_URL}]{{0,1000}}[{_IN_URL}.,;:!?'\")\]])")
 _OPENING_MARK = re.compile(r"(?<!\w)[*_~`](?=\S)")
 # What a cut must not go through: a link, an escape or, where it can be helped, a code span or word.
 _ATOM = re.compile(r"<[^<>]*>|&\w+;|`[^`\n]{1,200}`|[^<&\s`]{1,200}|.", re.DOTALL)

@@ -45,6 +45,7 @@ class Message(Shape):
     app_id: str | None = None
     text: Text = ""
     edited_ts: Ts | None = Field(None, validation_alias=AliasPath("edited", "ts"))
+    latest_reply: Ts | None = None
     blocks: tuple[Block, ...] | None = None
     attachments: tuple[Attachment, ...] | None = None
 

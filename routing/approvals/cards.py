@@ -4,8 +4,10 @@ from integrations.chat import Button, link, plain
 from routing.approvals.rights import approvers, ending
 from routing.conversations import replies
 from routing.conversations.links import console_url
-from routing.models import Approval, Person, Reply, Source
+from routing.models import Approval, Mode, Person, Reply, Source
 from routing.router import Outcome
+
+REMINDER = "reminder"
 
 
 def post(approval: Approval) -> None:
@@ -24,7 +26,18 @@ def post(approval: Approval) -> None:
 
 def remind(approval: Approval) -> None:
     for person in _awaited(approval):
-        _tell(approval, person, name=f"{_name(approval)}reminder")
+        _tell(approval, person, name=f"{_name(approval)}{REMINDER}")
+
+
+def tell_author(approval: Approval) -> None:
+    """A no or an expiry only edits the card, and an edit notifies nobody."""
+    message = approval.decision.message
+    own_doing = approval.decided_by_id == message.author_id or not approval.needs_approver
+    if own_doing or message.on_behalf_of_id or message.mode is not Mode.LIVE:
+        return
+    request = link("Your request", message.url)
+    text = f"{request}, **{plain(approval.title)}**, was not carried out. {plain(ending(approval))}"
+    replies.tell(message.author, text, name=f"ended:{approval.pk}", about=message)
 
 
 def refresh(approval: Approval) -> None:
@@ -33,7 +46,7 @@ def refresh(approval: Approval) -> None:
         message=approval.decision.message_id, name__startswith=_name(approval)
     )
     for reply in copies:
-        text, buttons = _card(approval, private=bool(reply.recipient_id))
+        text, buttons = _card(approval, private=bool(reply.recipient_id), name=reply.name)
         replies.revise(reply, text, buttons=buttons)
 
 
@@ -49,13 +62,14 @@ def _awaited(approval: Approval) -> set[Person]:
 
 
 def _tell(approval: Approval, person: Person, *, name: str) -> None:
-    text, buttons = _card(approval, private=True)
+    text, buttons = _card(approval, private=True, name=name)
     replies.tell(person, text, name=name, about=approval.decision.message, buttons=buttons)
 
 
-def _card(approval: Approval, *, private: bool) -> tuple[str, list[Button]]:
+def _card(approval: Approval, *, private: bool, name: str = "") -> tuple[str, list[Button]]:
     decision = approval.decision
-    parts = [f"**{plain(approval.title)}**", approval.details]
+    lead = "A reminder: " if REMINDER in name else ""
+    parts = [f"{lead}**{plain(approval.title)}**", approval.details]
     if private:
         place = link(str(decision.channel), decision.message.url)
         parts.append(f"Asked for by {plain(decision.author.name)} in {place}.")

@@ -65,7 +65,7 @@ def expire(approval: Approval) -> None:
 def retract(message: Message) -> None:
     """Its author has edited or deleted the message, so nothing may go on waiting for it."""
     Message.objects.filter(pk=message.pk).update(retracted=True)
-    related = message.thread.messages.filter(Q(pk=message.pk) | Q(completes=message))
+    related = Message.objects.filter(Q(pk=message.pk) | Q(completes=message))
     for asked in OpenQuestion.objects.filter(message__in=related):
         questions.close(asked)
     for approval in Approval.objects.filter(decision__message__in=related, state=State.PENDING):
@@ -99,6 +99,8 @@ def _end(
     if ended:
         _log(event, approval, actor)
         cards.refresh(approval)
+        if state in (State.REJECTED, State.EXPIRED):
+            cards.tell_author(approval)
     return bool(ended)
 
 

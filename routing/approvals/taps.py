@@ -2,12 +2,16 @@
 
 from routing.approvals import deciding
 from routing.conversations import buttons, inbox
-from routing.models import Approval, Person
+from routing.models import Approval, Mode, Person
+
+HELD = "Your yes counts. Relay is paused here, so nothing starts until the pause ends."
 
 
 @buttons.on("approve")
-def approve(person: Person, value: str) -> None:
-    deciding.approve(_approval(person, value), actor=person)
+def approve(person: Person, value: str) -> str:
+    approval = _approval(person, value)
+    deciding.approve(approval, actor=person)
+    return HELD if approval.decision.message.mode is Mode.PAUSED else ""
 
 
 @buttons.on("reject")
@@ -27,8 +31,12 @@ def ask_again(person: Person, value: str) -> None:
     request = message.completes or message
     if person != message.author:
         raise buttons.Refused(f"Only {message.author} can ask for this again.")
-    if approval.state != Approval.State.EXPIRED or request.erased or request.retracted:
+    taken_back = request.retracted or message.retracted
+    if approval.state != Approval.State.EXPIRED or request.erased or taken_back:
         raise buttons.Refused(buttons.GONE)
+    if message.thread.messages.filter(external_id=f"again:{message.pk}").exists():
+        raise buttons.Refused("You have asked again already. Its card is further down.")
+    buttons.require_live(message)
     inbox.follow_up(
         message,
         name="again",

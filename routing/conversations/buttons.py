@@ -5,7 +5,7 @@ from collections.abc import Callable
 from django.core.exceptions import ObjectDoesNotExist
 
 from routing import audit
-from routing.models import Person
+from routing.models import Message, Mode, Person
 
 Handler = Callable[[Person, str], str | None]
 
@@ -40,6 +40,12 @@ def press(person: Person, action: str, value: str, *, outsider: bool = False) ->
         return str(refusal)
     except ObjectDoesNotExist:
         return GONE
+
+
+def require_live(message: Message) -> None:
+    """For a tap that makes a request, which would else be logged and lost."""
+    if message.mode is not Mode.LIVE:
+        raise Refused(f"Relay is set to {message.mode.label} here. Tap again once it is Live.")
 
 
 def number(value: str) -> int:

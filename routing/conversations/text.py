@@ -7,11 +7,15 @@ from integrations import tokens
 MASK = "[secret removed]"
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-_CALLS_RELAY = re.compile(
-    r"(?<![\w./])@relay(?![\w/-])|\A\W{0,5}(?:(?:hey|hi|hello|ok|okay|yo)\W{1,3})?relay(?![\w/'’-])",
-    re.IGNORECASE,
+_NAME = r"\A\W{0,5}(?:(?:hey|hi|hello|ok|okay|yo)\W{1,3})?relay(?![\w/'’-])"
+# What follows the name when people talk about Relay, as in "Relay seems slow today".
+_ABOUT_IT = (
+    r" (?:seems|keeps|said|says|told|thinks|looks|works|went|broke|just \w+ed|(?:is|was|does|did"
+    r"|ca|wo)n['’]?t|(?:is|was) (?:so|really|very|down|slow|broken|great|being|not|still|back))\b"
 )
-_CALL = re.compile(r"\A\W*(?:(?:hey|hi|ok|okay)\W+)?relay\b|@relay\b|\bplease\b", re.IGNORECASE)
+_CALLS_RELAY = re.compile(rf"(?<![\w./])@relay(?![\w/-])|{_NAME}(?!{_ABOUT_IT})", re.IGNORECASE)
+_OPENING_CALL = re.compile(rf"{_NAME}[\s,:]*", re.IGNORECASE)
+_CALL = re.compile(rf"{_NAME}|@relay\b|\bplease\b", re.IGNORECASE)
 
 
 def clean(text: str) -> str:
@@ -27,3 +31,8 @@ def calls_relay(text: str) -> bool:
 def without_call(text: str) -> str:
     """The text less Relay's name, "please", and the quotes and punctuation around it."""
     return " ".join(_CALL.sub(" ", text).split()).strip(" ,:;.!?`*\"'“”‘’")
+
+
+def without_opening_call(text: str) -> str:
+    """The text as typed, less the "@Relay" that it may open with."""
+    return _OPENING_CALL.sub("", text).strip()

@@ -112,16 +112,19 @@ def turns(message: Message) -> tuple[Turn, ...]:
     before = Message.objects.filter(thread=message.thread_id, handled=True).exclude(pk=message.pk)
     if message.handled:
         before = before.filter(sent_at__lte=message.sent_at)
-    rows = before.order_by("-sent_at", "-pk").values_list("pk", "author__name", "text")
+    rows = before.order_by("-sent_at", "-pk").values_list("pk", "author", "author__name", "text")
     earlier = list(rows[:CONTEXT_MESSAGES])[::-1]
     if not earlier:
         return ()
-    said = {pk: [Turn(_not_relay(author), text)] for pk, author, text in earlier}
+    said = {pk: [Turn(_told_apart(by, name, message), text)] for pk, by, name, text in earlier}
     replies = Reply.objects.filter(message__in=list(said), recipient=None).order_by("pk")
     for message_id, text in replies.values_list("message", "text"):
         said[message_id].append(Turn(RELAY, text))
     return tuple(turn for group in said.values() for turn in group)
 
 
-def _not_relay(name: str) -> str:
+def _told_apart(person_id: int, name: str, message: Message) -> str:
+    """Turns carry only names, and someone can share theirs with Relay or with the author."""
+    if person_id != message.author_id and name == message.author.name:
+        return f"{name} (another person)"
     return f"{name} (a person)" if name == RELAY else name

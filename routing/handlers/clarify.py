@@ -11,6 +11,7 @@ from routing.understand.types import NO_MODEL
 MOST_TRIES = 2
 INTENT = "intent"
 REQUEST = "request"
+AGAIN = "That did not settle it, so once more."
 
 OFFERS = {
     Intent.QUESTION: "Answer a question",
@@ -36,6 +37,8 @@ def ask(case: Case, decision: Decision, *, after: OpenQuestion | None) -> None:
         stop = "I still can't tell what you need, so I'll stop asking."
         replies.say(message, f"{stop}\n\n{help.describe(case)}")
         return
+    if after and after.question["text"] == question.text:
+        question = question.model_copy(update={"text": f"{AGAIN} {question.text}"})
     asked = OpenQuestion.objects.create(
         workspace=case.workspace, message=message, question=question.model_dump(), tries=tries
     )
@@ -55,6 +58,7 @@ def choose(person: Person, value: str) -> None:
     choices, position = Question.model_validate(asked.question).choices, buttons.number(index)
     if position >= len(choices):
         raise buttons.Refused(buttons.GONE)
+    buttons.require_live(asked.message)
     inbox.follow_up(
         asked.message, name="answer", text=choices[position].label, completes=asked.message
     )

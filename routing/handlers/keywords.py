@@ -10,11 +10,16 @@ MODEL = "keyword"
 Handler = Callable[[Case], None]
 
 HANDLERS: dict[str, Handler] = {}
+_FOR_ANYONE: set[Handler] = set()
 
 
-def on(*phrases: str) -> Callable[[Handler], Handler]:
+def on(*phrases: str, anyone: bool = False) -> Callable[[Handler], Handler]:
+    """With `anyone`, outsiders can say it too, so the handler must show nothing of the team's."""
+
     def register(handler: Handler) -> Handler:
         HANDLERS.update(dict.fromkeys(phrases, handler))
+        if anyone:
+            _FOR_ANYONE.add(handler)
         return handler
 
     return register
@@ -22,3 +27,7 @@ def on(*phrases: str) -> Callable[[Handler], Handler]:
 
 def find(text: str) -> Handler | None:
     return HANDLERS.get(without_call(text).casefold())
+
+
+def is_for_anyone(case: Case) -> bool:
+    return case.understanding.model == MODEL and find(case.request.text) in _FOR_ANYONE

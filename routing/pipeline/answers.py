@@ -4,79 +4,86 @@ import re
 from collections.abc import Callable
 from datetime import timedelta
 
-from django.utils import timezone
-from rapidfuzz import fuzz
-
-from routing.conversations.text import calls_relay, without_call
-from routing.handlers import clarify
+from routing.conversations.text import calls_relay, without_call, without_opening_call
+from routing.handlers import clarify, keywords
 from routing.handlers.case import ASKED, Choice, Question
-from routing.models import Message, OpenQuestion
+from routing.models import Channel, Message, OpenQuestion
+from routing.pipeline import choices, repos
 from routing.router import Intent
-from routing.understand.types import NO_MODEL, Understanding
+from routing.understand.answers import says_only
+from routing.understand.grammar.slots import references
+from routing.understand.types import NO_MODEL, RELAY, Turn, Understanding
+
+Read = Callable[[Message], Understanding]
 
 OPEN_FOR = timedelta(days=1)
 LONGEST_ANSWER_WORDS = 8
 LEAST_REQUEST_WORDS = 4
+DICTATED = ("title:", "comment")  # Questions whose answer is used word for word.
+TICKET = "ticket:"
 
-_YES = re.compile(
-    r"(?:(?:y|yes|yeah|yep|yup|sure|ok|okay|right|correct|exactly|do it|go ahead|that one|thanks"
-    r"|:\+1|👍)\W*){1,3}"
+NEVER_MIND = (
+    r"(?:(?:no|nah|wait|sorry),? )*(?:never ?mind|nvm|no thanks|abort|cancel"
+    r"|(?:cancel|forget|forget about|scratch|skip|drop|don't do) (?:it|that|this))"
 )
-_NEVER_MIND = re.compile(
-    r"(?:no\W+)?(?:never ?mind|nvm|cancel|forget (?:it|that)|no thanks|skip it)"
-)
-_ORDINALS = ("first", "second", "third", "fourth", "fifth")
-_FILLER = re.compile(
-    r"(?<![\w-])(?:the|one|repo|repository|action|in|on|for|use|i|mean|meant|it['’]s|it|is"
-    r"|oh|sorry|yes|thanks)(?![\w-])|^no\s*,|,"
+_STALLING = (
+    r"(?:hang|hold) on|wait|brb|(?:just |give me )?(?:a|one|1) (?:sec|second|min|minute|moment)"
+    r"|(?:let me|lemme|i'?ll) (?:check|look|see|ask|think|find out)|checking|good question"
 )
 _TO_SOMEONE = re.compile(r"\s*@\w")
 
 
-def open_question(message: Message) -> OpenQuestion | None:
-    """The question that this message may be the answer to."""
-    questions = OpenQuestion.objects.select_related("message")
-    if message.completes_id:  # A tap says which.
-        return questions.filter(message=message.completes_id).first()
-    if _TO_SOMEONE.match(message.text) and not calls_relay(message.text):
-        return None
-    recent = questions.filter(
-        message__thread=message.thread_id,
-        message__author=message.author_id,
-        message__decision__created_at__gt=timezone.now() - OPEN_FOR,
+def is_aside(message: Message, question: Question, earlier: tuple[Turn, ...]) -> bool:
+    """Whether the author only asks for time, or talks to someone else."""
+    said = without_call(message.text)
+    if message.completes_id or choices.pick(said.removeprefix("@"), question):
+        return False
+    if says_only(_STALLING, said):
+        return True
+    if message.addressed:
+        return False
+    names_a_person = said.removeprefix("@") in message.mentions
+    if names_a_person and (question.free_text or question.about == clarify.REQUEST):
+        return False
+    others = {turn.author for turn in earlier} - {RELAY, message.author.name}
+    first_names = {name.casefold().partition(" ")[0] for name in others}
+    words = re.findall(r"\w+", said.casefold())
+    greets = len(words) > 1 and (
+        words[0] in first_names or (words[-1] in first_names and words[-2] not in ("to", "for"))
     )
-    return recent.order_by("pk").last()
+    return greets or bool(_TO_SOMEONE.match(message.text))
 
 
-def resume(
-    message: Message, asked: OpenQuestion, *, read: Callable[[Message], Understanding]
-) -> Understanding:
+def resume(message: Message, asked: OpenQuestion, *, read: Read) -> Understanding:
     """Understand the message together with the request it completes, unless it is a new one."""
     question = Question.model_validate(asked.question)
     before = Understanding.model_validate(asked.message.understanding)
     said = without_call(message.text)
     message.addressed, message.completes = True, None
-    choice = pick(said, question)
-    if choice is None:
-        if _NEVER_MIND.fullmatch(said.casefold()):
-            note = "The author dropped their request."
-            return Understanding(model=NO_MODEL, intent=Intent.CHIT_CHAT, confidence=1, note=note)
-        alone = read(message)
-        if _is_new_request(said, alone, threshold=message.workspace.threshold):
-            return alone
+    choice = _choice(message, said, question)
+    declined = question.about == repos.ABOUT and choices.declines_first(said, question)
+    if declined and len(question.choices) == 2:
+        choice = choice or question.choices[1]
+    if choice is None and not declined and (instead := _instead(message, question, read)):
+        return instead
 
     message.completes = asked.message.completes or asked.message
     message.mentions = asked.message.mentions | message.mentions
     message.late = message.late or asked.message.late
-    if choice or (question.free_text and len(said.split()) <= LONGEST_ANSWER_WORDS):
-        message.answers = asked.message.answers | {question.about: choice.value if choice else said}
+    message.answers = asked.message.answers
+    if answer := choice.value if choice else _free_answer(message, question):
+        message.answers = message.answers | {question.about: answer}
         if choice and question.about == clarify.INTENT:
             note = "The author chose the intent."
             return before.model_copy(
-                update={"intent": Intent(choice.value), "confidence": 1.0, "note": note}
+                update={"intent": Intent(answer), "confidence": 1.0, "note": note}
             )
         return before
-    message.answers = asked.message.answers | {f"{ASKED}{question.text}": said}
+    if declined:
+        return before
+    message.answers = message.answers | {
+        f"{ASKED}{question.text}": without_opening_call(message.text)
+    }
     together = read(message)
     if together.intent is Intent.CHIT_CHAT and together.confidence == 1:  # They called it off.
         return together
@@ -84,27 +91,48 @@ def resume(
     return before if together.intent in (Intent.IGNORE, Intent.CHIT_CHAT) else together
 
 
-def pick(said: str, question: Question) -> Choice | None:
-    """The one choice that these words name."""
-    choices, said = question.choices, said.casefold()
-    names = [{without_call(text).casefold() for text in (c.label, c.value)} for c in choices]
-    core = " ".join(_FILLER.sub(" ", said).split())
-    tests: tuple[Callable[[int], bool], ...] = (
-        lambda index: said == without_call(choices[index].label).casefold(),
-        lambda index: core in names[index],
-        lambda index: index == 0 and question.yes_is_first and bool(_YES.fullmatch(said)),
-        lambda index: core in _ORDINALS[index : index + 1],
-        lambda index: len(core) > 2 and core in choices[index].label.casefold().split(),
-        lambda index: core.isalpha() and any(fuzz.ratio(core, n) >= 85 for n in names[index]),
+def _choice(message: Message, said: str, question: Question) -> Choice | None:
+    rows = message.workspace.repos if question.about == repos.ABOUT else message.workspace.actions
+    aliases = {} if question.free_text else dict(rows.values_list("name", "aliases"))
+    return choices.pick(said.removeprefix("@"), question, aliases)
+
+
+def _instead(message: Message, question: Question, read: Read) -> Understanding | None:
+    """The understanding of a message that drops the request, or makes another."""
+    said = without_call(message.text)
+    if says_only(NEVER_MIND, said):
+        note = "The author dropped their request."
+        return Understanding(model=NO_MODEL, intent=Intent.CHIT_CHAT, confidence=1, note=note)
+    if keywords.find(said):
+        # With no call and outside a DM, "login" can be the label that was asked for.
+        called = calls_relay(message.text) or message.thread.channel.kind == Channel.Kind.DIRECT
+        is_answer = not said or (question.free_text and not called)
+        return None if is_answer else read(message)
+    alone = read(message)
+    if alone.intent not in clarify.OFFERS or alone.confidence < message.workspace.threshold:
+        return None
+    words = len(said.split())
+    if alone.stated and words > 1:
+        return alone
+    if question.about.startswith(DICTATED):  # A title reads just like a request.
+        return alone if calls_relay(message.text) and "?" in message.text else None
+    names_the_ticket = _one_ticket(said, question) and alone.intent is not Intent.QUESTION
+    return alone if words >= LEAST_REQUEST_WORDS and not names_the_ticket else None
+
+
+def _free_answer(message: Message, question: Question) -> str:
+    if not question.free_text:
+        return ""
+    if question.about.startswith(DICTATED):
+        return without_opening_call(message.text)
+    said = without_call(message.text)
+    return _one_ticket(said, question) or (
+        said if len(said.split()) <= LONGEST_ANSWER_WORDS else ""
     )
-    for test in tests:
-        if fitting := [choice for index, choice in enumerate(choices) if test(index)]:
-            return fitting[0] if len(fitting) == 1 else None
-    return None
 
 
-def _is_new_request(said: str, alone: Understanding, *, threshold: float) -> bool:
-    if alone.intent not in clarify.OFFERS or alone.confidence < threshold:
-        return False
-    is_command = alone.stated and len(said.split()) > 1
-    return is_command or len(said.split()) >= LEAST_REQUEST_WORDS
+def _one_ticket(said: str, question: Question) -> str:
+    """The ticket in "it's ENG-4, thanks", where one was asked for."""
+    named = references(said) if question.about.startswith(TICKET) else []
+    doubted = re.search(r"\b(?:not|except|unless|if|like)\b|n['’]t\b", said, re.IGNORECASE)
+    return named[0] if len(named) == 1 and not doubted else ""

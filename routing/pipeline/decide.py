@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import asdict
+from functools import partial
 from time import perf_counter
 
 from django.db import transaction
@@ -11,7 +12,7 @@ from routing.conversations import questions
 from routing.handlers.case import Case, turns
 from routing.jobs import direct
 from routing.models import Decision, Job, Message, Mode, OpenQuestion, Thread
-from routing.pipeline import answers, outcomes, reading
+from routing.pipeline import follow_ups, outcomes, reading
 from routing.pipeline.judging import Judgement, judge
 from routing.router import Outcome
 from routing.understand.types import Turn, Understanding
@@ -69,12 +70,12 @@ def _understand(
         return Understanding.model_validate(message.understanding), None
     if unread := reading.unread(message, earlier):
         return unread, None
-    if earlier and (asked := answers.open_question(message)):
-        resumed = answers.resume(message, asked, read=lambda it: reading.read(it, earlier, names))
-        return resumed, asked
+    read = partial(reading.read, turns=earlier, names=names)
+    if found := follow_ups.understand(message, earlier, read=read):
+        return found
     if message.completes_id:
         return reading.refusal(message, "That question has been answered already."), None
-    return reading.read(message, earlier, names), None
+    return read(message), None
 
 
 @transaction.atomic

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from integrations.chat import plain
 from integrations.errors import Permanent
 from routing import router
-from routing.handlers import actions, answer, pm
+from routing.handlers import actions, answer, keywords, pm
 from routing.handlers.case import Case, Match, Question
 from routing.pipeline import repos
 from routing.pipeline.reading import Names
@@ -48,6 +48,7 @@ def _facts(case: Case, match: Match) -> Facts:
     # A missing repo or action has a rule of its own. A doubt about tickets is a question.
     in_doubt = understanding.intent is Intent.PM_ACTION or understanding.model == NO_MODEL
     own_credential = match.proposal and match.proposal.credential_owner_id
+    outsider = message.outsider or case.thread.channel.shared
     return Facts(
         intent=understanding.intent,
         confidence=understanding.confidence,
@@ -60,7 +61,7 @@ def _facts(case: Case, match: Match) -> Facts:
         own_connection=bool(message.on_behalf_of_id or own_credential),
         changes=match.changes,
         deletes=match.deletes,
-        outsider=message.outsider or case.thread.channel.shared,
+        outsider=outsider and not keywords.is_for_anyone(case),
         channel_open=case.thread.channel.open_for_reads,
         action_allowed=match.action_allowed,
         action_needs_approval=match.action_needs_approval,

@@ -6,6 +6,7 @@ from routing.conversations import replies
 from routing.handlers import actions, answer, clarify, keywords, plan, pm
 from routing.handlers.case import Case
 from routing.models import Approval, Decision, Job, OpenQuestion
+from routing.pipeline import follow_ups, typed_taps
 from routing.router import Outcome, Route
 
 CARRY_OUT = {
@@ -20,6 +21,8 @@ CARRY_OUT = {
 def settle(case: Case, decision: Decision, *, after: OpenQuestion | None) -> bool:
     """In the decision's transaction, do what needs only the database. True if that was all."""
     waits = decision.outcome in (Outcome.CONFIRM, Outcome.APPROVAL)
+    if waits or decision.outcome == Outcome.ACT:
+        typed_taps.withdraw_corrected(case.message, follow_ups.conversation(case.message))
     if decision.outcome == Outcome.REFUSE:
         replies.say(case.message, f"I can't do that. {plain(decision.reason)}")
     elif decision.route == Route.CLARIFY:
@@ -34,7 +37,9 @@ def settle(case: Case, decision: Decision, *, after: OpenQuestion | None) -> boo
 def carry_on(case: Case) -> None:
     """Do what `settle` left, outside any transaction."""
     route = Route(case.message.decision.route)
-    if route is Route.ANSWER:
+    if typed_taps.TAP in case.answers:
+        typed_taps.press(case)
+    elif route is Route.ANSWER:
         keyword = case.understanding.model == keywords.MODEL and keywords.find(case.request.text)
         (keyword or answer.respond)(case)
     elif route is Route.PLAN:

@@ -32,7 +32,7 @@ def match(case: Case, repos: dict[int, Name]) -> Match:
         return named, len(_words(name)) * named, fuzz.ratio(hint.casefold(), name.casefold())
 
     names = [repos[pk].name for pk in sorted(repos, key=likelihood, reverse=True)]
-    others = f" Or: {', '.join(map(code, names[1:]))}." if names[1:] else ""
+    others = f" If not, pick another: {', '.join(map(code, names[1:]))}." if names[1:] else ""
     return Match(
         question=Question(
             text=f"Which repo is this about? Is it {code(names[0])}?{others}",

@@ -60,11 +60,23 @@ def test_clean_text_can_be_stored_and_stays_as_it_is(text):
     assert clean(once) == once
 
 
-@pytest.mark.parametrize("text", ["@Relay hi", "hi @relay.", "Relay, stop", "hey RELAY: go"])
+@pytest.mark.parametrize(
+    "text", ["@Relay hi", "hi @relay.", "Relay, stop", "hey RELAY: go", "relay is ENG-4 done"]
+)
 def test_these_call_relay(text):
     assert calls_relay(text)
 
 
-@pytest.mark.parametrize("text", ["ask Relay", "relayed it", "me@relay.test", "Relay's wrong"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ask Relay",
+        "relayed it",
+        "me@relay.test",
+        "Relay's wrong",
+        "Relay seems slow",
+        "relay is down",
+    ],
+)
 def test_these_do_not_call_relay(text):
     assert not calls_relay(text)

@@ -2,14 +2,16 @@ import pytest
 
 from routing.conversations import buttons
 from routing.handlers.case import Choice, Question
-from routing.pipeline.answers import pick
+from routing.models import Workspace
+from routing.pipeline.choices import pick
 
 TASK = {"intent": "code_task"}
 
 
 @pytest.fixture
 def asked(chat, repos, planned):
-    repos("api", "web")
+    repos("api")
+    repos("web", aliases=["frontend"])
     decision = chat.say("fix login", understood=TASK)
     assert (decision.route, decision.rule, chat.labels) == ("clarify", 6, ["api", "web"])
 
@@ -25,6 +27,15 @@ def asked(chat, repos, planned):
         ("no, the web one", "web"),
         ("it's in the web repo", "web"),
         ("the second", "web"),
+        ("2", "web"),
+        ("#1", "api"),
+        ("last one", "web"),
+        ("no", "web"),
+        ("not api", "web"),
+        ("not web, api", "api"),
+        ("no, the other one", "web"),
+        ("probably web, I think", "web"),
+        ("it's in the frontend", "web"),
     ],
 )
 def test_a_typed_answer_lets_the_first_request_go_on(asked, chat, planned, answer, repo):
@@ -45,7 +56,32 @@ def test_a_tap_answers_once_and_only_for_the_author(asked, chat, planned, bo):
 def test_the_question_waits_while_people_talk_to_each_other(asked, chat, planned, bo):
     assert chat.say("@Bo which one is it?", addressed=False).route == "ignore"
     assert chat.say("@Ana no idea, sorry", by=bo, addressed=False).route == "ignore"
+    for aside in "thanks Bo", "Bo, are you sure?", "hang on, let me check", "one sec":
+        assert chat.say(aside, addressed=False).route == "ignore"
     chat.say("web", addressed=False)
+    assert (planned, len(chat.replies)) == ([("web", "fix login")], 1)
+
+
+def test_no_to_the_first_of_three_asks_again(chat, repos, planned):
+    repos("api", "docs", "web")
+    chat.say("fix login", understood=TASK)
+    assert chat.say("no", addressed=False).route == "clarify"
+    assert chat.replies[-1].startswith("That did not settle it")
+    chat.say("web", addressed=False)
+    assert planned == [("web", "fix login")]
+
+
+@pytest.mark.parametrize(("said", "told"), [("Relay, stop", "stay out"), ("help", "I can do")])
+def test_a_keyword_is_not_taken_for_an_answer(asked, chat, said, told):
+    chat.say(said, addressed=False)
+    assert told in chat.replies[-1]
+
+
+def test_a_tap_while_paused_is_refused_and_the_question_stays(asked, chat, planned, workspace):
+    Workspace.objects.update(mode="paused")
+    assert "Paused" in chat.tap("web")
+    Workspace.objects.update(mode="live")
+    chat.tap("web")
     assert planned == [("web", "fix login")]
 
 
@@ -77,7 +113,7 @@ def test_when_unsure_relay_offers_the_likeliest_intents(chat, repos, planned):
     assert planned == [("api", "login is slow")]
 
 
-@pytest.mark.parametrize("said", ["yes", "bo", "not Bo Chen", "2", ""])
+@pytest.mark.parametrize("said", ["yes", "bo", "not Bo Chen", "3", ""])
 def test_words_that_fit_two_choices_or_none_pick_nothing(said):
     people = (Choice(label="Bo Chen", value="u1"), Choice(label="Bo Diaz", value="u2"))
     assert pick(said, Question(text="Who?", about="person", choices=people)) is None
@@ -86,3 +122,8 @@ def test_words_that_fit_two_choices_or_none_pick_nothing(said):
 def test_a_near_miss_of_an_id_picks_nothing():
     tickets = (Choice(label="ENG-1234", value="ENG-1234"),)
     assert pick("ENG-1235", Question(text="Which?", about="ticket", choices=tickets)) is None
+
+
+def test_a_number_is_no_place_in_a_list_of_numbers():
+    versions = (Choice(label="v2", value="v2"), Choice(label="v1", value="v1"))
+    assert pick("2", Question(text="Which?", about="version", choices=versions)) is None

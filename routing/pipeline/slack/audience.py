@@ -15,6 +15,7 @@ from routing.conversations.slack import client_for
 from routing.conversations.text import without_call
 from routing.models import Connection, OpenQuestion, Service, Thread
 from routing.pipeline.slack.intake import calls_bot
+from routing.workspaces.roles import members
 
 IN_SECONDS = 15 * 60
 OUT_SECONDS = 30  # Short, as an invitation often follows a mention that got no answer.
@@ -55,7 +56,7 @@ def _written_to(posted: Posted, app: Connection) -> Connection | None:
     listeners = {
         own.config["user"]: own
         for own in app.workspace.connections.filter(
-            service=Service.SLACK, owner__is_active=True, problem=""
+            service=Service.SLACK, owner__in=members(), problem=""
         )
     }
     for user in [posted.seen_by, *listeners] if posted.channel_type == "im" else named:
@@ -72,7 +73,9 @@ def _answered(posted: Posted, thread: Thread | None) -> Connection | None:
     owners = OpenQuestion.objects.filter(
         message__thread=thread, message__author__identities__external_id=posted.message.user
     ).values("message__on_behalf_of")
-    own = Connection.objects.filter(service=Service.SLACK, owner__in=owners, owner__is_active=True)
+    own = Connection.objects.filter(
+        service=Service.SLACK, owner__in=members().filter(pk__in=owners)
+    )
     return next((connection for connection in own if _has_chosen(connection, posted)), None)
 
 

@@ -43,7 +43,8 @@ def opened(app: Connection) -> None:
     if is_first:
         return
     since = max(presence.heard_at, now - LONGEST_GAP) - MARGIN
-    active = ACTIVE_BEFORE_SHORT_GAP if now - since < SHORT_GAP else ACTIVE_BEFORE_LONG_GAP
+    is_short = now - since < SHORT_GAP
+    active = ACTIVE_BEFORE_SHORT_GAP if is_short else ACTIVE_BEFORE_LONG_GAP
     gap = {"since": slack.ts_of(since), "until": slack.ts_of(now)}
     threads = _threads_active_after(app, since - active)
     for thread in threads:
@@ -54,9 +55,11 @@ def opened(app: Connection) -> None:
             subject=thread.pk,
             arguments=gap,
         )
+    gap["threads_from"] = slack.ts_of(since - active)
     in_use = {thread.channel_id for thread in threads}
     for channel in app.workspace.channels.filter(source=Source.SLACK):
-        if channel.pk in in_use or channel.kind in (Channel.Kind.PUBLIC, Channel.Kind.PRIVATE):
+        is_dm = channel.kind in (Channel.Kind.DIRECT, Channel.Kind.GROUP)
+        if channel.pk in in_use or not (is_dm and is_short):
             kind = "slack.catch_up_channel"
             jobs.enqueue(kind, workspace_id=app.workspace_id, subject=channel.pk, arguments=gap)
 
@@ -82,23 +85,54 @@ def catch_up_thread(job: Job) -> None:
             edits.retract(version, text="")
     since = min(job.arguments["since"], max(kept, default="9"))
     for message in said:
-        if message.from_person and (message.edited_ts or message.ts) > since:
-            posted = _posted(thread.channel, message, reader)
+        if message.from_person and _is_in_gap(message, since):
+            posted = _posted(thread.channel, message, seen_by=own.config["user"] if own else "")
             messages.take(directory, posted, job=job, late=message.ts < job.arguments["until"])
             job.message = None
 
 
 @jobs.kind("slack.catch_up_channel", jobs.Queue.DECIDE)
 def catch_up_channel(job: Job) -> None:
-    """New requests at a channel's top level."""
-    app, inlet = find_connection(job.workspace_id), intake.inlet_for(job.workspace.slug)
+    """New requests at a channel's top level, and the threads that have new replies."""
     channel = Channel.objects.filter(pk=job.subject).first()
-    if not (app and inlet and channel):
+    if channel is None:
         return
-    for message in _fetch(app, channel, oldest=job.arguments["since"]):
-        if message.from_person and message.root_ts == message.ts:
+    said = _fetch_as_bot(job, channel, oldest=job.arguments["threads_from"])
+    with transaction.atomic():
+        _store(job, channel, [message for message in said if message.root_ts == message.ts])
+        for message in said:
+            if (message.latest_reply or "") > job.arguments["since"]:
+                jobs.enqueue(
+                    "slack.catch_up_replies",
+                    workspace_id=job.workspace_id,
+                    subject=channel.pk,
+                    arguments={**job.arguments, "thread_ts": message.ts},
+                )
+
+
+@jobs.kind("slack.catch_up_replies", jobs.Queue.DECIDE)
+def catch_up_replies(job: Job) -> None:
+    """A thread that Relay may have been called into. Intake drops its other talk."""
+    if channel := Channel.objects.filter(pk=job.subject).first():
+        where = {"thread_ts": job.arguments["thread_ts"], "oldest": job.arguments["since"]}
+        _store(job, channel, _fetch_as_bot(job, channel, **where))
+
+
+def _fetch_as_bot(job: Job, channel: Channel, **where: str) -> list[slack.Message]:
+    app = find_connection(job.workspace_id)
+    return _fetch(app, channel, **where) if app else []
+
+
+def _store(job: Job, channel: Channel, said: list[slack.Message]) -> None:
+    inlet = intake.inlet_for(job.workspace.slug)
+    for message in said:
+        if inlet and message.from_person and _is_in_gap(message, job.arguments["since"]):
             late = message.ts < job.arguments["until"]
-            intake.store(inlet, _posted(channel, message, app), late=late)
+            intake.store(inlet, _posted(channel, message), late=late)
+
+
+def _is_in_gap(message: slack.Message, since: str) -> bool:
+    return (message.edited_ts or message.ts) > since
 
 
 def _threads_active_after(app: Connection, moment: datetime) -> list[Thread]:
@@ -114,10 +148,10 @@ def _fetch(reader: Connection, channel: Channel, **where: str) -> list[slack.Mes
         return []
 
 
-def _posted(channel: Channel, message: slack.Message, reader: Connection) -> Posted:
+def _posted(channel: Channel, message: slack.Message, *, seen_by: str = "") -> Posted:
     return Posted(
         channel=channel.external_id,
         channel_type=CHANNEL_TYPES[channel.kind],
         message=message,
-        seen_by=reader.config["user"] if reader.owner_id else "",
+        seen_by=seen_by,
     )

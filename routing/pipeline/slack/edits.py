@@ -1,13 +1,19 @@
 """Edited and deleted messages. What waits for one is withdrawn, and nothing is done again."""
 
+from datetime import timedelta
+
 from django.db import transaction
 from django.db.models import Q
+from django.utils import timezone
 
+from integrations.slack import types as slack
 from integrations.slack.events import Deleted
 from routing import approvals, jobs
 from routing.models import Job, Message, Thread
-from routing.pipeline.slack import arrival
+from routing.pipeline.slack import arrival, intake
 from routing.router import Outcome, Route
+
+TOO_SOON_TO_DELETE = timedelta(seconds=1)
 
 
 def versions(thread: Thread | None, ts: str) -> list[Message]:
@@ -16,6 +22,14 @@ def versions(thread: Thread | None, ts: str) -> list[Message]:
         return []
     copies = Q(external_id=ts) | Q(external_id__startswith=f"{ts}:")
     return list(thread.messages.filter(copies).order_by("pk"))
+
+
+def was_deleted(job: Job, said: slack.Message) -> bool:
+    """Whether the event of its deletion has come already. That job's row is what remembers it."""
+    if abs(timezone.now() - said.sent_at) < TOO_SOON_TO_DELETE:
+        return False
+    deletions = Job.objects.filter(key=job.key, kind="slack.deleted")
+    return deletions.filter(subject=intake.number_of(said.ts)).exists()
 
 
 @jobs.kind("slack.deleted", jobs.Queue.DECIDE)
@@ -45,7 +59,7 @@ def led_nowhere(message: Message) -> bool:
     if _was_passed_over(message):
         return True
     asked = message.handled and message.decision.route == Route.CLARIFY
-    return asked and not message.thread.messages.filter(completes=message).exists()
+    return asked and not Message.objects.filter(completes=message).exists()
 
 
 def _was_passed_over(message: Message) -> bool:

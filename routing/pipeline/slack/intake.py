@@ -81,8 +81,11 @@ def store(inlet: Inlet, event: events.Event, *, late: bool = False) -> None:
                 _enqueue_message(inlet, event, late=late)
         case events.Deleted():
             root_ts = event.thread_ts or event.ts
-            if _is_followed(inlet, event.channel, root_ts):
-                _enqueue("slack.deleted", inlet, event, key_for(inlet, event.channel, root_ts))
+            # A request's own event may be yet to come.
+            was_request = event.channel_type == "im" or _calls_someone(inlet, event.text)
+            if was_request or _is_followed(inlet, event.channel, root_ts):
+                key = key_for(inlet, event.channel, root_ts)
+                _enqueue("slack.deleted", inlet, event, key, subject=number_of(event.ts))
         case events.Click():
             # In the thread's order, so that a tap cannot overtake an edit of the request.
             key = key_for(inlet, event.channel, event.thread_ts or event.user)
@@ -103,6 +106,11 @@ def key_for(inlet: Inlet, channel: str, root_ts: str) -> str:
     return thread_key(inlet.workspace_id, Source.SLACK, channel, root_ts)
 
 
+def number_of(ts: str) -> int:
+    """A message's id as a job's subject."""
+    return int(ts.replace(".", "")) % 2**63
+
+
 def calls_bot(wire_text: str, bot_user: str) -> bool:
     return bot_user in text.mentioned(wire_text) or calls_relay(text.decode(wire_text))
 
@@ -114,8 +122,12 @@ def _may_be_request(inlet: Inlet, posted: events.Posted) -> bool:
     if posted.channel_type == "im":
         # One that Slack sent for a third party's token is between two people.
         return posted.seen_by in ("", message.user) or posted.seen_by in inlet.own_users
-    names_an_owner = inlet.own_users and inlet.own_users.intersection(text.mentioned(message.text))
-    return bool(names_an_owner) or calls_bot(message.text, inlet.bot_user)
+    return _calls_someone(inlet, message.text)
+
+
+def _calls_someone(inlet: Inlet, wire_text: str) -> bool:
+    names_an_owner = inlet.own_users and inlet.own_users.intersection(text.mentioned(wire_text))
+    return bool(names_an_owner) or calls_bot(wire_text, inlet.bot_user)
 
 
 def _is_followed(inlet: Inlet, channel: str, root_ts: str | None) -> bool:
@@ -128,7 +140,8 @@ def _is_followed(inlet: Inlet, channel: str, root_ts: str | None) -> bool:
         external_id=root_ts,
     )
     # The request that opens the thread may still be waiting for a worker.
-    return threads.exists() or Job.objects.filter(key=key_for(inlet, channel, root_ts)).exists()
+    queued = Job.objects.filter(key=key_for(inlet, channel, root_ts), kind="slack.message")
+    return threads.exists() or queued.exists()
 
 
 def _enqueue_message(inlet: Inlet, posted: events.Posted, *, late: bool) -> None:
@@ -146,6 +159,8 @@ def _enqueue_message(inlet: Inlet, posted: events.Posted, *, late: bool) -> None
     )
 
 
-def _enqueue(kind: str, inlet: Inlet, event: events.Event, key: str) -> None:
+def _enqueue(kind: str, inlet: Inlet, event: events.Event, key: str, subject: int = 0) -> None:
     arguments = event.model_dump(mode="json")
-    jobs.enqueue(kind, workspace_id=inlet.workspace_id, key=key, arguments=arguments)
+    jobs.enqueue(
+        kind, workspace_id=inlet.workspace_id, key=key, subject=subject, arguments=arguments
+    )

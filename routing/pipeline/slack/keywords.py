@@ -13,7 +13,9 @@ from routing.models import Channel, Source
 from routing.workspaces import onetime
 
 
-@keywords.on("stop", "mute", "be quiet", "leave", "leave this thread", "mute this thread")
+@keywords.on(
+    "stop", "mute", "be quiet", "leave", "leave this thread", "mute this thread", anyone=True
+)
 @transaction.atomic
 def mute(case: Case) -> None:
     case.thread.muted = True

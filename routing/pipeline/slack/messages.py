@@ -26,6 +26,8 @@ def take(directory: Directory, posted: Posted, *, job: Job, late: bool) -> None:
     thread = arrival.find_thread(directory, posted.channel, said.root_ts)
     if stored := edits.versions(thread, said.ts):
         message = _revisit(directory, posted, thread, stored[-1], late=late)
+    elif edits.was_deleted(job, said):
+        return
     else:
         message = _keep(directory, posted, thread, external_id=said.ts, late=late)
     if message and not message.retracted:

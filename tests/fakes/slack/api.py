@@ -151,6 +151,7 @@ class SlackApi(FakeServer):
     def _read(self, post):
         replies = self._threads[post.channel, post.ts][1:]
         counts = {"thread_ts": post.ts, "reply_count": len(replies)} if replies else {}
+        counts |= {"latest_reply": replies[-1].ts} if replies else {}
         if post.deleted:
             return {"ts": post.ts, "subtype": "tombstone", "user": "USLACKBOT", **counts}
         return post.as_json() | counts

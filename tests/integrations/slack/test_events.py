@@ -100,9 +100,9 @@ def test_edits_and_deletes_name_the_original_message(slack):
     slack.delete(root)
 
     assert [edit.message.ts for edit in parsed[:2] if edit.message.edited_ts] == [root.ts] * 2
-    assert parsed[2:] == [
-        events.Deleted(channel=DEV, ts=reply.ts, thread_ts=root.ts),
-        events.Deleted(channel=DEV, ts=root.ts),
+    assert [event.model_dump() for event in parsed[2:]] == [
+        events.Deleted(channel=DEV, ts=reply.ts, thread_ts=root.ts).model_dump(),
+        events.Deleted(channel=DEV, ts=root.ts).model_dump(),
     ]
 
 

@@ -39,6 +39,7 @@ FRAGMENTS = [
         ("```python\nif a < b: **c\n```", "```\nif a &lt; b: **c\n```"),
         ("|a|b|\n|-|-|\n|1|2|", "*a*  |  *b*\n1  |  2"),
         ("see https://x.test/a_b?c=1&d=2.", "see <https://x.test/a_b?c=1&amp;d=2>."),
+        ("“see https://x.test/a_b”", "“see <https://x.test/a_b>”"),
         ("[docs](docs/a.md) ![chart](https://x.test/c.png)", "docs <https://x.test/c.png|chart>"),
         (plain("snake_case_name, 2 * 3 * 4"), "snake_case_name, 2 * 3 * 4"),
         (plain("*not bold*"), "\u00ad*not bold*"),

@@ -1,7 +1,11 @@
-import pytest
+from datetime import timedelta
 
+import pytest
+from django.utils import timezone
+
+from integrations.slack.types import ts_of
 from routing.conversations.slack import find_connection
-from routing.models import Approval, Decision
+from routing.models import Approval, Decision, Message
 from routing.pipeline.slack import catch_up
 from tests.fakes.server import Answer, Fault
 from tests.fakes.slack import ANA, BEN, BOT, DEV, OTHER_BOT
@@ -84,3 +88,18 @@ def test_a_channel_that_relay_has_left_is_passed_over(slack, workspace, reconnec
 
     assert Approval.objects.get().state == "pending"
     assert not workspace.jobs.filter(state="failed").exists()
+
+
+def test_a_first_mention_inside_an_older_thread_is_fetched(slack, reconnect):
+    slack.say("@Relay help")
+    alert = slack.write("Checkout is failing", user=OTHER_BOT)
+    alert.ts = ts_of(timezone.now() - timedelta(hours=5))
+    slack.keep(alert)
+    slack.write("lunch?", thread=slack.write("other talk"), user=BEN)
+    slack.write("@Relay show ENG-4", thread=alert)
+
+    reconnect()
+    reconnect()
+
+    assert ["Checkout total" in reply.text for reply in slack.replies(alert)] == [True]
+    assert not Message.objects.filter(text__in=["lunch?", "other talk"]).exists()

@@ -137,3 +137,27 @@ def test_a_refusal_that_cannot_be_shown_on_the_spot_comes_by_dm(slack, card):
     slack.click(card, "Approve", user=CY)
 
     assert "Ben" in slack.dms(CY)[0].text
+
+
+def test_the_author_hears_of_a_rejection_and_of_an_expiry(slack, worker, approver):
+    rejected = slack.say("@Relay delete ENG-3")
+    cancelled = slack.say("@Relay delete ENG-4")
+    slack.say("@Relay delete ENG-5")
+
+    slack.click(slack.replies(rejected)[0], "Reject", user=BEN)
+    slack.click(slack.replies(cancelled)[0], "Cancel")
+    worker.pass_time(days=4)
+    worker.drain()
+
+    first, second = slack.dms(ANA)
+    assert "ENG-3" in first.text and "Rejected by Ben" in first.text
+    assert "ENG-5" in second.text and "Expired" in second.text
+
+
+def test_an_approver_is_told_when_a_pause_holds_the_work(slack, workspace, approver):
+    ask = slack.say("@Relay delete ENG-3")
+    workspace.channels.update(mode="paused")
+
+    slack.click(slack.replies(ask)[0], "Approve", user=BEN)
+
+    assert "paused" in slack.told_privately(BEN)[-1].text

@@ -1,6 +1,9 @@
+from datetime import timedelta
+
 import pytest
 
 from routing.models import Approval, Decision, Effect, Message
+from routing.pipeline.slack import edits
 from tests.fakes.slack import BEN
 
 
@@ -84,3 +87,15 @@ def test_mending_a_request_that_relay_asked_about_lets_it_go_on(slack, status_of
 
     assert (status_of("ENG-4"), status_of("ENG-5")) == ("Done", "Todo")
     assert len(slack.replies(ask)) == 2
+
+
+@pytest.mark.parametrize("in_thread", [False, True])
+def test_a_deletion_that_overtakes_its_message_is_remembered(slack, monkeypatch, in_thread):
+    monkeypatch.setattr(edits, "TOO_SOON_TO_DELETE", timedelta(0))
+    ask = slack.write("@Relay close ENG-4", thread=slack.write("hello") if in_thread else None)
+    delayed = slack.events_for(ask)
+
+    slack.delete(ask)
+    assert all(slack.deliver(event, retry=2) for event in delayed)
+
+    assert (slack.posts, Message.objects.count()) == ([], 0)

@@ -147,3 +147,12 @@ def test_disconnecting_takes_the_buttons_off_an_open_question(slack, connect, re
     slack_own.disconnect(connection, actor=connection.owner)
 
     assert question.buttons == []
+
+
+def test_relay_stops_listening_for_someone_who_is_made_a_guest(slack, connect):
+    connect(ANA, dms=True)
+
+    slack.change_user(ANA, is_restricted=True)
+    slack.say("show ENG-4", user=BEN, channel=slack.dm(ANA, BEN))
+
+    assert slack.posts == []
