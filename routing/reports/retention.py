@@ -42,7 +42,7 @@ def erase_old_text() -> None:
     for workspace in Workspace.objects.all():
         cutoff = timezone.now() - timedelta(days=workspace.retention_days)
         if count := _erase_messages(workspace, cutoff):
-            logger.info("retention", extra={"workspace": workspace.slug, "erased": count})
+            logger.info("retention.erased %d", count, extra={"workspace": workspace.slug})
         _erase_loose_ends(workspace, cutoff)
     search.purge()
     _empty_write_ahead_log()
