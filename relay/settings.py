@@ -94,7 +94,6 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django.forms",
     "axes",
-    "django_filters",
     "django_htmx",
 ]
 MIDDLEWARE = [

@@ -1,5 +1,6 @@
 """The peer: Bolt's Django adapter, storing each event in the same table of the same database."""
 
+import logging
 import os
 from typing import Any
 
@@ -12,6 +13,7 @@ from slack_sdk import WebClient
 
 settings.MIDDLEWARE = []  # It gets no work that Relay's hook does not have.
 settings.ROOT_URLCONF = __name__
+logging.disable(logging.WARNING)
 application = get_wsgi_application()
 
 app = App(

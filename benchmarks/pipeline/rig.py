@@ -3,7 +3,7 @@
 import itertools
 import sqlite3
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
@@ -58,13 +58,15 @@ class Rig:
 
 
 @contextmanager
-def connected(**environment: str) -> Iterator[Rig]:
+def connected(
+    fill: Callable[[Relay], object] = lambda relay: relay.run("sample"), **environment: str
+) -> Iterator[Rig]:
     with (
         tempfile.TemporaryDirectory() as home,
         FakeSlack(rate_limits=False, echo=False) as slack,
         Relay(home, **slack.env, **environment) as relay,
     ):
-        relay.run("sample")
+        fill(relay)
         relay.run("connect", "slack", "--workspace", "sample")
         authors = [slack.add_user(f"Dev{number}") for number in range(AUTHORS)]
         yield Rig(slack, relay, itertools.cycle(authors))
