@@ -9,7 +9,7 @@ from routing.understand.local import EXACT, SILENT
 from routing.understand.types import Reader, Request, Understanding
 
 # An overheard message that is less likely than this to be for Relay costs no call.
-NOT_FOR_RELAY = 0.2
+NOT_FOR_RELAY = 0.17
 STOOD_IN = "The built-in model stood in."
 _GREETING = r"hi|hello|hey|good (?:morning|afternoon|evening|night)|bye|lol|(?:ha){2,}"
 
