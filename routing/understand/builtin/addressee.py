@@ -18,6 +18,7 @@ PENALTY = 15
 
 _SOMEONE = "@"  # Mentioned, but has not spoken here.
 _WORD = re.compile(r"(?<![\w@/.-])(@?)(\w+(?:'\w+)?)([,:]?)")
+_CALLS_RELAY = re.compile(r"\s*@?relay[,:]", re.IGNORECASE)
 # Names that are also words count only with an "@" before them or a comma or colon after.
 _ALSO_WORDS = CUES["manage"] | CUES["modal"] | {"may", "bill", "max", "rob", "pat", "drew", "sue"}
 # "Assign it to Bo" and "Bo is away" speak of Bo, not to Bo.
@@ -41,6 +42,10 @@ def chance(weights: np.ndarray, request: Request, evidence: float) -> float:
     if message.to:
         return NAMED if message.to == RELAY else 1 - NAMED
     return float(1 / (1 + np.exp(-(_turn_taking(message, thread) @ weights) - evidence)))
+
+
+def opens_by_calling_relay(text: str) -> bool:
+    return bool(_CALLS_RELAY.match(text))
 
 
 def _read_all(request: Request) -> tuple[_Said, list[_Said]]:

@@ -50,7 +50,9 @@ class Classifier:
         earlier = self._earlier(request) if labels[Label.FOLLOW_UP] > 0.05 else _UNKNOWN_REQUEST
         intents = _intents(labels, follow_up=earlier)
         if request.addressed or not request.thread:
-            to_relay = 1 - intents[Intent.IGNORE]
+            # "Relay: not now" asks for nothing, and is still meant for it.
+            called = addressee.opens_by_calling_relay(request.text)
+            to_relay = max(1 - intents[Intent.IGNORE], addressee.NAMED * called)
         else:
             evidence = _evidence(request, labels, words)
             to_relay = addressee.chance(self._heads.addressee, request, evidence)

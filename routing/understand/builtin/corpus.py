@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
 
 from routing.router import Intent
@@ -28,7 +29,7 @@ class Label(StrEnum):
     FOLLOW_UP = "follow_up"  # "try again", "no, the other one": it means what came before.
     FOREIGN = "foreign"
 
-    @property
+    @cached_property
     def intent(self) -> Intent | None:
         return next((intent for intent in Intent if self.startswith(intent)), None)
 

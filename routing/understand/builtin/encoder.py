@@ -9,6 +9,7 @@ import onnxruntime
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from tokenizers import Tokenizer
 
+from routing.understand.builtin import graph
 from routing.understand.builtin.types import ModelUnavailable
 
 REPO = "Xenova/all-MiniLM-L6-v2"
@@ -49,15 +50,13 @@ def _download(filename: str) -> str:
 
 
 class Encoder:
-    def __init__(self) -> None:
+    def __init__(self, layer: str = LAYER) -> None:
         self._tokenizer = Tokenizer.from_file(fetch(TOKENIZER)).compile()
         self._first, self._last = self._tokenizer.encode("", padding=None).ids
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Workers run side by side; a pool would only spin.
-        options.enable_cpu_mem_arena = False
-        self._run_options = onnxruntime.RunOptions()
-        self._run_options.only_execute_path_to_fetches = True  # Skips the unused top layers.
-        model = fetch(WEIGHTS).read_bytes() + _as_output(LAYER)
+        options.log_severity_level = 3  # It would warn of each weight that the cut leaves unused.
+        model = graph.up_to(fetch(WEIGHTS).read_bytes(), layer)
         self._session = onnxruntime.InferenceSession(
             model, options, providers=["CPUExecutionProvider"]
         )
@@ -69,27 +68,11 @@ class Encoder:
         return self._tokenizer.token_to_id(word) is not None
 
     def states(self, ids: list[int]) -> np.ndarray:
-        """A row for each token and for the marks at both ends."""
-        return self._run(LAYER, ids)
-
-    def embed(self, text: str) -> np.ndarray:
-        """The sentence embedding, as the encoder's makers define it."""
-        mean = self._run("last_hidden_state", self.tokenize(text)).mean(axis=0)
-        return mean / np.linalg.norm(mean)
-
-    def _run(self, output: str, ids: list[int]) -> np.ndarray:
+        """A row for each token, and for the marks at both ends."""
         tokens = np.array([[self._first, *ids, self._last]], dtype=np.int64)
         zeros = np.zeros_like(tokens)
         feed = {"input_ids": tokens, "attention_mask": zeros + 1, "token_type_ids": zeros}
-        return self._session.run([output], feed, self._run_options)[0][0]
-
-
-def _as_output(tensor: str) -> bytes:
-    """Protobuf that, appended to an ONNX model, adds an inner tensor to its outputs."""
-    message = tensor.encode()
-    for field in (1, 12, 7):  # ValueInfoProto.name, GraphProto.output, ModelProto.graph
-        message = bytes([field << 3 | 2, len(message)]) + message
-    return message
+        return self._session.run(None, feed)[0][0]
 
 
 @cache
