@@ -9,6 +9,7 @@ import numpy as np
 
 from routing.understand.builtin.corpus import Line
 from routing.understand.builtin.features import CUES
+from routing.understand.builtin.text import Word
 from routing.understand.types import RELAY, Request, Turn
 
 WINDOW = 8  # Earlier messages that count.
@@ -18,7 +19,6 @@ PENALTY = 15
 
 _SOMEONE = "@"  # Mentioned, but has not spoken here.
 _WORD = re.compile(r"(?<![\w@/.-])(@?)(\w+(?:'\w+)?)([,:]?)")
-_CALLS_RELAY = re.compile(r"\s*@?relay[,:]", re.IGNORECASE)
 # Names that are also words count only with an "@" before them or a comma or colon after.
 _ALSO_WORDS = CUES["manage"] | CUES["modal"] | {"may", "bill", "max", "rob", "pat", "drew", "sue"}
 # "Assign it to Bo" and "Bo is away" speak of Bo, not to Bo.
@@ -44,8 +44,10 @@ def chance(weights: np.ndarray, request: Request, evidence: float) -> float:
     return float(1 / (1 + np.exp(-(_turn_taking(message, thread) @ weights) - evidence)))
 
 
-def opens_by_calling_relay(text: str) -> bool:
-    return bool(_CALLS_RELAY.match(text))
+def opens_by_calling_relay(words: list[Word]) -> bool:
+    """As in "Relay, not now", and unlike "Relay is slow" or "Relay closed it"."""
+    first, second, *_ = (*(word.text for word in words), "", "")
+    return first == RELAY.lower() and not (second in _AFTER_A_SUBJECT or second.endswith("ed"))
 
 
 def _read_all(request: Request) -> tuple[_Said, list[_Said]]:

@@ -51,7 +51,7 @@ class Classifier:
         intents = _intents(labels, follow_up=earlier)
         if request.addressed or not request.thread:
             # "Relay: not now" asks for nothing, and is still meant for it.
-            called = addressee.opens_by_calling_relay(request.text)
+            called = addressee.opens_by_calling_relay(words)
             to_relay = max(1 - intents[Intent.IGNORE], addressee.NAMED * called)
         else:
             evidence = _evidence(request, labels, words)
