@@ -78,3 +78,4 @@ def test_a_colleague_called_mark_does_not_get_the_commands(overhear):
 def test_calling_relay_to_ask_for_nothing_is_still_meant_for_it(classifier):
     read = classifier.classify(Request(text="Relay: not now, I'll do it myself"))
     assert (read.intent, read.to_relay > 0.9) == (Intent.IGNORE, True)
+    assert classifier.classify(Request(text="Relay closed that one for me")).to_relay < 0.5

@@ -38,5 +38,4 @@ def test_a_model_cut_at_its_end_gives_what_the_whole_model_gives():
 
 def test_the_cut_leaves_out_the_upper_layers():
     model = graph.up_to(encoder.fetch(encoder.WEIGHTS).read_bytes(), encoder.LAYER)
-    assert b"/encoder/layer.3/attention/self/Softmax" in model
-    assert b"/encoder/layer.4/attention/self/Softmax" not in model
+    assert model.count(b'"\x07Softmax') == 4  # The operator's name, once in each layer.
