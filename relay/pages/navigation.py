@@ -41,7 +41,7 @@ SECTIONS = {
         Entry("Channels", "settings/channels/", "hash", (ADMIN,)),
         Entry("Repos", "settings/repos/", "branch", (ADMIN,)),
         Entry("Saved actions", "settings/actions/", "bolt", (ADMIN,)),
-        Entry("Members", "settings/members/", "people", (ADMIN,)),
+        Entry("Members", "settings/members/", "people", (ADMIN,), also=("settings/slack/people/",)),
         Entry("Learning", "settings/learning/", "spark", (ADMIN, APPROVER)),
         Entry("Jobs", "settings/jobs/", "retry", (ADMIN,)),
         Entry("History", "settings/history/", "clock", (ADMIN,)),

@@ -96,11 +96,12 @@ def _buttons(approval: Approval, *, private: bool) -> list[Button]:
     value = str(approval.pk)
     if approval.state == Approval.State.EXPIRED and not private:
         return [Button("Ask again", "ask_again", value)]
-    # What would carry a person's name is put to them in private.
-    in_their_thread = approval.decision.message.on_behalf_of_id and not private
-    if approval.state != Approval.State.PENDING or in_their_thread:
+    if approval.state != Approval.State.PENDING:
         return []
     cancel = Button("Cancel", "cancel", value)
+    # What would carry a person's name is put to them in private.
+    if approval.decision.message.on_behalf_of_id and not private:
+        return [cancel]
     if approval.decision.outcome == Outcome.CONFIRM:
         return [Button("Confirm", "approve", value, "primary"), cancel]
     decide = [

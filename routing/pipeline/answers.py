@@ -42,6 +42,9 @@ def is_aside(message: Message, question: Question, earlier: tuple[Turn, ...]) ->
         return True
     if message.addressed:
         return False
+    if message.on_behalf_of_id and (question.choices or question.about.startswith(TICKET)):
+        # Two people are talking, so only a plain answer is one.
+        return not (_one_ticket(said, question) or says_only(NEVER_MIND, said))
     names_a_person = said.removeprefix("@") in message.mentions
     if names_a_person and (question.free_text or question.about == clarify.REQUEST):
         return False

@@ -28,6 +28,8 @@ def understand(
     if asked := _open_question(message):
         if not answers.is_aside(message, Question.model_validate(asked.question), earlier):
             return answers.resume(message, asked, read=read), asked
+        if message.on_behalf_of_id:  # It may be a new request to that person.
+            return None
         note = "It does not answer Relay's question, which stays open."
         return Understanding(model=NO_MODEL, intent=Intent.IGNORE, confidence=1, note=note), None
     if message.completes_id or message.on_behalf_of_id:

@@ -24,7 +24,9 @@ def settle(case: Case, decision: Decision, *, after: OpenQuestion | None) -> boo
     if waits or decision.outcome == Outcome.ACT:
         typed_taps.withdraw_corrected(case.message, follow_ups.conversation(case.message))
     if decision.outcome == Outcome.REFUSE:
-        replies.say(case.message, f"I can't do that. {plain(decision.reason)}")
+        # A guest or a customer who writes to a colleague must not be turned away in their name.
+        if not (case.message.on_behalf_of_id and decision.outsider):
+            replies.say(case.message, f"I can't do that. {plain(decision.reason)}")
     elif decision.route == Route.CLARIFY:
         clarify.ask(case, decision, after=after)
     elif waits and decision.route != Route.PLAN:

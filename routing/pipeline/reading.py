@@ -96,9 +96,9 @@ def unread(message: Message, turns: tuple[Turn, ...]) -> Understanding | None:
         return refusal(message, f"I read messages of up to {limit} characters. That one is longer.")
     if not message.pk:
         return None
+    if message.thread.muted and not message.addressed:
+        return refusal(message, "Relay was asked to leave this thread.")
     if not (message.addressed or message.on_behalf_of_id):
-        if message.thread.muted:
-            return refusal(message, "Relay was asked to leave this thread.")
         if not any(turn.author == RELAY for turn in turns):
             return refusal(message, "Relay has not spoken in this thread.")
     elif _too_many(message):

@@ -23,6 +23,10 @@ USE_THE_CARD = (
     "Words do not approve or reject anything. Use the buttons on the request's card in Slack,"
     " or Relay's queue."
 )
+NOTHING_WAITS = (
+    "Your last request here is not waiting, so I cancelled nothing. An earlier one that waits, or a"
+    " run that is under way, has a Cancel button."
+)
 _TAKEN = {"approve": "Confirmed.", "cancel": "Cancelled.", "ask_again": ""}
 
 _CONFIRM = r"confirm(?:ed)?(?: it| that| this)?"
@@ -49,6 +53,11 @@ def press(case: Case) -> None:
     if text := told or _TAKEN[action]:
         replies.say(message, plain(text))
     Message.objects.filter(pk=message.pk).update(handled=True)
+
+
+@keywords.on("cancel")
+def nothing_to_cancel(case: Case) -> None:
+    replies.say(case.message, NOTHING_WAITS)
 
 
 def withdraw_corrected(message: Message, conversation: QuerySet[Message]) -> None:

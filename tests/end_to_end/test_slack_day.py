@@ -9,8 +9,12 @@ from tests.fakes.server import Fault
 from tests.fakes.slack import ANA, BEN, CY, DEV, GUEST, OTHER_BOT, FakeSlack
 from tests.support.relay import Relay, wait_for
 
-MAKE_BEN_APPROVER = f"""
+# In one process, as each start takes seconds.
+SET_UP = f"""
+from django.core.management import call_command
 from routing.workspaces.slack_directory import Directory
+call_command("sample")
+call_command("connect", "slack", "--workspace", "sample")
 ben = Directory(Connection.objects.get(service="slack")).look_up("{BEN}").person
 Person.objects.filter(pk=ben.pk).update(is_approver=True)
 """
@@ -207,9 +211,7 @@ def test_a_scripted_day_gives_exactly_the_expected_replies(tmp_path, transport):
     with FakeSlack(rate_limits=False) as slack:
         environment = slack.socket_env if transport == "socket" else slack.env
         with Relay(tmp_path, **environment) as relay:
-            relay.run("sample")
-            relay.run("connect", "slack", "--workspace", "sample")
-            relay.python(MAKE_BEN_APPROVER)
+            relay.python(SET_UP)
             relay.serve()
             if transport == "events":
                 slack.hook = f"{relay.url}/hooks/sample/slack"
@@ -226,5 +228,6 @@ def test_a_scripted_day_gives_exactly_the_expected_replies(tmp_path, transport):
 
             assert day.messages >= 60
             assert [post.only_for for post in slack.ephemerals] == [BEN, GUEST, CY, BEN]
-            assert len(slack.posts) - day.accounted == len(slack.dms(BEN)) == 5
+            assert (len(slack.dms(BEN)), len(slack.dms(CY))) == (5, 1)  # Cards, and the rejection.
+            assert len(slack.posts) - day.accounted == 6
             assert '"level": "error"' not in relay.output

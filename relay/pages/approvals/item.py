@@ -83,6 +83,11 @@ class Item:
         return rights.may_reject(self.approval, self.viewer)
 
     @property
+    def may_reject(self) -> bool:
+        """Someone who only has their own request to confirm cancels it instead."""
+        return self.may_mend and self.approval.decision.outcome != Outcome.CONFIRM
+
+    @property
     def may_revise(self) -> bool:
         return plan.can_ask_for_changes(self.approval, self.viewer)
 

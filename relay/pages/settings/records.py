@@ -1,6 +1,7 @@
 """What people changed, and the work that needs a person's eye."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import messages
@@ -55,10 +56,25 @@ def _title(event: AuditEvent) -> str:
 def _changes(event: AuditEvent) -> list[tuple[str, list[str]]]:
     """Each setting with its value before and after. A secret has neither."""
     return [
-        (name, [] if change == "changed" else list(map(_worded, change)))
-        for name, change in event.changes.items()
+        (name.replace("_", " "), [] if change == "changed" else list(map(_worded, change)))
+        for name, change in _flattened(event.changes)
         if change == "changed" or any(change) or None not in change
     ]
+
+
+def _flattened(changes: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """A setting that holds several, such as a connection's, is shown by those that differ."""
+    for name, change in changes.items():
+        if (
+            change != "changed"
+            and all(isinstance(side or {}, dict) for side in change)
+            and any(change)
+        ):
+            old, new = (side or {} for side in change)
+            parts = ((part, [old.get(part), new.get(part)]) for part in old | new)
+            yield from ((part, pair) for part, pair in parts if pair[0] != pair[1])
+        else:
+            yield name, change
 
 
 def _worded(value: Any) -> str:

@@ -2,6 +2,7 @@
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Q
 
 from integrations.chat import Card, code, link, plain
 from routing.conversations import replies
@@ -9,7 +10,7 @@ from routing.conversations.slack import direct_conversation, find_connection
 from routing.handlers import keywords
 from routing.handlers.case import Case
 from routing.jobs import effects
-from routing.models import Channel, Source
+from routing.models import Approval, Channel, Job, Source
 from routing.workspaces import onetime
 
 
@@ -20,7 +21,13 @@ from routing.workspaces import onetime
 def mute(case: Case) -> None:
     case.thread.muted = True
     case.thread.save(update_fields=["muted"])
-    replies.say(case.message, "I'll stay out of this thread until someone mentions me.")
+    text = "I'll stay out of this thread until someone mentions me."
+    earlier = case.thread.messages.exclude(pk=case.message.pk)
+    waiting = Q(decision__approvals__state=Approval.State.PENDING)
+    under_way = Q(jobs__state__in=[Job.State.WAITING, Job.State.RUNNING])
+    if earlier.filter(waiting | under_way).exists():
+        text += " What is already waiting or under way goes on. To end it, tap Cancel on its card."
+    replies.say(case.message, text)
 
 
 @keywords.on("login", "log in", "log me in", "signin", "sign in", "sign me in")

@@ -37,6 +37,16 @@ def test_watch_only_silences_relay_and_is_logged_with_before_and_after(admin, ch
     assert "Chen ·" in history and "<del>live</del> → <ins>watch</ins>" in history
 
 
+def test_history_shows_only_the_parts_of_a_connection_that_changed(admin, workspace):
+    for team in "Acme", "Apex":
+        config = {"team_name": team, "url": "https://x.test"}
+        clients.store(workspace, "slack", actor=None, secrets={}, config=config)
+
+    rows = admin.get(f"{SETTINGS}history/").context["rows"]
+
+    assert rows[0][2] == [("team name", ["Acme", "Apex"])]
+
+
 def test_a_refused_or_unchanged_form_stores_and_logs_nothing(admin, workspace):
     assert "required" in admin.post(SETTINGS, {"name": " ", "mode": "paused"}).text
     admin.post(SETTINGS, {"name": "Acme", "mode": "live"})

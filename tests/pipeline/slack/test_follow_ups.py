@@ -44,6 +44,8 @@ def test_only_the_author_can_cancel_in_words(slack, approver, words):
 
     assert states() == ["pending", "withdrawn"]
     assert slack.replies(own)[-1].text == "Cancelled."
+    slack.say("@Relay cancel", thread=own)
+    assert "cancelled nothing" in slack.replies(own)[-1].text
 
 
 @pytest.mark.parametrize("words", ["@Relay approve", "@Relay yes", "@Relay reject it"])

@@ -156,3 +156,41 @@ def test_relay_stops_listening_for_someone_who_is_made_a_guest(slack, connect):
     slack.say("show ENG-4", user=BEN, channel=slack.dm(ANA, BEN))
 
     assert slack.posts == []
+
+
+def test_whoever_asked_can_cancel_in_the_thread(slack, connect):
+    connect(ANA, channels=[DEV])
+    ask = slack.say("@Ana close ENG-4", user=BEN)
+
+    slack.click(slack.replies(ask)[0], "Cancel", user=BEN)
+
+    assert Approval.objects.get().state == "withdrawn"
+
+
+def test_chat_after_relays_question_gets_no_reply_in_a_persons_name(slack, connect):
+    connect(ANA, dms=True)
+    ask = slack.say("can you close that ticket?", user=BEN, channel=slack.dm(ANA, BEN))
+
+    slack.say("lol sorry, lunch first?", user=BEN, thread=ask)
+    slack.say("it's ENG-4", user=BEN, thread=ask)
+
+    question, card = slack.replies(ask)
+    assert "Which ticket" in question.text and "ENG-4" in card.text
+
+
+def test_stop_also_silences_an_own_connection_in_that_thread(slack, connect):
+    connect(ANA, channels=[DEV])
+    ask = slack.say("@Ana close ENG-4", user=BEN)
+
+    slack.say("Relay, stop", thread=ask)
+    slack.say("@Ana show ENG-5", user=BEN, thread=ask)
+
+    assert "To end it, tap Cancel" in slack.replies(ask)[-1].text
+
+
+def test_an_outsider_is_refused_in_the_log_and_not_in_a_persons_name(slack, connect):
+    connect(ANA, dms=True)
+
+    slack.say("show ENG-4", user=GUEST, channel=slack.dm(ANA, GUEST))
+
+    assert (slack.posts, Message.objects.get().decision.guard) == ([], "outsider")
