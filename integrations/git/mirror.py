@@ -35,6 +35,11 @@ class Mirror:
         return self._stamp.exists()
 
     @property
+    def fetched_at(self) -> float:
+        """When the last fetch ended, in seconds since the epoch; 0 if none has."""
+        return self._stamp.stat().st_mtime if self.is_fetched else 0
+
+    @property
     def default_branch(self) -> str:
         return text(self._git("symbolic-ref", "HEAD")).removeprefix("refs/heads/")
 
@@ -58,6 +63,11 @@ class Mirror:
         """The id of the commit that a branch, tag or abbreviated id names."""
         if not REVISION.fullmatch(revision) or ".." in revision:
             return None
+        # Git would read "refs/heads/x-g1a2b3c4" as a description of the commit 1a2b3c4.
+        if revision.startswith("refs/"):
+            names = self._git("for-each-ref", "--format=%(refname)", revision)
+            if revision not in text(names).split("\n"):
+                return None
         found = self._git(
             "rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}", accept=(0, 1)
         )

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from integrations.errors import NotFound, Permanent
 from integrations.git import secrecy
 from integrations.git.command import Git, text
+from integrations.process import scratch_folder
 
 MAX_FILE_BYTES = 2 * 2**20
 MAX_LINE_CHARACTERS = 400
@@ -92,7 +92,7 @@ class Snapshot:
             return []
         places = [f":(literal){clean_path(under)}", *(f":(exclude){glob}" for glob in skip)]
         found = self._grep(["-n", "-i"], [*wanted, *secrecy.KEY_MARKERS], places)
-        hits = [Hit(path, int(line), raw) for path, line, raw in GREP_LINE.findall(found)]
+        hits = [Hit(row[1], int(row[2]), row[3]) for row in GREP_LINE.finditer(found)]
         marked = {
             hit.path for hit in hits if "-----" in hit.raw and _holds(hit, secrecy.KEY_MARKERS)
         }
@@ -164,7 +164,7 @@ class Snapshot:
     @contextmanager
     def index(self) -> Iterator[dict[str, str]]:
         """The environment that gives git a throw-away index holding these files."""
-        with TemporaryDirectory(prefix="relay-index-") as folder:
+        with scratch_folder() as folder:
             environment = {"GIT_INDEX_FILE": f"{folder}/index"}
             self.git("read-tree", self.id, environment=environment)
             yield environment

@@ -22,9 +22,10 @@ def spans_repos(case: Case) -> bool:
 
 
 def respond(case: Case) -> None:
-    fetched = all(repos.mirror(repo).is_fetched for repo in builtin.repos_meant(case))
+    meant = builtin.repos_meant(case)
+    fetched = all(repos.mirror(repo).is_fetched for repo in meant)
     if fetched and not claude.is_connected(case.workspace):
-        _say(case, builtin.answer(case))
+        _say(case, builtin.answer(case, meant))
     elif not case.message.replies.filter(name__in=["reply", "looking"]).exists():
         _begin(case)
 
@@ -51,12 +52,13 @@ def respond_slowly(job: Job) -> None:
 
 
 def _best_answer(case: Case) -> str:
-    if not claude.is_connected(case.workspace):
-        return builtin.answer(case)
+    apology = ""
     try:
-        return with_claude.answer(case)
+        if claude.is_connected(case.workspace):
+            return with_claude.answer(case)
     except ServiceError as error:
-        return f"{plain(str(error))} This is what I found without it.\n\n{builtin.answer(case)}"
+        apology = f"{plain(str(error))} This is what I found without it.\n\n"
+    return apology + builtin.answer(case, builtin.repos_meant(case))
 
 
 def _say(case: Case, text: str) -> None:

@@ -1,6 +1,7 @@
 """Answers that need no model: matches from the code, and facts from git, trackers and Relay."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 
 from integrations.chat import code, code_block, plain
@@ -33,8 +34,8 @@ def repos_meant(case: Case) -> list[Repo]:
     return every if len(every) <= MOST_REPOS else []
 
 
-def answer(case: Case) -> str:
-    topic, repos = topics.of(case.text), repos_meant(case)
+def answer(case: Case, repos: list[Repo]) -> str:
+    topic = topics.of(case.text)
     if about_tickets := _named_tickets(case, topic, repos):
         return about_tickets
     match topic:
@@ -74,10 +75,11 @@ def _named_tickets(case: Case, topic: Topic, repos: list[Repo]) -> str:
         return f"I can't find {plain(missing)} in any tracker that I may use." if missing else ""
 
     def commits(repo: Repo) -> str:
-        view = View.best_available(repo)
-        return _joined(history.mentioning(view, key) for key in keys)
+        with suppress(ServiceError):  # An empty repo is no news to someone asking about a ticket.
+            return _joined(history.mentioning(repo, key) for key in keys)
+        return ""
 
-    return _joined([found, _each(repos, commits)])
+    return _joined([found, *map(commits, repos)])
 
 
 def _changes(case: Case, repos: list[Repo]) -> str:

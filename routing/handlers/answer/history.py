@@ -1,15 +1,22 @@
 """What changed in a repo: in a period, in a file, or by a person."""
 
 import re
+from functools import lru_cache
+from pathlib import Path
 
 from integrations.chat import code, plain
-from integrations.git import Commit
+from integrations.git import Commit, Snapshot
+from integrations.git.command import Git
+from integrations.tracker import TICKET_KEY
 from routing.handlers.answer.periods import Period
 from routing.handlers.answer.status import ago
 from routing.handlers.case import Case
-from routing.handlers.codebase.view import View
+from routing.handlers.codebase.view import View, cite_commit
+from routing.models import Repo
+from routing.workspaces import repos
 
 MOST_COMMITS = 10
+COMMITS_INDEXED = 2000
 
 
 def changes(case: Case, view: View, period: Period | None) -> str:
@@ -29,22 +36,35 @@ def changes(case: Case, view: View, period: Period | None) -> str:
     else:
         commits = view.snapshot.log(path=path, author=author, limit=1)
         heading = f"No commits {scope}.{' The latest:' if commits else ''}"
-    lines = [_line(view, commit) for commit in commits[:MOST_COMMITS]]
+    lines = [_line(view.repo, commit) for commit in commits[:MOST_COMMITS]]
     more = ["- and earlier ones"] if period and commits[MOST_COMMITS:] else []
     return "\n".join([heading, *lines, *more])
 
 
-def mentioning(view: View, ticket: str) -> str:
-    exactly = re.compile(rf"\b{re.escape(ticket)}\b", re.IGNORECASE)  # ENG-1 is not ENG-12.
-    commits = view.snapshot.log(mentioning=ticket, limit=100)
-    lines = [_line(view, commit) for commit in commits if exactly.search(commit.subject)]
-    heading = f"**Commits in {code(view.repo.name)} that mention {plain(ticket)}**"
-    return "\n".join([heading, *lines[:MOST_COMMITS]]) if lines else ""
+def mentioning(repo: Repo, ticket: str) -> str:
+    """From the mirror as it stands, so that a question about a ticket waits for no fetch."""
+    mirror = repos.mirror(repo)
+    if not mirror.is_fetched:
+        return ""
+    commits = _by_ticket(mirror.directory, mirror.fetched_at).get(ticket.upper(), [])
+    lines = [_line(repo, commit) for commit in commits[:MOST_COMMITS]]
+    heading = f"**Commits in {code(repo.name)} that mention {plain(ticket)}**"
+    return "\n".join([heading, *lines]) if lines else ""
 
 
-def _line(view: View, commit: Commit) -> str:
+@lru_cache(maxsize=32)
+def _by_ticket(directory: Path, fetched_at: float) -> dict[str, list[Commit]]:
+    """`fetched_at` only makes each fetch a new entry."""
+    found: dict[str, list[Commit]] = {}
+    for commit in Snapshot(Git(directory), "HEAD").log(limit=COMMITS_INDEXED):
+        for ticket in set(TICKET_KEY.findall(commit.subject.upper())):
+            found.setdefault(ticket, []).append(commit)
+    return found
+
+
+def _line(repo: Repo, commit: Commit) -> str:
     who_and_when = f"{plain(commit.author)}, {ago(commit.at)}"
-    return f"- {view.cite_commit(commit.id)} {plain(commit.subject[:200])} ({who_and_when})"
+    return f"- {cite_commit(repo, commit.id)} {plain(commit.subject[:200])} ({who_and_when})"
 
 
 def _path_named(text: str, view: View) -> str:

@@ -1,5 +1,6 @@
 """A repo at one commit, and how to point people at places in it."""
 
+import time
 from dataclasses import dataclass, replace
 from typing import Self
 from urllib.parse import quote
@@ -15,6 +16,7 @@ from routing.models import Repo
 from routing.workspaces import github, repos
 
 PATIENCE_SECONDS = 5  # For a fetch, where an earlier one can stand in.
+FRESH_SECONDS = 2  # A burst of questions costs the repo's server one fetch.
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,10 @@ class View:
         mirror = repos.mirror(repo)
         if not mirror.is_fetched:
             return cls.fresh(repo)
+        just_fetched = time.time() - mirror.fetched_at < FRESH_SECONDS
         try:
-            repos.fresh_mirror(repo, timeout=PATIENCE_SECONDS)
+            if repo.url.startswith("/") or not just_fetched:
+                repos.fresh_mirror(repo, timeout=PATIENCE_SECONDS)
         except ServiceError as error:
             return cls(repo, mirror, mirror.at(), stale=str(error))
         return cls(repo, mirror, mirror.at())
@@ -59,15 +63,20 @@ class View:
             label, anchor = f"{path}:{first}", f"#L{first}"
         if last:
             label, anchor = f"{label}-{last}", f"{anchor}-L{last}"
-        return self._link(label, f"blob/{self.snapshot.id}/{quote(path)}{anchor}")
+        return _link(self.repo, label, f"blob/{self.snapshot.id}/{quote(path)}{anchor}")
 
     def cite_commit(self, commit: str) -> str:
-        return self._link(commit[:7], f"commit/{commit}")
+        return cite_commit(self.repo, commit)
 
-    def _link(self, label: str, page: str) -> str:
-        if not self.repo.github:
-            return code(label)
-        return link(label, f"{web_url_of(settings.GITHUB_API_URL)}/{self.repo.github}/{page}")
+
+def cite_commit(repo: Repo, commit: str) -> str:
+    return _link(repo, commit[:7], f"commit/{commit}")
+
+
+def _link(repo: Repo, label: str, page: str) -> str:
+    if not repo.github:
+        return code(label)
+    return link(label, f"{web_url_of(settings.GITHUB_API_URL)}/{repo.github}/{page}")
 
 
 def github_of(repo: Repo) -> GitHub:

@@ -4,7 +4,6 @@ import re
 import shlex
 from datetime import datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from django.conf import settings
 from pydantic import Field
@@ -14,7 +13,7 @@ from integrations.claude import Tool, ToolLoop
 from integrations.errors import Permanent, Retryable
 from integrations.git import Snapshot, WorkTree
 from integrations.operations import Value
-from integrations.process import Ending, Result, last_lines, sandbox
+from integrations.process import Ending, Result, last_lines, sandbox, scratch_folder
 from routing.handlers.case import Case
 from routing.handlers.codebase import loops, pulls
 from routing.handlers.codebase.tools import CodeTools
@@ -149,11 +148,11 @@ def _check_and_fix(
 
 
 def _check(repo: Repo, files: Snapshot) -> Result:
-    with TemporaryDirectory(prefix="relay-check-") as folder:
-        files.export(Path(folder))
+    with scratch_folder() as folder:
+        files.export(folder)
         result = sandbox.run(
             repo.check_command,
-            source=Path(folder),
+            source=folder,
             dependencies=list(map(Path, repo.check_dependencies)),
             hidden=[settings.RELAY_HOME],
             timeout=CHECK_SECONDS,

@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from routing.models import Message
+from routing.workspaces import repos
 from tests.support.chat import Chat
 from tests.support.repos import Origin
 
@@ -86,6 +87,7 @@ def test_only_a_person_who_is_to_be_told_is_notified(ask, chat, repo, bo, chen):
 def test_a_ticket_comes_with_its_own_commits(ask, repo, origin, tracker):
     origin.commit({"a.py": ""}, message="Work on ENG-1")
     origin.commit({"b.py": ""}, message="Work on ENG-12")
+    repos.fresh_mirror(repo)
     answer = ask("what’s the status of eng-1?")
     assert all(part in answer for part in ("ENG-1 “", "sample tracker", "Work on ENG-1 "))
     assert "ENG-12" not in answer

@@ -38,6 +38,12 @@ def test_a_refresh_follows_new_commits_deleted_branches_and_a_renamed_default(or
     assert mirror.find("side") is None
 
 
+def test_a_branch_is_found_only_by_its_exact_name(mirror, snapshot_of):
+    commit = snapshot_of({"a.txt": "one"}).id
+    assert mirror.find("refs/heads/main") == commit
+    assert mirror.find(f"refs/heads/x-g{commit[:7]}") is None
+
+
 def test_an_empty_repo_says_so_and_works_once_it_has_a_commit(origin, mirror):
     mirror.refresh()
     with pytest.raises(NotFound, match="no commits"):
