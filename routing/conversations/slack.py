@@ -5,6 +5,7 @@ from functools import partial
 
 from django.conf import settings
 from django.core.cache import cache
+from django.db.models import Q
 
 from integrations.chat import Card, Conversation
 from integrations.errors import NotFound, Permanent
@@ -54,6 +55,11 @@ def find_connection(workspace_id: int, *, owner_id: int | None = None) -> Connec
         workspace=workspace_id, service=Service.SLACK, owner=owner_id
     )
     return next(iter(found), None)
+
+
+def copies_of(ts: str) -> Q:
+    """The stored messages for one in Slack. An edit that makes it a request stores it again."""
+    return Q(external_id=ts) | Q(external_id__startswith=f"{ts}:")
 
 
 def direct_conversation(connection: Connection, user: str) -> SlackConversation:

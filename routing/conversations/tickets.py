@@ -11,8 +11,7 @@ from routing.conversations.delivery import outlet
 from routing.models import Reply, Source
 
 # A comment has no buttons, so a request's author types these instead.
-TYPED_BUTTONS = ("Confirm", "Cancel", "Ask again")
-TYPED = (*TYPED_BUTTONS, "Undo")  # "Undo" can be typed anywhere.
+TYPED = ("Confirm", "Cancel", "Ask again", "Undo")
 
 
 @dataclass(frozen=True)

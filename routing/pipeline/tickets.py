@@ -4,25 +4,20 @@ from contextlib import suppress
 from datetime import timedelta
 from uuid import UUID
 
-from django.db import transaction
 from django.utils import timezone
 
-from integrations.chat import plain
 from integrations.errors import NotFound, Permanent
 from integrations.tracker import CommentEvent, Member, Ticket
 from routing import approvals, jobs
-from routing.conversations import buttons, inbox, replies
-from routing.conversations.text import calls_relay, clean, without_call
-from routing.conversations.tickets import TYPED_BUTTONS, message_id
+from routing.conversations import inbox
+from routing.conversations.text import calls_relay, clean
+from routing.conversations.tickets import message_id
 from routing.models import (
     Channel,
     Connection,
     Identity,
     Job,
-    Message,
-    Mode,
     OpenQuestion,
-    Reply,
     Thread,
     thread_key,
 )
@@ -88,8 +83,7 @@ def handle(job: Job) -> None:
         outsider=member is None or member.guest or not author.is_active,
         late=bool(event.created and timezone.now() - event.created > LATE),
     )
-    if message.handled or not _press_typed_button(message):
-        decide.process(message, job=job)
+    decide.process(message, job=job)
 
 
 def _is_addressed(event: CommentEvent) -> bool:
@@ -150,23 +144,3 @@ def _thread(connection: Connection, ticket: Ticket) -> Thread:
         external_id=ticket.id, defaults={"workspace": connection.workspace, "ticket": ticket.key}
     )
     return thread
-
-
-@transaction.atomic
-def _press_typed_button(message: Message) -> bool:
-    """Take "@Relay confirm" as a tap on the newest such button that its author was offered."""
-    label = without_call(message.text).capitalize()
-    if label not in TYPED_BUTTONS or not message.addressed or message.mode is not Mode.LIVE:
-        return False
-    offers = Reply.objects.filter(
-        message__thread=message.thread, message__author=message.author, recipient=None
-    )
-    for offered in offers.order_by("-pk").values_list("buttons", flat=True):
-        for button in offered:
-            if button["label"] == label:
-                action, value = button["action"], button["value"]
-                if told := buttons.press(message.author, action, value, outsider=message.outsider):
-                    replies.say(message, plain(told))
-                Message.objects.filter(pk=message.pk).update(handled=True)
-                return True
-    return False

@@ -24,10 +24,10 @@ USE_THE_CARD = (
     " or Relay's queue."
 )
 NOTHING_WAITS = (
-    "Your last request here is not waiting, so I cancelled nothing. An earlier one that waits, or a"
-    " run that is under way, has a Cancel button."
+    "No request of yours is waiting here, so I cancelled nothing. A run that is under way has a"
+    " Cancel button."
 )
-_TAKEN = {"approve": "Confirmed.", "cancel": "Cancelled.", "ask_again": ""}
+_TAKEN = {"approve": "Confirmed", "cancel": "Cancelled"}
 
 _CONFIRM = r"confirm(?:ed)?(?: it| that| this)?"
 _DECIDE = r"(?:approved?|reject(?:ed)?)(?: it| that| this)?|lgtm"
@@ -40,7 +40,8 @@ def recognise(message: Message, conversation: QuerySet[Message]) -> Understandin
     if tap is None:
         return None
     message.addressed, message.answers = True, {TAP: tap}
-    return Understanding(model=keywords.MODEL, intent=Intent.QUESTION, confidence=1)
+    note = "The words stand for a tap on an earlier request's card, whose decision shows the rest."
+    return Understanding(model=keywords.MODEL, intent=Intent.QUESTION, confidence=1, note=note)
 
 
 @transaction.atomic
@@ -50,8 +51,10 @@ def press(case: Case) -> None:
     told = USE_THE_CARD
     if action:
         told = buttons.press(case.author, action, value, outsider=message.outsider)
-    if text := told or _TAKEN[action]:
-        replies.say(message, plain(text))
+    if not told and action in _TAKEN:
+        told = f"{_TAKEN[action]}: {case.workspace.approvals.get(pk=value).title}"
+    if told:
+        replies.say(message, plain(told))
     Message.objects.filter(pk=message.pk).update(handled=True)
 
 
@@ -83,6 +86,8 @@ def _tap(message: Message, conversation: QuerySet[Message]) -> str | None:
 
     if "?" in message.text:
         return None
+    if said.casefold() == "cancel":
+        return _button("cancel", own)
     if says_only(NEVER_MIND, said):
         last = _last_answered(conversation.filter(author=message.author_id))
         return _button("cancel", own.filter(decision__message=last))

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from routing.conversations.slack import copies_of
 from routing.models import Decision, Job, Service, Source, Workspace, thread_key
 
 _LINK = re.compile(
@@ -47,11 +48,10 @@ def trace(workspace: Workspace, link: Link) -> Decision | NoDecision:
     channel = workspace.channels.filter(source=Source.SLACK, external_id=link.channel).first()
     threads = workspace.threads.filter(channel=channel) if channel else workspace.threads.none()
     thread = threads.filter(external_id=link.root_ts).first()
-    # An edit that first addresses a message to Relay stores it again. A link to a reply can have
-    # lost its thread_ts, so with no such thread the whole channel is looked through.
+    # A link to a reply can have lost its thread_ts, so with no such thread the whole channel is
+    # looked through.
     copies = workspace.messages.filter(
-        thread__in=[thread] if thread else threads,
-        external_id__in=[link.ts, f"{link.ts}:edited"],
+        copies_of(link.ts), thread__in=[thread] if thread else threads
     )
     message = copies.select_related("decision", "thread").order_by("pk").last()
     if decision := getattr(message, "decision", None):

@@ -61,3 +61,12 @@ def test_a_message_that_waits_or_was_set_aside_says_so(slack, workspace, setting
 
 def test_with_no_slack_connection_that_is_the_reason(workspace):
     assert "not connected to Slack" in trace(workspace, Link("C12", ROOT, ROOT)).why
+
+
+def test_a_link_to_an_edited_message_leads_to_its_latest_decision(slack, why):  # noqa: F811
+    thread = slack.say("@Relay help")
+    aside = slack.say("@Ben help", thread=thread)
+
+    slack.edit(aside, "@Relay help")
+
+    assert why(aside, thread=thread).route == "answer"

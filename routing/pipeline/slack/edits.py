@@ -3,12 +3,12 @@
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Q
 from django.utils import timezone
 
 from integrations.slack import types as slack
 from integrations.slack.events import Deleted
 from routing import approvals, jobs
+from routing.conversations.slack import copies_of
 from routing.models import Job, Message, Thread
 from routing.pipeline.slack import arrival, intake
 from routing.router import Outcome, Route
@@ -20,8 +20,7 @@ def versions(thread: Thread | None, ts: str) -> list[Message]:
     """The stored copies of a Slack message, oldest first. Each has its own decision, or none."""
     if thread is None:
         return []
-    copies = Q(external_id=ts) | Q(external_id__startswith=f"{ts}:")
-    return list(thread.messages.filter(copies).order_by("pk"))
+    return list(thread.messages.filter(copies_of(ts)).order_by("pk"))
 
 
 def was_deleted(job: Job, said: slack.Message) -> bool:

@@ -43,7 +43,7 @@ def test_only_the_author_can_cancel_in_words(slack, approver, words):
     slack.say(words, thread=own)
 
     assert states() == ["pending", "withdrawn"]
-    assert slack.replies(own)[-1].text == "Cancelled."
+    assert slack.replies(own)[-1].text.startswith("Cancelled: Delete ENG-5")
     slack.say("@Relay cancel", thread=own)
     assert "cancelled nothing" in slack.replies(own)[-1].text
 
