@@ -64,9 +64,9 @@ def opening(case: Case, **more: Any) -> str:
     facts = {
         "now": now_for(case).isoformat(timespec="minutes"),
         "thread_so_far": thread,
-        **more,
         "author": case.author.name,
         "request": case.text,
+        **more,
     }
     return json.dumps({name: value for name, value in facts.items() if value}, ensure_ascii=False)
 

@@ -19,13 +19,13 @@ FILLER = frozenset(
         come comes could currently declared defined definition did didn do does doesn doing don
         done each exactly explain file files find fix for from function functions get gets give go
         goes going had handle handled handles happen happens has have hello help here hey hi how if
-        implement implementation implemented in into is isn it its just kept know let like live
-        lives located logic look make many may me mean means method much must my need needs no not
-        now of on one or our out over place please pls point put question quick really relay remind
-        repo repository right say see set should show shown so some someone something somewhere
-        still such sure tell than thanks that the their them then there these they thing think this
-        those to too under up us use used uses using very want was way we were what whats when
-        where wheres whether which while who why will with won work works would you your
+        implement implementation implemented in instead into is isn it its just kept know let like
+        live lives located logic look make many may me mean means method much must my need needs no
+        not now of on one or our out over place please pls point put question quick really relay
+        remind repo repository right say see set should show shown so some someone something
+        somewhere still such sure tell than thanks that the their them then there these they thing
+        think this those to too under up us use used uses using very want was way we were what
+        whats when where wheres whether which while who why will with won work works would you your
         """,
     )
 )
@@ -38,7 +38,7 @@ ENDING = re.compile(r"(?:ations?|ions?|ing|ies|ied|ed|es|(?<![su])s|e|y)$")
 def of_request(case: Case, repos: Sequence[Repo], *more: str) -> dict[str, str]:
     """Leaves out the words that only say where to look or whom to tell."""
     names = [name for repo in repos for name in (repo.name, *repo.aliases)]
-    text = "\n".join([case.text[:MOST_CHARACTERS], *more])
+    text = "\n".join(part[:MOST_CHARACTERS] for part in (case.text, *more))
     for name in sorted(names, key=len, reverse=True):
         place = rf"\b(?:in|of|from|for|on) (?:the )?`?{re.escape(name)}(?![\w/-]|\.\w)`?"
         text = re.sub(place, " ", text, flags=re.IGNORECASE)

@@ -22,9 +22,9 @@ TITLE_CHARACTERS = 100
 
 def propose(task: Task, *, why: str) -> Proposal:
     case = task.case
-    title = _title(case.request.text)
+    title = _title(task.request)
     sections = [
-        f"**Request:** {_quoted(case.text)}",
+        f"**Request:** {_quoted(task.request)}",
         *(f"**Change asked for:** {_quoted(change)}" for change in task.changes_asked),
         *_where_to_look(task),
     ]
@@ -65,7 +65,7 @@ def _quoted(text: str) -> str:
 
 
 def _where_to_look(task: Task) -> list[str]:
-    wanted = terms.of_request(task.case, [task.repo], *task.changes_asked)
+    wanted = terms.of_request(task.case, [task.repo], task.request, *task.changes_asked)
     try:
         view = View.best_available(task.repo)
         found = ranking.rank(view.snapshot, wanted, limit=MOST_FILES)

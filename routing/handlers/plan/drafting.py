@@ -5,6 +5,7 @@ from integrations.errors import Retryable, ServiceError
 from routing import approvals, jobs
 from routing.approvals import Proposal
 from routing.conversations import replies
+from routing.conversations.text import without_call
 from routing.handlers.case import Case
 from routing.handlers.plan import brief, planning, review, revising
 from routing.handlers.plan.task import Task
@@ -45,15 +46,23 @@ def write_draft(job: Job) -> None:
 def _task(case: Case, replaced: Approval | None) -> Task:
     if case.repo is None:
         raise CannotPlan("That repo has been removed from Relay.")
-    if replaced is None:
-        return Task(case, case.repo)
-    earlier = stored_work.validate_python(replaced.payload)
+    original, moved = case, revising.moved_from(case)
+    earlier = replaced or moved
+    changes = stored_work.validate_python(earlier.payload).changes_asked if earlier else ()
+    while moved:
+        original = Case.of(moved.decision.message)
+        moved = revising.moved_from(original)
+    if replaced:
+        changes += (replaced.reason.removeprefix(revising.ASKED),)
+    elif earlier:
+        changes += (without_call(case.text),)
     return Task(
         case,
         case.repo,
-        changes_asked=(*earlier.changes_asked, replaced.reason.removeprefix(revising.ASKED)),
-        earlier_version=replaced.details,
-        since=replaced.decided_at,
+        request=original.text,
+        changes_asked=changes,
+        earlier_version=replaced.details if replaced else "",
+        since=replaced.decided_at if replaced else None,
     )
 
 
@@ -62,7 +71,7 @@ def _propose(task: Task, *, last_try: bool) -> Proposal:
     if not claude.is_connected(case.workspace):
         return brief.propose(task, why="Claude is not connected.")
     try:
-        if review.is_asked_for(case.text):
+        if review.is_asked_for(task.request):
             return review.propose(task)
         reading = f"I'm reading {code(task.repo.name)} to write a plan."
         replies.say(case.message, reading, name="reading")

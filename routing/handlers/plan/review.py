@@ -97,7 +97,7 @@ def _pull_meant(task: Task) -> Pull:
     repo, case = task.repo, task.case
     try:
         client = github_of(repo)
-        number = pulls.number_in(case.text, repo)
+        number = pulls.number_in(task.request, repo)
         branch = "" if number else task.own_branch
         if branch and (own := client.find_pull(repo.github, head=branch)):
             return own

@@ -27,6 +27,11 @@ AMENDING = re.compile(
     r"|\b(?:instead|as well|(?:the|this|your) plan)\b|\btoo\Z",
     re.IGNORECASE,
 )
+MOVING = re.compile(
+    r"\b(?:it|that|this) (?:in|on|to|for) .{1,60} instead\b|\bI meant\b|\bwrong repo\b"
+    r"|\A(?:actually|no|sorry)\W+(?:(?:do|make|put) (?:it|that|this) )?(?:in|on|use) ",
+    re.IGNORECASE,
+)
 
 
 def job_key(message: Message) -> str:
@@ -81,6 +86,10 @@ def amend(case: Case) -> bool:
         return False
     outright = OUTRIGHT.match(said)
     same_repo = waiting.decision.repo == case.match.repo
+    if not same_repo and MOVING.search(said) and waiting.decision.author_id == case.author.pk:
+        if not moved_from(case):
+            approvals.withdraw(waiting, actor=case.author, reason=_moved(case))
+        return False  # The new plan belongs to this message, which names its repo.
     implied = same_repo and AMENDING.search(said) and can_ask_for_changes(waiting, case.author)
     if not (outright or implied):
         return False
@@ -95,10 +104,25 @@ def amend(case: Case) -> bool:
     return True
 
 
+def moved_from(case: Case) -> Approval | None:
+    """The plan that this message withdrew, in order to have it made in another repo."""
+    if not MOVING.search(without_call(case.text)):
+        return None
+    earlier = _plans_before(case.message).filter(decided_at__gte=case.message.decision.created_at)
+    return earlier.filter(reason=_moved(case)).last()
+
+
+def _moved(case: Case) -> str:
+    return f"It was asked for in {case.match.repo} instead."
+
+
 def _waiting(message: Message) -> QuerySet[Approval]:
+    return _plans_before(message).filter(state=Approval.State.PENDING)
+
+
+def _plans_before(message: Message) -> QuerySet[Approval]:
     return Approval.objects.filter(
         decision__message__thread=message.thread_id,
         decision__message__lt=message.pk,
         decision__route=Route.PLAN,
-        state=Approval.State.PENDING,
     ).order_by("pk")

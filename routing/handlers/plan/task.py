@@ -18,6 +18,7 @@ from routing.models import Effect, Repo
 class Task:
     case: Case
     repo: Repo
+    request: str  # An earlier message's, where the case only moves it to another repo.
     changes_asked: tuple[str, ...] = ()
     earlier_version: str = ""
     since: datetime | None = None  # When this version was asked for, if it is not the first.
@@ -49,6 +50,7 @@ class Task:
             repo=self.repo.name,
             **more,
             earlier_version=self.earlier_version,
+            request=self.request,
             changes_asked_for=self.changes_asked,
         )
 

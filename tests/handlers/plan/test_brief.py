@@ -23,6 +23,17 @@ def test_a_brief_says_what_it_is_and_is_filed_only_once_approved(
     assert origin.branches == ["main"]
 
 
+def test_a_request_can_be_moved_to_another_repo(request_change, repo, tracker):
+    repo.workspace.repos.create(name="web", url=repo.url)
+    request_change("add rate limiting to the api")
+    request_change("actually do it in web instead")
+    request_change("also log it")
+    *earlier, latest = Approval.objects.order_by("pk")
+    assert [approval.state for approval in earlier] == ["withdrawn", "withdrawn"]
+    assert latest.title == "Brief for web: Add rate limiting to the api"
+    assert latest.payload["changes_asked"] == ["actually do it in web instead", "also log it"]
+
+
 def test_with_nowhere_to_file_it_nobody_is_asked_to_approve(request_change, chat, repo):
     request_change("fix the session timeout")
     assert "I can't file it as a ticket" in chat.replies[-1]
