@@ -11,7 +11,7 @@ from django import forms
 from django.http import QueryDict
 
 from relay.pages.log.fields import DayField, FractionField, PickField
-from routing.models import Workspace
+from routing.models import Channel, Workspace
 from routing.reports import listing, search
 from routing.router import GUARDS, RULES, Intent, Outcome, Route
 
@@ -62,7 +62,9 @@ class FilterForm(forms.Form):
     def __init__(self, data: QueryDict, workspace: Workspace) -> None:
         super().__init__(data)
         people = _by_id(workspace.people.order_by("name").values_list("pk", "name"))
-        channels = workspace.channels.order_by("name").values_list("pk", "name", "external_id")
+        # DMs all have one name. They are found by person.
+        named = workspace.channels.exclude(kind__in=[Channel.Kind.DIRECT, Channel.Kind.GROUP])
+        channels = named.order_by("name").values_list("pk", "name", "external_id")
         self.labels = FIXED_CHOICES | {
             "person": people,
             "approver": people,

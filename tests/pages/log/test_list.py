@@ -100,6 +100,15 @@ def test_a_bad_filter_is_named_and_never_dropped_in_silence(decide, support, que
     assert exported.status_code == 400
 
 
+def test_the_channel_filter_offers_no_dms(workspace, support):
+    workspace.channels.create(source="slack", external_id="C1", name="#ops")
+    workspace.channels.create(source="slack", external_id="D1", name="a DM", kind="direct")
+
+    page = support.get(LOG).text
+
+    assert "#ops" in page and "a DM" not in page
+
+
 def test_people_s_text_stays_text(workspace, add_person, decide, support):
     channel = workspace.channels.create(source="slack", external_id="C1", name="<u>room")
     thread = workspace.threads.create(channel=channel)
