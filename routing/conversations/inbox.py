@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from routing import jobs
@@ -25,19 +25,19 @@ def store(
     With `handled=True` it is only context, and gets no decision.
     """
     private = thread.channel.kind != Channel.Kind.PUBLIC or bool(fields.get("on_behalf_of"))
-    message, _ = Message.objects.get_or_create(
-        thread=thread,
-        external_id=external_id,
-        defaults={
-            "workspace": thread.workspace,
-            "author": author,
-            "text": clean(text),
-            "sent_at": sent_at or timezone.now(),
-            **fields,
-            "private": private or fields.get("private", False),
-        },
-    )
-    return message
+    try:
+        with transaction.atomic():
+            return Message.objects.create(
+                workspace=thread.workspace,
+                thread=thread,
+                external_id=external_id,
+                author=author,
+                text=clean(text),
+                sent_at=sent_at or timezone.now(),
+                **fields | {"private": private or fields.get("private", False)},
+            )
+    except IntegrityError:
+        return thread.messages.get(external_id=external_id)
 
 
 @transaction.atomic

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from integrations.chat import Button
 from routing import jobs
 from routing.conversations.text import clean
 from routing.models import Message, Person, Reply, Source
+from routing.models.prepared import prepared
 
 
 @transaction.atomic(savepoint=False)
@@ -22,7 +23,7 @@ def say(
     mentions: Iterable[Person] = (),
 ) -> Reply:
     """Reply in the message's thread, in Markdown. Under a name used before, edit that post."""
-    said = {reply.name: reply for reply in Reply.objects.filter(message=message)}
+    said = {reply.name: reply for reply in _replies_to(message.pk)}
     reply = said.get(name) or Reply(
         workspace_id=message.workspace_id,
         name=name,
@@ -76,3 +77,8 @@ def _can_be_corrected(message: Message) -> bool:
     has_buttons = message.thread.channel.source in (Source.SLACK, Source.TRY)
     read_by_model = (message.understanding or {}).get("model") not in (None, "none", "keyword")
     return has_buttons and read_by_model and not (message.on_behalf_of_id or message.outsider)
+
+
+@prepared
+def _replies_to(message_id: int) -> QuerySet[Reply]:
+    return Reply.objects.filter(message=message_id)

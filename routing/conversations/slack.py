@@ -51,10 +51,7 @@ def mark_broken(connection: Connection, problem: str) -> None:
 
 
 def find_connection(workspace_id: int, *, owner_id: int | None = None) -> Connection | None:
-    found = Connection.objects.select_related("workspace").filter(
-        workspace=workspace_id, service=Service.SLACK, owner=owner_id
-    )
-    return next(iter(found), None)
+    return clients.by_ids(workspace_id, Service.SLACK, owner_id=owner_id)
 
 
 def copies_of(ts: str) -> Q:

@@ -1,18 +1,23 @@
 """A request as handlers see it, and what matching finds out about it."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Literal, Self
+
+from django.db.models import QuerySet
 
 from integrations.operations import Value
 from routing import jobs
 from routing.approvals import Proposal
 from routing.models import Message, Mode, Person, Reply, Repo, Thread, Workspace
+from routing.models.prepared import prepared
 from routing.understand.types import RELAY, Turn, Understanding
 
 CONTEXT_MESSAGES = 30
 ASKED = "asked: "  # Opens the key of an answer that was given in free words.
 PAUSE_SECONDS = 10
+END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
 
 
 class Choice(Value):
@@ -108,12 +113,9 @@ def clarifications(answers: dict[str, str]) -> tuple[tuple[str, str], ...]:
 
 def turns(message: Message) -> tuple[Turn, ...]:
     """What was said in the thread before this message, from Relay's own store."""
-    # What Relay stored only as context may have been fetched after the message itself.
-    before = Message.objects.filter(thread=message.thread_id, handled=True).exclude(pk=message.pk)
-    if message.handled:
-        before = before.filter(sent_at__lte=message.sent_at)
-    rows = before.order_by("-sent_at", "-pk").values_list("pk", "author", "author__name", "text")
-    earlier = list(rows[:CONTEXT_MESSAGES])[::-1]
+    # Until it is handled, all that was handled came before it, whatever the clocks say.
+    until = message.sent_at if message.handled else END_OF_TIME
+    earlier = _latest(message.thread_id, message.pk, until)[::-1]
     if not earlier:
         return ()
     said = {pk: [Turn(_told_apart(by, name, message), text)] for pk, by, name, text in earlier}
@@ -128,3 +130,12 @@ def _told_apart(person_id: int, name: str, message: Message) -> str:
     if person_id != message.author_id and name == message.author.name:
         return f"{name} (another person)"
     return f"{name} (a person)" if name == RELAY else name
+
+
+@prepared
+def _latest(
+    thread_id: int, other_than: int, until: datetime
+) -> QuerySet[Message, tuple[int, int, str, str]]:
+    before = Message.objects.filter(thread=thread_id, handled=True, sent_at__lte=until)
+    rows = before.exclude(pk=other_than).order_by("-sent_at", "-pk")
+    return rows.values_list("pk", "author", "author__name", "text")[:CONTEXT_MESSAGES]

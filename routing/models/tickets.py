@@ -7,6 +7,7 @@ from django.db import models, transaction
 from django.utils import timezone
 
 from integrations.sample import Record, starting_records
+from routing.models.prepared import prepared
 from routing.models.workspaces import Workspace
 
 
@@ -29,7 +30,10 @@ class SampleStore:
 
     def __init__(self, workspace_id: int) -> None:
         self._workspace_id = workspace_id
-        self._rows = SampleTicket.objects.filter(workspace=workspace_id)
+
+    @property
+    def _rows(self) -> models.QuerySet[SampleTicket]:
+        return SampleTicket.objects.filter(workspace=self._workspace_id)
 
     def fill(self) -> None:
         """Add whichever of the starting tickets have never been there."""
@@ -37,14 +41,15 @@ class SampleStore:
         SampleTicket.objects.bulk_create(rows, ignore_conflicts=True)
 
     def records(self) -> Iterator[Record]:
-        return _records(self._rows.order_by("-pk"))
+        return map(
+            Record.model_validate, self._rows.order_by("-pk").values_list("record", flat=True)
+        )
 
     def find(self, id_or_key: str) -> Record | None:
-        rows = self._rows.filter(models.Q(external_id=id_or_key) | models.Q(key=id_or_key))
-        return next(_records(rows), None)
+        return next(map(Record.model_validate, _named(self._workspace_id, id_or_key)), None)
 
     def children(self, ticket_id: str) -> Iterator[Record]:
-        return _records(self._rows.filter(parent=ticket_id).order_by("pk"))
+        return map(Record.model_validate, _children(self._workspace_id, ticket_id))
 
     @transaction.atomic
     def add(self, ticket_id: str, build: Callable[[int], Record]) -> Record:
@@ -71,5 +76,14 @@ class SampleStore:
         )
 
 
-def _records(rows: models.QuerySet[Any]) -> Iterator[Record]:
-    return map(Record.model_validate, rows.values_list("record", flat=True))
+@prepared
+def _named(workspace_id: int, id_or_key: str) -> models.QuerySet[SampleTicket, Any]:
+    rows = SampleTicket.objects.filter(workspace=workspace_id)
+    named = rows.filter(models.Q(external_id=id_or_key) | models.Q(key=id_or_key))
+    return named.values_list("record", flat=True)
+
+
+@prepared
+def _children(workspace_id: int, parent: str) -> models.QuerySet[SampleTicket, Any]:
+    rows = SampleTicket.objects.filter(workspace=workspace_id, parent=parent)
+    return rows.order_by("pk").values_list("record", flat=True)

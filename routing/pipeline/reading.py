@@ -1,16 +1,19 @@
 """The first step: what does this message want? Code settles what it can; a model reads the rest."""
 
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
+from typing import Any
 
 from django.conf import settings
 from django.core.cache import cache
+from django.db.models import QuerySet
 
 from routing import understand
 from routing.handlers import keywords, plan
 from routing.handlers.case import clarifications
-from routing.models import Message, Person, Workspace
+from routing.models import Message, Person, Repo, SavedAction, Workspace
+from routing.models.prepared import prepared
 from routing.router import Intent
 from routing.understand.types import NO_MODEL, RELAY, Name, Request, Turn, Understanding, Vocabulary
 
@@ -25,12 +28,11 @@ class Names:
 
     @cached_property
     def repos(self) -> dict[int, Name]:
-        rows = self.workspace.repos.order_by("name").values_list("pk", "name", "aliases")
+        rows = _repos(self.workspace.pk)
         return {pk: Name(name, tuple(aliases)) for pk, name, aliases in rows}
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        actions = self.workspace.actions.order_by("name")
         return Vocabulary(
             repos=tuple(self.repos.values()),
             actions=tuple(
@@ -39,9 +41,7 @@ class Names:
                     tuple(aliases),
                     tuple((one["name"], tuple(one.get("choices", ()))) for one in parameters),
                 )
-                for name, aliases, parameters in actions.values_list(
-                    "name", "aliases", "parameters"
-                )
+                for name, aliases, parameters in _actions(self.workspace.pk)
             ),
             people=_people(self.workspace),
         )
@@ -119,7 +119,22 @@ def refusal(message: Message, why: str) -> Understanding:
 
 def _too_many(message: Message) -> bool:
     minute = (message.sent_at - timedelta(minutes=1), message.sent_at)
-    earlier = Message.objects.filter(
-        author=message.author_id, sent_at__range=minute, addressed=True, pk__lt=message.pk
-    )
-    return earlier.count() >= settings.REQUESTS_PER_MINUTE
+    return len(_requests(message.author_id, *minute, message.pk)) >= settings.REQUESTS_PER_MINUTE
+
+
+@prepared
+def _requests(author_id: int, start: datetime, end: datetime, before: int) -> QuerySet[Any, int]:
+    sent = Message.objects.filter(author=author_id, sent_at__gte=start, sent_at__lte=end)
+    return sent.filter(addressed=True, pk__lt=before).values_list("pk", flat=True)
+
+
+@prepared
+def _repos(workspace_id: int) -> QuerySet[Repo, tuple[int, str, Any]]:
+    repos = Repo.objects.filter(workspace=workspace_id).order_by("name")
+    return repos.values_list("pk", "name", "aliases")
+
+
+@prepared
+def _actions(workspace_id: int) -> QuerySet[SavedAction, tuple[str, Any, Any]]:
+    actions = SavedAction.objects.filter(workspace=workspace_id).order_by("name")
+    return actions.values_list("name", "aliases", "parameters")

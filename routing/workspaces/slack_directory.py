@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from integrations.errors import Permanent, Retryable
@@ -12,6 +13,7 @@ from integrations.slack import types as slack
 from routing import audit
 from routing.conversations.slack import client_for
 from routing.models import Channel, Connection, Identity, Person, Source
+from routing.models.prepared import prepared
 
 Standing = Identity.Standing
 
@@ -31,11 +33,9 @@ class Directory:
         self.connection = connection
         self.workspace = connection.workspace
         self._patient = patient
-        self._identities = self.workspace.identities.filter(source=Source.SLACK)
 
     def known(self, users: Iterable[str]) -> dict[str, Identity]:
-        rows = self._identities.filter(external_id__in=list(users)).select_related("person")
-        return {row.external_id: row for row in rows}
+        return {user: row for user in set(users) for row in _identities(self.workspace.pk, user)}
 
     def current(self, user: str, known: Identity | None) -> Identity:
         return known if known and _is_fresh(known.checked_at) else self.look_up(user, known)
@@ -94,7 +94,8 @@ class Directory:
     def full_members(self) -> list[slack.Member]:
         """Everyone who can be given a role, by name. Also brings the known people up to date."""
         members = client_for(self.connection).members()
-        stored = dict(self._identities.values_list("external_id", "standing"))
+        identities = self.workspace.identities.filter(source=Source.SLACK)
+        stored = dict(identities.values_list("external_id", "standing"))
         for member in members:
             if member.id in stored and stored[member.id] != self.standing(member):
                 self.note(member)
@@ -105,7 +106,7 @@ class Directory:
         self, external_id: str, *, channel_type: str, known: Channel | None, through: Connection
     ) -> Channel:
         """If Slack will not say what kind of place it is, it counts as shared, for this once."""
-        known = known or next(iter(self._channels(external_id)), None)
+        known = known or next(iter(_channels(self.workspace.pk, external_id)), None)
         kind = KINDS.get(channel_type)
         if known and _is_fresh(known.checked_at) and kind in (None, known.kind):
             return known
@@ -141,9 +142,6 @@ class Directory:
         )
         return channel
 
-    def _channels(self, external_id: str) -> Iterable[Channel]:
-        return self.workspace.channels.filter(source=Source.SLACK, external_id=external_id)
-
     def _change(self, person: Person, wanted: dict[str, object]) -> None:
         before = {field: getattr(person, field) for field in wanted}
         changes = {field: value for field, value in wanted.items() if value != before[field]}
@@ -174,3 +172,14 @@ def _zone(name: str | None) -> str:
         return ZoneInfo(name or "UTC").key
     except (ZoneInfoNotFoundError, ValueError, OSError):
         return "UTC"
+
+
+@prepared
+def _identities(workspace_id: int, user: str) -> QuerySet[Identity]:
+    identities = Identity.objects.select_related("person")
+    return identities.filter(workspace=workspace_id, source=Source.SLACK, external_id=user)
+
+
+@prepared
+def _channels(workspace_id: int, channel: str) -> QuerySet[Channel]:
+    return Channel.objects.filter(workspace=workspace_id, source=Source.SLACK, external_id=channel)

@@ -4,11 +4,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
+
 from integrations.errors import BadCredentials, NotFound, Permanent
 from integrations.tracker import Listing, Member, Query, Team, Ticket
 from routing import clients
 from routing.handlers.case import Case
-from routing.models import Service
+from routing.models import Connection, Service
+from routing.models.prepared import prepared
 from routing.trackers import SERVICES, Access, Config
 
 
@@ -94,7 +97,7 @@ class Desk:
 def open_desks(case: Case) -> list[Desk]:
     """Never a third person's connection. The sample steps aside once a real tracker is there."""
     owner_id = case.message.on_behalf_of_id or case.author.pk
-    connections = list(case.workspace.connections.filter(service__in=[*SERVICES, Service.SAMPLE]))
+    connections = _connections(case.workspace.pk)
     real = any(connection.service in SERVICES for connection in connections)
     desks = []
     for service in SERVICES if real else (Service.SAMPLE,):
@@ -125,3 +128,9 @@ def locate(desks: Sequence[Desk], connection_id: int) -> tuple[Desk, Access]:
             if access.connection.pk == connection_id:
                 return desk, access
     raise Permanent("The tracker connection that this was to use has been removed or closed.")
+
+
+@prepared
+def _connections(workspace_id: int) -> QuerySet[Connection]:
+    connections = Connection.objects.select_related("workspace")
+    return connections.filter(workspace=workspace_id, service__in=[*SERVICES, Service.SAMPLE])

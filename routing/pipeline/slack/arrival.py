@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from integrations.errors import Permanent, Retryable
 from integrations.slack import text
@@ -12,6 +13,7 @@ from routing.conversations import inbox
 from routing.conversations.slack import client_for, find_connection
 from routing.handlers.case import CONTEXT_MESSAGES
 from routing.models import Channel, Connection, Identity, Job, Message, Source, Thread
+from routing.models.prepared import prepared
 from routing.pipeline.slack.audience import Audience
 from routing.understand.types import RELAY
 from routing.workspaces.slack_directory import Directory, is_outsider
@@ -27,13 +29,7 @@ def directory_for(job: Job) -> Directory | None:
 
 
 def find_thread(directory: Directory, channel: str, root_ts: str) -> Thread | None:
-    found = Thread.objects.select_related("channel").filter(
-        channel__workspace=directory.workspace,
-        channel__source=Source.SLACK,
-        channel__external_id=channel,
-        external_id=root_ts,
-    )
-    for thread in found:
+    for thread in _threads(directory.workspace.pk, channel, root_ts):
         thread.workspace = directory.workspace
         return thread
     return None
@@ -144,3 +140,13 @@ def _permalink(app: Connection, channel: Channel, message: slack.Message) -> str
         return ""
     url = f"{app.config['url']}archives/{channel.external_id}/p{message.ts.replace('.', '')}"
     return f"{url}?thread_ts={message.thread_ts}" if message.thread_ts else url
+
+
+@prepared
+def _threads(workspace_id: int, channel: str, root_ts: str) -> QuerySet[Thread]:
+    return Thread.objects.select_related("channel").filter(
+        channel__workspace=workspace_id,
+        channel__source=Source.SLACK,
+        channel__external_id=channel,
+        external_id=root_ts,
+    )

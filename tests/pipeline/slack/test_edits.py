@@ -1,9 +1,6 @@
-from datetime import timedelta
-
 import pytest
 
 from routing.models import Approval, Decision, Effect, Message
-from routing.pipeline.slack import edits
 from tests.fakes.slack import BEN
 
 
@@ -90,8 +87,7 @@ def test_mending_a_request_that_relay_asked_about_lets_it_go_on(slack, status_of
 
 
 @pytest.mark.parametrize("in_thread", [False, True])
-def test_a_deletion_that_overtakes_its_message_is_remembered(slack, monkeypatch, in_thread):
-    monkeypatch.setattr(edits, "TOO_SOON_TO_DELETE", timedelta(0))
+def test_a_deletion_that_overtakes_its_message_is_remembered(slack, in_thread):
     ask = slack.write("@Relay close ENG-4", thread=slack.write("hello") if in_thread else None)
     delayed = slack.events_for(ask)
 
