@@ -1,29 +1,26 @@
 """A message that takes its meaning from what Relay has just said to its author."""
 
-from datetime import timedelta
 from itertools import takewhile
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
+from routing.conversations.scope import conversation, is_top_of_dm
 from routing.conversations.text import without_call
 from routing.handlers import keywords
 from routing.handlers.case import Question
-from routing.models import Channel, Message, OpenQuestion
+from routing.models import Message, OpenQuestion
 from routing.pipeline import answers, typed_taps
 from routing.router import Intent
 from routing.understand.types import NO_MODEL, RELAY, Turn, Understanding
-
-DIRECT_PAUSE = timedelta(minutes=30)  # After this, a DM starts afresh.
 
 
 def understand(
     message: Message, earlier: tuple[Turn, ...], *, read: answers.Read
 ) -> tuple[Understanding, OpenQuestion | None] | None:
     """The understanding and the question that it closes, or None if the message stands alone."""
-    if not message.pk or not (earlier or _is_top_of_dm(message)):
+    if not message.pk or not (earlier or is_top_of_dm(message)):
         return None
-    if _is_top_of_dm(message):
+    if is_top_of_dm(message):
         _keep_ticket(message)
     if asked := _open_question(message):
         if not answers.is_aside(message, Question.model_validate(asked.question), earlier):
@@ -36,29 +33,11 @@ def understand(
         return None
     if not (message.addressed or _follows_relay(message, earlier)):
         return None
-    if tap := typed_taps.recognise(message, conversation(message)):
+    if tap := typed_taps.recognise(message):
         return tap, None
     if without_call(message.text) and keywords.find(message.text):
         message.addressed = True
     return None
-
-
-def conversation(message: Message) -> QuerySet[Message]:
-    """The rest of its thread or, since people answer a DM without opening one, of the DM."""
-    others = Message.objects.exclude(pk=message.pk)
-    if not _is_top_of_dm(message):
-        return others.filter(thread=message.thread_id)
-    return others.filter(
-        author=message.author_id,
-        sent_at__range=(message.sent_at - DIRECT_PAUSE, message.sent_at),
-        thread__channel=message.thread.channel_id,
-    )
-
-
-def _is_top_of_dm(message: Message) -> bool:
-    thread = message.thread
-    with_relay = thread.channel.kind == Channel.Kind.DIRECT and not message.on_behalf_of_id
-    return with_relay and thread.external_id == message.external_id
 
 
 def _keep_ticket(message: Message) -> None:

@@ -6,7 +6,7 @@ from routing.conversations import replies
 from routing.handlers import actions, answer, clarify, keywords, plan, pm
 from routing.handlers.case import Case
 from routing.models import Approval, Decision, Job, OpenQuestion
-from routing.pipeline import follow_ups, typed_taps
+from routing.pipeline import typed_taps
 from routing.router import Outcome, Route
 
 CARRY_OUT = {
@@ -22,7 +22,7 @@ def settle(case: Case, decision: Decision, *, after: OpenQuestion | None) -> boo
     """In the decision's transaction, do what needs only the database. True if that was all."""
     waits = decision.outcome in (Outcome.CONFIRM, Outcome.APPROVAL)
     if waits or decision.outcome == Outcome.ACT:
-        typed_taps.withdraw_corrected(case.message, follow_ups.conversation(case.message))
+        typed_taps.withdraw_corrected(case.message)
     if decision.outcome == Outcome.REFUSE:
         # A guest or a customer who writes to a colleague must not be turned away in their name.
         if not (case.message.on_behalf_of_id and decision.outsider):

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from integrations.chat import plain
 from routing import approvals
-from routing.conversations import buttons, replies
+from routing.conversations import buttons, replies, scope
 from routing.conversations.text import without_call
 from routing.handlers import keywords
 from routing.handlers.case import Case
@@ -34,9 +34,8 @@ _DECIDE = r"(?:approved?|reject(?:ed)?)(?: it| that| this)?|lgtm"
 _CORRECTION = re.compile(r"\bi meant\b|\bwrong (?:one|ticket|action)\b|\binstead\W*\Z", re.I)
 
 
-def recognise(message: Message, conversation: QuerySet[Message]) -> Understanding | None:
-    """`conversation` holds the messages whose cards the author can mean."""
-    tap = _tap(message, conversation)
+def recognise(message: Message) -> Understanding | None:
+    tap = _tap(message, scope.conversation(message))
     if tap is None:
         return None
     message.addressed, message.answers = True, {TAP: tap}
@@ -63,11 +62,11 @@ def nothing_to_cancel(case: Case) -> None:
     replies.say(case.message, NOTHING_WAITS)
 
 
-def withdraw_corrected(message: Message, conversation: QuerySet[Message]) -> None:
+def withdraw_corrected(message: Message) -> None:
     """After "sorry, I meant ENG-6", the delete of ENG-5 must not go on waiting."""
     if message.completes_id or not _CORRECTION.search(message.text):
         return
-    last = _last_answered(conversation.filter(author=message.author_id))
+    last = _last_answered(scope.conversation(message).filter(author=message.author_id))
     mistaken = Approval.objects.filter(decision__message=last, state=Approval.State.PENDING)
     for approval in mistaken.exclude(decision__route=Route.PLAN):  # A plan is revised instead.
         approvals.withdraw(approval, actor=message.author, reason=CORRECTED)

@@ -183,6 +183,12 @@ def outages(day, login):
     day.resume(missed)
     day.expect(login, "password reset", "receipt")
 
+    alert = day.say(OTHER_BOT, "Checkout is failing")
+    slack.sockets.reachable = False
+    slack.sockets.drop()
+    day.resume([day.write(CY, "hm", to=alert), day.write(CY, "@Relay show ENG-5", to=alert)])
+    day.expect(alert, "Export orders")
+
     day.say(ANA, "@Relay delete ENG-20", "Waiting for an approver")
     waiting = day.card
     relay.kill(relay.server)

@@ -1,0 +1,27 @@
+"""Which earlier messages a person can mean by "it", "yes" or "undo"."""
+
+from datetime import timedelta
+
+from django.db.models import QuerySet
+
+from routing.models import Channel, Message
+
+DIRECT_PAUSE = timedelta(minutes=30)  # After this, a DM starts afresh.
+
+
+def conversation(message: Message) -> QuerySet[Message]:
+    """The rest of its thread or, since people answer a DM without opening one, of the DM."""
+    others = Message.objects.exclude(pk=message.pk)
+    if not is_top_of_dm(message):
+        return others.filter(thread=message.thread_id)
+    return others.filter(
+        author=message.author_id,
+        sent_at__range=(message.sent_at - DIRECT_PAUSE, message.sent_at),
+        thread__channel=message.thread.channel_id,
+    )
+
+
+def is_top_of_dm(message: Message) -> bool:
+    thread = message.thread
+    with_relay = thread.channel.kind == Channel.Kind.DIRECT and not message.on_behalf_of_id
+    return with_relay and thread.external_id == message.external_id
