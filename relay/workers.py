@@ -70,6 +70,8 @@ def work(queue: str) -> None:
     _draining[queue].add(threading.get_ident())
     _surviving(lambda: _drain(queue))
     _draining[queue].discard(threading.get_ident())
+    if queue not in (Queue.DECIDE, Queue.DELIVER):
+        connection.close()  # PostgreSQL has few to give, and slow work can afford a new one.
 
 
 def stop_and_exit() -> None:

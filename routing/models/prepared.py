@@ -22,8 +22,8 @@ class _Slot(models.Expression):
         super().__init__(output_field=models.Field())
         self.position = position
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self]
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        return "%s", (self,)
 
 
 def prepared(build: Callable[..., "models.QuerySet[Any, Row]"]) -> Callable[..., list[Row]]:
@@ -37,7 +37,8 @@ def prepared(build: Callable[..., "models.QuerySet[Any, Row]"]) -> Callable[...,
     def compiled() -> tuple[Any, Any, str, tuple[Any, ...]]:
         rows = build(*map(_Slot, range(len(signature(build).parameters))))
         compiler = rows.query.get_compiler("default")
-        return rows, compiler, *compiler.as_sql()
+        sql, parameters = compiler.as_sql()
+        return rows, compiler, sql, parameters
 
     def fetch(*arguments: int | str | datetime) -> list[Row]:
         template, compiler, sql, parameters = compiled()

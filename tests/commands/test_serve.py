@@ -5,6 +5,8 @@ from urllib.request import urlopen
 
 import pytest
 
+from tests.fakes.server import Fault
+from tests.fakes.slack import FakeSlack
 from tests.support.relay import Relay, wait_for
 
 
@@ -51,3 +53,24 @@ def test_a_mistyped_variable_stops_the_start_and_is_named(relay, variable):
     done = relay.run("serve", check=False, **{variable: "nonsense"})
     assert (done.returncode, variable in done.stderr) == (1, True)
     assert "Traceback" not in done.stderr
+
+
+def test_sigterm_lets_a_reply_that_is_under_way_finish(tmp_path):
+    with FakeSlack() as slack, Relay(tmp_path, **slack.env) as relay:
+        relay.python("Workspace.objects.create(slug='acme')")
+        relay.run("connect", "slack", "--workspace", "acme")
+        server = relay.serve()
+        slack.hook = f"{relay.url}/hooks/acme/slack"
+        slack.misbehave(Fault(delay=2), on="chat.postMessage")
+        slack.say("@Relay help")
+        wait_for(lambda: slack.calls_to("chat.postMessage"))
+        server.send_signal(signal.SIGTERM)
+        assert server.wait() == 0
+        assert relay.python("print(Reply.objects.get().state)") == "done"
+
+
+def test_a_hook_refuses_a_body_past_one_megabyte(client):
+    for service in ("slack", "linear", "clickup"):
+        body = b"x" * (1024 * 1024 + 1)
+        response = client.post(f"/hooks/acme/{service}", body, content_type="application/json")
+        assert response.status_code == 413

@@ -132,3 +132,17 @@ def test_racing_workers_run_each_job_once_and_each_key_in_order(enqueue):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(drain, range(4)))
     assert done == {key: list(range(20)) for key in done}
+
+
+def test_work_that_is_handed_back_resumes_without_waiting_for_its_lease(enqueue, worker):
+    done = []
+
+    def outlasts_the_grace_period(job):
+        if job.attempts == 1:
+            sweep.hand_back()
+            raise Crash
+        done.append(1)
+
+    enqueue(outlasts_the_grace_period)
+    worker.drain(wait=3)
+    assert done == [1]
