@@ -28,7 +28,7 @@ def backed_up(tmp_path_factory):
         slack.wait_for(lambda: slack.calls_to("users.list"))  # The chore that would change rows.
         relay.wait_until_idle()
         slack.hook = f"{relay.url}/hooks/sample/slack"
-        slack.wait_for_reply(slack.say("@Relay close ENG-4 ✅", user=BEN))
+        slack.wait_for_reply(slack.say("@Relay comment on ENG-4: déjà vu", user=BEN))
         cards = [slack.wait_for_reply(slack.say(f"@Relay delete ENG-{n}")) for n in (1, 2)]
         relay.python(
             "Person.objects.filter(name='Ben').update(is_approver=True);"

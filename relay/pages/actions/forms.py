@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 
+from relay.pages import choices
 from relay.pages.actions.fields import CommandField, ListField, SecretArea, show_errors
 from routing.models import Person
 from routing.models.actions import SIGNING_SECRET, WEBHOOK_URL, SavedAction
@@ -124,8 +125,8 @@ class ActionForm(forms.ModelForm):
 
     def _offer_choices(self) -> None:
         workspace, fields = self.instance.workspace, dict[str, Any](self.fields)
-        fields["people"].queryset = workspace.people.order_by("name")
-        fields["channels"].queryset = workspace.channels.order_by("name")
+        fields["people"].queryset = choices.people(workspace, self.initial.get("people", ()))
+        fields["channels"].queryset = choices.channels(workspace, self.initial.get("channels", ()))
         fields["repo"].queryset = fields["other_repos"].queryset = workspace.repos.order_by("name")
         fields["repo"].empty_label = "None"
         fields["forget"].choices = [(name, name) for name in self.instance.secrets]

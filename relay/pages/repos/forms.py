@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 
+from relay.pages import choices
 from relay.pages.actions.fields import CommandField, ListField, show_errors
 from routing.models import Channel, Person, Repo
 from routing.workspaces.repos import save_repo
@@ -46,8 +47,8 @@ class RepoForm(forms.ModelForm):
         super().__init__(data, instance=instance, initial=initial)
         self.superuser = superuser
         workspace, fields = instance.workspace, dict[str, Any](self.fields)
-        fields["approvers"].queryset = workspace.people.order_by("name")
-        fields["channels"].queryset = workspace.channels.order_by("name")
+        fields["approvers"].queryset = choices.people(workspace, self.initial.get("approvers", ()))
+        fields["channels"].queryset = choices.channels(workspace, self.initial.get("channels", ()))
         if not fields["channels"].queryset:
             del self.fields["channels"]
         if not superuser:

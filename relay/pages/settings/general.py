@@ -4,16 +4,16 @@ from copy import copy
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from relay.pages import choices
 from relay.pages.access import ADMIN, SUPPORT, PageRequest, posted, requires
 from relay.pages.settings.checklist import checklist
 from relay.pages.settings.forms import ChannelForm, GeneralForm
 from routing import clients
-from routing.models import Channel, Service
+from routing.models import Service
 from routing.workspaces import editing, queue
 
 
@@ -46,14 +46,18 @@ def general(request: PageRequest) -> HttpResponse:
 @requires(ADMIN)
 def channels(request: PageRequest) -> HttpResponse:
     words = request.GET.get("q", "").replace("\0", "").strip()
-    found = _channels(request).filter(name__icontains=words).select_related("default_repo")
+    found = (
+        choices.channels(request.workspace)
+        .filter(name__icontains=words)
+        .select_related("default_repo")
+    )
     page = Paginator(found.order_by("source", "name", "pk"), 100).get_page(request.GET.get("page"))
     return render(request, "settings/channels.html", {"page": page, "words": words})
 
 
 @requires(ADMIN)
 def channel(request: PageRequest, pk: int) -> HttpResponse:
-    channel = get_object_or_404(_channels(request), pk=pk)
+    channel = get_object_or_404(choices.channels(request.workspace), pk=pk)
     form = ChannelForm(posted(request), instance=channel)
     if form.is_valid():
         editing.change(channel, form.cleaned_data, actor=request.person)
@@ -69,7 +73,3 @@ def dismiss_notice(request: PageRequest, pk: int) -> HttpResponse:
     notice.dismissed = True
     notice.save(update_fields=["dismissed"])
     return HttpResponse()
-
-
-def _channels(request: PageRequest) -> QuerySet[Channel]:
-    return request.workspace.channels.exclude(kind__in=[Channel.Kind.DIRECT, Channel.Kind.GROUP])
