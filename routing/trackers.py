@@ -13,11 +13,12 @@ from integrations import clickup, linear, tracker
 from integrations.operations import Value
 from integrations.sample import SampleTracker
 from integrations.tracker import Account, Area, Label, Member, Status, Team, Tracker
-from routing.models import Connection, Person, Service
+from routing.models import Connection, Identity, Person, Service
 from routing.models.tickets import SampleStore
 
 SERVICES = (Service.LINEAR, Service.CLICKUP)
 CACHE_SECONDS = 600
+OUTSIDE = (Identity.Standing.GUEST, Identity.Standing.EXTERNAL, Identity.Standing.DEACTIVATED)
 
 Names = TypeVar("Names")
 
@@ -102,7 +103,8 @@ def _open_sample(connection: Connection, asker: Person | None) -> SampleTracker:
     workspace = connection.workspace
 
     def people() -> Iterator[str]:
-        yield from workspace.people.filter(is_active=True).values_list("name", flat=True)
+        members = workspace.people.filter(is_active=True).exclude(identities__standing__in=OUTSIDE)
+        yield from members.values_list("name", flat=True)
         if asker:
             yield asker.name
 

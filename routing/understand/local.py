@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from routing.router import Intent
 from routing.understand import answers, questions, threads
 from routing.understand.grammar import Command, Hedge, read_command
-from routing.understand.grammar.actions import mentions
+from routing.understand.grammar.actions import find_name, mentions
 from routing.understand.grammar.commands import opens_with_a_command
 from routing.understand.grammar.guesses import (
     asks_for_list,
@@ -14,8 +14,7 @@ from routing.understand.grammar.guesses import (
     guess_operations,
     titled_from_context,
 )
-from routing.understand.grammar.people import people_to_tell
-from routing.understand.grammar.slots import references
+from routing.understand.grammar.people import asks_a_favour, people_to_tell
 from routing.understand.types import Request, Understanding
 
 if TYPE_CHECKING:
@@ -39,7 +38,7 @@ class BuiltInReader:
         return self._read_answered(request) if request.clarifications else self._read(request)
 
     def _read(self, request: Request) -> Understanding:
-        command = read_command(request.text, request.vocabulary) or threads.refers_back(request)
+        command = threads.command_in(request)
         if command and threads.is_plainly_for_relay(request, command):
             return _describe(request, _intent_of(command), command, confidence=EXACT)
 
@@ -47,7 +46,7 @@ class BuiltInReader:
         if not scores.known_language:
             return _in_an_unknown_language(request, scores)
         chances = _with_evidence(scores.intents, command)
-        intent = _best(chances, addressed=request.addressed)
+        intent = _best(chances, request)
         if intent in SILENT and command and _is_an_order_for_later(request, command):
             # Silence would let the author believe that it will happen when the time comes.
             return _describe(request, _intent_of(command), command, confidence=1 - chances[intent])
@@ -58,7 +57,7 @@ class BuiltInReader:
             confidence=min(chances[intent], EXACT),
             to_relay=scores.to_relay,
             likeliest=tuple(each for each in chances if each not in SILENT)[:3],
-            needs_repo=scores.needs_repo and not references(request.text),
+            needs_repo=scores.needs_repo and not threads.is_about_a_ticket(request),
         )
         return threads.keep_out_of_others_talk(request, reading)
 
@@ -107,11 +106,13 @@ def _with_evidence(chances: dict[Intent, float], command: Command | None) -> dic
     return {intent: odds[intent] / total for intent in sorted(odds, key=lambda each: -odds[each])}
 
 
-def _best(chances: dict[Intent, float], *, addressed: bool) -> Intent:
+def _best(chances: dict[Intent, float], request: Request) -> Intent:
     """Rule 1 is silent however unsure, so silence must be likelier than all else together."""
-    if addressed and sum(chances[intent] for intent in SILENT) < 0.5:
+    likeliest = next(iter(chances))
+    asks = likeliest is Intent.IGNORE and asks_a_favour(request.text)
+    if request.addressed and (asks or sum(chances[intent] for intent in SILENT) < 0.5):
         return next(intent for intent in chances if intent not in SILENT)
-    return next(iter(chances))
+    return likeliest
 
 
 def _in_an_unknown_language(request: Request, scores: "Scores") -> Understanding:
@@ -136,11 +137,7 @@ def _describe(
         command = _guess(request, intent)
     if not request.thread:
         command = titled_from_context(command, request.text)
-    repos = {found[1].lower() for found in mentions(request.vocabulary.repos, request.text)}
-    fields |= {
-        "repo": command.repo or (repos.pop() if len(repos) == 1 else ""),
-        "tell": people_to_tell(request),
-    }
+    fields |= {"repo": _repo(request, intent, command), "tell": people_to_tell(request)}
     if not (command.hedge or command.problem):
         # Given whatever the intent, since the author may pick another when Relay is unsure.
         fields |= {
@@ -152,10 +149,19 @@ def _describe(
     if acts and command.hedge is Hedge.QUESTION:
         intent = Intent.QUESTION
     elif acts:
-        fields["question"] = questions.about(command, intent, request.text)
+        fields["question"] = questions.about(command, intent, request)
     if intent is Intent.QUESTION and (listing := asks_for_list(request.text)):
         fields |= {"operations": (listing,), "needs_repo": False}
     return Understanding(model=BUILT_IN, intent=intent, **fields)
+
+
+def _repo(request: Request, intent: Intent, command: Command) -> str:
+    repos = request.vocabulary.repos
+    said = dict.fromkeys(found[1].lower() for found in mentions(repos, request.text))
+    named = list({find_name(repos, words): words for words in said}.values())
+    if intent is Intent.RUN_ACTION and len(named) > 1 and not command.exact:
+        return " and ".join(named)  # It fits no repo, so Relay asks and drops neither.
+    return command.repo or (named[0] if len(named) == 1 else "")
 
 
 def _guess(request: Request, intent: Intent) -> Command:

@@ -12,6 +12,7 @@ from routing.models.learning import Head
 from routing.understand import builtin
 from routing.understand.cascade import Cascade
 from routing.understand.claude import ClaudeReader, Taught
+from routing.understand.grammar.commands import compile_forms
 from routing.understand.learning import examples, heads
 from routing.understand.local import BuiltInReader
 from routing.understand.types import Reader, Request
@@ -42,7 +43,8 @@ def with_head(head: Head | None) -> Reader:
 
 
 def warm(workspace: Workspace | None = None) -> None:
-    """Load the model and compile the commonest forms, so that the first message does not wait."""
+    """Load the model and compile the plain commands, so that the first message does not wait."""
+    compile_forms()
     head = heads.active(workspace) if workspace else None
     with_head(head).read(Request(text="Is ENG-1 done? Show it, assign it to me and close it."))
 

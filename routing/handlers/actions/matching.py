@@ -1,5 +1,6 @@
 """Which saved action a request means, and with what. Whatever is in doubt is asked, not guessed."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from rapidfuzz import fuzz
@@ -14,6 +15,8 @@ from routing.workspaces.actions.parameters import BRANCH, SAFE_VALUE, SAFE_VALUE
 ACTION = "action"
 REPO = "action repo"
 NO_ACTIONS = "No saved action is set up yet. An admin can add one in Settings → Saved actions."
+SHORTEST_ABBREVIATION = 4
+_REF = re.compile(r"main|master|trunk|develop|[0-9a-f]{7,40}|v?\d+\.\d\S*|\S+/\S+")
 
 
 class Doubt(Exception):
@@ -43,7 +46,7 @@ def match(case: Case) -> Match:
         repo_id=repo.pk if repo else None,
         action_allowed=allowed,
         action_needs_approval=action.waits_for_approval or order.names_relay_branch(values),
-        stated=_stated(case, given) and not _ignores_named_repo(case, action),
+        stated=_stated(case, given, values) and not _ignores_named_repo(case, action),
         proposal=order.propose(action, repo, values, tip),
     )
 
@@ -81,7 +84,8 @@ def _repo(case: Case, action: SavedAction) -> Repo | None:
         if len(fitting) == 1:
             return fitting[0]
         raise Doubt(
-            f"{code(action.name)} is not set up for {code(named)}. Which repo should I run it on?",
+            f"{code(named)} is not one repo that {code(action.name)} is set up for."
+            " Which repo should I run it on?",
             about=REPO,
             choices=[repo.name for repo in repos],
         )
@@ -98,10 +102,7 @@ def _given(case: Case, action: SavedAction) -> dict[str, str]:
     for key, words in found.items():
         if spelling(key) in names:
             continue
-        # A branch's pattern takes nearly any word, and "to prod" is no branch.
-        empty = [one for one in declared if one.name not in (*given, BRANCH)]
-        fitting = [one for one in empty if one.accept(words)]
-        takers = [one for one in fitting if one.choices] or fitting or empty
+        takers = _takers(key, words, [one for one in declared if one.name not in given])
         if len(takers) != 1:
             usage = _usage(action, declared)
             raise Doubt(f"I ran nothing, as I can't tell what {code(words)} is for. {usage}")
@@ -109,12 +110,30 @@ def _given(case: Case, action: SavedAction) -> dict[str, str]:
     return given
 
 
+def _takers(key: str, words: str, empty: Sequence[Parameter]) -> Sequence[Parameter]:
+    """The parameters that a value may be for, when it came with no name of theirs."""
+    if not SAFE_VALUE.fullmatch(words):
+        return []
+    # A branch's pattern takes nearly any word, and "to qa" is no branch.
+    others = [one for one in empty if one.name != BRANCH]
+    if fitting := [one for one in others if one.accept(_in_full(one, words))]:
+        return [one for one in fitting if one.choices] or fitting
+    is_ref = _REF.fullmatch(words) or (key.isdecimal() and "-" in words and not others)
+    return [one for one in empty if one.name == BRANCH and is_ref] or others
+
+
+def _in_full(parameter: Parameter, words: str) -> str:
+    """The one choice that begins so, as "production" does with "prod"; else the words."""
+    longer = [one for one in parameter.choices if one.lower().startswith(words.lower())]
+    return longer[0] if len(longer) == 1 and len(words) >= SHORTEST_ABBREVIATION else words
+
+
 def _values(case: Case, action: SavedAction, given: dict[str, str]) -> dict[str, str]:
     values = {}
     for parameter in Parameter.all(action.parameters):
         answered = case.answers.get(_about(parameter.name))
         words = answered or given.get(parameter.name) or parameter.default
-        if value := parameter.accept(words):
+        if value := parameter.accept(_in_full(parameter, words)):
             values[parameter.name] = value
         elif words or parameter.name != BRANCH or not action.repo:
             raise _which(action, parameter, words)
@@ -150,11 +169,10 @@ def _about(parameter: str) -> str:
     return f"parameter {parameter}"
 
 
-def _stated(case: Case, given: dict[str, str]) -> bool:
+def _stated(case: Case, given: dict[str, str], values: dict[str, str]) -> bool:
     text = f" {spelling(case.text)} "
     own_words = all(
-        f" {spelling(words)} " in text or _about(name) in case.answers
-        for name, words in given.items()
+        f" {spelling(values[name])} " in text or _about(name) in case.answers for name in given
     )
     return own_words and (case.understanding.stated or ACTION in case.answers)
 

@@ -7,7 +7,7 @@ from integrations.errors import Permanent
 from integrations.tracker import Draft, Priority, Query, Stage, Status, Ticket
 from routing.handlers.case import Case
 from routing.handlers.pm import drafting
-from routing.handlers.pm.asking import ask, squashed
+from routing.handlers.pm.asking import ask, by_name, squashed
 from routing.handlers.pm.desks import Desk, Found, locate
 from routing.handlers.pm.steps import (
     MATTERS_TO_A_DELETE,
@@ -25,6 +25,7 @@ from routing.handlers.pm.steps import (
 from routing.handlers.pm.subjects import Subjects, home_ticket_id, means_it, means_them
 from routing.handlers.pm.subtasks import descendants
 from routing.handlers.pm.values import names_tracker
+from routing.understand.grammar.create import asks_for_a_bug
 
 TOO_MANY = f"I do at most {MOST_STEPS} things for one request, and that is more. Please narrow it."
 FILTERED_FIELDS = {
@@ -105,7 +106,10 @@ class Resolver:
         applies = self.case.thread.channel.default_tracker in ("", desk.service)
         team = values.team(named or (default if applies else ""))
         access = desk.teams()[team]
-        labels = (values.label(one, access.labels(team), team.name) for one in operation.labels)
+        labels = [values.label(one, access.labels(team), team.name) for one in operation.labels]
+        is_first = not any(isinstance(step, Create) for step in self.steps)
+        if is_first and asks_for_a_bug(self.case.request.text):
+            labels += by_name("bug", access.labels(team))[:1]
         draft = Draft(
             team=team,
             title=drafting.new_title(self.case, operation),

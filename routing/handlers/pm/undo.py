@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from integrations.chat import Button, plain
 from integrations.errors import Permanent
 from integrations.tracker import Ticket
-from routing.conversations import buttons, inbox, replies
+from routing.conversations import buttons, inbox, replies, scope
 from routing.handlers import keywords
 from routing.handlers.case import Case
 from routing.handlers.pm import wording
@@ -58,7 +58,7 @@ def typed(case: Case) -> None:
     """Taps Undo on the last thing that the author had done here, and never on an older one."""
     message = case.message
     acting = (Outcome.ACT, Outcome.CONFIRM, Outcome.APPROVAL)
-    asked = case.thread.messages.filter(author=case.author, decision__outcome__in=acting)
+    asked = scope.conversation(message).filter(author=case.author, decision__outcome__in=acting)
     last = asked.order_by("pk").last()
     reply = last and last.replies.filter(name="reply").first()
     told = NOTHING_TO_UNDO

@@ -14,13 +14,32 @@ _ARTICLE = r"(?:(?:the|an?|another|our|all(?: the)?) )?(?:(?:new|fresh|saved) )?
 _LINK = r",? (?:(?:to|on|onto|for|in|into|of|from|with|against|at|as|using|and) )?(?:the )?"
 _VALUE = rf"{QUOTED}|[\w@+](?:[\w@+/=-]|[.:](?=\w)){{0,200}}+"
 _TECHNICAL = r"\S*[\d/_-]|(?:main|master|trunk|dev|develop|staging|prod|production)\b"
+_TRUNK = r"(?:main|master|trunk|develop)(?![\w/-])"
 _BRANCH = r"[\w.-]{1,60}+/[\w./-]{0,200}\w"
 _UNNAMED = (
-    rf" (?P<link>(?:to|on|from|against)(?= )|(?={_TECHNICAL})) ?(?:the )?`?(?!{REFERENCE}|me\b)"
+    rf" (?P<link>(?:to|on|from|against)(?= )|(?:for|of)(?= {_BRANCH})"
+    rf"|(?!`?{REFERENCE})(?={_TECHNICAL})) ?(?:the )?`?(?!https?:|me\b|pr\b)"
     rf"(?P<value>{_BRANCH}|{WORD})`?(?: branch)?"
 )
 MOST_VALUES = 10
 _VERSION = r"v?\d(?:[\w+-]|\.(?=\w)){0,60}+"
+_NO_DETAIL = (
+    r"https?://\S++|@[\w-]++\.[a-z]\S*+"
+    r"|\b(?:upgrade|update|bump)\w* (?!version)\S{1,60} to v?\d\S*+"
+)
+# Details in running text that no parameter has claimed, each with the name to pass it on by.
+_ELSEWHERE = (
+    (
+        "branch",
+        r"(?:\b(?:on|from|against|(?:fix|pushed|changes?) to) (?:the )?`?|(?<=\w)[@:])"
+        rf"({_BRANCH}|{_TRUNK}|[a-z]\w*+-\w(?:[\w-]|\.(?=\d))*+)",
+    ),
+    ("branch", r"\b(?:commit|sha) `?([0-9a-f]{7,40})\b"),
+    ("branch", rf"\b(?:the|my) `?(?!same|current|default|latest)({WORD})`? branch\b"),
+    ("1", r"(?<![\w./-])(v\d+(?:\.\d+)++|\d+(?:\.\d+){2}+)"),
+    ("2", rf"\b(?:to|on|in) (?:the |our )?({WORD}) (?:env|environment|cluster|server)\b"),
+    ("3", r"(?<!\S)(--\w[\w-]*+|dry run|(?<=on\s)(?:pr )?#\d+|(?<=on\s)pr \d+)"),
+)
 
 
 def any_name(names: Iterable[Name]) -> str:
@@ -52,9 +71,11 @@ def find_name(names: Iterable[Name], words: str) -> Name | None:
 def read_action(text: str, start: int, vocabulary: Vocabulary, *, boundary: str) -> Clause | None:
     action = rf"[`\"']?(?P<action>{any_name(vocabulary.actions)})"
     repo = rf"(?:(?P<repo>{any_name(vocabulary.repos)}) )??"
-    with_verb = rf"(?:{VERBS}) {_ARTICLE}{repo}{action}(?:e?s)?[`\"']?(?: (?:action|job|workflow))?"
+    with_verb = (
+        rf"(?:{VERBS}) {_ARTICLE}{repo}{action}(?:e?s)?[`\"']?(?: (?:action|job|workflow|suite))?"
+    )
     found = pattern(with_verb + EDGE).match(text, start) or pattern(
-        rf"(?![`\"']){action}{EDGE}"
+        rf"(?![`\"'])(?:re-?)??{action}{EDGE}"
     ).match(text, start)
     if found is None or (saved := find_name(vocabulary.actions, found["action"])) is None:
         return None
@@ -68,11 +89,12 @@ def read_action(text: str, start: int, vocabulary: Vocabulary, *, boundary: str)
         elif not repo and (named := _repo(vocabulary).match(text, after_link)):
             repo, position = named[1], named.end()
         elif len(parameters) < MOST_VALUES and (value := pattern(_UNNAMED).match(text, position)):
-            on_branch = value["link"].lower() in ("on", "from", "against")
+            on_branch = value["link"].lower() not in ("to", "")
             free = on_branch and "branch" not in parameters
             parameters["branch" if free else str(len(parameters) + 1)] = value["value"]
             # "On approval" is no branch.
-            doubtful = doubtful or not (value["link"] and pattern(_TECHNICAL).match(value["value"]))
+            sure = pattern(_TECHNICAL if value["link"] else _TRUNK).match(value["value"])
+            doubtful = doubtful or not sure
             position = value.end()
         else:
             break
@@ -113,22 +135,32 @@ def read_parameter(text: str, start: int, action: Name) -> tuple[str, str, int] 
 
 
 def parameters_in(text: str, action: Name) -> dict[str, str]:
-    """Parameters wherever they stand in the text. One that is given two values is left out."""
-    values: dict[str, set[str]] = {}
+    """Parameters wherever they stand in running text.
+
+    What is in doubt is passed on, to be asked about, so that no default takes its place unseen.
+    """
+    text = pattern(_NO_DETAIL).sub("", text)
+    values: dict[str, list[str]] = {}
     declared, position = dict(action.parameters), 0
     for word in re.finditer(r"(?<![\w.=/-])[\w-]", text):
         if word.start() >= position and (found := read_parameter(text, word.start(), action)):
             name, value, position = found
-            values.setdefault(name, set()).add(value)
-    if "branch" not in values and (branch := pattern(rf"\b(?:on|from) `?({_BRANCH})").search(text)):
-        values["branch"] = {branch[1]}
-    # "Prod" is passed on, to be asked about, so that a default does not take its place unseen.
+            values.setdefault(name, []).append(value)
     for name, choices in action.parameters:
         shortened = any_of(choice[:end] for choice in choices for end in range(4, len(choice)))
-        if name not in values and (short := pattern(rf"\b{shortened}\b").search(text)):
-            values[name] = {short[0]}
+        for short in pattern(rf"\b{shortened}\b").findall(text):
+            if not any(said.lower().startswith(short.lower()) for said in values.get(name, ())):
+                values.setdefault(name, []).append(short)
+    taken = {value.lower() for said in values.values() for value in said}
+    for name, form in _ELSEWHERE:
+        for value in pattern(form).findall(text):
+            if value.lower() not in taken:
+                taken.add(value.lower())
+                values.setdefault(name, []).append(value)
     return {
-        name: said.pop() for name, said in values.items() if len(said) == 1 and name in declared
+        name: " or ".join(list({each.lower(): each for each in said}.values())[:MOST_VALUES])
+        for name, said in values.items()
+        if name in declared or name in dict(_ELSEWHERE)
     }
 
 

@@ -10,8 +10,8 @@ from routing.understand.grammar.clause import Clause
 from routing.understand.grammar.forms import FORMS
 from routing.understand.grammar.hedges import IF, LATER, WHEN, Hedge, Hedges, has
 from routing.understand.grammar.people import read_tell
-from routing.understand.grammar.rewording import reworded
-from routing.understand.grammar.tickets import read_ticket_command
+from routing.understand.grammar.rewording import reworded, with_proper_id
+from routing.understand.grammar.tickets import after_the_verb, read_ticket_command
 from routing.understand.grammar.words import (
     ASKING,
     END,
@@ -39,7 +39,8 @@ _VERBS = "|".join(
 _EXACT_BOUNDARY = f"{END}|{SEPARATOR}"
 _LOOSE_BOUNDARY = (
     rf"{_EXACT_BOUNDARY}|[:\"`~)]|'(?!\w)"
-    r"| ?[(—]| - | (?:because|since|as|so|cause|cuz|it'?s|he|she|they|but|or"
+    r"| ?[(—]| - | :\w+:| ?[☀-➿🌀-🫿]"
+    r"| (?:thanks|because|since|as|so|cause|cuz|it'?s|he|she|they|but|or"
     rf"|is|was|yet|though|already|yesterday|myself|earlier|{IF}|{WHEN}"
     rf"|(?:on |by |at |the )*(?:{LATER}))\b"
 )
@@ -61,17 +62,48 @@ class Command:
 
 
 def read_command(text: str, vocabulary: Vocabulary) -> Command | None:
-    command = _exactly(text, vocabulary) or _loosely(text, vocabulary)
+    command = (
+        _exactly(text, vocabulary)
+        or _with_a_loose_id(text, vocabulary)
+        or _loosely(text, vocabulary)
+    )
     if command is None:
         return None
+    if not command.exact and (saved := actions.find_name(vocabulary.actions, command.action)):
+        command = _with_details(command, actions.parameters_in(plain(text), saved))
     operations = tuple(_to_a_person(each, vocabulary.people) for each in command.operations)
     return replace(command, operations=operations)
+
+
+def compile_forms() -> None:
+    """The commoner forms. All of them would add too much to each start."""
+    for form in FORMS:
+        if not form.ambiguous:
+            after_the_verb(form, _EXACT_BOUNDARY)
 
 
 def opens_with_a_command(text: str, vocabulary: Vocabulary) -> bool:
     plain_text = plain(text)
     start = skip(OPENING, plain_text, 0) or 0
     return _clause(plain_text, text, start, vocabulary, (), _LOOSE_BOUNDARY) is not None
+
+
+def _with_details(command: Command, elsewhere: dict[str, str]) -> Command:
+    """In "I pushed to fix-login, run the tests", the branch stands outside the command."""
+    known = {value.lower() for value in command.parameters.values()}
+    more = {
+        name: value
+        for name, value in elsewhere.items()
+        if known.isdisjoint(value.lower().split(" or "))
+    }
+    return replace(command, parameters=more | command.parameters)
+
+
+def _with_a_loose_id(text: str, vocabulary: Vocabulary) -> Command | None:
+    """The words "close eng 4" state a change, but "close port 80" has the same form."""
+    proper = with_proper_id(text)
+    command = _exactly(proper, vocabulary) if proper != text else None
+    return command and replace(command, exact=False)
 
 
 def _to_a_person(operation: Operation, people: Sequence[str]) -> Operation:

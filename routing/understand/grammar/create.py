@@ -85,6 +85,7 @@ def read_create(text: str, original: str, start: int) -> Clause | None:
         position = _read_details(text, about_this, fields)
 
     literal, taken_back, named = True, False, skip(_NAMED, text, position)
+    is_a_note = pattern("open (?:issue|bug)").fullmatch(head[0])  # "Open issue: who pays?"
     if skip(_INTO_SOMETHING, text, position):
         return None
     announced = named or skip(_ABOUT, text, position)
@@ -103,13 +104,20 @@ def read_create(text: str, original: str, start: int) -> Clause | None:
             fields["title"], fields["description"] = title_and_description(title)
     # "Create a task that runs hourly" and "create a ticket template" may well ask for code.
     could_be_code = not announced or (noun in ("task", "story", "card") and not named)
+    ambiguous = could_be_code and "title" in fields and "team" not in fields
     return Clause(
         operations=(CreateTicket(**fields),),
         end=position,
-        literal=literal,
+        literal=literal and not (is_a_note or (ambiguous and noun in ("story", "card"))),
         taken_back=taken_back,
-        ambiguous=could_be_code and "title" in fields and "team" not in fields,
+        ambiguous=ambiguous,
     )
+
+
+def asks_for_a_bug(text: str) -> bool:
+    """Whether the first new ticket that the text asks for is called a bug."""
+    found = pattern(rf"\b(?:{VERBS}|as|into)(?: me| us)? {_KIND}").search(plain(text))
+    return found is not None and found["noun"].lower().startswith("bug")
 
 
 def _read_details(text: str, position: int, fields: dict[str, Any]) -> int:

@@ -1,5 +1,6 @@
 """Titles and comments: the author's own words, in which a word to Relay may hide."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from routing.understand.grammar.hedges import DOUBT, HEARSAY, IF, LATER, RETRACTION, WHEN, has
@@ -20,6 +21,26 @@ _AWAITED = (
     r"|(?:the )?(?:tests?|build|pr|checks?)"
     r"|(?:\w+ ){1,4}(?:pass(?:es|ed)?|merge[sd]?|approve[sd]?|confirms?|agrees?|lands?|green|ready)"
 )
+# How a condition ends, whatever word it began with.
+_CONSENT = r"(?:agrees|confirms|approves|objects|signs off)(?=[.!]*+\s*+\Z)"
+_HEDGE_WORDS = (
+    "if unless when whenever once after until before assuming provided tomorrow tonight later"
+    " maybe perhaps probably nevermind kidding"
+)
+_NO_SLIPS = ("i", "f", "hen", "one", "late", "latter", "alter", "provide")
+
+
+def _slips(word: str) -> Iterator[str]:
+    """The word with one letter dropped, doubled, or swapped with the next."""
+    for at, letter in enumerate(word):
+        before, after = word[:at], word[at + 1 :]
+        yield from (before + after, before + letter * 2 + after)
+        yield before + after[:1] + letter + after[1:]
+
+
+_MEANT = {
+    slip: word for word in _HEDGE_WORDS.split() for slip in _slips(word) if slip not in _NO_SLIPS
+}
 
 
 @dataclass(frozen=True)
@@ -57,9 +78,9 @@ def is_literal(words: str, *, marked: bool) -> bool:
 
     "Login fails when the password is empty" describes a fault. "Fixed, if CI agrees" may not.
     """
-    if has(f"{IF}|{LATER}|{RETRACTION}|{HEARSAY}|{DOUBT}|{_ORDER}", words) or skip(
-        QUOTED, words, 0
-    ):
+    words = pattern(r"(?<![\w-])\w++").sub(lambda w: _MEANT.get(w[0].lower(), w[0]), words)
+    hedges = f"{IF}|{LATER}|{RETRACTION}|{HEARSAY}|{DOUBT}|{_ORDER}|{_CONSENT}"
+    if has(hedges, words) or skip(QUOTED, words, 0):
         return False
     waits = pattern(rf"\b(?:{WHEN})\b").search(words)
     if not marked:

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from integrations.operations import CreateTicket, GetTicket, ListTickets, SearchTickets
-from routing.understand.grammar.actions import find_name, mentions, parameters_in
+from routing.understand.grammar.actions import VERBS, any_name, find_name, mentions, parameters_in
 from routing.understand.grammar.commands import Command
 from routing.understand.grammar.create import title_and_description
 from routing.understand.grammar.filters import CONDITIONS, FILTER, read_filter
-from routing.understand.grammar.hedges import REACH, Hedges, has, opens_with
+from routing.understand.grammar.hedges import REACH, Hedge, Hedges, has, opens_with
 from routing.understand.grammar.slots import (
     LEVEL,
     LISTED,
@@ -19,7 +19,7 @@ from routing.understand.grammar.slots import (
     WORD,
     references,
 )
-from routing.understand.grammar.words import END, OPENING, pattern, plain, skip, tidy
+from routing.understand.grammar.words import ASKING, END, OPENING, pattern, plain, skip, tidy
 from routing.understand.types import Vocabulary
 
 _THERE = r"(?: (?:are there|do we have|exist|are left))?"
@@ -33,7 +33,7 @@ _LISTS = (
     (rf"(?:(?:show|list|tell)(?: me)? )?what(?:'s|s| is)?(?P<a>(?= \w){CONDITIONS})", "tickets{a}"),
     (rf"(?:what|which|how many) (?P<a>{FILTER}) do i have", "my {a}"),
     (rf"do i have (?:any )?(?P<a>{FILTER})", "my {a}"),
-    (rf"(?P<a>{FILTER})", "{a}"),
+    (rf"(?!close )(?P<a>{FILTER})", "{a}"),
     (
         rf"(?:show|list)(?: me)? (?:the )?(?P<a>backlog|unassigned|overdue|{LEVEL})(?: ones)?",
         "{a} tickets",
@@ -52,12 +52,23 @@ _WANTS_A_TICKET = (
 )
 _LOOKS = (
     r"show|list|find|search|look|see|get|grab|pull|view|what|what's|which|any|details|status of"
+    r"|check"
 )
-_CHANGES = (
+CHANGES = (
     r"clos(?:e|ed|ing)|\w*assign|mov(?:e|ing)|set|mark|change|update|delete|remove|\w*archive|add"
     r"|rename|label|tag|bump|put|make|take|reopen|link|merge|create|file|cancel|restore"
 )
-_UNDOES = r"cancel|stop|abort|kill|halt|revert|roll ?back|undo"
+_UNDOES = r"cancel|stop|abort|kill|halt|revert|roll ?back|undo|block|disable"
+_WANTS_A_RUN = (
+    rf"{VERBS}|{ASKING}|please|pls|plz|let'?s|time (?:to|for)|need|want|like|give|get an?|push"
+    r"|go ahead|(?:can|could) (?:we|i)|we should|any chance|mind|make|create|prepare|generate|tag"
+    r"|publish|roll out|verify"
+)
+_OBJECT = (
+    r" (?:it|this|that|the|my|our|to|on|from|with|and|both|all|everything|latest|artifacts?"
+    r"|commit|branch|version|\S*[\d/])\b"
+)
+_ANOTHER_THING = r" (?:notes|logs?|status|history|output|results?|date|plan|schedule)\b"
 ONLY_STARTS = (
     "I can start a saved action, but not undo one, and I have done nothing. A run that is still"
     " going has a Cancel button. Is there something I should start?"
@@ -79,7 +90,7 @@ def guess_operations(text: str) -> Command:
     if listing := asks_for_list(text):
         return Command(operations=(listing,))
     only_ids = pattern(rf"{OPENING}{LISTED}{END}").match(text)
-    if has(_CHANGES, text) or not (only_ids or has(_LOOKS, text)):
+    if has(CHANGES, text) or not (only_ids or has(_LOOKS, text)):
         return Command()
     if named := references(text)[:MOST_TICKETS]:
         return Command(operations=tuple(GetTicket(ticket=ticket) for ticket in named))
@@ -126,8 +137,14 @@ def guess_action(text: str, vocabulary: Vocabulary) -> Command:
     if opens_with(_UNDOES, text):
         return Command(problem=ONLY_STARTS)
     [(action, found)] = named.items()
+    if skip(_ANOTHER_THING, text, found.end()):
+        return Command()
+    is_the_verb = found.start() == skip(OPENING, text, 0) and (
+        skip(rf"{_OBJECT}| {any_name(vocabulary.repos)}|{END}", text, found.end()) is not None
+    )
+    is_asked_for = is_the_verb or has(_WANTS_A_RUN, text)
     return Command(
         action=found[1],
         parameters=parameters_in(text, action) if action else {},
-        hedge=Hedges(text).around(*found.span()),
+        hedge=Hedges(text).around(*found.span()) or (None if is_asked_for else Hedge.MENTION),
     )

@@ -25,6 +25,7 @@ class Hedge(Enum):
     QUOTATION = auto()
     QUESTION = auto()
     REPORT = auto()
+    MENTION = auto()  # A saved action is named, and no word asks for it.
 
 
 WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|satur|sun)(?:day)?"
@@ -62,7 +63,8 @@ RETRACTION = (
     r"(?:that|this|it)(?= ?[,.!)]|\s*+$)|cancel that|on second thoughts?|changed my mind"
     r"|(?:actually|wait|but|please),? (?:no|don'?t|do not|not|wait)|no,? (?:wait|don'?t)"
     r"|not (?:yet|now|really|today|right now)|hold (?:on|off)|or (?:maybe )?not|except"
-    r"|(?:don'?t|do not) (?:actually|really|do)|"
+    r"|(?:don'?t|do not) (?:post|send|create|file|add) (?:it|that|this)(?: yet)?"
+    r"|(?:actually,? )?hold that|(?:don'?t|do not) (?:actually|really|do)|"
     r"(?:not|no|nah|nope|/s|❌|don'?t|do not|wait)(?=[.!]*+\s*+$)"
 )
 DOUBT = (
@@ -79,6 +81,7 @@ _NOT = (
     r"not|never|no|cannot|\w+n't|dont|didnt|doesnt|cant|wont|shouldnt|without|avoid|stop|refrain"
     r"|hold off|instead of|rather than|nobody|neither|nor|skip|abort|cancel|kill|halt|revert"
     r"|roll ?back|forget|undo|too early"
+    r"|(?<!the\s)(?<!on\s)(?:hold|pause|postpone|delay|freeze)"
 )
 _FORBIDS = r"don'?t|do not|never|under no|by no means|in no|(?:should|must) ?n[o']?t"
 _CONTRAST = r"just|but|instead|only|simply"
@@ -92,10 +95,16 @@ _SUBJECT = r"i|we|you|he|she|they|someone|somebody"
 _REPORTS = (
     rf"(?:(?<!can\s)(?<!could\s)\b(?:{_SUBJECT})"
     r"(?:'ll|'ve|'d| have| had| just| already| usually| always)*+|\bi can"
-    r"|\b(?:will|gonna|already|did|ran|has|let me|lemme|(?:going|about|tried|used|planning) to))"
+    r"|\b(?:will|gonna|already|did|ran|has|let me|lemme|(?!(?:we|you|i|relay)\b)\w+ should"
+    r"|(?:going|about|tried|trying|used|planning|unable|failed|tempted|wants"
+    r"|(?:tell|ask|get) @?\w+) to))"
     r"(?: (?:just|now|also|probably|go|then))?\s*+$"
     r"|\b(?:said|says?|saying|told|wrote|writes?|typed?|typing|asked|suggested|tried|e\.g"
     r"|for example|the command)\b"
+)
+_TALKED_OF = (
+    r" (?:is|was|would|seems|sounds|(?:(?:has|just|still) )?(?:fail(?:ed|s)|broke|passed|succeeded"
+    r"|finished|went|keeps|timed out))\b"
 )
 _PAST = r"yesterday|earlier|last (?:night|week)|ago"
 _SENTENCE_END = re.compile(r"[.!?](?=\s)|\n")
@@ -144,11 +153,11 @@ class Hedges:
             or has("wait (?:for|until|till)|remind", earlier + " " + later)
         ):
             return Hedge.CONDITION
-        talked_of = skip(r" (?:is|was|would|seems|sounds)\b", after, 0) is not None
         if (
-            talked_of
+            skip(_TALKED_OF, after, 0) is not None
             or pattern(_REPORTS).search(before.rpartition(" so ")[2])
-            or has(f"{HEARSAY}|{_PAST}", reason)
+            or has(HEARSAY, reason)
+            or has(_PAST, pattern(r", (?:it|they) w").split(reason)[0])
         ):
             return Hedge.REPORT
         return None

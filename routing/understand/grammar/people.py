@@ -3,12 +3,13 @@
 from routing.understand.grammar.actions import any_of
 from routing.understand.grammar.clause import Clause
 from routing.understand.grammar.hedges import Hedges
-from routing.understand.grammar.words import pattern, plain
+from routing.understand.grammar.words import ASKING, pattern, plain
 from routing.understand.types import RELAY, Request
 
 _HANDLE = r"@(?!relay\b|here\b|channel\b|everyone\b)\w(?:[\w-]|\.(?=\w))*+"
 _TELL = r"tell|notify|ping|cc:?|inform|let"
 _AND = r"(?:,? and |, ?| )"
+_ERRANDS = r"remind|schedule|book|invite|e-?mail|send|order|translate|set up"
 MOST_PEOPLE = 10
 
 
@@ -30,6 +31,12 @@ def read_tell(text: str, start: int, *, boundary: str) -> Clause | None:
     form = rf"(?:{_TELL}) ({name}(?:,? and {name})?)(?: know)?(?: about it)?(?={boundary})"
     found = pattern(form).match(text, start)
     return Clause(tell=(found[1],), end=found.end()) if found else None
+
+
+def asks_a_favour(text: str) -> bool:
+    """Whether it opens as a request does, be it for something that Relay cannot do."""
+    opening = rf"[\s,]*+(?:(?:hey|hi|relay|please|pls)\b[\s,:]*+)*+(?:{ASKING}|{_ERRANDS}) \w"
+    return pattern(opening).match(plain(text)) is not None
 
 
 def speaks_to_someone_else(request: Request) -> bool:

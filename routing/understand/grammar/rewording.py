@@ -30,17 +30,16 @@ _THIS = r"(?:this|that|it)"
 _NO_TEAM = r"(?:to|in|on|at|by|for|the|all|my|it|top|last|first|issue|task|bug|line|pr)\b"
 _NEW = "create a ticket"
 _ROUNDABOUT = (
-    (
-        rf"(\A{OPENING}(?:{'|'.join(_VERBS)}|show) )(?!{_NO_TEAM})([a-z]{{2,5}}) ?(\d{{1,6}})\b"
-        r"(?![.:]\d)",
-        r"\1\2-\3",
-    ),
     (rf"\b{_BARE} (?:and|&) (\w+) {_ID}", r"\1 \3 and \2 \3"),
     (rf"(\A{OPENING}|\bplease ){_BARE}(?: {NOUN})?(?={END}|,(?! but\b))", r"\1\2 it"),
     (rf"(\A{OPENING}assign) (me|@\w+)(?={END})", r"\1 it to \2"),
     (rf"\b(?:i'?ll|i will|i can|let me) (?:take|grab|pick up) {_ID}", r"assign \1 to me"),
     (rf"\badd (?!comment|note|me\b)({WORD}) to {_ID}", r"label \2 \1"),
     (rf"\b(?:as (?:an? )?|an? )dup(?:licate|e) of {REFERENCE}(?=[.!]?{END})", "as duplicate"),
+    (rf"(\A{OPENING})start {_ID}(?={END})", r"\1move \2 to in progress"),
+    (rf"\btake {_TICKET} off my plate\b", r"unassign me from \1"),
+    (rf"\bremove ({WORD}|@\w+) as (?:the )?(?:owner|assignee)\b", r"unassign \1"),
+    (rf"\bget (?={WORD}|@)(\S+) on {_TICKET}", r"assign \2 to \1"),
     (rf"\bescalate {_ID}(?={END})", r"make \1 urgent"),
     (rf"{_ID} {_MUST} be (?={LEVEL}|{KNOWN_STATUS})", r"set \1 to "),
     (rf"(\A{OPENING}){_ID} (?={LEVEL}|{KNOWN_STATUS})", r"\1set \2 to "),
@@ -63,8 +62,16 @@ _ROUNDABOUT = (
 )
 
 
+def with_proper_id(text: str) -> str:
+    """The "eng 4" or "ENG_4" after the opening verb, as "eng-4"."""
+    verbs = "|".join([*_VERBS, "show", "make", "comment on"])
+    loose = rf"{OPENING}(?:{verbs}) (?!{_NO_TEAM})[a-z]{{2,5}}(_|-? |)\d{{1,6}}\b(?![.:]\d)"
+    found = pattern(loose).match(plain(text))
+    return f"{text[: found.start(1)]}-{text[found.end(1) :]}" if found else text
+
+
 def reworded(text: str) -> str:
-    text = _respelt(plain(text))
+    text = with_proper_id(_respelt(plain(text)))
     for form in _INFLECTED:
         text = pattern(form).sub(_as_an_order, text)
     for roundabout, direct in _ROUNDABOUT:

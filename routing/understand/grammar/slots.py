@@ -15,7 +15,7 @@ _NEVER_IN_A_NAME = (
     r"|with|without|because|since|except|than|not|no|never|maybe|perhaps|probably|possibly|only|yet"
     r"|\w+n't|dont|is|was|are|were|be|been|has|had|did|does|will|would|should|could|can|may|might"
     r"|i|we|you|he|she|they|it|him|her|them|this|that|these|those|who|which|what|why|how|the|an?"
-    r"|my|said|says|please|pls|plz|thanks|thx|ty|now|too|again|instead|asap|already|also|next|due"
+    r"|my|his|their|said|says|please|pls|plz|thanks|thx|ty|now|too|again|instead|asap|already|also|next|due"
     r"|such|some|any|each|appropriate(?:ly)?|relevant|similar|related|yourself"
     r"|jk|nvm|nah|nope|per|lol|right|failed|worked|works|relay|someone|somebody|whoever"
 )
@@ -35,8 +35,8 @@ _CLICKUP = r"cu-[a-z0-9]{3,12}|#(?=\d*[a-z])(?=[a-z]*\d)[a-z0-9]{3,12}|86(?=\w*[
 REFERENCE = rf"(?:{_URL}|{_CLICKUP}|{_KEY}){EDGE}"
 _SPACED_KEY = rf"(?-i:(?!(?i:{_NOT_A_TEAM})\b)[A-Z]{{2,5}})[^\S\n]?\d{{1,6}}"
 _ONE = (
-    rf"(?:(?:the )?(?:{TRACKER} )?(?:{NOUNS}|{NOUN}) )?[`\"'<*#]?"
-    rf"(?:{REFERENCE}|{_SPACED_KEY}{EDGE})(?:[`\">*]|'(?!\w))?(?: \({_URL}\))?"
+    rf"(?:(?:the )?(?:{TRACKER} )?(?:{NOUNS}|{NOUN}) )?\*?[`\"'<*#]?"
+    rf"(?:{REFERENCE}|{_SPACED_KEY}{EDGE})(?:\*\*|[`\">*]|'(?!\w))?(?: \({_URL}\))?"
     rf"|(?:{TRACKER} )?(?:ticket|task) #?(?=[a-z]*\d)[a-z0-9]{{1,12}}{EDGE}"
 )
 _AND = r"(?:,? (?:and|&|\+) | ?[,/] ?| )"

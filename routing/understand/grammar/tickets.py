@@ -9,7 +9,7 @@ from routing.understand.grammar.filters import read_filter
 from routing.understand.grammar.forms import FORMS, LABEL_BUILDERS, Form, Target, search
 from routing.understand.grammar.free_text import is_literal, read_free_text
 from routing.understand.grammar.hedges import has
-from routing.understand.grammar.slots import EDGE, REFERENCE, TRACKER, listed_tickets
+from routing.understand.grammar.slots import EDGE, NOUNS, REFERENCE, TRACKER, listed_tickets
 from routing.understand.grammar.words import is_quoted, pattern, plain, skip, tidy
 
 _IN_TRACKER = rf"(?: (?:in|on|from) (?P<tracker>{TRACKER}))?"
@@ -23,15 +23,18 @@ def read_ticket_command(
     for form in FORMS:
         if form.only_after not in ("", *(("any", previous[-1].kind) if previous else ())):
             continue
-        # Most forms fail on the verb, and so are never compiled.
+        # Most forms fail on the verb, which is far quicker to compile and to try.
         opening = rf"(?:{form.verbs}){EDGE}" if form.verbs else _opening_without_verb(form)
         if (position := skip(opening, text, start)) is None:
             continue
-        rest = form.rest if form.free_text else f"{form.rest}{_IN_TRACKER}(?={boundary})"
-        found = pattern(rest).match(text, position)
+        found = after_the_verb(form, boundary).match(text, position)
         if found and (clause := _clause(form, found, original, start, previous)):
             return clause
     return None
+
+
+def after_the_verb(form: Form, boundary: str) -> re.Pattern[str]:
+    return pattern(form.rest if form.free_text else f"{form.rest}{_IN_TRACKER}(?={boundary})")
 
 
 def _opening_without_verb(form: Form) -> str:
@@ -67,6 +70,9 @@ def _clause(
     if "tracker" in said:
         targets = [_within(said["tracker"], target) for target in targets]
     operations = tuple(each for target in targets for each in form.build(target, value))
+    # "Can you close tickets?" asks what Relay can do, and not to close them all.
+    if pattern(NOUNS).fullmatch(said.get("filter", "")) and operations[0].effect != "read":
+        return None
     if "former" in said:
         operations = tuple(
             each.model_copy(update={"remove": tidy(said["former"])}) for each in operations

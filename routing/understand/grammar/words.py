@@ -11,10 +11,19 @@ QUOTED = r"""(?:"[^"]{1,10000}+"|`[^`]{1,10000}+`|'(?:[^'\n]|(?<=\w)'(?=\w)){1,1
 
 _PLEASE = r"please|pls|plz|plse|pleas|kindly"
 _AT_LEISURE = (
-    r"when(?:ever)? (?:you|u) (?:can|(?:get|have) (?:a |the )?(?:chance|sec|second|moment|minute))"
+    r"when(?:ever)? (?:you|u) can"
+    r"|(?:when(?:ever)?|if) (?:you|u) (?:get|have) (?:a |the )?(?:chance|second|sec|moment|minute)"
     r"|if (?:you|u) (?:can|could|would|don'?t mind)(?= ?[,.!?]|\s*+$| please)|if possible"
 )
-COURTESY = rf"(?:{_PLEASE}|{_AT_LEISURE}|(?:right )?now|right away|for (?:me|us|now))"
+# Relay reports every result anyway, so this "when" or "if" holds nothing back.
+_REPORT_BACK = (
+    r"(?:and |then )?(?:let (?:me|us) know|lmk|(?:tell|ping) me) (?:how it goes|the results?"
+    r"|(?:when|once|if|whether) (?:(?:it|they|you)(?:'s|'re| is| are)? )?"
+    r"(?:done|finishe[sd]|pass(?:es)?|fails?))(?!,? (?!thank|please|pls)\w)"
+)
+COURTESY = (
+    rf"(?:{_PLEASE}|{_AT_LEISURE}|{_REPORT_BACK}|(?:right )?now|right away|for (?:me|us|now))"
+)
 ASKING = (
     r"(?:can|could|would|will|cud) (?:you|u|ya)(?: be able to)?"
     r"|i(?:'d| would)? (?:like|need|want) (?:you|u) to|(?:do|would) you mind"

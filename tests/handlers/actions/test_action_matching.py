@@ -44,7 +44,7 @@ def test_a_missing_or_wrong_parameter_is_asked_for(add_action, ask, chat, last_r
 
 def test_a_default_never_replaces_a_wrong_value(add_action, ask):
     add_action(parameters=[ENVIRONMENT | {"default": "staging"}])
-    assert ask(environment="prod").route == "clarify"
+    assert ask(environment="live").route == "clarify"
 
 
 def test_a_loose_word_goes_to_the_one_parameter_that_takes_it(add_action, ask, last_run):
@@ -56,10 +56,31 @@ def test_a_loose_word_goes_to_the_one_parameter_that_takes_it(add_action, ask, l
 def test_a_loose_word_is_neither_dropped_nor_taken_for_a_branch(add_action, ask, chat):
     branch = {"name": "branch", "pattern": ".+", "default": "main"}
     add_action(parameters=[ENVIRONMENT | {"default": "staging"}, branch])
-    assert ask(first="prod").route == "clarify"
-    assert chat.replies[-1].startswith("`prod` is not a valid environment.")
+    assert ask(first="live").route == "clarify"
+    assert chat.replies[-1].startswith("`live` is not a valid environment.")
     assert ask(environment="staging", mode="dry-run").route == "clarify"
     assert "environment=staging|production" in chat.replies[-1]
+
+
+@pytest.mark.parametrize("given", [{"environment": "prod"}, {"first": "prod"}])
+def test_a_shortened_choice_is_proposed_in_full(add_action, ask, chat, given):
+    add_action(parameters=[ENVIRONMENT | {"default": "staging"}])
+    assert ask(**given).guard == "guessed"
+    assert "production" in chat.replies[-1]
+
+
+@pytest.mark.parametrize("ref", ["v1.2.3", "main", "feature/login", "3f2a9c1"])
+def test_a_loose_tag_branch_or_commit_is_what_to_run_on(add_action, ask, last_run, ref):
+    branch = {"name": "branch", "pattern": ".+", "default": "trunk"}
+    add_action(parameters=[ENVIRONMENT | {"default": "staging"}, branch])
+    ask(first=ref)
+    assert last_run().parameters == {"environment": "staging", "branch": ref}
+
+
+def test_a_flag_is_not_lost_in_a_question_about_something_else(add_action, ask, chat):
+    add_action(parameters=[ENVIRONMENT])
+    ask(first="--dry-run")
+    assert chat.replies[-1].startswith("I ran nothing")
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,16 @@ def test_a_change_is_made_at_once_in_relays_name_and_can_be_undone(slack, tracke
     assert ticket.status == "Queued"
 
 
+def test_undo_typed_in_a_dm_reaches_the_message_before(slack, tracker):
+    before, dm = tracker.tickets[0].status, slack.dm(ANA)
+    slack.say("close ENG-1", channel=dm)
+    assert tracker.tickets[0].status != before
+
+    slack.say("undo", channel=dm)
+
+    assert tracker.tickets[0].status == before
+
+
 def test_undo_stops_when_someone_has_changed_that_field(slack, tracker):
     ask = slack.say("@Relay close ENG-1")
     tracker.tickets[0].status = "In Review"

@@ -174,7 +174,7 @@ def test_a_saved_action_is_passed_on_with_every_word(text, action, repo, paramet
             "FYI, comment on ENG-4: ENG-5 can be closed",
             [op.Comment(ticket="ENG-4", body="ENG-5 can be closed")],
         ),
-        ("close eng 4", [status(ticket="eng-4")]),
+        ("clsoe eng 4", [status(ticket="eng-4")]),
         ("please close", [status(ticket="")]),
         ("could ENG-4 be assigned to me?", [assign("me")]),
         ("ENG-4 needs to go to Bo", [assign("Bo")]),
