@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
@@ -94,7 +95,10 @@ class Editor(CodeTools):
             raise Permanent("A CI workflow file can be changed only if the approved plan lists it.")
 
 
-def edit(case: Case, change: Change, view: View, *, since: datetime) -> tuple[WorkTree, Made]:
+def edit(
+    case: Case, change: Change, view: View, *, since: datetime, progress: Callable[[str], None]
+) -> tuple[WorkTree, Made]:
+    progress("I'm making the change now.")
     editor = Editor(view, change)
     tree = editor.tree
     loop = loops.start(case, "edit", task=TASK, tools=editor.tools(), since=since)
@@ -102,7 +106,7 @@ def edit(case: Case, change: Change, view: View, *, since: datetime) -> tuple[Wo
     report = loop.run(loops.opening(case, approved_plan=plan), Report)
     checks, output = "", ""
     if tree.changed():
-        report, checks, output = _check_and_fix(view.repo, tree, loop, report)
+        report, checks, output = _check_and_fix(view.repo, tree, loop, report, progress)
     if not tree.changed():
         raise Permanent("Claude changed no file.")
     at_limit = "Claude reached its limits, so the change may be incomplete." * loop.cut_short
@@ -117,7 +121,7 @@ def edit(case: Case, change: Change, view: View, *, since: datetime) -> tuple[Wo
 
 
 def _check_and_fix(
-    repo: Repo, tree: WorkTree, loop: ToolLoop, report: Report
+    repo: Repo, tree: WorkTree, loop: ToolLoop, report: Report, progress: Callable[[str], None]
 ) -> tuple[Report, str, str]:
     """The last report, what the checks found, and the end of their output if they failed."""
     if not repo.check_command:
@@ -125,15 +129,17 @@ def _check_and_fix(
     if sandbox.problem():
         return report, "not run, as Relay's host has no working sandbox.", ""
     command = code(shlex.join(repo.check_command))
+    progress(f"I made the change, and I'm running {command}.")
     try:
         result = _check(repo, tree.current)
     except Permanent:  # Its message names folders of the host.
         return report, "not run, as a dependency in the repo's settings cannot be used.", ""
     if not result.ok and not _check(repo, tree.base).ok:
         return report, f"{command} **fails**, but it fails on the base commit too.", _tail(result)
-    for _ in range(FIX_TRIES):
+    for attempt in range(1, FIX_TRIES + 1):
         if result.ok:
             break
+        progress(f"{command} fails, so I'm fixing the change (try {attempt} of {FIX_TRIES}).")
         checked = tree.current
         failure = f"The checks fail. Fix your change. {result.summary}\n\n{_tail(result, 150)}"
         try:

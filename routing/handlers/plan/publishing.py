@@ -4,6 +4,7 @@ Each step is recorded as an effect, so a job that runs again goes on from where 
 """
 
 from datetime import datetime
+from functools import partial
 
 from integrations.chat import code, link, plain
 from integrations.errors import Permanent
@@ -69,8 +70,7 @@ def _commit(
     if earlier and still_right and view.mirror.find(earlier.commit):
         return earlier
 
-    _report(case, "I'm making the change now.")
-    tree, made = editing.edit(case, change, view, since=since)
+    tree, made = editing.edit(case, change, view, since=since, progress=partial(_report, case))
     allow_ci = approved_repo(case, change).allow_ci  # Editing takes minutes.
     commit = tree.commit(wording.commit_message(change, approval, allow_ci=allow_ci))
     return made.model_copy(update={"commit": commit, "skips_ci": not allow_ci})

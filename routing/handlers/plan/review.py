@@ -1,7 +1,5 @@
 """Reviewing a pull request. The approver sees the very words that will be posted."""
 
-import re
-
 from integrations.chat import code, link, plain
 from integrations.errors import Permanent
 from integrations.github import Pull, ReviewNote
@@ -19,24 +17,12 @@ from routing.handlers.plan.types import CannotPlan, PullReview, Review
 from routing.jobs import effects
 from routing.models import Approval, Effect
 
-PULL = r"(?:\bprs?\b|\bpr\d|\bpull[ -]request|#\d|/pull/\d)"
-ASKING = re.compile(
-    r"(?<!the )(?<!my )(?<!\ba )\b(?:review|look over)\b"
-    rf"(?! (?:comment|feedback|note|suggestion|step)).{{0,100}}{PULL}"
-    rf"|{PULL}.{{0,40}}\b(?:a|needs|for) (?:\w+ )?review\b"
-    r"|\breview (?:it|this|that)\W*$",
-    re.IGNORECASE,
-)
 TASK = """
 Review the pull request. Read its diff, and the code around it where that matters. Report faults
 that would hurt: wrong behaviour, lost data, security, missing tests. Leave out matters of taste.
 Give a short summary, and a note for each fault on the line where it is. If you find none, say so.
 A person reads the review before it is posted as a comment; you neither approve nor block.
 """
-
-
-def is_asked_for(text: str) -> bool:
-    return bool(ASKING.search(text[:1000]))
 
 
 def propose(task: Task) -> Proposal:

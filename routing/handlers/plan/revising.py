@@ -13,6 +13,7 @@ from routing.conversations.buttons import Refused
 from routing.conversations.text import without_call
 from routing.handlers import keywords
 from routing.handlers.case import Case
+from routing.handlers.plan import asking
 from routing.models import Approval, Message, Person
 from routing.router import Intent, Route
 from routing.understand.types import Understanding
@@ -90,7 +91,8 @@ def amend(case: Case) -> bool:
         if not moved_from(case):
             approvals.withdraw(waiting, actor=case.author, reason=_moved(case))
         return False  # The new plan belongs to this message, which names its repo.
-    implied = same_repo and AMENDING.search(said) and can_ask_for_changes(waiting, case.author)
+    same_work = same_repo and asking.same_work(said, kind=waiting.payload.get("kind", ""))
+    implied = same_work and AMENDING.search(said) and can_ask_for_changes(waiting, case.author)
     if not (outright or implied):
         return False
     answer = "I've withdrawn that plan, and I'm writing a new one."

@@ -4,6 +4,7 @@ import re
 import shlex
 
 from integrations.chat import code, code_block, link, plain
+from integrations.git import secrecy
 from routing.conversations.links import console_url
 from routing.handlers.codebase.prose import Prose
 from routing.handlers.plan.editing import Made, is_ci_file
@@ -35,9 +36,7 @@ for_github = Prose(escape=inert)
 
 def plan_sections(plan: Plan, prose: Prose) -> list[str]:
     steps = [f"{number}. {prose.line(step)}" for number, step in enumerate(plan.steps, 1)]
-    files = [
-        f"- {code(path)}{' **(a CI workflow)**' if is_ci_file(path) else ''}" for path in plan.files
-    ]
+    files = [f"- {code(path)}{_remark(path)}" for path in plan.files]
     risks = [f"- {prose.line(risk)}" for risk in plan.risks] or ["- None found."]
     return [
         f"**Goal:** {prose.line(plan.goal)}",
@@ -46,6 +45,12 @@ def plan_sections(plan: Plan, prose: Prose) -> list[str]:
         "\n".join(["**Risks**", *risks]),
         f"**How it will be checked:** {prose.line(plan.checks)}",
     ]
+
+
+def _remark(path: str) -> str:
+    if secrecy.is_secret(path):
+        return " **(may hold secrets, so I will not change it)**"
+    return " **(a CI workflow)**" if is_ci_file(path) else ""
 
 
 def promise(change: Change, repo: Repo) -> str:

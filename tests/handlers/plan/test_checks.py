@@ -1,6 +1,9 @@
+from unittest.mock import patch
+
 import pytest
 
 from integrations.process import sandbox
+from routing.conversations import replies
 from routing.handlers.plan.editing import FIX_TRIES
 from tests.fakes.claude import cut_off, uses
 from tests.handlers.plan.script import REPORT, set_timeout
@@ -22,6 +25,18 @@ def test_a_failure_goes_back_to_claude(carry_out, claude, hosted, origin):
     assert "bad timeout" in claude.requests[-2].last_text
     assert "`sh check.sh` passed in the sandbox." in hosted.pulls[0]["body"]
     assert origin.git("rev-list", "--count", f"main..{branch}") == "1"
+
+
+def test_one_post_follows_the_edit_and_the_checks(carry_out, chat):
+    with patch.object(replies, "say", wraps=replies.say) as say:
+        carry_out(set_timeout(new=99), REPORT, set_timeout(99), REPORT)
+    shown = [call.args[1] for call in say.call_args_list if call.kwargs["name"] == "result:0"]
+    assert shown[:3] == [
+        "I'm making the change now.",
+        "I made the change, and I'm running `sh check.sh`.",
+        "`sh check.sh` fails, so I'm fixing the change (try 1 of 2).",
+    ]
+    assert shown[3:] == chat.replies[2:]
 
 
 def test_after_its_tries_the_draft_says_that_checks_fail(carry_out, hosted):

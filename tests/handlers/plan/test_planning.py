@@ -96,3 +96,9 @@ def test_another_task_in_the_thread_leaves_the_waiting_plan_alone(request_change
     request_change()
     request_change("round the tax")
     assert states() == ["pending", "pending"]
+
+
+def test_the_card_says_which_planned_file_will_not_be_changed(request_change, chat, claude):
+    claude.queue(plan(files=[".env", "shop/auth.py"]))
+    request_change()
+    assert "- `.env` **(may hold secrets, so I will not change it)**\n" in chat.replies[-1]

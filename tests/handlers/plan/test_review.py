@@ -1,9 +1,13 @@
+from unittest.mock import patch
+
 import pytest
 
-from routing.handlers.plan import review
+from routing.handlers.plan import asking, review
 from routing.models import Approval
 from tests.fakes.claude import uses
 from tests.fakes.server import Fault
+from tests.handlers.plan.script import plan
+from tests.support.worker import Crash
 
 NOTE = {"path": "shop/auth.py", "line": 1, "body": "This is never set."}
 REVIEW = {"summary": "One concern.", "notes": [NOTE]}
@@ -57,4 +61,32 @@ def test_without_a_pull_request_nothing_waits(request_change, chat, claude, host
     ],
 )
 def test_a_review_is_told_from_other_code_tasks(text, asked):
-    assert review.is_asked_for(text) is asked
+    assert asking.for_review(text) is asked
+
+
+def test_a_review_shows_at_once_that_it_has_begun(request_change, chat, worker, claude, hosted):
+    hosted.add_pull(head="fix", number=12)
+    with patch.object(review, "propose", side_effect=Crash):
+        request_change("Review PR 12")
+    assert chat.replies == ["I'm reading `api` to review the pull request."]
+    claude.queue(REVIEW)
+    worker.drain(wait=60)
+    assert [reply[:16] for reply in chat.replies] == ["I have finished ", "**Review of PR 1"]
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "state"),
+    [
+        ("review PR 12", "also rename login to sign_in", "pending"),
+        ("round the tax", "also review PR 12", "pending"),
+        ("review PR 12", "also look at the tests", "withdrawn"),
+    ],
+)
+def test_a_review_and_a_change_do_not_amend_each_other(
+    request_change, claude, hosted, first, then, state
+):
+    hosted.add_pull(head="fix", number=12)
+    claude.respond = lambda asked: REVIEW if asked.shape == "Review" else plan()
+    request_change(first)
+    request_change(then)
+    assert [one.state for one in Approval.objects.order_by("pk")] == [state, "pending"]
