@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal
 
 from filelock import FileLock, Timeout
 
@@ -16,6 +17,11 @@ from integrations.git.snapshot import Snapshot
 BRANCH_PREFIX = "relay/"
 TRANSFER_SECONDS = 600
 DEFAULT_BRANCH_SECONDS = 3600  # Asking makes the server list every ref, so it is done seldom.
+# In a local repo the receiving git is Relay's own process too, but it reads that repo's settings.
+LOCAL_RECEIVER = (
+    "git -c core.hooksPath=/dev/null -c core.fsmonitor=false -c receive.autogc=false"
+    " -c receive.denyCurrentBranch=refuse receive-pack"
+)
 REVISION = re.compile(r"\w[\w./@+#~^-]{0,250}")
 
 
@@ -73,6 +79,12 @@ class Mirror:
         )
         return text(found) or None
 
+    def names(self, kind: Literal["heads", "tags"]) -> list[str]:
+        """The branches or the tags, newest first."""
+        order = ("--sort=-version:refname", "--sort=-creatordate")
+        listing = self._git("for-each-ref", *order, "--format=%(refname:strip=2)", f"refs/{kind}")
+        return text(listing).split()
+
     def at(self, revision: str = "HEAD") -> Snapshot:
         if commit := self.find(revision):
             return Snapshot(self._git, commit)
@@ -91,7 +103,10 @@ class Mirror:
         if not branch.startswith(BRANCH_PREFIX) or branch == self.default_branch:
             raise Permanent(f"Relay pushes only to its own {BRANCH_PREFIX} branches.")
         target = f"refs/heads/{branch}"
-        self._talk("push", "--quiet", "--no-verify", self._remote.url, f"{commit}:{target}")
+        receiver = [f"--receive-pack={LOCAL_RECEIVER}"] if self._remote.is_local else []
+        self._talk(
+            "push", "--quiet", "--no-verify", *receiver, self._remote.url, f"{commit}:{target}"
+        )
 
     def _learn_default_branch(self, timeout: float) -> None:
         listing = self._talk("ls-remote", "--symref", self._remote.url, "HEAD", timeout=timeout)

@@ -27,6 +27,11 @@ COMPLAINTS: tuple[tuple[str, type[ServiceError], str], ...] = (
         NotFound,
         "There is no git repo at that address, or the token cannot see it.",
     ),
+    (
+        r"branch is currently checked out",
+        Permanent,
+        "The branch is checked out in that folder, and Relay changes nobody's working copy.",
+    ),
     (r"remote rejected", Permanent, "The repo's server refused the push."),
 )
 
@@ -47,10 +52,14 @@ class Remote:
         if self.public_only and not self.url.startswith("https://"):
             raise Permanent("Only a site superuser can add a local path.")
 
+    @property
+    def is_local(self) -> bool:
+        return self.url.startswith("/")
+
     def settings(self) -> dict[str, str]:
         """What git needs in order to talk to it."""
         settings = {}
-        if self.token and not self.url.startswith("/"):
+        if self.token and not self.is_local:
             basic = b64encode(f"x-access-token:{self.token}".encode()).decode()
             settings[f"http.{self.url}.extraHeader"] = f"Authorization: Basic {basic}"
         if self.public_only:

@@ -1,8 +1,9 @@
-"""What is never read out of a repo: files that exist to hold secrets, and tokens in other files."""
+"""What is never read out of a repo: files made to hold secrets, and secrets in other files."""
 
 import re
 
 from integrations import tokens
+from integrations.git import passwords
 
 MASK = "[secret hidden by Relay]"
 KEY_MARKERS = ("PRIVATE KEY-----", "PRIVATE KEY BLOCK-----")
@@ -22,6 +23,10 @@ SECRET_PATH = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 TEMPLATE_PATH = re.compile(r"\.(example|sample|template|dist)$", re.IGNORECASE)
+SOURCE_PATH = re.compile(
+    r"\.(pyi?|[cm]?[jt]sx?|vue|svelte|go|rs|rb|java|kts?|scala|cs|php|swift|dart|exs?|lua|tf"
+    r"|[ch](pp)?|cc)$"
+)
 # The marker, then key material: code that merely names the marker stays readable.
 PRIVATE_KEY = re.compile(r"PRIVATE KEY( BLOCK)?-----[\s\S]{0,200}?[A-Za-z0-9+/]{40}")
 
@@ -34,5 +39,7 @@ def holds_private_key(content: str) -> bool:
     return bool(PRIVATE_KEY.search(content))
 
 
-def mask(content: str) -> str:
-    return tokens.hide_within_lines(content, MASK)
+def mask(content: str, path: str = "") -> str:
+    """`path` is the file that the content is from, if any."""
+    content = tokens.hide_within_lines(content, MASK)
+    return passwords.hide(content, MASK, source=bool(SOURCE_PATH.search(path)))

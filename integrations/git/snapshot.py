@@ -29,7 +29,7 @@ class Hit(NamedTuple):
 
     @property
     def text(self) -> str:
-        return secrecy.mask(self.raw.strip())[:MAX_LINE_CHARACTERS]
+        return secrecy.mask(self.raw.strip(), self.path)[:MAX_LINE_CHARACTERS]
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Snapshot:
         return [path for path in self.entries if not folder or f"{path}/".startswith(f"{folder}/")]
 
     def read(self, path: str) -> str:
-        return secrecy.mask(self.read_unmasked(path).decode(errors="replace"))
+        return secrecy.mask(self.read_unmasked(path).decode(errors="replace"), path)
 
     def read_unmasked(self, path: str) -> bytes:
         """For editing only. Secret files are refused here too."""
@@ -109,18 +109,21 @@ class Snapshot:
         *,
         since: datetime | None = None,
         until: datetime | None = None,
-        path: str = "",
+        paths: Sequence[str] = (),
+        line: int = 0,
         author: str = "",
-        mentioning: str = "",
+        after: "Snapshot | None" = None,
         limit: int = 20,
     ) -> list[Commit]:
-        """Newest first."""
-        options = [f"--max-count={limit}", "--fixed-strings", "--regexp-ignore-case"]
+        """Newest first. `line` narrows to a line of the one path; `after` to what that lacks."""
+        options = [f"--max-count={limit}", "--extended-regexp", "--regexp-ignore-case"]
         options += [f"--since={since.isoformat(timespec='seconds')}"] if since else []
         options += [f"--until={until.isoformat(timespec='seconds')}"] if until else []
-        options += [f"--author={author}"] if author else []
-        options += [f"--grep={mentioning}"] if mentioning else []
-        places = [f":(literal){clean_path(path)}"] if clean_path(path) else []
+        options += [f"--author=(^|[ <]){_literal(author)}[ @]"] if author else []
+        options += [f"^{after.id}"] if after else []
+        places = [f":(literal){path}" for path in map(clean_path, paths) if path]
+        if line:
+            options, places = [*options, "-s", f"-L{line},{line}:{clean_path(paths[0])}"], []
         output = self.git(
             "log", "-z", "--format=%H%n%an%n%cI%n%s", *options, self.id, "--", *places
         )
@@ -143,7 +146,9 @@ class Snapshot:
         shown = [f":(literal){path}" for path in changed if path not in hidden]
         patch = text(self.git("diff-tree", "-p", base.id, self.id, "--", *shown)) if shown else ""
         notes = [f"{path} changed too. It may hold secrets." for path in sorted(hidden)]
-        return "\n".join([secrecy.mask(patch), *notes]).strip()
+        files = re.split(r"(?m)^(?=diff --git )", patch)  # The first line ends with the path.
+        masked = "".join(secrecy.mask(file, file.partition("\n")[0]) for file in files)
+        return "\n".join([masked, *notes]).strip()
 
     def secret_files(self, among: Sequence[str] | None = None) -> set[str]:
         paths = set(self.entries if among is None else among)
@@ -171,7 +176,7 @@ class Snapshot:
 
     def _grep(self, options: list[str], terms: Sequence[str], places: list[str]) -> str:
         # Git runs one alternation several times faster than as many fixed strings.
-        pattern = "|".join(REGEX_SYNTAX.sub(r"\\\g<0>", term) for term in terms)
+        pattern = "|".join(map(_literal, terms))
         found = self.git(
             *("grep", "-z", "-I", "-E", "-f", "-", *options, self.id, "--", *places),
             stdin=pattern.encode(errors="replace"),
@@ -194,6 +199,10 @@ class Snapshot:
             return secrecy.holds_private_key(self._blob(path).decode(errors="replace"))
         except Permanent:
             return True
+
+
+def _literal(words: str) -> str:
+    return REGEX_SYNTAX.sub(r"\\\g<0>", words)
 
 
 def _holds(hit: Hit, terms: Sequence[str]) -> bool:

@@ -9,7 +9,7 @@ from routing.conversations import replies
 from routing.handlers.answer import builtin, topics, with_claude
 from routing.handlers.answer.topics import Topic
 from routing.handlers.case import Case
-from routing.models import Job, Person
+from routing.models import Job, Person, Repo
 from routing.workspaces import claude, repos
 
 LOOKING = "Looking into it…"
@@ -22,18 +22,24 @@ def spans_repos(case: Case) -> bool:
 
 
 def respond(case: Case) -> None:
+    """Whatever waits for git or Claude is a job of its own, so that it holds up no message."""
     meant = builtin.repos_meant(case)
-    fetched = all(repos.mirror(repo).is_fetched for repo in meant)
-    if fetched and not claude.is_connected(case.workspace):
-        _say(case, builtin.answer(case, meant))
+    connected = claude.is_connected(case.workspace)
+    if not connected and (text := builtin.without_fetching(case, meant)):
+        _say(case, text)
     elif not case.message.replies.filter(name__in=["reply", "looking"]).exists():
-        _begin(case)
+        _begin(case, slow=connected or not all(map(_is_at_hand, meant)))
+
+
+def _is_at_hand(repo: Repo) -> bool:
+    return repo.url.startswith("/") and repos.mirror(repo).is_fetched
 
 
 @transaction.atomic
-def _begin(case: Case) -> None:
-    # The answer replaces this post, unless it must notify someone, which an edit does not.
-    replies.say(case.message, LOOKING, name="looking" if _people_to_tell(case) else "reply")
+def _begin(case: Case, *, slow: bool) -> None:
+    if slow:
+        # The answer replaces this post, unless it must notify someone, which an edit does not.
+        replies.say(case.message, LOOKING, name="looking" if _people_to_tell(case) else "reply")
     jobs.enqueue(
         "answer",
         workspace_id=case.workspace.pk,

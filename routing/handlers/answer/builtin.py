@@ -1,14 +1,15 @@
 """Answers that need no model: matches from the code, and facts from git, trackers and Relay."""
 
+import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 
 from integrations.chat import code, code_block, plain
-from integrations.errors import ServiceError
+from integrations.errors import Permanent, ServiceError
 from integrations.operations import ListTickets
 from integrations.tracker import TICKET_KEY
-from routing.handlers.answer import history, periods, status, topics
+from routing.handlers.answer import history, periods, scope, status, topics
 from routing.handlers.answer.topics import Topic
 from routing.handlers.case import Case
 from routing.handlers.codebase import ci, loops, pulls, ranking, terms, tickets
@@ -18,7 +19,7 @@ from routing.models import Repo
 
 MOST_REPOS = 5
 MOST_FILES = 5
-README_LINES = 12
+OPENING_LINES = 12
 ONLY_MATCHES = "I searched for your words without Claude, so I can point but not explain."
 NO_TERMS = (
     "Without Claude I can only search. Name a function, a file or a ticket,"
@@ -35,6 +36,11 @@ def repos_meant(case: Case) -> list[Repo]:
 
 
 def answer(case: Case, repos: list[Repo]) -> str:
+    return without_fetching(case, repos) or _from_repos(case, repos)
+
+
+def without_fetching(case: Case, repos: list[Repo]) -> str:
+    """The answer, or "" where it has to wait for a repo's server."""
     topic = topics.of(case.text)
     if about_tickets := _named_tickets(case, topic, repos):
         return about_tickets
@@ -48,14 +54,22 @@ def answer(case: Case, repos: list[Repo]) -> str:
         case Topic.REPOS:
             names = ", ".join(code(repo.name) for repo in case.workspace.repos.order_by("name"))
             return f"I can read {names}." if names else _name_a_repo(case)
+        case Topic.CODE:
+            for operation in case.understanding.operations:
+                if isinstance(operation, ListTickets):
+                    return _from_tracker(partial(reading.listed, case, operation.filter))
+    return ""
+
+
+def _from_repos(case: Case, repos: list[Repo]) -> str:
+    match topic := topics.of(case.text):
         case Topic.CI | Topic.PULLS:
             on_github = [repo for repo in repos if repo.github] or repos
             return _each(on_github, partial(_from_github, case, topic)) or _name_a_repo(case)
+        case Topic.REFS:
+            return _each(repos, _branches_and_tags) or _name_a_repo(case)
         case Topic.CHANGES:
             return _changes(case, repos)
-    for operation in case.understanding.operations:
-        if isinstance(operation, ListTickets):
-            return _from_tracker(partial(reading.listed, case, operation.filter))
     return _matches(case, repos)
 
 
@@ -70,28 +84,37 @@ def _named_tickets(case: Case, topic: Topic, repos: list[Repo]) -> str:
         text += f" {case.thread.ticket}"
     found = _from_tracker(partial(tickets.named, case, text))
     keys = list(dict.fromkeys(key.upper() for key in TICKET_KEY.findall(text[-2000:])))[:3]
+    missing = ", ".join(
+        key
+        for key in map(str.upper, topics.surely_tickets(text))
+        # Beside a ticket that was found, only an id with its prefix is surely one too.
+        if not found or (key[: key.index("-") + 1] in found and not re.search(rf"{key}\b", found))
+    )
+    not_found = f"I can't find {plain(missing)} in any tracker that I may use." if missing else ""
     if not found:
-        missing = ", ".join(topics.surely_tickets(text))
-        return f"I can't find {plain(missing)} in any tracker that I may use." if missing else ""
+        return not_found
 
     def commits(repo: Repo) -> str:
         with suppress(ServiceError):  # An empty repo is no news to someone asking about a ticket.
             return _joined(history.mentioning(repo, key) for key in keys)
         return ""
 
-    return _joined([found, *map(commits, repos)])
+    return _joined([found, not_found, *map(commits, repos)])
 
 
 def _changes(case: Case, repos: list[Repo]) -> str:
     period = periods.find(case.text, now=loops.now_for(case))
+    scopes = []
 
     def commits(repo: Repo) -> str:
         view = View.best_available(repo)
-        return _joined([history.changes(case, view, period), view.warning])
+        scopes.append(scope.of(case, view))
+        return _joined([history.changes(view, scopes[-1], period), view.warning])
 
     parts = [_each(repos, commits) or _name_a_repo(case)]
-    if period:  # A tracker knows only when a ticket last changed, so its period has no end.
-        words = f"since {period.words.removeprefix('on ')}" if period.until else period.words
+    if period and not any(one.author or one.paths or one.revisions for one in scopes):
+        # A tracker knows only when a ticket last changed, so its period has no end.
+        words = f"since {period.since:%F}" if period.until else period.words
         parts.append(_from_tracker(partial(tickets.updated, case, since=period.since, words=words)))
     return _joined(parts)
 
@@ -100,10 +123,18 @@ def _from_github(case: Case, topic: Topic, repo: Repo) -> str:
     if number := pulls.number_in(case.text, repo):
         return ci.pull_status(repo, number)
     if topic is Topic.PULLS:
-        return ci.open_pulls(repo)
+        state = re.search(r"\b(?:open|merged|closed)\b", case.text.lower())
+        return ci.list_pulls(repo, state[0] if state else "open")
     view = View.best_available(repo)
-    heading = f"{code(view.mirror.default_branch)} of {view.label}:"
+    [branch, *_] = scope.revisions_named(case.text, view) or [view.mirror.default_branch]
+    view = view.at(branch)
+    heading = f"{code(branch)} of {view.label}:"
     return _joined([heading, ci.checks(repo, view.snapshot.id), view.warning])
+
+
+def _branches_and_tags(repo: Repo) -> str:
+    view = View.best_available(repo)
+    return _joined([history.branches_and_tags(view), view.warning])
 
 
 def _matches(case: Case, repos: list[Repo]) -> str:
@@ -111,9 +142,11 @@ def _matches(case: Case, repos: list[Repo]) -> str:
     if not wanted:
         return _joined([_each([case.repo], _introduction) if case.repo else "", NO_TERMS])
     found: list[tuple[View, ranking.Found]] = []
+    named: list[str] = []
 
     def search(repo: Repo) -> str:
         view = View.best_available(repo)
+        named.append(_file_named(case, view))
         found.extend((view, file) for file in ranking.rank(view.snapshot, wanted, limit=MOST_FILES))
         return view.warning
 
@@ -126,21 +159,38 @@ def _matches(case: Case, repos: list[Repo]) -> str:
         sections.append("\n".join([f"Best matches for {words} in {view.label}:", *lines]))
     if not repos:
         sections.append(_name_a_repo(case))
-    elif not sections:
+    elif not sections and not any(named):
         sections.append(
             f"Nothing in {', '.join(code(repo.name) for repo in repos)} matches {words}."
         )
     related = _from_tracker(partial(tickets.matching, case, " ".join(wanted.values()), limit=3))
-    return _joined([*sections, related, problems, ONLY_MATCHES])
+    return _joined([*named, *sections, related, problems, ONLY_MATCHES])
 
 
 def _introduction(repo: Repo) -> str:
     view = View.best_available(repo)
     for path in view.snapshot.files():
         if path.lower().partition(".")[0] == "readme":
-            opening = "\n".join(view.snapshot.read(path).splitlines()[:README_LINES])[:1200]
-            return f"{view.cite(path)} of {view.label} begins:\n\n{code_block(opening)}"
+            return _opening(view, path)
     return ""
+
+
+def _file_named(case: Case, view: View) -> str:
+    """How a file begins, if the question spells its name out."""
+    spelled_out = " ".join(word for word in case.text[:500].split() if re.search(r"[./]\w", word))
+    match scope.paths_named(spelled_out, view):
+        case (_, [path]) if path in view.snapshot.entries:
+            return _opening(view, path)
+    return ""
+
+
+def _opening(view: View, path: str) -> str:
+    try:
+        lines = view.snapshot.read(path).splitlines()[:OPENING_LINES]
+    except Permanent as error:
+        return f"{code(path)}: {plain(str(error))}"
+    opening = code_block("\n".join(lines)[:1200])
+    return f"{view.cite(path)} of {view.label} begins:\n\n{opening}"
 
 
 def _lines(view: View, file: ranking.Found) -> list[str]:

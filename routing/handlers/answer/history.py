@@ -1,7 +1,6 @@
 """What changed in a repo: in a period, in a file, or by a person."""
 
-import re
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from integrations.chat import code, plain
@@ -9,8 +8,8 @@ from integrations.git import Commit, Snapshot
 from integrations.git.command import Git
 from integrations.tracker import TICKET_KEY
 from routing.handlers.answer.periods import Period
+from routing.handlers.answer.scope import COMMIT, Scope
 from routing.handlers.answer.status import ago
-from routing.handlers.case import Case
 from routing.handlers.codebase.view import View, cite_commit
 from routing.models import Repo
 from routing.workspaces import repos
@@ -19,26 +18,73 @@ MOST_COMMITS = 10
 COMMITS_INDEXED = 2000
 
 
-def changes(case: Case, view: View, period: Period | None) -> str:
-    path, author = _path_named(case.text, view), _author_named(case)
-    commits = view.snapshot.log(
-        since=period.since if period else None,
-        until=period.until if period else None,
-        path=path,
-        author=author,
-        limit=MOST_COMMITS + 1,
+def changes(view: View, scope: Scope, period: Period | None) -> str:
+    if len(scope.revisions) == 1 and not scope.after and COMMIT.fullmatch(scope.revisions[0]):
+        return _one_commit(view.at(scope.revisions[0]))
+    tip, base, between = _range(view, scope)
+    log = partial(tip.log, paths=scope.paths, line=scope.line, author=scope.author, after=base)
+    since, until = (period.since, period.until) if period else (None, None)
+    commits = log(since=since, until=until, limit=MOST_COMMITS + 1)
+    places = " or ".join(
+        code(f"{path}:{scope.line}" if scope.line else path) for path in scope.paths
     )
-    scope = f"to {code(path)} in {code(view.repo.name)}" if path else f"in {code(view.repo.name)}"
-    scope += f" by {plain(author)}" if author else ""
-    scope += f" {period.words}" if period else ""
+    parts = (
+        places and f"to {places}",
+        f"in {code(view.repo.name)}",
+        between,
+        scope.author and f"by {plain(scope.author)}",
+        period.words if period else "",
+    )
+    words = " ".join(filter(None, parts))
+    bounded = period or base
     if commits:
-        heading = f"**{'Commits' if period else 'Latest commits'} {scope}**"
+        heading = f"**{'Commits' if bounded else 'Latest commits'} {words}**"
     else:
-        commits = view.snapshot.log(path=path, author=author, limit=1)
-        heading = f"No commits {scope}.{' The latest:' if commits else ''}"
+        commits = log(limit=1) if period else []
+        heading = f"No commits {words}.{' The latest:' if commits else ''}"
     lines = [_line(view.repo, commit) for commit in commits[:MOST_COMMITS]]
-    more = ["- and earlier ones"] if period and commits[MOST_COMMITS:] else []
-    return "\n".join([heading, *lines, *more])
+    more = ["- and earlier ones"] if bounded and commits[MOST_COMMITS:] else []
+    unknown = ", ".join(map(code, scope.unknown))
+    caveat = [f"I could not narrow this by {unknown}.", ""] if unknown else []
+    return "\n".join([*caveat, heading, *lines, *more])
+
+
+def branches_and_tags(view: View) -> str:
+    parts = []
+    for label, names in (
+        ("Branches", view.mirror.names("heads")),
+        ("Tags", view.mirror.names("tags")),
+    ):
+        shown = ", ".join(map(code, names[:MOST_COMMITS])) or "none"
+        more = f" and {len(names) - MOST_COMMITS} more" if names[MOST_COMMITS:] else ""
+        parts.append(f"**{label} of {code(view.repo.name)}**, newest first: {shown}{more}")
+    return "\n\n".join(parts)
+
+
+def _range(view: View, scope: Scope) -> tuple[Snapshot, Snapshot | None, str]:
+    """Where the log starts, what it leaves out, and that in words."""
+    at, default = view.mirror.at, view.mirror.default_branch
+    match scope.revisions:
+        case [old, new]:
+            if not at(new).log(after=at(old), limit=1):
+                old, new = new, old
+            return at(new), at(old), f"that {code(new)} has and {code(old)} has not"
+        case [old] if scope.after:
+            return view.snapshot, at(old), f"since {code(old)}"
+        case [tag] if tag in view.mirror.names("tags"):
+            return at(tag), None, f"up to {code(tag)}"
+        case [branch] if branch != default:
+            return at(branch), view.snapshot, f"that {code(branch)} has and {code(default)} has not"
+    return view.snapshot, None, ""
+
+
+def _one_commit(view: View) -> str:
+    [commit] = view.snapshot.log(limit=1)
+    parent = view.mirror.find(f"{commit.id}^")
+    files = view.snapshot.changed_since(view.mirror.at(parent)) if parent else view.snapshot.files()
+    more = f" and {len(files) - MOST_COMMITS} more" if files[MOST_COMMITS:] else ""
+    changed = ", ".join(map(code, files[:MOST_COMMITS])) or "no file"
+    return f"{_line(view.repo, commit)}\n\nIt changed {changed}{more}."
 
 
 def mentioning(repo: Repo, ticket: str) -> str:
@@ -65,29 +111,3 @@ def _by_ticket(directory: Path, fetched_at: float) -> dict[str, list[Commit]]:
 def _line(repo: Repo, commit: Commit) -> str:
     who_and_when = f"{plain(commit.author)}, {ago(commit.at)}"
     return f"- {cite_commit(repo, commit.id)} {plain(commit.subject[:200])} ({who_and_when})"
-
-
-def _path_named(text: str, view: View) -> str:
-    """The one file or folder that a word of the question names."""
-    repo_names = {name.lower() for name in (view.repo.name, *view.repo.aliases)}
-    text = text[:500].lower()
-    spelled_out = re.findall(r"[\w-]+(?:[./][\w-]+)+", text)
-    after_cue = re.findall(r"\b(?:in|to|of|under|touched|changed|wrote) (?:the )?`?([\w-]+)", text)
-    for word in (word for word in (*spelled_out, *after_cue) if word not in repo_names):
-        naming = re.compile(rf"(?:^|/){re.escape(word)}(?:(?=/)|(?:\.\w+)?$)", re.IGNORECASE)
-        fitting = {
-            path[: found.end()] for path in view.snapshot.files() if (found := naming.search(path))
-        }
-        if len(fitting) == 1:
-            return fitting.pop()
-    return ""
-
-
-def _author_named(case: Case) -> str:
-    asked = re.search(r"\b(?:did|has|have|by) @?(\w+)", case.text[:500], re.IGNORECASE)
-    if asked is None:
-        return ""
-    if asked[1].lower() in ("i", "me"):
-        return case.author.name
-    known = case.workspace.people.filter(name__iregex=rf"^{asked[1]}( |$)").exists()
-    return asked[1] if known else ""

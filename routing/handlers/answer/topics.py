@@ -14,6 +14,7 @@ class Topic(Enum):
     CHANGES = auto()
     STATUS = auto()
     REPOS = auto()
+    REFS = auto()
     CODE = auto()
 
 
@@ -22,7 +23,8 @@ PATTERNS = (  # First match wins.
     (
         Topic.CODE,
         r"\b(?:where(?:'s| is| are| do| does)|how (?:does|do|is|are)(?! (?:things|it)\b)"
-        r"|which (?:files?|functions?|class|module)(?! (?:\w+ )?changed)|what happens)\b"
+        r"|which (?:files?|functions?|class|module)(?! (?:\w+ )?changed)|what happens"
+        r"|(?:any|the|what) code (?:that|for|which)|(?:have|any|there) tests? for)\b"
         r"(?!.*\b(?:my plan|going|doing)\b)",
     ),
     (
@@ -34,11 +36,18 @@ PATTERNS = (  # First match wins.
     ),
     (
         Topic.CI,
-        r"\b(?:ci|pipeline|github actions)\b.*\b(?:red|green|fail\w*|pass\w*|status|broken)",
+        r"\b(?:ci|(?<!does the )pipeline|github actions)\b.*"
+        r"\b(?:red|green|fail\w*|pass\w*|status|broken)",
     ),
     (Topic.CI, r"\b(?:red|green|fail\w*|status of|broke\w*)\b.*\bci\b"),
+    (Topic.CHANGES, r"\bwhat(?:'s| has)? changed\b(?!.*(?:\bprs?\b|\bpull|#\d))"),
     (Topic.REPOS, r"\b(?:what|which|list(?: the| your| our)?) (?:repos|repositories)\b"),
-    (Topic.PULLS, r"\b(?:prs?|pull requests?)\b|/pull/\d"),
+    (Topic.PULLS, r"\b(?:prs?|pull requests?)\b|/pull/\d|(?<![\w&])#\d{1,5}\b"),
+    (
+        Topic.REFS,
+        r"\b(?:what|which|list(?: the| our)?) (?:branches|tags)\b"
+        r"|\bwhat(?:'s| is| was) (?:the|our) (?:latest|last|newest) (?:release|tag)\W*$",
+    ),
     (
         Topic.RUNS,
         rf"\b(?:recent|latest|last|failed) {RUN}\b|\bwhat (?:ran|has run)\b"
@@ -55,6 +64,7 @@ PATTERNS = (  # First match wins.
         r"|\b(?:who|when)\b.*\b(?:changed?|touched|edited|modified|wrote|committed)\b"
         r"|\b(?:commits|changes) (?:today|yesterday|since|this|from|in|to|by)\b|\bchangelog for\b"
         r"|\b(?:anything|something) (?:changed?|new)\b|\bhistory of\b"
+        r"|\bwhat(?:'s| is) (?:on|in) (?:the )?(?:\S+ branch|branch|commit|tag)\b"
         r"|\bwhat happened (?:today|yesterday|this|last|since|on)\b",
     ),
     (

@@ -7,19 +7,24 @@ from routing.handlers.codebase.view import github_of
 from routing.models import Repo
 
 MOST_PULLS = 15
+CLOSED_PULLS_READ = 50
 MOST_CHECKS = 30
 
 
-def open_pulls(repo: Repo) -> str:
-    found = github_of(repo).pulls(repo.github, limit=MOST_PULLS + 1)
+def list_pulls(repo: Repo, state: str = "open") -> str:
+    """`state` is open, merged or closed. The most recently opened come first."""
+    asked, limit = ("open", MOST_PULLS + 1) if state == "open" else ("closed", CLOSED_PULLS_READ)
+    found = github_of(repo).pulls(repo.github, state=asked, limit=limit)
+    found = [pull for pull in found if state in (asked, pull.state)]
     if not found:
-        return f"{code(repo.name)} has no open pull requests."
+        return f"I found no {state} pull requests in {code(repo.name)}."
     lines = [
         f"- {link(f'#{pull.number} {pull.title}', pull.url)} by {plain(pull.author)}"
         for pull in found[:MOST_PULLS]
     ]
     more = ["- and older ones"] if found[MOST_PULLS:] else []
-    return "\n".join([f"**Open pull requests in {code(repo.name)}**", *lines, *more])
+    heading = f"**{state.title()} pull requests in {code(repo.name)}**, of any author and date"
+    return "\n".join([heading, *lines, *more])
 
 
 def pull_status(repo: Repo, number: int) -> str:

@@ -22,7 +22,7 @@ class PullTools:
 
     def list_pulls(self) -> str:
         """The open pull requests."""
-        return ci.open_pulls(self._repo)
+        return ci.list_pulls(self._repo)
 
     def read_pull(self, number: int) -> str:
         """A pull request, with its head commit and as much of its diff as fits."""

@@ -30,7 +30,7 @@ def patch_of(file: ChangedFile) -> str:
         or KEY_MATERIAL.search(patch)
     ):
         return "Not shown: this file may hold secrets."
-    return secrecy.mask(patch) or "Not shown: binary or too large."
+    return secrecy.mask(patch, file.path) or "Not shown: binary or too large."
 
 
 def without_secrets(log: str) -> str:

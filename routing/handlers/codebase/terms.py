@@ -15,17 +15,17 @@ FILLER = frozenset(
         r"\w+",
         """
         a about actually add after again all also an and any anybody anyone anything anywhere are
-        aren as at be because been before being bug but by called can change class code codebase
-        come comes could currently declared defined definition did didn do does doesn doing don
-        done each exactly explain file files find fix for from function functions get gets give go
-        goes going had handle handled handles happen happens has have hello help here hey hi how if
-        implement implementation implemented in instead into is isn it its just kept know let like
-        live lives located logic look make many may me mean means method much must my need needs no
-        not now of on one or our out over place please pls point put question quick really relay
-        remind repo repository right say see set should show shown so some someone something
+        aren as at be because been before being bug but by called calls can change class code
+        codebase come comes could currently declared defined definition did didn do does doesn doing
+        don done each exactly explain file files find fix for from function functions get gets give
+        go goes going had handle handled handles happen happens has have hello help here hey hi how
+        if implement implementation implemented in instead into is isn it its just kept know let
+        like live lives located logic look make many may me mean means method much must my need
+        needs no not now of on one or our out over place please pls point put question quick really
+        relay remind repo repository right say see set should show shown so some someone something
         somewhere still such sure tell than thanks that the their them then there these they thing
-        think this those to too under up us use used uses using very want was way we were what
-        whats when where wheres whether which while who why will with won work works would you your
+        think this those to too under up us use used uses using very want was way we were what whats
+        when where wheres whether which while who why will with won work works would you your
         """,
     )
 )
@@ -36,9 +36,12 @@ ENDING = re.compile(r"(?:ations?|ions?|ing|ies|ied|ed|es|(?<![su])s|e|y)$")
 
 
 def of_request(case: Case, repos: Sequence[Repo], *more: str) -> dict[str, str]:
+    return of_text(case, repos, "\n".join(part[:MOST_CHARACTERS] for part in (case.text, *more)))
+
+
+def of_text(case: Case, repos: Sequence[Repo], text: str) -> dict[str, str]:
     """Leaves out the words that only say where to look or whom to tell."""
     names = [name for repo in repos for name in (repo.name, *repo.aliases)]
-    text = "\n".join(part[:MOST_CHARACTERS] for part in (case.text, *more))
     for name in sorted(names, key=len, reverse=True):
         place = rf"\b(?:in|of|from|for|on) (?:the )?`?{re.escape(name)}(?![\w/-]|\.\w)`?"
         text = re.sub(place, " ", text, flags=re.IGNORECASE)

@@ -11,6 +11,7 @@ from integrations.errors import NotFound
 from integrations.operations import TicketFilter
 from integrations.tracker import Listing, Query, TicketReader
 from routing.handlers.case import Case
+from routing.handlers.codebase import pulls
 from routing.handlers.pm import reading, wording
 
 MOST_TICKETS = 15
@@ -57,7 +58,8 @@ class TicketTools:
         """A ticket and its latest comments, by its id (such as ENG-4) or its link."""
         for reader, ticket in reading.named(self._case, reference):
             comments = [f"{one.author}: {one.body}" for one in reader.comments(ticket).newest]
-            return "\n\n".join([wording.line(ticket), ticket.description, *comments])
+            parts = [wording.line(ticket), ticket.description, *comments]
+            return pulls.without_secrets("\n\n".join(parts))
         raise NotFound("There is no such ticket in the connected trackers.")
 
     def search_tickets(self, words: str) -> str:

@@ -85,7 +85,7 @@ class CodeTools:
         since = timezone.now() - timedelta(days=days) if 0 < days < 10_000 else None
         return "\n".join(
             f"{commit.id[:12]} {commit.at.isoformat()} {commit.author}: {commit.subject}"
-            for commit in self.view.snapshot.log(since=since, path=path, limit=50)
+            for commit in self.view.snapshot.log(since=since, paths=[path], limit=50)
         )
 
     def diff(self, old: str, new: str, path: str) -> str:

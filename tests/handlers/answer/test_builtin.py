@@ -1,12 +1,15 @@
 import shutil
 from datetime import UTC, datetime, timedelta
+from unittest.mock import patch
 
 import pytest
 
-from routing.models import Message
+from routing.jobs import Queue
+from routing.models import Job, Message
 from routing.workspaces import repos
 from tests.support.chat import Chat
 from tests.support.repos import Origin
+from tests.support.worker import Crash
 
 CODE_TASK = {"intent": "code_task"}
 
@@ -139,3 +142,25 @@ def test_a_red_pull_request_shows_the_end_of_the_failed_log(ask, hosted):
 def test_every_question_gets_one_reply(ask, repo, text):
     assert ask(text)
     assert Message.objects.get().replies.get().name == "reply"
+
+
+def test_open_pull_requests_are_not_given_as_merged(ask, hosted):
+    hosted.add_pull(head="fix", number=412)
+    assert ask("which PRs were merged?") == "I found no merged pull requests in `api`."
+
+
+def test_a_file_that_is_named_is_shown_unless_it_is_secret(ask, repo):
+    assert ask("what does shop/auth.py do?").startswith("`shop/auth.py` of `api`")
+    assert ask("what's in .env?").startswith("`.env`: That file may hold secrets")
+
+
+def test_a_missing_ticket_is_named_beside_one_that_was_found(ask, tracker):
+    assert "I can't find ENG-999 in" in ask("what's the status of ENG-4 and ENG-999, in UTF-8?")
+
+
+def test_no_fetch_holds_up_the_queue_that_decides_messages(chat, repo):
+    repos.fresh_mirror(repo)
+    with patch.object(repos, "fresh_mirror", side_effect=Crash):
+        chat.say("where is login?", understood={"intent": "question"})
+    unfinished = Job.objects.filter(message__isnull=False).exclude(state=Job.State.DONE)
+    assert [job.queue for job in unfinished] == [Queue.ANSWER]

@@ -16,6 +16,9 @@ QUESTIONS = {
         "what does checkout_total do?",
         "how do we check for pull requests?",
         "where is the password changed?",
+        "is there any code that needs approval from a manager?",
+        "do we have tests for failed checks?",
+        "why does the pipeline fail on empty carts?",
         "what happens when the password is changed?",
     ],
     Topic.CHANGES: [
@@ -29,7 +32,8 @@ QUESTIONS = {
     Topic.APPROVALS: ["what's waiting for approval?", "any pending approvals", "what is pending?"],
     Topic.RUNS: ["did the build pass?", "recent runs", "when did we last deploy?", "build status"],
     Topic.CI: ["why is CI red on PR 412?", "is CI green?"],
-    Topic.PULLS: ["any open PRs?", "what's the state of pull request 3"],
+    Topic.PULLS: ["any open PRs?", "what's the state of pull request 3", "why is #412 failing?"],
+    Topic.REFS: ["what branches are there?", "what's the latest release?"],
     Topic.STATUS: ["@Relay status", "what's the workspace status?"],
 }
 
@@ -52,6 +56,12 @@ def test_questions_are_sorted_by_topic(topic):
         ("on friday", "01-01 00:00", "01-02 00:00"),
         ("since Dec 20th", "12-20 00:00", None),
         ("since 2026/12/20", "12-20 00:00", None),
+        ("in the last 48h", "01-04 09:30", None),
+        ("two days ago", "01-04 00:00", "01-05 00:00"),
+        ("over the weekend", "01-02 00:00", "01-04 00:00"),
+        ("in December", "12-01 00:00", "01-01 00:00"),
+        ("between Monday and Tuesday", "01-04 00:00", "01-06 00:00"),
+        ("from Tuesday to Friday", "12-29 00:00", "01-02 00:00"),
         ("on 4 January", "01-04 00:00", "01-05 00:00"),
     ],
 )
@@ -64,6 +74,7 @@ def test_a_period_is_read_in_the_authors_time_zone(words, since, until):
 
 
 WORDS = ["since", "last", "the", "0", "999", "feb", "30", "2027-13-45", "month", "monday", "days"]
+WORDS += ["from", "to", "ago", "in", "december", "weekend", "today"]
 
 
 @given(st.lists(st.sampled_from(WORDS), max_size=6))

@@ -150,3 +150,25 @@ def test_only_a_commit_can_be_named(mirror, snapshot_of, revision):
     snapshot_of({".env": "KEY=1"})
     with pytest.raises(NotFound):
         mirror.at(revision)
+
+
+def test_a_push_to_a_working_copy_runs_none_of_its_hooks_and_changes_no_file(tmp_path, origin):
+    origin.commit({"a.txt": "one"})
+    copy, ran = tmp_path / "copy", tmp_path / "ran"
+    origin.git("clone", "--quiet", "-c", "receive.denyCurrentBranch=updateInstead", ".", str(copy))
+    (copy / ".git/hooks").mkdir(exist_ok=True)
+    for name in "pre-receive", "update", "post-receive", "post-update", "reference-transaction":
+        hook = copy / ".git/hooks" / name
+        hook.write_text(f"#!/bin/sh\ntouch {ran}\n")
+        hook.chmod(0o755)
+    mirror = Mirror(tmp_path / "mirror", Remote(str(copy)))
+    mirror.refresh()
+    commit = edit(mirror)
+    mirror.push(commit, branch="relay/b")
+    assert origin.git("-C", str(copy), "rev-parse", "relay/b") == commit
+    assert not ran.exists()
+
+    origin.git("-C", str(copy), "switch", "--quiet", "--create", "relay/open")
+    with pytest.raises(Permanent, match="checked out"):
+        mirror.push(commit, branch="relay/open")
+    assert not (copy / "b.txt").exists()

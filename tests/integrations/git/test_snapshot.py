@@ -78,11 +78,11 @@ def test_every_punctuation_mark_finds_only_itself(snapshot_of):
         assert [hit.text for hit in snapshot.search([f"a{mark}", "absent"])] == [f"a{mark}b"]
 
 
-def test_the_log_narrows_by_time_path_author_and_words(snapshot_of):
-    snapshot_of({"a": "1"}, message="Old", when=datetime(2020, 1, 1, tzinfo=UTC))
+def test_the_log_narrows_by_time_path_author_and_ancestry(snapshot_of):
+    old = snapshot_of({"a": "1"}, message="Old", when=datetime(2020, 1, 1, tzinfo=UTC))
     snapshot = snapshot_of({"b": "1"}, message="New for ENG-4\n\nWhy.", author="Bo")
     year = datetime(2021, 1, 1, tzinfo=UTC)
-    for narrowing in ({"since": year}, {"path": "b"}, {"author": "bo"}, {"mentioning": "eng-4"}):
+    for narrowing in ({"since": year}, {"paths": ["b"]}, {"author": "bo"}, {"after": old}):
         assert [commit.subject for commit in snapshot.log(**narrowing)] == ["New for ENG-4"]
     assert [commit.subject for commit in snapshot.log(until=year)] == ["Old"]
 

@@ -1,0 +1,121 @@
+"""What a question about history narrows it to: branches and tags, a person, files, a line."""
+
+import re
+from dataclasses import dataclass, field
+
+from routing.handlers.answer import periods
+from routing.handlers.case import Case
+from routing.handlers.codebase import ranking, terms
+from routing.handlers.codebase.view import View
+
+MOST_CHARACTERS = 500
+MOST_PATHS = 5
+WORD = re.compile(r"[.\w](?:[\w./-]*\w)?")
+COMMIT = re.compile(r"(?=.*\d)[0-9a-f]{7,40}")
+LAST_TAG = re.compile(r"\bsince (?:the |our )?(?:last|latest) (?:release|tag|version)\b", re.I)
+ASKING = re.compile(
+    r"(?:chang|commit|land|merg|ship|push|touch|edit|modif|updat|recent|happen|branch)\w*"
+    r"|wrote|written|new|latest|lately|history|been|between|summary|summari[sz]e|list|made|tags?"
+    r"|repos|folder|directory|module|far|team|everyone|time",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Scope:
+    revisions: list[str] = field(default_factory=list)  # The older first.
+    after: bool = False  # "Since v1.0", as against "in v1.0".
+    author: str = ""
+    paths: list[str] = field(default_factory=list)
+    line: int = 0  # Of the one path.
+    unknown: list[str] = field(default_factory=list)  # Words that could narrow nothing.
+
+
+def of(case: Case, view: View) -> Scope:
+    text = case.text[:MOST_CHARACTERS]
+    scope = Scope(revisions=revisions_named(text, view), author=_author_named(case, view))
+    scope.after = any(
+        re.search(rf"\b(?:since|after) (?:\w+ )?`?{_spelling(name)}", text, re.IGNORECASE)
+        for name in scope.revisions
+    )
+    if LAST_TAG.search(text) and (tags := view.mirror.names("tags")):
+        scope.revisions, scope.after, text = tags[:1], True, LAST_TAG.sub(" ", text)
+    text = _without(text, *scope.revisions, *scope.author.split())
+    if named := paths_named(text, view):
+        word, scope.paths = named
+        text = _without(text, word)
+    rest = {
+        term: word
+        for term, word in terms.of_text(case, [view.repo], text).items()
+        if not (ASKING.fullmatch(word) or periods.WORD.fullmatch(word))
+    }
+    missing_files = [word for word in WORD.findall(text) if re.search(r"\w[./][a-z]", word)]
+    if rest and not (scope.paths or missing_files) and re.search(r"(?i)\b(?:who|when)\b", text):
+        for file in ranking.rank(view.snapshot, rest, limit=1):
+            scope.paths, scope.line = [file.path], file.lines[0].line if file.lines else 0
+            return scope
+    scope.unknown = (missing_files or list(rest.values())) if rest else []
+    return scope
+
+
+def revisions_named(text: str, view: View) -> list[str]:
+    """A branch with an everyday name, such as "fix", counts only where it is used as one."""
+    known = {*view.mirror.names("heads"), *view.mirror.names("tags")}
+    named = []
+    for word in dict.fromkeys(WORD.findall(text[:MOST_CHARACTERS])):
+        name = re.escape(word)
+        used_as_one = rf"\b(?:on|since|between|and|branch|tag) `?{name}\b|\b{name}`? branch\b"
+        if word not in known and word[0].isdigit() and f"v{word}" in known:
+            named.append(f"v{word}")
+        elif word in known:
+            named += [word] if not word.isalpha() or re.search(used_as_one, text) else []
+        elif COMMIT.fullmatch(word) and view.mirror.find(word):
+            named.append(word)
+    return named[:2]
+
+
+def paths_named(text: str, view: View) -> tuple[str, list[str]] | None:
+    """The first word of the question that names a few files or folders, and their paths."""
+    repo_names = {name.lower() for name in (view.repo.name, *view.repo.aliases)}
+    text = text[:MOST_CHARACTERS].lower()
+    spelled_out = [word for word in WORD.findall(text) if re.search("[./]", word)]
+    after_cue = re.findall(
+        r"\b(?:in|to|of|under|touched|changed|wrote) (?:the )?`?([\w-]++)(?![./]\w)", text
+    )
+    for word in (word for word in (*spelled_out, *after_cue) if word not in repo_names):
+        naming = re.compile(rf"(?:^|/){re.escape(word)}(?:(?=/)|(?:\.\w+)?$)", re.IGNORECASE)
+        fitting = {
+            path[: found.end()] for path in view.snapshot.files() if (found := naming.search(path))
+        }
+        if exact := [path for path in fitting if path.lower() == word]:
+            return word, exact
+        if 0 < len(fitting) <= MOST_PATHS:
+            return word, sorted(fitting)
+    return None
+
+
+def _author_named(case: Case, view: View) -> str:
+    """Someone who has committed to the repo, or whom Relay knows."""
+    text = case.text[:MOST_CHARACTERS]
+    names = re.findall(r"\b(?:did|has|have|by|from) @?(\w+)|\b(\w+)['’]s\b|\b(my)\b", text, re.I)
+    for name in map("".join, names):
+        if name.lower() in ("i", "me", "my"):
+            return case.author.name
+        if name.lower() in terms.FILLER - {"relay"} or periods.WORD.fullmatch(name):
+            continue
+        if case.workspace.people.filter(name__iregex=rf"^{name}( |$)").exists():
+            return name
+        if view.snapshot.log(author=name, limit=1):
+            return name
+    return ""
+
+
+def _without(text: str, *words: str) -> str:
+    for word in words:
+        text = re.sub(rf"(?<!\w){_spelling(word)}(?!\w)", " ", text, flags=re.IGNORECASE)
+    return text
+
+
+def _spelling(word: str) -> str:
+    """As a pattern. People leave out the "v" of a version."""
+    return f"v?{re.escape(word[1:])}" if re.match(r"v\d", word) else re.escape(word)
