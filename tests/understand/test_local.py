@@ -232,3 +232,8 @@ def test_no_calls_the_request_off(answer):
     reading = read("close ENG-4 tomorrow", answers=[answer])
 
     assert (reading.intent, reading.confidence) == (Intent.CHIT_CHAT, 1)
+
+
+def test_asking_to_get_a_run_is_a_request_for_one_tap():
+    reading = read("can i get a build off my branch", "run_action")
+    assert (reading.intent, reading.action, reading.stated) == (Intent.RUN_ACTION, "build", False)

@@ -88,7 +88,8 @@ _CONTRAST = r"just|but|instead|only|simply"
 _ASKS_ABOUT = (
     r"did|didn't|does|should(?:n't)?|shall|why|how|what|what's|whats|who|who's|which|where|is|isn't"
     r"|was|were|has|have|had|are|am|any idea|wonder(?:ing)?|when (?:did|do|will|was|is|should)"
-    r"|(?:do|can|could|may|would|will) (?:i|it|that|this|they|he|she|anyone)|do (?:we|you)"
+    r"|(?!(?:can|could|may) i (?:please )?(?:get|have) an? )"
+    r"(?:do|can|could|may|would|will) (?:i|it|that|this|they|he|she|anyone)|do (?:we|you)"
     r"|i wonder|(?:tell me|explain|show me) (?:how|why|what|whether)"
 )
 _SUBJECT = r"i|we|you|he|she|they|someone|somebody"
