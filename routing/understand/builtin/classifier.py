@@ -25,13 +25,16 @@ from routing.understand.types import RELAY, Request
 NETWORK_SHARE, PHRASES_SHARE = 0.8, 0.35
 # The examples hold far more talk among people than a message addressed to Relay is likely to be.
 IGNORE_WHEN_ADDRESSED = 0.5
+# They hold far fewer asides than a thread does, above all once a colleague has spoken in it.
+ASIDE_WHEN_ALONE, ASIDE_IN_COMPANY = 2, 40
 # Log odds that an unaddressed message is for Relay, added by what it says.
-ASKS_RELAYS_WORK, SOUNDS_LIKE_TALK = 2.5, -0.75
+ASKS_RELAYS_WORK, SURELY_ASKS, SOUNDS_LIKE_TALK = 2.5, 1.5, -0.5
 
 Chances = dict[Intent, float]
 REQUESTS = (Intent.QUESTION, Intent.CODE_TASK, Intent.PM_ACTION, Intent.RUN_ACTION)
 # What "try again" means with no earlier request to go by: nothing sure enough to act on.
 _UNKNOWN_REQUEST = dict(zip(REQUESTS, (0.15, 0.55, 0.12, 0.18), strict=True))
+_ADDRESSED = {Label.IGNORE: IGNORE_WHEN_ADDRESSED, Label.ASIDE: 0}
 
 _loading = threading.Lock()
 
@@ -45,7 +48,7 @@ class Classifier:
 
     def classify(self, request: Request) -> Scores:
         words = words_of(request.text, request.vocabulary)
-        labels = self._labels(words, addressed=request.addressed)
+        labels = self._labels(words, _priors(request))
         # Most messages say what they want, and then the thread is not worth encoding.
         earlier = self._earlier(request) if labels[Label.FOLLOW_UP] > 0.05 else _UNKNOWN_REQUEST
         intents = _intents(labels, follow_up=earlier)
@@ -65,13 +68,13 @@ class Classifier:
             known_language=labels[Label.FOREIGN] < 0.5,
         )
 
-    def _labels(self, words: list[Word], *, addressed: bool) -> dict[Label, float]:
+    def _labels(self, words: list[Word], priors: dict[Label, float]) -> dict[Label, float]:
         message_gist, logits = self._stock(words)
         if self._corrections:
             logits += self._corrections.shift(message_gist)
         odds = dict(zip(Label, network.softmax(logits).tolist(), strict=True))
-        if addressed:
-            odds[Label.IGNORE] *= IGNORE_WHEN_ADDRESSED
+        for label, prior in priors.items():
+            odds[label] *= prior
         if _in_another_script(words):
             odds[Label.FOREIGN] += 100
         total = sum(odds.values())
@@ -88,7 +91,7 @@ class Classifier:
         turns = request.thread[-addressee.WINDOW :]
         for turn, reply in reversed(list(pairwise(turns))):
             if turn.author != RELAY and reply.author == RELAY:
-                labels = self._labels(words_of(turn.text, request.vocabulary), addressed=True)
+                labels = self._labels(words_of(turn.text, request.vocabulary), _ADDRESSED)
                 intents = _intents(labels, follow_up={})
                 if (asked := sum(intents[intent] for intent in REQUESTS)) > 0.5:
                     return {intent: intents[intent] / asked for intent in REQUESTS}
@@ -101,11 +104,21 @@ class Classifier:
         return Corrections(self._heads.whitening, gists, np.array(logits), np.array(allowed))
 
 
+def _priors(request: Request) -> dict[Label, float]:
+    """How much likelier some labels are here than among the examples."""
+    if request.addressed:
+        return _ADDRESSED
+    speakers = {turn.author for turn in request.thread[-addressee.WINDOW :]}
+    alone = speakers <= {RELAY, request.author}
+    return {Label.ASIDE: ASIDE_WHEN_ALONE if alone else ASIDE_IN_COMPANY}
+
+
 def _intents(labels: dict[Label, float], *, follow_up: Chances) -> Chances:
     intents = dict.fromkeys(Intent, 0.0)
     for label, chance in labels.items():
         if intent := label.intent:
             intents[intent] += chance
+    intents[Intent.IGNORE] += labels[Label.ASIDE]
     for intent in REQUESTS:
         intents[intent] += labels[Label.FOLLOW_UP] * follow_up.get(intent, 0)
         intents[intent] += labels[Label.FOREIGN] / len(REQUESTS)
@@ -122,7 +135,10 @@ def _evidence(request: Request, labels: dict[Label, float], words: list[Word]) -
         + (labels[Label.QUESTION_CODE] + labels[Label.QUESTION_OTHER]) * names_work
         + labels[Label.FOLLOW_UP] * (request.thread[-1].author == RELAY)
     )
-    return ASKS_RELAYS_WORK * relays_work + SOUNDS_LIKE_TALK * labels[Label.IGNORE]
+    asks = sum(chance for label, chance in labels.items() if label.intent in REQUESTS)
+    talk = labels[Label.IGNORE] + labels[Label.ASIDE]
+    # Cubed, so that only words which leave little doubt can outweigh whose turn it is.
+    return ASKS_RELAYS_WORK * relays_work + SURELY_ASKS * asks**3 + SOUNDS_LIKE_TALK * talk
 
 
 def _in_another_script(words: list[Word]) -> bool:

@@ -17,7 +17,7 @@ VOCABULARY = Vocabulary(
 
 
 class Label(StrEnum):
-    """The intents, with questions split in two, and two kinds that words alone cannot settle."""
+    """The intents, with questions split in two, and three kinds that words alone cannot settle."""
 
     QUESTION_CODE = "question_code"
     QUESTION_OTHER = "question_other"
@@ -28,6 +28,7 @@ class Label(StrEnum):
     IGNORE = "ignore"
     FOLLOW_UP = "follow_up"  # "try again", "no, the other one": it means what came before.
     FOREIGN = "foreign"
+    ASIDE = "aside"  # "are you free at 3?": overheard, it is for a colleague.
 
     @cached_property
     def intent(self) -> Intent | None:

@@ -62,6 +62,25 @@ def test_talk_between_people_is_ignored_even_when_it_is_of_work(overhear, thread
     assert overhear(*thread, line).intent is Intent.IGNORE
 
 
+@pytest.mark.parametrize(
+    ("line", "intent"),
+    [
+        ("Ana: did you hear back from the client?", Intent.IGNORE),
+        ("Ana: could you approve it after your meeting?", Intent.IGNORE),
+        ("Ana: which function validates the coupon?", Intent.QUESTION),
+        ("Ana: add a unit test for the parser", Intent.CODE_TASK),
+    ],
+)
+def test_in_company_the_words_decide_whom_the_next_message_is_for(overhear, line, intent):
+    thread = (*BO_JOINED, "Ana: @Relay who has it?", "Relay: Lena has it.")
+    assert overhear(*thread, line).intent is intent
+
+
+def test_words_that_would_suit_a_colleague_are_a_request_when_addressed(classifier):
+    read = classifier.classify(Request(text="@Relay can you fix it before you leave today?"))
+    assert read.intent is Intent.CODE_TASK
+
+
 def test_an_answer_goes_to_whoever_asked(overhear):
     opening = ("Ana: the tests will not start", "Bo: odd", "Relay: They ran an hour ago.")
     answer = "Ana: the one from this morning"
