@@ -14,7 +14,7 @@ from granian import Granian
 from granian.constants import Interfaces
 
 OPTIONS = "RELAY_SERVE_OPTIONS"
-WEB_THREADS = 4
+WEB_THREADS = 12
 KILL_AFTER_SECONDS = 30
 
 

@@ -18,7 +18,7 @@ hypothesis_settings.load_profile("seeded")
 
 def pytest_sessionstart(session):
     """Download and train the built-in model once, before tests are confined to loopback."""
-    if not hasattr(session.config, "workerinput") and session.config.getoption("numprocesses"):
+    if not hasattr(session.config, "workerinput"):
         understand.warm_up()
 
 

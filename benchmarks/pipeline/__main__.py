@@ -61,7 +61,7 @@ def latency() -> None:
         )
 
 
-def sustained(messages: int = 3000) -> None:
+def sustained(messages: int = 5000) -> None:
     with connected() as rig:
         start = perf_counter()
         rig.relay.serve()
@@ -127,9 +127,9 @@ def _listens(port: int) -> bool:
 
 if __name__ == "__main__":
     parts = {
-        part.__name__: part for part in (acknowledging, slow_model, latency, memory, sustained)
+        part.__name__: part for part in (acknowledging, slow_model, latency, sustained, memory)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))
-    for name in parser.parse_args().parts or list(parts)[:-1]:
+    for name in parser.parse_args().parts or parts:
         parts[name]()

@@ -8,12 +8,18 @@ from typing import Any
 from django.db import connections, models
 
 
-def insert(row: models.Model) -> None:
-    """Store a new row. It does not learn its id."""
-    values = {field.attname: getattr(row, field.attname) for field in row._meta.fields[1:]}
-    columns, given = _prepare(row, values)
-    marks = ", ".join(["%s"] * len(given))
-    _execute(f"INSERT INTO {row._meta.db_table} ({', '.join(columns)}) VALUES ({marks})", given)
+def insert(*rows: models.Model) -> None:
+    """Store new rows of one model, in one statement. They do not learn their ids."""
+    database, meta = connections["default"], rows[0]._meta
+    fields = meta.fields[1:]
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    marks = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * len(rows))
+    values = [
+        field.get_db_prep_save(getattr(row, field.attname), database)
+        for row in rows
+        for field in fields
+    ]
+    _execute(f"INSERT INTO {meta.db_table} ({columns}) VALUES {marks}", values)
 
 
 def update(row: models.Model, values: dict[str, Any], *, where: dict[str, Any]) -> bool:

@@ -9,7 +9,7 @@ from django.db import IntegrityError, connection, transaction
 from django.utils import timezone
 
 from routing import audit
-from routing.jobs import direct
+from routing.jobs import direct, together
 from routing.jobs.kinds import KINDS
 from routing.jobs.waking import wake
 from routing.models import Job, Message, Person
@@ -55,7 +55,7 @@ def enqueue(
         message=message,
         run_at=run_at or timezone.now(),
     )
-    direct.insert(job)
+    (direct.insert if connection.in_atomic_block else together.store)(job)
     if run_at is None:
         transaction.on_commit(partial(wake, queue))
 

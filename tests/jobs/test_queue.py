@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from django.db import connection, transaction
+from django.db import IntegrityError, connection, transaction
 
 from integrations.errors import Permanent, Retryable
 from routing import jobs
@@ -146,3 +146,21 @@ def test_work_that_is_handed_back_resumes_without_waiting_for_its_lease(enqueue,
     enqueue(outlasts_the_grace_period)
     worker.drain(wait=3)
     assert done == [1]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_of_jobs_that_share_a_commit_each_is_stored_once_or_its_caller_is_told(workspace):
+    def add(number):
+        owner = workspace.pk if number % 10 else workspace.pk + 1  # No such workspace.
+        try:
+            jobs.enqueue("reply", workspace_id=owner, subject=number)
+        except IntegrityError:
+            return None
+        finally:
+            connection.close()
+        return number
+
+    with ThreadPoolExecutor(8) as pool:
+        accepted = [number for number in pool.map(add, range(100)) if number is not None]
+    assert accepted == [number for number in range(100) if number % 10]
+    assert sorted(Job.objects.values_list("subject", flat=True)) == accepted
