@@ -6,6 +6,7 @@ import sys
 import threading
 from collections import Counter
 from collections.abc import Callable
+from importlib import import_module
 from queue import SimpleQueue
 from time import monotonic, sleep
 
@@ -18,6 +19,7 @@ from routing import understand
 from routing.jobs import Queue, runner, sweep, waking
 from routing.jobs.kinds import CHORES
 from routing.jobs.queue import LEASE
+from routing.models import Connection, Service
 
 logger = logging.getLogger(__name__)
 
@@ -40,6 +42,8 @@ def start() -> None:
         print(error, file=sys.stderr)
     finally:
         slow.cancel()
+    if Connection.objects.filter(service=Service.CLAUDE).exists():
+        import_module("anthropic")  # It takes a second, in which acknowledgements would lag.
     # One controller for each queue: on a shared one, quick jobs wait behind slow ones.
     for queue, threads in THREADS.items():
         app = make_app()  # An app has one choice of queues, for all its controllers.
