@@ -89,8 +89,9 @@ def _push_and_open(case: Case, change: Change, approval: Approval, view: View, m
     def open_pull(key: str) -> effects.Values:
         client, body = github_of(view.repo), wording.pull_body(change, made, approval)
         base = view.mirror.default_branch if change.is_follow_up else change.base_branch
+        title = wording.unlinked(change.plan.title)
         pull = client.open_pull(
-            change.github, head=change.branch, base=base, title=change.plan.title, body=body
+            change.github, head=change.branch, base=base, title=title, body=body
         )
         if made.commit not in pull.body:
             client.describe_pull(change.github, pull.number, body=f"{pull.body}\n\n{body}")

@@ -26,9 +26,13 @@ def asks_for_new_branch(*texts: str) -> bool:
     return any(map(NEW_BRANCH.search, texts))
 
 
+def unlinked(text: str) -> str:
+    """On GitHub "@ana" notifies Ana and "fixes #1" closes an issue, in commits and titles too."""
+    return re.sub(r"[@#](?=\w)", "\\g<0>\N{WORD JOINER}", text)
+
+
 def inert(text: str) -> str:
-    """Plain on GitHub too, where "@ana" notifies Ana and "fixes #1" closes an issue."""
-    return plain(re.sub(r"[@#](?=\w)", "\\g<0>\N{WORD JOINER}", text))
+    return plain(unlinked(text))
 
 
 for_github = Prose(escape=inert)
@@ -72,7 +76,7 @@ def commit_message(change: Change, approval: Approval, *, allow_ci: bool) -> str
     lines = [change.plan.title + ("" if allow_ci else " [skip ci]"), "", change.plan.goal, ""]
     lines.append(f"Requested-by: {approval.decision.author}")
     lines.append(f"Approved-by: {approval.approved_by}")
-    return "\n".join(lines) + "\n"
+    return unlinked("\n".join(lines)) + "\n"
 
 
 def provenance(approval: Approval) -> str:

@@ -68,6 +68,13 @@ def test_claudes_words_notify_nobody_on_github(carry_out, hosted):
     assert not any(live in hosted.pulls[0]["body"] for live in ("@acme", "#7", " <img"))
 
 
+def test_a_plans_words_close_no_issue_through_the_commit_or_the_title(carry_out, hosted, origin):
+    branch = carry_out(planned=plan(title="Fix #9 for @ana", goal="Closes #10.")).payload["branch"]
+    published = origin.git("log", "-1", "--format=%B", branch) + hosted.pulls[0]["title"]
+    assert "Closes" in published
+    assert not any(live in published for live in ("#9", "#10", "@ana"))
+
+
 def test_a_follow_up_is_a_further_commit_on_the_same_pull_request(carry_out, hosted, origin):
     branch = carry_out().payload["branch"]
     origin.commit({"theirs.py": ""}, branch=branch, message="By a colleague")
