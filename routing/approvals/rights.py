@@ -2,9 +2,8 @@
 
 from django.utils import timezone
 
-from routing.models import Approval, Identity, Person
-
-OUTSIDERS = (Identity.Standing.GUEST, Identity.Standing.EXTERNAL)
+from routing.models import Approval, Person
+from routing.workspaces.roles import members
 
 
 def approvers(approval: Approval) -> list[Person]:
@@ -13,11 +12,7 @@ def approvers(approval: Approval) -> list[Person]:
         return []
     named = approval.named_approvers.all()
     people = named if named.exists() else approval.workspace.people.filter(is_approver=True)
-    eligible = list(
-        people.filter(is_active=True)
-        .exclude(user__is_active=False)
-        .exclude(identities__in=Identity.objects.filter(source="slack", standing__in=OUTSIDERS))
-    )
+    eligible = list(people.filter(pk__in=members()))
     others = [person for person in eligible if person.pk != approval.decision.author_id]
     return others if others and approval.workspace.needs_second_person else eligible
 
