@@ -41,12 +41,12 @@ def report(title: str, rows: list[Row]) -> None:
     others = [row for row in rows if not row["to_relay"]]
     ours = [row for row in rows if row["to_relay"]]
     free = sum(not called(row) for row in others)
-    settled = [row for row in ours if not called(row)]
-    lost = sum(row["read"]["intent"] == "ignore" for row in settled)
+    outcome_resolved = [row for row in ours if not called(row)]
+    lost = sum(row["read"]["intent"] == "ignore" for row in outcome_resolved)
     print(
         f"{title:13} not for Relay, no call: {free}/{len(others)} ({free / len(others):.1%})"
         f"   for Relay, lost: {lost}/{len(ours)} ({lost / len(ours):.1%})"
-        f"   for Relay, settled as thanks or a command: {len(settled) - lost}"
+        f"   for Relay, settled as thanks or a command: {len(outcome_resolved) - lost}"
     )
 
 

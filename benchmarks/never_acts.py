@@ -9,7 +9,7 @@ import platformdirs
 from routing.router import Facts, Outcome, decide
 from routing.understand.builtin import load
 from routing.understand.local import BuiltInReader
-from routing.understand.types import Name, Reader, Request, Understanding, Vocabulary
+from routing.understand.types import Name, Reader, ReaderInput, Understanding, Vocabulary
 
 VOCABULARY = Vocabulary(
     repos=(Name("api"), Name("web", ("frontend",))),
@@ -108,7 +108,7 @@ def acts(reading: Understanding) -> bool:
 
 
 def acted_on(reader: Reader, texts: list[str]) -> list[str]:
-    requests = (Request(text=f"@Relay {text}", vocabulary=VOCABULARY) for text in texts)
+    requests = (ReaderInput(text=f"@Relay {text}", vocabulary=VOCABULARY) for text in texts)
     return [text for text, each in zip(texts, requests, strict=True) if acts(reader.read(each))]
 
 

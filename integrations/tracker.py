@@ -233,7 +233,7 @@ class Tracker(TicketReader, Protocol):
         """Move the ticket and its subtasks to the trash."""
 
 
-class Service(Tracker, Protocol):
+class RemoteTracker(Tracker, Protocol):
     """A tracker that is reached with a credential, and that people write to Relay in."""
 
     def areas(self) -> tuple[Area, ...]:

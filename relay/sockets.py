@@ -60,9 +60,9 @@ class Listener:
 
     def _store(self, payload: dict[str, Any]) -> None:
         close_old_connections()
-        if inlet := intake.inlet_for(self.app.workspace.slug):
+        if app := intake.app_for(self.app.workspace.slug):
             with suppress(Malformed):  # Sent again, it would be no better.
-                intake.accept(inlet, payload)
+                intake.accept(app, payload)
 
 
 def run(stopping: threading.Event) -> None:

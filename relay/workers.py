@@ -17,7 +17,7 @@ from integrations.errors import ServiceError
 from relay.celery import make_app
 from routing import understand
 from routing.jobs import Queue, runner, sweep, waking
-from routing.jobs.kinds import CHORES
+from routing.jobs.kinds import PERIODIC_TASKS
 from routing.jobs.queue import LEASE
 from routing.models import Connection, Service
 
@@ -60,7 +60,7 @@ def start() -> None:
         )
         _in_thread(controller.start)
     start_waking()
-    for loop in (_keep_leases, _keep_waking, _do_chores):
+    for loop in (_keep_leases, _keep_waking, _run_periodic_tasks):
         _in_thread(loop)
 
 
@@ -129,13 +129,13 @@ def _keep_waking() -> None:
         _surviving(wake_all)
 
 
-def _do_chores() -> None:
-    due = dict.fromkeys(CHORES, 0.0)
+def _run_periodic_tasks() -> None:
+    due = dict.fromkeys(PERIODIC_TASKS, 0.0)
     while not runner.stopping.wait(5):
-        for chore, every in CHORES.items():
-            if due[chore] <= monotonic():
-                due[chore] = monotonic() + every.total_seconds()
-                _surviving(chore)
+        for periodic_task, every in PERIODIC_TASKS.items():
+            if due[periodic_task] <= monotonic():
+                due[periodic_task] = monotonic() + every.total_seconds()
+                _surviving(periodic_task)
 
 
 def _surviving(step: Callable[[], None]) -> bool:

@@ -4,12 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from routing import audit
 from routing.models import Connection, Person, Workspace
-from routing.models.prepared import prepared
 
 
 def find(workspace: Workspace, service: str, *, owner: Person | None = None) -> Connection | None:
@@ -17,8 +15,8 @@ def find(workspace: Workspace, service: str, *, owner: Person | None = None) -> 
 
 
 def by_ids(workspace_id: int, service: str, *, owner_id: int | None = None) -> Connection | None:
-    found = _own(workspace_id, service, owner_id) if owner_id else _shared(workspace_id, service)
-    return found[0] if found else None
+    connections = Connection.objects.select_related("workspace")
+    return connections.filter(workspace=workspace_id, service=service, owner=owner_id).first()
 
 
 @transaction.atomic
@@ -69,15 +67,3 @@ def set_health(connection: Connection, *, problem: str) -> None:
     Connection.objects.filter(pk=connection.pk).update(
         problem=problem, checked_at=connection.checked_at
     )
-
-
-@prepared
-def _shared(workspace_id: int, service: str) -> QuerySet[Connection]:
-    connections = Connection.objects.select_related("workspace")
-    return connections.filter(workspace=workspace_id, service=service, owner=None)
-
-
-@prepared
-def _own(workspace_id: int, service: str, owner_id: int) -> QuerySet[Connection]:
-    connections = Connection.objects.select_related("workspace")
-    return connections.filter(workspace=workspace_id, service=service, owner=owner_id)

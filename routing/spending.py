@@ -5,7 +5,7 @@ from decimal import Decimal
 from django.db.models import Sum
 from django.utils import timezone
 
-from routing.conversations.notices import tell_admins
+from routing.conversations.notices import notify_admins
 from routing.models import Message, Workspace
 
 WARN_AT = Decimal("0.8")
@@ -48,4 +48,4 @@ def record(
     else:
         return
     key = f"spend:{timezone.now():%F}:{cap}:{level}"
-    tell_admins(workspace, text, key=key, path="settings/workflow/")
+    notify_admins(workspace, text, key=key, path="settings/workflow/")

@@ -35,7 +35,7 @@ class Config(Value):
         return cls.model_validate(connection.config)
 
 
-def open_service(connection: Connection, *, public_only: bool = False) -> tracker.Service:
+def open_service(connection: Connection, *, public_only: bool = False) -> tracker.RemoteTracker:
     config = Config.of(connection)
     areas = [area.id for area in config.areas if not (public_only and area.private)]
     if connection.service == Service.LINEAR:
@@ -58,7 +58,7 @@ def clickup_client(connection: Connection) -> clickup.Client:
     return clickup.Client(connection.secrets["key"], url=settings.CLICKUP_API_URL)
 
 
-class Access:
+class TrackerAccess:
     """An open connection. The names that it gives are up to `max_age` seconds old."""
 
     def __init__(self, connection: Connection, *, asker: Person | None = None) -> None:

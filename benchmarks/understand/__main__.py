@@ -20,7 +20,7 @@ from routing.router import Intent
 from routing.understand.builtin import load
 from routing.understand.evaluation.scores import Judged, calibration, calibration_error
 from routing.understand.local import SILENT, BuiltInReader
-from routing.understand.types import RELAY, Request, Turn
+from routing.understand.types import RELAY, ReaderInput, Turn
 from tests.support.relay import Relay
 
 DATA = Path(__file__).parents[1] / "data"
@@ -147,7 +147,7 @@ def acting_figure(rows: list[Row]) -> Figure:
 
 def time_figures(rows: list[Row], reader: BuiltInReader, choose: peer.Choose) -> Iterator[Figure]:
     requests = [
-        Request(
+        ReaderInput(
             text=row["text"],
             author=row["author"],
             addressed=row["addressed"],
@@ -165,7 +165,9 @@ def time_figures(rows: list[Row], reader: BuiltInReader, choose: peer.Choose) ->
         yield Figure(f"Time per message, {clock} ms", relay, other, most=other / 3, form=".2f")
 
 
-def _milliseconds(call: Callable[[Request], object], requests: list[Request]) -> list[float]:
+def _milliseconds(
+    call: Callable[[ReaderInput], object], requests: list[ReaderInput]
+) -> list[float]:
     clocks = (time.perf_counter, time.process_time)
     starts = [clock() for clock in clocks]
     for request in requests:

@@ -11,7 +11,7 @@ from routing.understand.builtin import Classifier, corpus
 from routing.understand.builtin.encoder import shared_encoder
 from routing.understand.builtin.training import train
 from routing.understand.evaluation.scores import Judged, calibration, calibration_error
-from routing.understand.types import Request
+from routing.understand.types import ReaderInput
 
 FOLDS = 5
 
@@ -22,7 +22,7 @@ def judged_fold(fold: int) -> Iterator[tuple[str, Judged]]:
     classifier = Classifier(encoder, train(encoder, rest))
     for text, label in messages[fold::FOLDS]:
         if label.intent:
-            scores = classifier.classify(Request(text=text, vocabulary=corpus.VOCABULARY))
+            scores = classifier.classify(ReaderInput(text=text, vocabulary=corpus.VOCABULARY))
             yield text, Judged(real=label.intent, read=scores.intent, confidence=scores.confidence)
 
 

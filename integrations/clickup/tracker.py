@@ -41,7 +41,7 @@ TASK_ID = re.compile(r"(?:#|CU-)?((?=[a-z]*[0-9])[a-z0-9]{5,12})", re.I | re.A)
 FILTERS = {"space": "space_ids[]", "folder": "project_ids[]", "list": "list_ids[]"}
 TASKS_A_PAGE = 100
 COMMENTS_A_PAGE = 25
-MOST_PAGES = 10  # A tenth of the usual allowance for a minute.
+MAX_PAGES = 10  # A tenth of the usual allowance for a minute.
 CLOCK_SLACK = timedelta(minutes=5)
 
 
@@ -204,7 +204,7 @@ class ClickUpTracker:
     def _comments(self, task_id: str) -> Iterator[Any]:
         """Newest first, without their replies."""
         older: dict[str, Any] = {}
-        for _ in range(MOST_PAGES):
+        for _ in range(MAX_PAGES):
             nodes = self._client.get("task", task_id, "comment", **older)["comments"]
             yield from nodes
             if len(nodes) < COMMENTS_A_PAGE:
@@ -218,7 +218,7 @@ class ClickUpTracker:
         partial = False
         narrowed = values.task_filter(query, self._zone) | more
         for place in self._places(query):
-            for page in range(MOST_PAGES):
+            for page in range(MAX_PAGES):
                 answer = self._client.get(
                     *("team", self._workspace, "task"),
                     **narrowed | place | {"page": page, "subtasks": True, "order_by": "updated"},

@@ -31,7 +31,7 @@ LINK = re.compile(
     rf"https?://linear\.app/(?P<workspace>[^/]+)/issue/(?P<key>{TICKET_KEY.pattern})(?:[/?#].*)?",
     re.IGNORECASE,
 )
-MOST_COMMENTS_FETCHED = 500
+MAX_COMMENTS_FETCHED = 500
 
 
 class LinearTracker:
@@ -81,7 +81,7 @@ class LinearTracker:
     def comments(self, ticket: Ticket) -> Comments:
         nodes = self._client.nodes("Comments", "issue", "comments", id=ticket.id)
         comments = sorted(
-            map(values.comment, islice(nodes, MOST_COMMENTS_FETCHED)), key=lambda one: one.created
+            map(values.comment, islice(nodes, MAX_COMMENTS_FETCHED)), key=lambda one: one.created
         )
         return Comments(newest=tuple(comments[-COMMENTS_READ:]), cut=len(comments) > COMMENTS_READ)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import quote, quote_plus
 
 MASK = "***"
-SHORTEST_PART = 8  # Shorter parts of a secret would match ordinary words.
+MIN_PART_LENGTH = 8  # Shorter parts of a secret would match ordinary words.
 
 
 def mask(text: str, secrets: Iterable[str]) -> str:
@@ -27,7 +27,7 @@ class Masker:
         ready = min((_unfinished(text, form) for form in self._spellings), default=len(text))
         spans = [(0, self._held_secret), *self._occurrences(text)]
         if final:
-            if len(text) - ready >= SHORTEST_PART:  # The program was stopped in mid-secret.
+            if len(text) - ready >= MIN_PART_LENGTH:  # The program was stopped in mid-secret.
                 spans.append((ready, len(text)))
             ready = len(text)
 
@@ -75,4 +75,4 @@ def _spellings(secret: str) -> Iterator[str]:
         whole_groups = (len(raw) - offset) // 3 * 3
         parts.append(b64encode(raw[offset : offset + whole_groups]).decode())
     parts.append(b64encode(raw).decode())
-    yield from (part for part in parts if len(part) >= SHORTEST_PART)
+    yield from (part for part in parts if len(part) >= MIN_PART_LENGTH)

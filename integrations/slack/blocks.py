@@ -9,9 +9,9 @@ from integrations.slack.text import escape
 
 # Slack does not publish the size at which it refuses blocks. This is its limit for Markdown.
 SECTIONS_PER_MESSAGE = 12_000 // SECTION_LIMIT
-MOST_MESSAGES = 5
-MOST_MENTIONS = 50
-MOST_BUTTONS = 5  # More choices than this become a menu.
+MAX_MESSAGES = 5
+MAX_MENTIONS = 50
+MAX_BUTTONS = 5  # More choices than this become a menu.
 MENU_OPTIONS = 100
 MENU_VALUE_LIMIT = 150
 ELEMENTS_PER_BLOCK = 25
@@ -24,16 +24,16 @@ def messages(card: Card, *, key: str, footer: str = "", more_url: str = "") -> l
     """The `text` and `blocks` of each message. The first one has the mentions and the buttons."""
     texts = sections(card.text)
     if card.mentions:
-        called = " ".join(f"<@{escape(user)}>" for user in card.mentions[:MOST_MENTIONS])
+        called = " ".join(f"<@{escape(user)}>" for user in card.mentions[:MAX_MENTIONS])
         fits = texts and len(called) + len(texts[0]) < SECTION_LIMIT
         texts[:1] = [f"{called}\n{texts[0]}"] if fits else [called, *texts[:1]]
     parts = _batches(texts or ["…"], SECTIONS_PER_MESSAGE)
 
     rendered = []
-    for number, part in enumerate(parts[:MOST_MESSAGES]):
+    for number, part in enumerate(parts[:MAX_MESSAGES]):
         notes = [escape(footer)] if footer else []
         if number + 1 < len(parts):
-            notes.insert(0, "Continued below." if number + 1 < MOST_MESSAGES else _cut(more_url))
+            notes.insert(0, "Continued below." if number + 1 < MAX_MESSAGES else _cut(more_url))
         blocks: list[Json] = [{"type": "section", "text": _mrkdwn(text)} for text in part]
         if number == 0:
             rows = _batches(_elements(card.buttons), ELEMENTS_PER_BLOCK)
@@ -61,7 +61,7 @@ def _elements(buttons: tuple[Button, ...]) -> list[Json]:
     for action, group in groupby(buttons, lambda button: "" if button.url else button.action):
         choices = list(group)
         short_values = all(0 < len(choice.value) <= MENU_VALUE_LIMIT for choice in choices)
-        if action and len(choices) > MOST_BUTTONS and short_values:
+        if action and len(choices) > MAX_BUTTONS and short_values:
             made = [_menu(options) for options in _batches(choices, MENU_OPTIONS)]
         else:
             made = [_button(choice) for choice in choices]

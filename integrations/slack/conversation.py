@@ -54,7 +54,7 @@ class SlackConversation:
 
     def _posted(self, key: str, *, oldest: str) -> dict[int, str]:
         """Which of a card's messages are in Slack: each one's number and `ts`."""
-        numbers = {blocks.marker(key, number): number for number in range(blocks.MOST_MESSAGES)}
+        numbers = {blocks.marker(key, number): number for number in range(blocks.MAX_MESSAGES)}
         return {
             numbers[block.block_id]: message.ts
             for message in self.client.messages(

@@ -10,7 +10,7 @@ from markdown_it.token import Token
 from integrations.slack.text import escape
 
 SECTION_LIMIT = 3000
-LONGEST_LINK = 2000
+MAX_LINK_LENGTH = 2000
 FENCE = "```"
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
@@ -149,6 +149,6 @@ def _link(url: str, label: str) -> str:
     target, label = escape(url), " ".join(label.splitlines())
     if not _LINKABLE.fullmatch(url):
         return label
-    if len(target + label) > LONGEST_LINK:
+    if len(target + label) > MAX_LINK_LENGTH:
         return f"{label} {target}".strip()
     return f"<{target}|{label}>" if label and label != target else f"<{target}>"

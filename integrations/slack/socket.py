@@ -18,7 +18,7 @@ from integrations.slack.events import Malformed, payload_of
 logger = logging.getLogger(__name__)
 
 FIRST_WAIT = 0.25
-LONGEST_WAIT = 30.0
+MAX_WAIT = 30.0
 PING_SECONDS = 10
 
 
@@ -54,7 +54,7 @@ class SlackSocket:
             except (OSError, WebSocketException) as error:
                 logger.warning("The Slack socket dropped (%s).", type(error).__name__)
             self._stopped.wait(self._wait)
-            self._wait = min(self._wait * 2, LONGEST_WAIT)
+            self._wait = min(self._wait * 2, MAX_WAIT)
 
     @property
     def is_open(self) -> bool:

@@ -9,19 +9,19 @@ PROMPT_TRIES = ("", "0", "1", "2", "3")  # Any further try comes an hour or more
 
 
 def receive(request: HttpRequest, slug: str) -> HttpResponse:
-    inlet = intake.inlet_for(slug)
-    if inlet is None:
+    app = intake.app_for(slug)
+    if app is None:
         return _refuse(404, "No workspace of this name is connected to Slack.")
     if not events.is_signed(
         request.body,
-        secret=inlet.signing_secret,
+        secret=app.signing_secret,
         timestamp=request.META.get("HTTP_X_SLACK_REQUEST_TIMESTAMP", ""),
         signature=request.META.get("HTTP_X_SLACK_SIGNATURE", ""),
     ):
         return _refuse(401, "The signature is wrong, or more than five minutes old.")
     late = request.META.get("HTTP_X_SLACK_RETRY_NUM", "") not in PROMPT_TRIES
     try:
-        challenge = intake.accept(inlet, events.payload_of(request.body), late=late)
+        challenge = intake.accept(app, events.payload_of(request.body), late=late)
     except events.Malformed as error:
         return _refuse(400, str(error))
     return HttpResponse() if challenge is None else JsonResponse({"challenge": challenge})

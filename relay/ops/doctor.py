@@ -35,7 +35,7 @@ def examine() -> Iterator[Finding]:
     if stored.problem:
         return
     yield Finding("Workers", _workers())
-    yield Finding("Jobs", _set_aside(), essential=False)
+    yield Finding("Jobs", _failed_jobs(), essential=False)
     key = Finding("Encryption key", _key())
     yield key
     for link in () if key.problem else Connection.objects.select_related("workspace", "owner"):
@@ -80,7 +80,7 @@ def _workers() -> str:
     )
 
 
-def _set_aside() -> str:
+def _failed_jobs() -> str:
     count = Job.objects.filter(state=Job.State.FAILED).count()
     return f"{count} set aside. An admin can look at them in Settings." if count else ""
 

@@ -16,7 +16,7 @@ from django.test import override_settings
 from django.utils import timezone
 
 from relay.ops import backup, database
-from routing.conversations.notices import tell_admins
+from routing.conversations.notices import notify_admins
 from routing.models import Approval, Effect, Job, Repo, User, Workspace
 from routing.models.fields import encryption_keys
 
@@ -51,7 +51,7 @@ def restore(path: Path) -> None:
     database.prepare()
     _move_local_repos(old_home=manifest["home"])
     for workspace in Workspace.objects.all():
-        tell_admins(
+        notify_admins(
             workspace,
             "Relay was restored from a backup. Work that was unfinished then is held, and"
             " approvals that were waiting are withdrawn: they may have been done since.",

@@ -14,7 +14,7 @@ def post(approval: Approval) -> None:
     """Show it in the thread, and to those whose yes it needs and who are not there."""
     message = approval.decision.message
     text, buttons = _card(approval, private=False)
-    replies.say(message, text, name=_name(approval), buttons=buttons)
+    replies.reply(message, text, name=_name(approval), buttons=buttons)
     present = set()
     has_buttons = message.thread.channel.source in (Source.SLACK, Source.TRY)
     if has_buttons and not message.on_behalf_of_id:
@@ -37,7 +37,7 @@ def tell_author(approval: Approval) -> None:
         return
     request = link("Your request", message.url)
     text = f"{request}, **{plain(approval.title)}**, was not carried out. {plain(ending(approval))}"
-    replies.tell(message.author, text, name=f"ended:{approval.pk}", about=message)
+    replies.send_dm(message.author, text, name=f"ended:{approval.pk}", about=message)
 
 
 def refresh(approval: Approval) -> None:
@@ -63,7 +63,7 @@ def _awaited(approval: Approval) -> set[Person]:
 
 def _tell(approval: Approval, person: Person, *, name: str) -> None:
     text, buttons = _card(approval, private=True, name=name)
-    replies.tell(person, text, name=name, about=approval.decision.message, buttons=buttons)
+    replies.send_dm(person, text, name=name, about=approval.decision.message, buttons=buttons)
 
 
 def _card(approval: Approval, *, private: bool, name: str = "") -> tuple[str, list[Button]]:

@@ -46,7 +46,7 @@ def retry(approval: Approval, *, actor: Person) -> None:
     decision.effects.filter(state=Effect.State.FAILED).update(
         state=Effect.State.PENDING, error="", sent_at=None
     )
-    set_aside = decision.message.jobs.filter(state=Job.State.FAILED)
-    if not [jobs.retry(job, actor=actor) for job in set_aside]:
+    failed = decision.message.jobs.filter(state=Job.State.FAILED)
+    if not [jobs.retry(job, actor=actor) for job in failed]:
         queue_work(approval)
     audit.record("approval.retried", workspace=approval.workspace, actor=actor, decision=decision)

@@ -11,7 +11,7 @@ from routing.approvals.deciding import RETRACTED, withdraw
 from routing.models import Approval, Decision, Message
 from routing.router import Outcome, Route, consent_is_enough
 
-LATEST_REMINDER = timedelta(days=1)
+MAX_REMINDER_DELAY = timedelta(days=1)
 
 
 class Proposal(Value):
@@ -44,7 +44,7 @@ def request(decision: Decision, proposal: Proposal) -> Approval:
     if proposal.approver_ids:
         approval.named_approvers.set(proposal.approver_ids)
     audit.record("approval.requested", workspace=workspace, actor=None, decision=decision)
-    remind_at = now + min(workspace.approval_lifetime / 2, LATEST_REMINDER)
+    remind_at = now + min(workspace.approval_lifetime / 2, MAX_REMINDER_DELAY)
     for kind, run_at in ("approval.remind", remind_at), ("approval.expire", approval.expires_at):
         jobs.enqueue(kind, workspace_id=workspace.pk, subject=approval.pk, run_at=run_at)
     cards.post(approval)

@@ -5,14 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.db.models import QuerySet
-
 from integrations.chat import Card, Conversation
 from integrations.errors import NotFound, OutcomeUnknown, Permanent, Retryable
 from routing import jobs
 from routing.jobs.effects import write_once
 from routing.models import Identity, Job, Reply, Source
-from routing.models.prepared import prepared
 
 Opener = Callable[[Reply], Conversation]
 
@@ -38,7 +35,7 @@ def outlet(source: Source, *, repeatable: bool) -> Callable[[Opener], Opener]:
 
 @jobs.kind("reply", jobs.Queue.DELIVER, attempts=40)
 def deliver(job: Job) -> None:
-    (reply,) = _reply(job.subject)
+    reply = Reply.objects.select_related("message__thread__channel").get(pk=job.subject)
     if reply.posted_revision == reply.revision:
         return
     in_thread = reply.message if not reply.recipient_id else None
@@ -85,8 +82,3 @@ def _card(reply: Reply, source: str) -> Card:
         identities = Identity.objects.filter(person__in=reply.mentions, source=source)
         mentions = tuple(identities.values_list("external_id", flat=True))
     return Card(reply.text, reply.shown_buttons, mentions)
-
-
-@prepared
-def _reply(reply_id: int) -> QuerySet[Reply]:
-    return Reply.objects.select_related("message__thread__channel").filter(pk=reply_id)

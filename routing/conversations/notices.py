@@ -2,12 +2,12 @@ from django.db import transaction
 
 from integrations.chat import Button, plain
 from routing.conversations.links import console_url
-from routing.conversations.replies import tell
+from routing.conversations.replies import send_dm
 from routing.models import Workspace
 
 
 @transaction.atomic
-def tell_admins(
+def notify_admins(
     workspace: Workspace, text: str, *, key: str, path: str = "", in_slack: bool = True
 ) -> None:
     """Show the admins a notice, once for each `key`. `path` is a page under the workspace's URL."""
@@ -16,4 +16,4 @@ def tell_admins(
         url = console_url(workspace, path)
         buttons = [Button("Open Relay", url=url)] if url else []
         for admin in workspace.people.filter(is_admin=True, is_active=True):
-            tell(admin, plain(text), name=f"notice:{key}"[:70], buttons=buttons)
+            send_dm(admin, plain(text), name=f"notice:{key}"[:70], buttons=buttons)

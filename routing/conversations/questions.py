@@ -6,5 +6,5 @@ NAME = "question"  # Of the reply that asks it.
 
 def close(asked: OpenQuestion) -> None:
     """Await no answer any more, and take the question's buttons away."""
-    replies.say(asked.message, asked.question["text"], name=NAME)
+    replies.reply(asked.message, asked.question["text"], name=NAME)
     asked.delete()

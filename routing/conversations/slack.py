@@ -15,7 +15,7 @@ from integrations.slack.mrkdwn import SECTION_LIMIT
 from routing import clients
 from routing.conversations.delivery import outlet
 from routing.conversations.links import console_url
-from routing.conversations.notices import tell_admins
+from routing.conversations.notices import notify_admins
 from routing.models import Connection, Identity, Message, Reply, Service, Source
 
 SETTINGS_PATH = "settings/slack/"
@@ -47,7 +47,7 @@ def mark_broken(connection: Connection, problem: str) -> None:
     clients.set_health(connection, problem=problem)
     if not connection.owner_id:
         key = f"{BROKEN_NOTICE}:{connection.checked_at:%F %H}"
-        tell_admins(connection.workspace, problem, key=key, path=SETTINGS_PATH, in_slack=False)
+        notify_admins(connection.workspace, problem, key=key, path=SETTINGS_PATH, in_slack=False)
 
 
 def find_connection(workspace_id: int, *, owner_id: int | None = None) -> Connection | None:

@@ -16,7 +16,7 @@ TYPED = ("Confirm", "Cancel", "Ask again", "Undo")
 
 @dataclass(frozen=True)
 class TicketConversation:
-    service: tracker.Service
+    service: tracker.RemoteTracker
     ticket_id: str
     parent_id: str
 

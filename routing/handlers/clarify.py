@@ -3,12 +3,12 @@
 from integrations.chat import Button, plain
 from routing.conversations import buttons, inbox, questions, replies
 from routing.handlers import help
-from routing.handlers.case import Case, Choice, Question
+from routing.handlers.context import Choice, HandlerContext, Question
 from routing.models import Decision, OpenQuestion, Person
 from routing.router import Intent
 from routing.understand.types import NO_MODEL
 
-MOST_TRIES = 2
+MAX_TRIES = 2
 INTENT = "intent"
 REQUEST = "request"
 AGAIN = "That did not settle it, so once more."
@@ -22,31 +22,31 @@ OFFERS = {
 NOTHING = Choice(label="Nothing", value=Intent.IGNORE)
 
 
-def ask(case: Case, decision: Decision, *, after: OpenQuestion | None) -> None:
+def ask(context: HandlerContext, decision: Decision, *, after: OpenQuestion | None) -> None:
     """`after` is the question that this message answered, if any."""
-    message, question = case.message, _question(case, decision)
+    message, question = context.message, _question(context, decision)
     if not question.about:
-        replies.say(message, question.text)
+        replies.reply(message, question.text)
         return
     tries = 1
     if after:
         was_about = after.question["about"]
-        helped = was_about != question.about and was_about in case.answers
+        helped = was_about != question.about and was_about in context.answers
         tries = 1 if helped else after.tries + 1
-    if tries > MOST_TRIES:
+    if tries > MAX_TRIES:
         stop = "I still can't tell what you need, so I'll stop asking."
-        replies.say(message, f"{stop}\n\n{help.describe(case)}")
+        replies.reply(message, f"{stop}\n\n{help.describe(context)}")
         return
     if after and after.question["text"] == question.text:
         question = question.model_copy(update={"text": f"{AGAIN} {question.text}"})
     asked = OpenQuestion.objects.create(
-        workspace=case.workspace, message=message, question=question.model_dump(), tries=tries
+        workspace=context.workspace, message=message, question=question.model_dump(), tries=tries
     )
     choices = [
         Button(choice.label, "choose", f"{asked.pk}:{index}")
         for index, choice in enumerate(question.choices)
     ]
-    replies.say(message, question.text, name=questions.NAME, buttons=choices)
+    replies.reply(message, question.text, name=questions.NAME, buttons=choices)
 
 
 @buttons.on("choose")
@@ -64,8 +64,8 @@ def choose(person: Person, value: str) -> None:
     )
 
 
-def _question(case: Case, decision: Decision) -> Question:
-    found, understanding = case.match.question, case.understanding
+def _question(context: HandlerContext, decision: Decision) -> Question:
+    found, understanding = context.match.question, context.request
     unsure = decision.confidence < decision.threshold
     if found and (understanding.model == NO_MODEL or not (understanding.question or unsure)):
         return found

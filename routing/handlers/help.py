@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from integrations.chat import code, plain
-from routing.conversations import replies
 from routing.handlers import keywords
-from routing.handlers.case import Case
+from routing.handlers.context import HandlerContext
 from routing.models import SavedAction, Service, Source
 
-MOST_NAMES = 30
+MAX_NAMES = 30
 TRACKERS = {
     Service.LINEAR: "Linear",
     Service.CLICKUP: "ClickUp",
@@ -18,19 +17,23 @@ TRACKERS = {
 
 # The empty phrase is a mention with nothing after it.
 @keywords.on("help", "help me", "what can you do", "commands", "")
-def offer(case: Case) -> None:
-    replies.say(case.message, describe(case))
+def offer(context: HandlerContext) -> None:
+    context.reply(describe(context))
 
 
-def describe(case: Case) -> str:
-    abilities = {"repos": _code(case), "trackers": _tickets(case), "saved actions": _actions(case)}
+def describe(context: HandlerContext) -> str:
+    abilities = {
+        "repos": _code(context),
+        "trackers": _tickets(context),
+        "saved actions": _actions(context),
+    }
     lines = [f"- {line}" for lines in abilities.values() for line in lines]
     parts = ["Here is what I can do:\n" + "\n".join(lines)] if lines else []
     if missing := [name for name, lines in abilities.items() if not lines]:
         parts.append(
             f"I have no {' or '.join(missing)} for you yet. An admin adds them in Settings."
         )
-    if case.thread.channel.source == Source.SLACK:
+    if context.thread.channel.source == Source.SLACK:
         parts.append(
             "Once I have replied in a thread you need not mention me there, and `Relay, stop` makes"
             " me leave it. Send me `login` in a direct message to sign in to the console."
@@ -38,8 +41,8 @@ def describe(case: Case) -> str:
     return "\n\n".join(parts)
 
 
-def _code(case: Case) -> list[str]:
-    names = list(case.workspace.repos.order_by("name").values_list("name", flat=True))
+def _code(context: HandlerContext) -> list[str]:
+    names = list(context.workspace.repos.order_by("name").values_list("name", flat=True))
     if not names:
         return []
     return [
@@ -49,9 +52,9 @@ def _code(case: Case) -> list[str]:
     ]
 
 
-def _tickets(case: Case) -> list[str]:
-    connections = case.workspace.connections.filter(service__in=TRACKERS)
-    usable = connections.filter(owner=None) | connections.filter(owner=case.author)
+def _tickets(context: HandlerContext) -> list[str]:
+    connections = context.workspace.connections.filter(service__in=TRACKERS)
+    usable = connections.filter(owner=None) | connections.filter(owner=context.author)
     names = sorted({TRACKERS[Service(s)] for s in usable.values_list("service", flat=True)})
     if not names:
         return []
@@ -61,9 +64,11 @@ def _tickets(case: Case) -> list[str]:
     ]
 
 
-def _actions(case: Case) -> list[str]:
-    actions = case.workspace.actions.order_by("name").prefetch_related("people", "channels")
-    allowed = [action for action in actions if action.allows(case.author, case.thread.channel)]
+def _actions(context: HandlerContext) -> list[str]:
+    actions = context.workspace.actions.order_by("name").prefetch_related("people", "channels")
+    allowed = [
+        action for action in actions if action.allows(context.author, context.thread.channel)
+    ]
     if not allowed:
         return []
     names = _listed([_action(action) for action in allowed])
@@ -75,6 +80,6 @@ def _action(action: SavedAction) -> str:
 
 
 def _listed(names: Sequence[str]) -> str:
-    if len(names) > MOST_NAMES:
-        names = [*names[:MOST_NAMES], f"{len(names) - MOST_NAMES} more"]
+    if len(names) > MAX_NAMES:
+        names = [*names[:MAX_NAMES], f"{len(names) - MAX_NAMES} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from routing.conversations.text import without_call
-from routing.handlers.case import Case
+from routing.handlers.context import HandlerContext
 
 MODEL = "keyword"
 
-Handler = Callable[[Case], None]
+Handler = Callable[[HandlerContext], None]
 
 HANDLERS: dict[str, Handler] = {}
 _FOR_ANYONE: set[Handler] = set()
@@ -29,5 +29,5 @@ def find(text: str) -> Handler | None:
     return HANDLERS.get(without_call(text).casefold())
 
 
-def is_for_anyone(case: Case) -> bool:
-    return case.understanding.model == MODEL and find(case.request.text) in _FOR_ANYONE
+def is_for_anyone(context: HandlerContext) -> bool:
+    return context.request.model == MODEL and find(context.original.text) in _FOR_ANYONE

@@ -17,7 +17,7 @@ State = OutsideWrite.State
 Values = dict[str, Any]
 
 # Sent with `effect`, `happened` and `actor`, in the transaction that settles it.
-settled = Signal()
+outcome_resolved = Signal()
 
 INTERRUPTED = "Relay was cut off while this was under way, and cannot tell whether it happened."
 
@@ -102,7 +102,7 @@ def abandon(job: Job) -> None:
 
 
 @transaction.atomic
-def settle(effect: Effect, *, happened: bool, actor: Person) -> bool:
+def resolve_outcome(effect: Effect, *, happened: bool, actor: Person) -> bool:
     """Record what a person found an unknown outcome to be. False if it was already settled."""
     state, error = (State.DONE, "") if happened else (State.FAILED, "It did not happen.")
     if effect.state != State.UNKNOWN or not _move(effect, state, error=error):
@@ -115,7 +115,7 @@ def settle(effect: Effect, *, happened: bool, actor: Person) -> bool:
         before={"state": State.UNKNOWN},
         after={"state": state},
     )
-    settled.send(Effect, effect=effect, happened=happened, actor=actor)
+    outcome_resolved.send(Effect, effect=effect, happened=happened, actor=actor)
     return True
 
 

@@ -23,7 +23,7 @@ class Queue(StrEnum):
     RUN = "run"  # Saved actions.
 
 
-class Later(Exception):
+class Reschedule(Exception):
     """Raised by a job to run again after a while. It does not count as a failed attempt."""
 
     def __init__(self, seconds: float) -> None:
@@ -38,7 +38,7 @@ class Kind:
 
 
 KINDS: dict[str, Kind] = {}
-CHORES: dict[Callable[[], None], timedelta] = {}
+PERIODIC_TASKS: dict[Callable[[], None], timedelta] = {}
 
 # Sent with `job`, in the transaction that sets it aside.
 job_failed = Signal()
@@ -54,11 +54,11 @@ def kind(name: str, queue: Queue, *, attempts: int = 8) -> Callable[[Function], 
     return register
 
 
-def chore(*, every: timedelta) -> Callable[[Function], Function]:
+def periodic_task(*, every: timedelta) -> Callable[[Function], Function]:
     """Declare recurring work. Every serving process does it, so it must be safe to repeat."""
 
     def register(run: Function) -> Function:
-        CHORES[run] = every
+        PERIODIC_TASKS[run] = every
         return run
 
     return register

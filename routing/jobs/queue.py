@@ -81,8 +81,8 @@ def claim(queue: str) -> Job | None:
 @transaction.atomic
 def retry(job: Job, *, actor: Person | None) -> bool:
     """Put back a job that was set aside. False if someone already has, or its text is erased."""
-    set_aside = Job.objects.filter(pk=job.pk, state=Job.State.FAILED).exclude(message__erased=True)
-    if not set_aside.update(state=Job.State.WAITING, attempts=0, error="", run_at=timezone.now()):
+    failed = Job.objects.filter(pk=job.pk, state=Job.State.FAILED).exclude(message__erased=True)
+    if not failed.update(state=Job.State.WAITING, attempts=0, error="", run_at=timezone.now()):
         return False
     audit.record("job.retried", workspace=job.workspace, actor=actor, subject=job.kind)
     transaction.on_commit(partial(wake, job.queue))

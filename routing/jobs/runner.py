@@ -10,14 +10,14 @@ from django.utils import timezone
 
 from integrations.errors import Retryable, ServiceError
 from routing.jobs import direct, effects
-from routing.jobs.kinds import KINDS, Later, job_failed
+from routing.jobs.kinds import KINDS, Reschedule, job_failed
 from routing.jobs.queue import claim
 from routing.models import Job
 
 logger = logging.getLogger(__name__)
 
 ATTEMPTS_AFTER_A_BUG = 3
-LONGEST_WAIT_SECONDS = 600
+MAX_WAIT_SECONDS = 600
 
 stopping = threading.Event()
 leases: set[str] = set()  # Of the jobs that this process is running now.
@@ -39,13 +39,13 @@ def run_next(queue: str) -> bool:
 def try_again(job: Job, error: str, *, attempts: int | None = None) -> None:
     """Run the job again after a growing wait, or set it aside once it has had its attempts."""
     if job.attempts >= (attempts or KINDS[job.kind].attempts):
-        set_aside(job, error)
+        mark_failed(job, error)
     else:
-        _postpone(job, min(2 ** (job.attempts - 1), LONGEST_WAIT_SECONDS), error=error)
+        _postpone(job, min(2 ** (job.attempts - 1), MAX_WAIT_SECONDS), error=error)
 
 
 @transaction.atomic
-def set_aside(job: Job, error: str) -> None:
+def mark_failed(job: Job, error: str) -> None:
     if _release(job, state=Job.State.FAILED, error=error):
         job.error = error
         effects.abandon(job)
@@ -56,7 +56,7 @@ def set_aside(job: Job, error: str) -> None:
 def _run(job: Job) -> None:
     try:
         KINDS[job.kind].run(job)
-    except Later as later:
+    except Reschedule as later:
         _postpone(job, later.seconds, attempts=job.attempts - 1)
     except Retryable as error:
         if error.retry_after is None:
@@ -64,7 +64,7 @@ def _run(job: Job) -> None:
         else:  # A service that names a time is busy, not failing.
             _postpone(job, error.retry_after, attempts=job.attempts - 1, error=str(error))
     except ServiceError as error:
-        set_aside(job, str(error))
+        mark_failed(job, str(error))
     except (OperationalError, InterfaceError):
         logger.exception("job.database_failed", extra={"job": job.pk, "kind": job.kind})
         connection.close_if_unusable_or_obsolete()

@@ -1,13 +1,11 @@
 """The sample tracker's tickets. They live here so that every process, and each backup, has them."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from django.db import models, transaction
 from django.utils import timezone
 
 from integrations.sample import Record, starting_records
-from routing.models.prepared import prepared
 from routing.models.workspaces import Workspace
 
 
@@ -46,10 +44,12 @@ class SampleStore:
         )
 
     def find(self, id_or_key: str) -> Record | None:
-        return next(map(Record.model_validate, _named(self._workspace_id, id_or_key)), None)
+        named = self._rows.filter(models.Q(external_id=id_or_key) | models.Q(key=id_or_key))
+        return next(map(Record.model_validate, named.values_list("record", flat=True)), None)
 
     def children(self, ticket_id: str) -> Iterator[Record]:
-        return map(Record.model_validate, _children(self._workspace_id, ticket_id))
+        rows = self._rows.filter(parent=ticket_id).order_by("pk")
+        return map(Record.model_validate, rows.values_list("record", flat=True))
 
     @transaction.atomic
     def add(self, ticket_id: str, build: Callable[[int], Record]) -> Record:
@@ -74,16 +74,3 @@ class SampleStore:
             parent=record.parent_id,
             record=record.model_dump(mode="json"),
         )
-
-
-@prepared
-def _named(workspace_id: int, id_or_key: str) -> models.QuerySet[SampleTicket, Any]:
-    rows = SampleTicket.objects.filter(workspace=workspace_id)
-    named = rows.filter(models.Q(external_id=id_or_key) | models.Q(key=id_or_key))
-    return named.values_list("record", flat=True)
-
-
-@prepared
-def _children(workspace_id: int, parent: str) -> models.QuerySet[SampleTicket, Any]:
-    rows = SampleTicket.objects.filter(workspace=workspace_id, parent=parent)
-    return rows.order_by("pk").values_list("record", flat=True)

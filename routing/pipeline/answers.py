@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from routing.conversations.text import calls_relay, without_call, without_opening_call
 from routing.handlers import clarify, keywords
-from routing.handlers.case import ASKED, Choice, Question
+from routing.handlers.context import ASKED, Choice, Question
 from routing.models import Channel, Message, OpenQuestion
 from routing.pipeline import choices, repos
 from routing.router import Intent
@@ -17,8 +17,8 @@ from routing.understand.types import NO_MODEL, RELAY, Turn, Understanding
 Read = Callable[[Message], Understanding]
 
 OPEN_FOR = timedelta(days=1)
-LONGEST_ANSWER_WORDS = 8
-LEAST_REQUEST_WORDS = 4
+MAX_ANSWER_WORDS = 8
+MIN_REQUEST_WORDS = 4
 DICTATED = ("title:", "comment")  # Questions whose answer is used word for word.
 TICKET = "ticket:"
 
@@ -120,7 +120,7 @@ def _instead(message: Message, question: Question, read: Read) -> Understanding 
     if question.about.startswith(DICTATED):  # A title reads just like a request.
         return alone if calls_relay(message.text) and "?" in message.text else None
     names_the_ticket = _one_ticket(said, question) and alone.intent is not Intent.QUESTION
-    return alone if words >= LEAST_REQUEST_WORDS and not names_the_ticket else None
+    return alone if words >= MIN_REQUEST_WORDS and not names_the_ticket else None
 
 
 def _free_answer(message: Message, question: Question) -> str:
@@ -129,9 +129,7 @@ def _free_answer(message: Message, question: Question) -> str:
     if question.about.startswith(DICTATED):
         return without_opening_call(message.text)
     said = without_call(message.text)
-    return _one_ticket(said, question) or (
-        said if len(said.split()) <= LONGEST_ANSWER_WORDS else ""
-    )
+    return _one_ticket(said, question) or (said if len(said.split()) <= MAX_ANSWER_WORDS else "")
 
 
 def _one_ticket(said: str, question: Question) -> str:

@@ -9,7 +9,7 @@ from django.db import transaction
 
 from routing import jobs
 from routing.conversations import questions
-from routing.handlers.case import Case, turns
+from routing.handlers.context import HandlerContext, turns
 from routing.jobs import direct
 from routing.models import Decision, Job, Message, Mode, OpenQuestion, Thread
 from routing.pipeline import follow_ups, outcomes, reading
@@ -34,33 +34,33 @@ def process(message: Message, *, job: Job) -> None:
     if message.handled:
         return
     job.message = message
-    case = Case.of(message) if message.match is not None else _decide(message)
+    context = HandlerContext.of(message.decision) if message.match is not None else _decide(message)
     if not message.handled:
-        outcomes.carry_on(case)
+        outcomes.carry_on(context)
         direct.update(message, {"handled": True}, where={})
 
 
 def record_unread(message: Message, why: str) -> None:
     """Give a decision to a message that could not be read, so that the log has its row."""
-    case = Case(message, reading.refusal(message, why), ())
-    _record(case, judge(case, reading.Names(message.workspace)))
+    context = HandlerContext(message, reading.refusal(message, why), ())
+    _record(context, judge(context, reading.Names(message.workspace)))
 
 
-def _decide(message: Message) -> Case:
+def _decide(message: Message) -> HandlerContext:
     started = perf_counter()
     earlier, names = turns(message), reading.Names(message.workspace)
     understanding, asked = _understand(message, earlier, names)
-    case = Case(message, understanding, earlier)
+    context = HandlerContext(message, understanding, earlier)
     understood = perf_counter()
-    judgement = judge(case, names)
+    judgement = judge(context, names)
     _record(
-        case,
+        context,
         judgement,
         asked=asked,
         understand_ms=round((understood - started) * 1000),
         match_ms=round((perf_counter() - understood) * 1000),
     )
-    return case
+    return context
 
 
 def _understand(
@@ -80,32 +80,36 @@ def _understand(
 
 @transaction.atomic
 def _record(
-    case: Case, judgement: Judgement, *, asked: OpenQuestion | None = None, **timings: int
+    context: HandlerContext,
+    judgement: Judgement,
+    *,
+    asked: OpenQuestion | None = None,
+    **timings: int,
 ) -> None:
-    message, match, verdict = case.message, judgement.match, judgement.verdict
+    message, match, verdict = context.message, judgement.match, judgement.verdict
     decision = Decision.objects.create(
-        workspace=case.workspace,
+        workspace=context.workspace,
         message=message,
-        author=case.author,
-        channel=case.thread.channel,
+        author=context.author,
+        channel=context.thread.channel,
         mode=message.mode,
-        model=case.understanding.model,
-        to_relay=case.understanding.to_relay,
+        model=context.request.model,
+        to_relay=context.request.to_relay,
         ticket=match.ticket,
         action=match.action,
         repo=match.repo,
-        threshold=case.workspace.threshold,
+        threshold=context.workspace.threshold,
         **timings,
         **asdict(judgement.facts),
         **asdict(verdict) | {"guard": verdict.guard or ""},
     )
-    case.match = match
-    message.understanding = case.understanding.model_dump(mode="json")
+    context.match = match
+    message.understanding = context.request.model_dump(mode="json")
     message.match = match.model_dump(mode="json")
     speaks = decision.mode is Mode.LIVE and verdict.outcome is not Outcome.SILENCE
     if speaks and verdict.outcome is not Outcome.REFUSE:
-        _remember_subject(case.thread, ticket=match.ticket, repo_id=match.repo_id)
-    message.handled = not speaks or outcomes.settle(case, decision, after=asked)
+        _remember_subject(context.thread, ticket=match.ticket, repo_id=match.repo_id)
+    message.handled = not speaks or outcomes.settle(context, decision, after=asked)
     if asked:
         questions.close(asked)
     message.save(
@@ -117,7 +121,7 @@ def _record(
     fields = ("route", "rule", "guard", "outcome", "model")
     logger.info(
         "decision",
-        extra={"workspace": case.workspace.slug, "decision": decision.pk}
+        extra={"workspace": context.workspace.slug, "decision": decision.pk}
         | {field: getattr(decision, field) for field in fields},
     )
 

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from routing import router
 from routing.conversations.text import calls_relay, clean
-from routing.handlers.case import CONTEXT_MESSAGES, Case
+from routing.handlers.context import CONTEXT_MESSAGES, HandlerContext
 from routing.models import Channel, Message, Person, Source, Thread, Workspace
 from routing.pipeline import reading
 from routing.pipeline.judging import judge
@@ -62,7 +62,7 @@ def route(workspace: Workspace, line: Line) -> dict[str, Any]:
     )
     names = reading.Names(workspace)
     understanding = reading.unread(message, turns) or reading.read(message, turns, names)
-    judgement = judge(Case(message, understanding, turns), names)
+    judgement = judge(HandlerContext(message, understanding, turns), names)
     return _fields(judgement.facts, judgement.verdict) | {
         "to_relay": understanding.to_relay,
         "model": understanding.model,

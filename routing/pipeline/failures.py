@@ -14,7 +14,7 @@ from routing.pipeline.decide import record_unread
 
 @receiver(jobs.job_failed)
 def report(job: Job, **unused: Any) -> None:
-    notices.tell_admins(
+    notices.notify_admins(
         job.workspace,
         "Some work kept failing and was set aside.",
         key=f"set-aside:{timezone.now():%F %H}",
@@ -27,4 +27,4 @@ def report(job: Job, **unused: Any) -> None:
     if message.match is None:
         record_unread(message, f"I could not handle that, and did nothing. {job.error}")
     elif message.mode is Mode.LIVE:
-        replies.say(message, plain(f"I could not finish that. {job.error}"), name="error")
+        replies.reply(message, plain(f"I could not finish that. {job.error}"), name="error")

@@ -7,7 +7,7 @@ from django.utils import timezone
 from routing.conversations.scope import conversation, is_top_of_dm
 from routing.conversations.text import without_call
 from routing.handlers import keywords
-from routing.handlers.case import Question
+from routing.handlers.context import Question
 from routing.models import Message, OpenQuestion
 from routing.pipeline import answers, typed_taps
 from routing.router import Intent

@@ -7,14 +7,14 @@ from integrations.errors import ServiceError
 from routing import jobs
 from routing.conversations import buttons, replies
 from routing.handlers import keywords
-from routing.handlers.case import turns
+from routing.handlers.context import turns
 from routing.models import Decision, Job, Message, Person
 from routing.models.learning import Correction, Head
 from routing.pipeline.reading import NO_MODEL, Names
 from routing.router import Intent
 from routing.understand.learning import corrections, heads
 from routing.understand.local import SILENT
-from routing.understand.types import Request, Understanding
+from routing.understand.types import ReaderInput, Understanding
 
 PREVIEWED = 200
 WRONG = "wrong"
@@ -30,7 +30,7 @@ def ask_what_was_meant(person: Person, value: str) -> None:
         if intent != read
     ]
     took = corrections.LABELS[Intent(read)]
-    replies.say(
+    replies.reply(
         message,
         f"I took that for “{took}”. What was it?",
         name=WRONG,
@@ -52,7 +52,7 @@ def record_what_was_meant(person: Person, value: str) -> None:
         text += " An approver will look at it."
     if intent != message.decision.intent:
         text += " This undoes nothing and starts nothing."
-    replies.say(message, text, name=WRONG)
+    replies.reply(message, text, name=WRONG)
 
 
 def _message(person: Person, message_id: str) -> Message:
@@ -91,8 +91,8 @@ def _compare(head: Head) -> tuple[int, list[dict[str, Any]]]:
     return len(decisions), changes
 
 
-def _request(decision: Decision, names: Names) -> Request:
-    return Request(
+def _request(decision: Decision, names: Names) -> ReaderInput:
+    return ReaderInput(
         text=decision.message.text,
         author=decision.author.name,
         addressed=decision.addressed,

@@ -1,23 +1,28 @@
 """The first step: what does this message want? Code settles what it can; a model reads the rest."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import cached_property
-from typing import Any
 
 from django.conf import settings
 from django.core.cache import cache
-from django.db.models import QuerySet
 
 from routing import understand
 from routing.handlers import keywords, plan
-from routing.handlers.case import clarifications
-from routing.models import Message, Person, Repo, SavedAction, Workspace
-from routing.models.prepared import prepared
+from routing.handlers.context import clarifications
+from routing.models import Message, Person, Workspace
 from routing.router import Intent
-from routing.understand.types import NO_MODEL, RELAY, Name, Request, Turn, Understanding, Vocabulary
+from routing.understand.types import (
+    NO_MODEL,
+    RELAY,
+    Name,
+    ReaderInput,
+    Turn,
+    Understanding,
+    Vocabulary,
+)
 
-MOST_PEOPLE = 200
+MAX_PEOPLE = 200
 
 
 @dataclass
@@ -28,7 +33,7 @@ class Names:
 
     @cached_property
     def repos(self) -> dict[int, Name]:
-        rows = _repos(self.workspace.pk)
+        rows = self.workspace.repos.order_by("name").values_list("pk", "name", "aliases")
         return {pk: Name(name, tuple(aliases)) for pk, name, aliases in rows}
 
     @cached_property
@@ -41,7 +46,9 @@ class Names:
                     tuple(aliases),
                     tuple((one["name"], tuple(one.get("choices", ()))) for one in parameters),
                 )
-                for name, aliases, parameters in _actions(self.workspace.pk)
+                for name, aliases, parameters in self.workspace.actions.order_by(
+                    "name"
+                ).values_list("name", "aliases", "parameters")
             ),
             people=_people(self.workspace),
         )
@@ -52,7 +59,7 @@ def _people(workspace: Workspace) -> tuple[str, ...]:
     key = f"people:{workspace.pk}:{workspace.created_at.timestamp()}"
     if (names := cache.get(key)) is None:
         people = workspace.people.filter(is_active=True).order_by("pk")
-        names = tuple(people.values_list("name", flat=True)[:MOST_PEOPLE])
+        names = tuple(people.values_list("name", flat=True)[:MAX_PEOPLE])
         cache.set(key, names, 60)
     return names
 
@@ -64,7 +71,7 @@ def read(message: Message, turns: tuple[Turn, ...], names: Names) -> Understandi
     if changes_to_plan := plan.recognise(message):
         message.addressed = True
         return changes_to_plan
-    asked = Request(
+    asked = ReaderInput(
         text=request.text,
         author=message.author.name,
         addressed=message.addressed,
@@ -77,7 +84,7 @@ def read(message: Message, turns: tuple[Turn, ...], names: Names) -> Understandi
     return understand.read(message.workspace, asked, message=message if message.pk else None)
 
 
-def _read_in_place_of(person: Person, message: Message, asked: Request) -> Understanding:
+def _read_in_place_of(person: Person, message: Message, asked: ReaderInput) -> Understanding:
     """Most of what people write to each other is not work for Relay, and a reply has their name."""
     asked = replace(asked, text=asked.text.replace(f"@{person.name}", f"@{RELAY}"), addressed=True)
     found = understand.read(message.workspace, asked, message=message)
@@ -119,22 +126,5 @@ def refusal(message: Message, why: str) -> Understanding:
 
 def _too_many(message: Message) -> bool:
     minute = (message.sent_at - timedelta(minutes=1), message.sent_at)
-    return len(_requests(message.author_id, *minute, message.pk)) >= settings.REQUESTS_PER_MINUTE
-
-
-@prepared
-def _requests(author_id: int, start: datetime, end: datetime, before: int) -> QuerySet[Any, int]:
-    sent = Message.objects.filter(author=author_id, sent_at__gte=start, sent_at__lte=end)
-    return sent.filter(addressed=True, pk__lt=before).values_list("pk", flat=True)
-
-
-@prepared
-def _repos(workspace_id: int) -> QuerySet[Repo, tuple[int, str, Any]]:
-    repos = Repo.objects.filter(workspace=workspace_id).order_by("name")
-    return repos.values_list("pk", "name", "aliases")
-
-
-@prepared
-def _actions(workspace_id: int) -> QuerySet[SavedAction, tuple[str, Any, Any]]:
-    actions = SavedAction.objects.filter(workspace=workspace_id).order_by("name")
-    return actions.values_list("name", "aliases", "parameters")
+    sent = Message.objects.filter(author=message.author_id, sent_at__range=minute)
+    return sent.filter(addressed=True, pk__lt=message.pk).count() >= settings.REQUESTS_PER_MINUTE

@@ -5,23 +5,23 @@ import re
 from rapidfuzz import fuzz
 
 from integrations.chat import code
-from routing.handlers.case import Case, Choice, Match, Question
+from routing.handlers.context import Choice, HandlerContext, Match, Question
 from routing.understand.types import Name
 
 ABOUT = "repo"
 NO_REPOS = "That needs a repo, and none is set up yet. An admin can add one in Settings → Repos."
 
 
-def match(case: Case, repos: dict[int, Name]) -> Match:
+def match(context: HandlerContext, repos: dict[int, Name]) -> Match:
     """`repos` holds the workspace's repos by id."""
     if not repos:
         return Match(question=Question(text=NO_REPOS))
-    answered = [pk for pk, repo in repos.items() if repo.name == case.answers.get(ABOUT)]
-    candidates = answered or _named(case.text, repos)
-    hint = case.understanding.repo
+    answered = [pk for pk, repo in repos.items() if repo.name == context.answers.get(ABOUT)]
+    candidates = answered or _named(context.text, repos)
+    hint = context.request.repo
     if not candidates and (not hint or _named(hint, repos)):
         only = next(iter(repos)) if len(repos) == 1 else None
-        default = case.thread.repo_id or case.thread.channel.default_repo_id or only
+        default = context.thread.repo_id or context.thread.channel.default_repo_id or only
         candidates = [default] if default in repos else []
     if len(candidates) == 1:
         return Match(repo_id=candidates[0], repo=repos[candidates[0]].name)

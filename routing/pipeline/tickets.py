@@ -23,7 +23,7 @@ from routing.models import (
 )
 from routing.pipeline import decide
 from routing.pipeline.answers import OPEN_FOR
-from routing.trackers import Access, Config
+from routing.trackers import Config, TrackerAccess
 from routing.workspaces.trackers import comments, people
 
 STANDING_SECONDS = 60
@@ -59,7 +59,7 @@ def handle(job: Job) -> None:
     if event.happening != "posted":
         _retract(connection, event)
         return
-    access = Access(connection)
+    access = TrackerAccess(connection)
     try:
         ticket = access.tracker.get(event.ticket_id)
     except NotFound:  # Deleted, or in a team that is not open to Relay.
@@ -119,7 +119,7 @@ def _is_relays_own(connection: Connection, event: CommentEvent) -> bool:
     return False
 
 
-def _member(access: Access, member_id: str) -> Member | None:
+def _member(access: TrackerAccess, member_id: str) -> Member | None:
     with suppress(Permanent):
         for seconds in (STANDING_SECONDS, 0):  # Someone new may not be in the cache.
             access.max_age = seconds

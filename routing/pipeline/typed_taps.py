@@ -10,7 +10,7 @@ from routing import approvals
 from routing.conversations import buttons, replies, scope
 from routing.conversations.text import without_call
 from routing.handlers import keywords
-from routing.handlers.case import Case
+from routing.handlers.context import HandlerContext
 from routing.models import Approval, Message
 from routing.pipeline.answers import NEVER_MIND
 from routing.router import Intent, Outcome, Route
@@ -44,22 +44,22 @@ def recognise(message: Message) -> Understanding | None:
 
 
 @transaction.atomic
-def press(case: Case) -> None:
-    message = case.message
+def press(context: HandlerContext) -> None:
+    message = context.message
     action, _, value = message.answers[TAP].partition(":")
     told = USE_THE_CARD
     if action:
-        told = buttons.press(case.author, action, value, outsider=message.outsider)
+        told = buttons.press(context.author, action, value, outsider=message.outsider)
     if not told and action in _TAKEN:
-        told = f"{_TAKEN[action]}: {case.workspace.approvals.get(pk=value).title}"
+        told = f"{_TAKEN[action]}: {context.workspace.approvals.get(pk=value).title}"
     if told:
-        replies.say(message, plain(told))
+        replies.reply(message, plain(told))
     Message.objects.filter(pk=message.pk).update(handled=True)
 
 
 @keywords.on("cancel")
-def nothing_to_cancel(case: Case) -> None:
-    replies.say(case.message, NOTHING_WAITS)
+def nothing_to_cancel(context: HandlerContext) -> None:
+    context.reply(NOTHING_WAITS)
 
 
 def withdraw_corrected(message: Message) -> None:

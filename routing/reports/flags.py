@@ -4,7 +4,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from routing import audit
-from routing.conversations.notices import tell_admins
+from routing.conversations.notices import notify_admins
 from routing.conversations.text import clean
 from routing.models import Decision, Person
 from routing.models.flags import Flag
@@ -19,7 +19,7 @@ def raise_flag(decision: Decision, *, actor: Person, note: str) -> Flag:
     audit.record("decision.flagged", workspace=workspace, actor=actor, decision=decision)
     # The note stays out of the notice: it may quote the message, and a notice is never erased.
     text = f"{actor} flagged decision {decision.pk} for you."
-    tell_admins(workspace, text, key=_notice_key(flag), path=f"log/{decision.pk}/")
+    notify_admins(workspace, text, key=_notice_key(flag), path=f"log/{decision.pk}/")
     return flag
 
 

@@ -16,8 +16,8 @@ from routing.models.decisions import FACT_NAMES, facts_of
 from routing.reports import listing
 from routing.router import Facts, Intent, Outcome, Route, Verdict
 
-MOST_DECISIONS = 100_000
-MOST_EXAMPLES = 15
+MAX_DECISIONS = 100_000
+MAX_EXAMPLES = 15
 BINS = 50
 COUNT_RANGE = 2**14  # Far more changes than one request can hold.
 
@@ -87,7 +87,7 @@ def replay(workspace: Workspace, proposed: float, *, since: datetime) -> Replay:
         between = Q(confidence__lt=result.saved) ^ Q(confidence__lt=proposed)
         changing = [key for key, (before, after) in moves.items() if before is not after]
         affected = recent.filter(between).annotate(case=case).filter(case__in=changing)
-        newest = dict(affected.values_list("pk", "case")[: min(changed, MOST_EXAMPLES)])
+        newest = dict(affected.values_list("pk", "case")[: min(changed, MAX_EXAMPLES)])
         rows = listing.rows(list(newest))
         result.examples = [Example(row, *verdicts[newest[row["id"]]]) for row in rows]
     return result
@@ -97,7 +97,7 @@ def _groups(recent: QuerySet[Decision], case: Any) -> list[tuple[int, int, int, 
     """Each group's case, its bin in the histogram, its size, and the id of one of its members."""
     # The small addition keeps 0.58, whose product with 50 is 28.99..., in the bin that it opens.
     position = Cast(Floor(F("confidence") * BINS + 1e-9), IntegerField())
-    rows = recent.values("id", grouped_by=case * (BINS + 1) + position)[:MOST_DECISIONS]
+    rows = recent.values("id", grouped_by=case * (BINS + 1) + position)[:MAX_DECISIONS]
     sql, values = rows.query.sql_with_params()
     with connection.cursor() as cursor:
         cursor.execute(

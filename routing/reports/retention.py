@@ -37,7 +37,7 @@ ERASED: dict[type[models.Model], tuple[str, dict[str, Any]]] = {
 }
 
 
-@jobs.chore(every=timedelta(hours=1))
+@jobs.periodic_task(every=timedelta(hours=1))
 def erase_old_text() -> None:
     for workspace in Workspace.objects.all():
         cutoff = timezone.now() - timedelta(days=workspace.retention_days)

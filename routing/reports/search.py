@@ -9,7 +9,7 @@ from django.db.models.expressions import RawSQL
 
 from routing.models import Decision
 
-MOST_TERMS = 12
+MAX_TERMS = 12
 # PostgreSQL looks among this many of the newest messages before it turns to the GIN index.
 NEWEST = 5000
 MERGE_PAGES = 200

@@ -46,7 +46,7 @@ class Excerpt:
 
 
 @dataclass(frozen=True)
-class Step:
+class TimelineEntry:
     name: str
     condition: str
     state: str  # "passed", "fired", "outranked" or "unreached".
@@ -72,18 +72,18 @@ def thread_around(message: Message, reader: Reader) -> Excerpt:
     return Excerpt(*(list(lines(part)) for part in (before[:-1], [*before[-1:], message], after)))
 
 
-def rule_steps(decision: Decision) -> list[Step]:
+def rule_steps(decision: Decision) -> list[TimelineEntry]:
     steps = []
     for rule in RULES:
         state, result = "passed" if rule.number < decision.rule else "unreached", ""
         if rule.number == decision.rule:
             state = "fired"
             result = next(branch.reason for branch in rule.branches if branch.when(decision.facts))
-        steps.append(Step(str(rule.number), rule.condition, state, result))
+        steps.append(TimelineEntry(str(rule.number), rule.condition, state, result))
     return steps
 
 
-def guard_steps(decision: Decision) -> list[Step]:
+def guard_steps(decision: Decision) -> list[TimelineEntry]:
     route = Route(decision.route)
 
     def state(name: str, applies: bool) -> str:
@@ -92,7 +92,9 @@ def guard_steps(decision: Decision) -> list[Step]:
         return "fired" if name == decision.guard else "outranked" if applies else "passed"
 
     return [
-        Step(guard.name, guard.reason, state(guard.name, guard.when(decision.facts, route)))
+        TimelineEntry(
+            guard.name, guard.reason, state(guard.name, guard.when(decision.facts, route))
+        )
         for guard in GUARDS
     ]
 

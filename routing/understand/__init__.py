@@ -5,14 +5,14 @@ The imports wait, so that the grammar and the types can be used without Django o
 
 from typing import TYPE_CHECKING
 
-from routing.understand.types import Request, Understanding
+from routing.understand.types import ReaderInput, Understanding
 
 if TYPE_CHECKING:
     from routing.models import Message, Workspace
 
 
 def read(
-    workspace: "Workspace", request: Request, *, message: "Message | None" = None
+    workspace: "Workspace", request: ReaderInput, *, message: "Message | None" = None
 ) -> Understanding:
     """Without a message it is a dry run, which stores nothing, not even its cost."""
     from routing.understand import readers

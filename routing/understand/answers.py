@@ -6,7 +6,7 @@ from integrations.operations import TicketOperation
 from routing.understand.grammar import read_command
 from routing.understand.grammar.slots import references
 from routing.understand.grammar.words import END, pattern, plain
-from routing.understand.types import Request
+from routing.understand.types import ReaderInput
 
 _YES = (
     r"y|yes|yeah|yep|yup|sure|ok(?:ay)?|right|correct|exactly|(?:just )?do (?:it|that)(?: anyway)?"
@@ -36,7 +36,7 @@ def calls_it_off(answer: str) -> bool:
     return says_only(f"{_NO}|{THANKS}", answer)
 
 
-def completed(request: Request, answer: str) -> Request | None:
+def completed(request: ReaderInput, answer: str) -> ReaderInput | None:
     """The request as the answer ends it ("assign ENG-4", "Bo") or restates it ("close it")."""
     said = read_command(answer, request.vocabulary)
     if said and said.exact:

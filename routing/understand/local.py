@@ -15,7 +15,7 @@ from routing.understand.grammar.guesses import (
     titled_from_context,
 )
 from routing.understand.grammar.people import asks_a_favour, people_to_tell
-from routing.understand.types import Request, Understanding
+from routing.understand.types import ReaderInput, Understanding
 
 if TYPE_CHECKING:
     from routing.understand.builtin import Scores
@@ -27,17 +27,17 @@ SILENT = (Intent.IGNORE, Intent.CHIT_CHAT)
 
 
 class Classifies(Protocol):
-    def classify(self, request: Request) -> "Scores": ...
+    def classify(self, request: ReaderInput) -> "Scores": ...
 
 
 class BuiltInReader:
     def __init__(self, classifier: Classifies) -> None:
         self._classifier = classifier
 
-    def read(self, request: Request) -> Understanding:
+    def read(self, request: ReaderInput) -> Understanding:
         return self._read_answered(request) if request.clarifications else self._read(request)
 
-    def _read(self, request: Request) -> Understanding:
+    def _read(self, request: ReaderInput) -> Understanding:
         command = threads.command_in(request)
         if command and threads.is_plainly_for_relay(request, command):
             return _describe(request, _intent_of(command), command, confidence=EXACT)
@@ -61,7 +61,7 @@ class BuiltInReader:
         )
         return threads.keep_out_of_others_talk(request, reading)
 
-    def _read_answered(self, request: Request) -> Understanding:
+    def _read_answered(self, request: ReaderInput) -> Understanding:
         """Read the request together with the answers to Relay's questions about it."""
         current = replace(request, addressed=True, clarifications=())
         reading = self._read(current)
@@ -81,7 +81,7 @@ class BuiltInReader:
         return reading
 
 
-def _agreed(request: Request, reading: Understanding) -> Understanding:
+def _agreed(request: ReaderInput, reading: Understanding) -> Understanding:
     """After a yes to "Should I do it now?". The author is still shown what that is."""
     command = read_command(request.text, request.vocabulary) or _guess(request, reading.intent)
     if command.hedge in (None, Hedge.NEGATION):
@@ -89,7 +89,7 @@ def _agreed(request: Request, reading: Understanding) -> Understanding:
     return _describe(request, _intent_of(command), replace(command, hedge=None), confidence=1)
 
 
-def _is_an_order_for_later(request: Request, command: Command) -> bool:
+def _is_an_order_for_later(request: ReaderInput, command: Command) -> bool:
     waits = request.addressed and command.hedge is Hedge.CONDITION
     return waits and opens_with_a_command(request.text, request.vocabulary)
 
@@ -106,7 +106,7 @@ def _with_evidence(chances: dict[Intent, float], command: Command | None) -> dic
     return {intent: odds[intent] / total for intent in sorted(odds, key=lambda each: -odds[each])}
 
 
-def _best(chances: dict[Intent, float], request: Request) -> Intent:
+def _best(chances: dict[Intent, float], request: ReaderInput) -> Intent:
     """Rule 1 is silent however unsure, so silence must be likelier than all else together."""
     likeliest = next(iter(chances))
     asks = likeliest is Intent.IGNORE and asks_a_favour(request.text)
@@ -115,7 +115,7 @@ def _best(chances: dict[Intent, float], request: Request) -> Intent:
     return likeliest
 
 
-def _in_an_unknown_language(request: Request, scores: "Scores") -> Understanding:
+def _in_an_unknown_language(request: ReaderInput, scores: "Scores") -> Understanding:
     overheard = bool(request.thread) and not request.addressed
     return Understanding(
         model=BUILT_IN,
@@ -128,7 +128,7 @@ def _in_an_unknown_language(request: Request, scores: "Scores") -> Understanding
 
 
 def _describe(
-    request: Request, intent: Intent, command: Command | None, **fields: Any
+    request: ReaderInput, intent: Intent, command: Command | None, **fields: Any
 ) -> Understanding:
     if intent in SILENT:
         return Understanding(model=BUILT_IN, intent=intent, **fields)
@@ -155,7 +155,7 @@ def _describe(
     return Understanding(model=BUILT_IN, intent=intent, **fields)
 
 
-def _repo(request: Request, intent: Intent, command: Command) -> str:
+def _repo(request: ReaderInput, intent: Intent, command: Command) -> str:
     repos = request.vocabulary.repos
     said = dict.fromkeys(found[1].lower() for found in mentions(repos, request.text))
     named = list({find_name(repos, words): words for words in said}.values())
@@ -164,7 +164,7 @@ def _repo(request: Request, intent: Intent, command: Command) -> str:
     return command.repo or (named[0] if len(named) == 1 else "")
 
 
-def _guess(request: Request, intent: Intent) -> Command:
+def _guess(request: ReaderInput, intent: Intent) -> Command:
     if intent is Intent.PM_ACTION:
         return guess_operations(request.text)
     action = guess_action(request.text, request.vocabulary)

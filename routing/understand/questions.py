@@ -4,7 +4,7 @@ from routing.router import Intent
 from routing.understand.grammar import Command, Hedge
 from routing.understand.grammar.slots import IT, LISTED, references
 from routing.understand.grammar.words import END, OPENING, pattern, plain
-from routing.understand.types import Request
+from routing.understand.types import ReaderInput
 
 UNKNOWN_LANGUAGE = "I could not read that, as I only know English. Could you say it in English?"
 HEDGED = {
@@ -33,7 +33,7 @@ _HALVES = (
 )
 
 
-def about(command: Command, intent: Intent, request: Request) -> str:
+def about(command: Command, intent: Intent, request: ReaderInput) -> str:
     """What keeps a command from going ahead, or "" if nothing does."""
     if command.hedge:
         return HEDGED[command.hedge]
@@ -42,7 +42,7 @@ def about(command: Command, intent: Intent, request: Request) -> str:
     return command.problem
 
 
-def _what_to_do(request: Request) -> str:
+def _what_to_do(request: ReaderInput) -> str:
     """For a request about tickets that the grammar could not read."""
     text = plain(request.text)
     for half, question in _HALVES:

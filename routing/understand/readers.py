@@ -15,7 +15,7 @@ from routing.understand.claude import ClaudeReader, Taught
 from routing.understand.grammar.commands import compile_forms
 from routing.understand.learning import examples, heads
 from routing.understand.local import BuiltInReader
-from routing.understand.types import Reader, Request
+from routing.understand.types import Reader, ReaderInput
 from routing.workspaces.claude import MODELS
 
 
@@ -34,7 +34,7 @@ class _InUse:
 
     workspace: Workspace
 
-    def classify(self, request: Request) -> builtin.Scores:
+    def classify(self, request: ReaderInput) -> builtin.Scores:
         return classifier(examples.of_head(heads.active(self.workspace))).classify(request)
 
 
@@ -46,7 +46,7 @@ def warm(workspace: Workspace | None = None) -> None:
     """Load the model and compile the plain commands, so that the first message does not wait."""
     compile_forms()
     head = heads.active(workspace) if workspace else None
-    with_head(head).read(Request(text="Is ENG-1 done? Show it, assign it to me and close it."))
+    with_head(head).read(ReaderInput(text="Is ENG-1 done? Show it, assign it to me and close it."))
 
 
 def for_workspace(workspace: Workspace, claude: Claude | None) -> Reader:

@@ -11,7 +11,7 @@ from routing.understand.grammar.hedges import has, opens_with
 from routing.understand.grammar.people import speaks_to_someone_else
 from routing.understand.grammar.slots import REFERENCE, references
 from routing.understand.grammar.words import END, OPENING, pattern, plain, skip
-from routing.understand.types import RELAY, Request, Understanding
+from routing.understand.types import RELAY, ReaderInput, Understanding
 
 SURE = 0.97
 _AMONG_THEMSELVES = (
@@ -30,7 +30,7 @@ _NOW_ON = r"\s*+(?:and|now)(?= (?:on|for) (?!me\b|us\b|now\b))"
 _CORRECTS = r"(?:no|nope|wrong|oops|sorry|that's not|not that|i meant?)"
 
 
-def is_plainly_for_relay(request: Request, command: Command) -> bool:
+def is_plainly_for_relay(request: ReaderInput, command: Command) -> bool:
     """Whether the grammar alone settles the message, so that no model need read it."""
     if not command.exact:
         return False
@@ -43,7 +43,7 @@ def is_plainly_for_relay(request: Request, command: Command) -> bool:
     return last.author in (RELAY, request.author) or "?" not in last.text
 
 
-def is_about_a_ticket(request: Request) -> bool:
+def is_about_a_ticket(request: ReaderInput) -> bool:
     """Whether it names one, or asks "who filed it?" of the one that Relay just showed."""
     text = plain(request.text)
     if references(text):
@@ -52,21 +52,21 @@ def is_about_a_ticket(request: Request) -> bool:
     return bool(shown) and opens_with("who|who's|when", text) and has("it|this|that", text)
 
 
-def command_in(request: Request) -> Command | None:
+def command_in(request: ReaderInput) -> Command | None:
     """The message's command. The author confirms whatever is taken from an earlier one."""
     if command := read_command(request.text, request.vocabulary):
         return _rerun(request, command)
     return _correction(request) or _repetition(request)
 
 
-def _last_run(request: Request) -> Command | None:
+def _last_run(request: ReaderInput) -> Command | None:
     said = [turn.text for turn in request.thread[-RECENT_TURNS:] if turn.author != RELAY]
     commands = filter(None, (read_command(text, request.vocabulary) for text in reversed(said)))
     last = next(commands, None)
     return last if last and last.action and not (last.hedge or last.problem) else None
 
 
-def _repetition(request: Request) -> Command | None:
+def _repetition(request: ReaderInput) -> Command | None:
     """After "run it again" or "same for api", the thread's last run with what is to differ."""
     again = f"{_AGAIN}|{_ONCE_MORE}" if _follows_relay(request) else _AGAIN
     text = plain(request.text)
@@ -83,7 +83,7 @@ def _over(last: Command, now: Command) -> Command:
     return replace(now, repo=now.repo or last.repo, parameters=kept | now.parameters, stated=False)
 
 
-def _rerun(request: Request, command: Command) -> Command:
+def _rerun(request: ReaderInput, command: Command) -> Command:
     """To "run the tests again" is to run them on the branch that they ran on."""
     again = f"again|re-?(?:run|{any_of([command.action])})"
     if not (command.action and has(again, request.text)):
@@ -95,11 +95,11 @@ def _rerun(request: Request, command: Command) -> Command:
     return command if merged.parameters == command.parameters else merged
 
 
-def _follows_relay(request: Request) -> bool:
+def _follows_relay(request: ReaderInput) -> bool:
     return request.addressed or (bool(request.thread) and request.thread[-1].author == RELAY)
 
 
-def _correction(request: Request) -> Command | None:
+def _correction(request: ReaderInput) -> Command | None:
     """After "no, I meant ENG-5" or "same for ENG-5", the author's last command on that ticket."""
     form = (
         rf"{OPENING}(?:(?:wrong (?:one|ticket),? )?i meant|(?:do the )?same(?: thing)?)"
@@ -119,7 +119,7 @@ def _correction(request: Request) -> Command | None:
     return replace(earlier, operations=again, stated=False, ambiguous=False)
 
 
-def keep_out_of_others_talk(request: Request, reading: Understanding) -> Understanding:
+def keep_out_of_others_talk(request: ReaderInput, reading: Understanding) -> Understanding:
     """Outside the four cases for speaking, the intent is `ignore`, even in talk of work."""
     if request.addressed or not request.thread:
         return reading

@@ -36,7 +36,7 @@ class Vocabulary:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class ReaderInput:
     text: str  # Plain text as typed, with mentions as "@Relay" and "@Ana".
     author: str = ""
     addressed: bool = True
@@ -68,4 +68,4 @@ class Understanding(Value):
 
 
 class Reader(Protocol):
-    def read(self, request: Request) -> Understanding: ...
+    def read(self, request: ReaderInput) -> Understanding: ...

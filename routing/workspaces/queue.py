@@ -32,9 +32,9 @@ def gone_wrong(person: Person) -> QuerySet[Approval]:
     """Approved work that failed, or whose outcome nobody knows."""
     workspace = person.workspace
     effects = workspace.effects.filter(state__in=[Effect.State.FAILED, Effect.State.UNKNOWN])
-    set_aside = workspace.jobs.filter(state=Job.State.FAILED)
+    failed = workspace.jobs.filter(state=Job.State.FAILED)
     return theirs(person).filter(
         Q(decision__in=effects.values("decision"))
-        | Q(decision__message__in=set_aside.values("message")),
+        | Q(decision__message__in=failed.values("message")),
         state=Approval.State.APPROVED,
     )

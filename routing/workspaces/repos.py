@@ -107,7 +107,7 @@ def refresh(job: Job) -> None:
             fresh_mirror(repo)
 
 
-@jobs.chore(every=timedelta(minutes=10))
+@jobs.periodic_task(every=timedelta(minutes=10))
 def tend_mirrors() -> None:
     kept = set((settings.RELAY_HOME / "mirrors").glob("*.git"))
     repos = list(Repo.objects.all())

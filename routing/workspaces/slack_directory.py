@@ -5,7 +5,6 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from integrations.errors import Permanent, Retryable
@@ -13,7 +12,6 @@ from integrations.slack import types as slack
 from routing import audit
 from routing.conversations.slack import client_for
 from routing.models import Channel, Connection, Identity, Person, Source
-from routing.models.prepared import prepared
 
 Standing = Identity.Standing
 
@@ -35,7 +33,8 @@ class Directory:
         self._patient = patient
 
     def known(self, users: Iterable[str]) -> dict[str, Identity]:
-        return {user: row for user in set(users) for row in _identities(self.workspace.pk, user)}
+        rows = self.workspace.identities.filter(source=Source.SLACK, external_id__in=users)
+        return {row.external_id: row for row in rows.select_related("person")}
 
     def current(self, user: str, known: Identity | None) -> Identity:
         return known if known and _is_fresh(known.checked_at) else self.look_up(user, known)
@@ -106,7 +105,8 @@ class Directory:
         self, external_id: str, *, channel_type: str, known: Channel | None, through: Connection
     ) -> Channel:
         """If Slack will not say what kind of place it is, it counts as shared, for this once."""
-        known = known or next(iter(_channels(self.workspace.pk, external_id)), None)
+        channels = self.workspace.channels.filter(source=Source.SLACK)
+        known = known or channels.filter(external_id=external_id).first()
         kind = KINDS.get(channel_type)
         if known and _is_fresh(known.checked_at) and kind in (None, known.kind):
             return known
@@ -172,14 +172,3 @@ def _zone(name: str | None) -> str:
         return ZoneInfo(name or "UTC").key
     except (ZoneInfoNotFoundError, ValueError, OSError):
         return "UTC"
-
-
-@prepared
-def _identities(workspace_id: int, user: str) -> QuerySet[Identity]:
-    identities = Identity.objects.select_related("person")
-    return identities.filter(workspace=workspace_id, source=Source.SLACK, external_id=user)
-
-
-@prepared
-def _channels(workspace_id: int, channel: str) -> QuerySet[Channel]:
-    return Channel.objects.filter(workspace=workspace_id, source=Source.SLACK, external_id=channel)

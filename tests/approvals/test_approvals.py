@@ -8,8 +8,8 @@ from integrations.errors import Permanent
 from routing import approvals
 from routing.approvals import Progress, Proposal
 from routing.conversations.buttons import Refused
-from routing.handlers import pm
-from routing.handlers.case import Match
+from routing.handlers import tickets
+from routing.handlers.context import Match
 from routing.models import Approval, AuditEvent, Mode
 from routing.pipeline import outcomes
 from routing.router import Route
@@ -21,7 +21,7 @@ def done(monkeypatch):
     payloads = []
     for route in (Route.PM_DO, Route.PM_WRITE):
         monkeypatch.setitem(
-            outcomes.CARRY_OUT, route, lambda case, payload, approval: payloads.append(payload)
+            outcomes.EXECUTE, route, lambda context, payload, approval: payloads.append(payload)
         )
     return payloads
 
@@ -31,7 +31,7 @@ def ask(chat, done, monkeypatch):
     def ask(name="A", *, by=None, stated=True, changes=0, deletes=1, **proposed):
         proposal = Proposal(title=name, payload={"name": name}, **proposed)
         match = Match(proposal=proposal, changes=changes, deletes=deletes)
-        monkeypatch.setattr(pm, "match", lambda case: match)
+        monkeypatch.setattr(tickets, "match", lambda context: match)
         decision = chat.say(name, by=by, understood={"intent": "pm_action", "stated": stated})
         return decision.approvals.get()
 
@@ -163,12 +163,12 @@ def test_pausing_holds_approved_work(ask, chat, bo, workspace, worker, done):
 
 
 def test_failed_work_is_reported_and_an_approver_can_retry_it(ask, chat, ana, bo, worker, done):
-    def fail(case, payload, approval):
-        outcomes.CARRY_OUT[Route.PM_WRITE] = outcomes.CARRY_OUT[Route.PM_DO]
+    def fail(context, payload, approval):
+        outcomes.EXECUTE[Route.PM_WRITE] = outcomes.EXECUTE[Route.PM_DO]
         raise Permanent("The tracker said no.")
 
     approval = ask()
-    outcomes.CARRY_OUT[Route.PM_WRITE] = fail
+    outcomes.EXECUTE[Route.PM_WRITE] = fail
     chat.tap("Approve", by=bo)
     assert chat.replies[-1] == "I could not finish that. The tracker said no."
     with pytest.raises(Refused):

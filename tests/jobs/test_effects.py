@@ -68,7 +68,7 @@ def test_a_write_that_is_found_afterwards_is_done(decision):
 def test_a_write_that_is_not_found_is_unknown_until_a_person_settles_it(decision, bo):
     effect, arrived = perform(decision, [(False, OutcomeUnknown("No answer."))], can_look=True)
     assert (effect.state, arrived) == ("unknown", [])
-    assert effects.settle(effect, happened=False, actor=bo)
-    assert not effects.settle(effect, happened=True, actor=bo)
+    assert effects.resolve_outcome(effect, happened=False, actor=bo)
+    assert not effects.resolve_outcome(effect, happened=True, actor=bo)
     assert effect.state == "failed"
     assert decision.audit_events.get().actor == bo

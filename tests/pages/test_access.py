@@ -9,7 +9,7 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver
 
 from relay.pages.navigation import SECTIONS
-from routing.conversations.notices import tell_admins
+from routing.conversations.notices import notify_admins
 from routing.models import Job
 from routing.models.accounts import OneTimeLink
 from routing.workspaces import members
@@ -160,7 +160,7 @@ def rows(workspace, chat, ask_to_delete, ana, bo, chen):
     decision = approval.decision
     workspace.corrections.create(decision=decision, intent="question", made_by=ana)
     members.invite(name="Eve", roles=[], actor=chen)
-    tell_admins(workspace, "Look here.", key="look")
+    notify_admins(workspace, "Look here.", key="look")
     found = {
         "action": action,
         "approval": approval,

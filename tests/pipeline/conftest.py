@@ -15,5 +15,7 @@ def repos(workspace):
 def planned(monkeypatch):
     """What reached the planner, as (repo, request)."""
     cases = []
-    monkeypatch.setattr(plan, "draft", lambda case: cases.append((case.repo.name, case.text)))
+    monkeypatch.setattr(
+        plan, "draft", lambda context: cases.append((context.repo.name, context.text))
+    )
     return cases

@@ -1,7 +1,7 @@
 import pytest
 
 from routing.conversations import buttons
-from routing.handlers.case import Choice, Question
+from routing.handlers.context import Choice, Question
 from routing.models import Workspace
 from routing.pipeline.choices import pick
 

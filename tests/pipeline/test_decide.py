@@ -17,7 +17,7 @@ def test_a_message_received_twice_has_one_decision_and_one_reply(chat, ana, work
 
 
 def test_a_crash_after_the_decision_does_not_decide_again(chat, worker, monkeypatch):
-    def crash(case):
+    def crash(context):
         monkeypatch.undo()
         raise Crash
 

@@ -14,7 +14,7 @@ MONTH_AGO = timezone.now() - timedelta(days=30)
 
 
 def test_replaying_groups_equals_replaying_each_decision(workspace, decide, monkeypatch):
-    monkeypatch.setattr(replaying, "MOST_EXAMPLES", 1000)
+    monkeypatch.setattr(replaying, "MAX_EXAMPLES", 1000)
     chance = Random(1)
     flags = [name for name, kind in Facts.__annotations__.items() if kind is bool]
     edges = [0, 0.3, 0.599999, 0.6, 0.600001, 0.705, 0.71, 1]
@@ -61,7 +61,7 @@ def test_only_the_newest_of_the_period_are_replayed(workspace, decide, monkeypat
     decide(at=MONTH_AGO - timedelta(days=1))
     decisions = [decide(confidence=0.7) for _ in range(3)]
     whole = replay(workspace, 0.8, since=MONTH_AGO)
-    monkeypatch.setattr(replaying, "MOST_DECISIONS", 2)
+    monkeypatch.setattr(replaying, "MAX_DECISIONS", 2)
     capped = replay(workspace, 0.8, since=MONTH_AGO)
 
     assert (whole.moves.total(), capped.moves.total()) == (3, 2)

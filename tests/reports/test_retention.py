@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from routing import approvals, jobs
 from routing.conversations import replies
-from routing.jobs.kinds import CHORES
+from routing.jobs.kinds import PERIODIC_TASKS
 from routing.models import Approval, Decision, Job, Message, Reply
 from routing.reports import flags, retention
 from routing.reports.listing import Criteria, Listing
@@ -116,7 +116,7 @@ def test_only_text_older_than_the_workspaces_period_goes(workspace, decide, monk
 
     erase_old_text()
 
-    assert erase_old_text in CHORES
+    assert erase_old_text in PERIODIC_TASKS
     rows = Listing(workspace, Criteria()).page().rows
     assert [(row["text"], row["erased"]) for row in rows] == [
         ("walrus 6.9", False),
@@ -145,7 +145,7 @@ def test_a_request_keeps_its_text_until_its_approval_has_been_carried_out(
 
 def test_a_reply_that_is_on_its_way_is_delivered_first(decide, worker):
     message = decide(at=timezone.now() - timedelta(days=91)).message
-    replies.say(message, "Done at last.")
+    replies.reply(message, "Done at last.")
 
     erase_old_text()
     worker.drain()

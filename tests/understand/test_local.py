@@ -9,7 +9,7 @@ from integrations import operations as op
 from routing.router import Intent
 from routing.understand.builtin import Scores
 from routing.understand.local import BuiltInReader
-from routing.understand.types import Request, Turn
+from routing.understand.types import ReaderInput, Turn
 
 CLOSED = (Turn("Ana", "@Relay close ENG-4"), Turn("Relay", "ENG-4: Todo → Done"))
 CLOSE = op.SetStatus(ticket="ENG-4", status="closed")
@@ -31,7 +31,7 @@ class Believes:
 def read(text, belief="pm_action", *, known_language=True, answers=(), **request):
     chances = {belief: 1.0} if isinstance(belief, str) else belief
     return BuiltInReader(Believes(chances, known_language)).read(
-        Request(
+        ReaderInput(
             text=text,
             author="Ana",
             vocabulary=never_acts.VOCABULARY,

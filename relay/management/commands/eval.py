@@ -18,7 +18,7 @@ from routing.models import Workspace
 from routing.pipeline.reading import Names
 from routing.understand import readers
 from routing.understand.evaluation import files, report
-from routing.understand.types import Reader, Request, Turn, Vocabulary
+from routing.understand.types import Reader, ReaderInput, Turn, Vocabulary
 from routing.workspaces import claude
 
 PURPOSE = "eval"
@@ -70,7 +70,7 @@ class Command(WorkspaceCommand):
 def _read(row: files.Labelled, reader: Reader, vocabulary: Vocabulary) -> report.Result:
     text = clean(row.text).strip()
     addressed = (not row.thread or calls_relay(text)) if row.addressed is None else row.addressed
-    request = Request(
+    request = ReaderInput(
         text=text,
         author=clean(row.author).strip(),
         addressed=addressed,

@@ -55,13 +55,13 @@ def cancel(request: PageRequest, pk: int) -> HttpResponse:
 
 @requires()
 @require_POST
-def settle(request: PageRequest, pk: int) -> HttpResponse:
+def resolve_outcome(request: PageRequest, pk: int) -> HttpResponse:
     run = _find(request, pk)
     happened = {"yes": True, "no": False}.get(request.POST.get("happened", ""))
     if happened is None:
         return HttpResponseBadRequest("Say whether it happened.")
     return _control(
-        request, run, lambda: controls.settle(run, happened=happened, actor=request.person)
+        request, run, lambda: controls.resolve_outcome(run, happened=happened, actor=request.person)
     )
 
 

@@ -60,7 +60,7 @@ def count(request: PageRequest) -> HttpResponse:
 
 @requires()
 @require_POST
-def settle(request: PageRequest, pk: int) -> HttpResponse:
+def resolve_outcome(request: PageRequest, pk: int) -> HttpResponse:
     effect = get_object_or_404(request.workspace.effects, pk=pk)
     granted = effect.decision.approvals.filter(state=Approval.State.APPROVED)
     if ADMIN not in request.roles and not any(Item(a, request.person).may_mend for a in granted):
@@ -68,7 +68,7 @@ def settle(request: PageRequest, pk: int) -> HttpResponse:
     happened = request.POST.get("happened")
     if happened not in ("yes", "no"):
         return HttpResponseBadRequest("Say whether it happened: yes or no.")
-    if not effects.settle(effect, happened=happened == "yes", actor=request.person):
+    if not effects.resolve_outcome(effect, happened=happened == "yes", actor=request.person):
         messages.error(request, "Someone has settled this already.")
     came_from = request.headers.get("Referer", "")
     if url_has_allowed_host_and_scheme(came_from, request.get_host()):

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from relay.pages.access import ADMIN, APPROVER, SUPPORT, PageRequest, requires
 from routing import audit
-from routing.handlers.case import Match
+from routing.handlers.context import Match
 from routing.models import Decision
 from routing.models.decisions import FACT_NAMES
 from routing.reports import flags, story

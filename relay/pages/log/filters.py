@@ -80,9 +80,9 @@ class FilterForm(forms.Form):
                 field.offer(self.labels[name])
 
     def clean_q(self) -> str:
-        if len(search.terms(words := self.cleaned_data["q"])) > search.MOST_TERMS:
+        if len(search.terms(words := self.cleaned_data["q"])) > search.MAX_TERMS:
             raise forms.ValidationError(
-                f"Use at most {search.MOST_TERMS} words, or put a longer phrase in quotes."
+                f"Use at most {search.MAX_TERMS} words, or put a longer phrase in quotes."
             )
         return words
 

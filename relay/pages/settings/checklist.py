@@ -5,7 +5,7 @@ from routing.workspaces.roles import members
 
 
 @dataclass(frozen=True)
-class Step:
+class ChecklistItem:
     title: str
     why: str
     path: str
@@ -13,44 +13,44 @@ class Step:
     optional: bool = False
 
 
-def checklist(workspace: Workspace) -> list[Step]:
+def checklist(workspace: Workspace) -> list[ChecklistItem]:
     """The steps of setting up a workspace, or none once those that every team needs are done."""
     connected = set(workspace.connections.filter(owner=None).values_list("service", flat=True))
     steps = [
-        Step(
+        ChecklistItem(
             "Connect Slack",
             "So that your team can talk to Relay.",
             "settings/slack/",
             Service.SLACK in connected,
         ),
-        Step(
+        ChecklistItem(
             "Connect Linear or ClickUp",
             "To read and change tickets.",
             "settings/connections/",
             bool(connected & {Service.LINEAR, Service.CLICKUP}),
             optional=True,
         ),
-        Step(
+        ChecklistItem(
             "Add a repo",
             "To answer questions about code, and to plan changes.",
             "settings/repos/",
             workspace.repos.exists(),
             optional=True,
         ),
-        Step(
+        ChecklistItem(
             "Connect Claude",
             "To understand looser wording, and to write code.",
             "settings/connections/claude/",
             Service.CLAUDE in connected,
             optional=True,
         ),
-        Step(
+        ChecklistItem(
             "Name an approver",
             "Deletes, plans and held actions wait for one.",
             "settings/members/",
             members().filter(workspace=workspace, is_approver=True).exists(),
         ),
-        Step(
+        ChecklistItem(
             "Make a first request",
             "See what Relay decides, and why.",
             "try/",

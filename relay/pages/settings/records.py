@@ -30,10 +30,10 @@ def history(request: PageRequest) -> HttpResponse:
 @requires(ADMIN)
 def stuck(request: PageRequest) -> HttpResponse:
     workspace = request.workspace
-    set_aside = workspace.jobs.filter(state=Job.State.FAILED).select_related("message__decision")
+    failed = workspace.jobs.filter(state=Job.State.FAILED).select_related("message__decision")
     unknown = workspace.effects.filter(state=Effect.State.UNKNOWN)
     context = {
-        "page": Paginator(set_aside.order_by("-pk"), PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": Paginator(failed.order_by("-pk"), PAGE_SIZE).get_page(request.GET.get("page")),
         "unknown": unknown.select_related("decision__message").order_by("pk")[:PAGE_SIZE],
     }
     return render(request, "settings/jobs.html", context)

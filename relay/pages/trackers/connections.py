@@ -19,7 +19,7 @@ from routing.models import Connection, Service
 from routing.models.fields import cipher
 from routing.trackers import SERVICES, Config
 from routing.workspaces.trackers import comments, connecting
-from routing.workspaces.trackers.connecting import Offer
+from routing.workspaces.trackers.connecting import CheckedAccount
 
 CONFIRM_SECONDS = 900
 
@@ -98,44 +98,48 @@ def confirm(request: PageRequest, service: str, own: bool) -> HttpResponse:
     page = Page(request, service, own)
     try:
         secrets = json.loads(cipher().decrypt(request.session.get(page.url, ""), CONFIRM_SECONDS))
-        offers = connecting.inspect(service, secrets)
+        candidates = connecting.inspect(service, secrets)
     except InvalidToken:
         return page.fail("Please paste the credential again.")
     except ServiceError as error:
         return page.fail(error)
     chosen = request.GET.get("workspace")
-    offer = next((one for one in offers if one.account.organization.id == chosen), offers[0])
+    checked = next(
+        (one for one in candidates if one.account.organization.id == chosen), candidates[0]
+    )
     ticked = [area.id for area in Config.of(page.connection).areas] if page.connection else []
-    form = forms.ConfirmForm(request.POST or None, offer=offer, own=own, initial={"areas": ticked})
+    form = forms.ConfirmForm(
+        request.POST or None, checked=checked, own=own, initial={"areas": ticked}
+    )
     if form.is_valid():
         try:
-            connection = _store(request, offer, own=own, **form.cleaned_data)
+            connection = _store(request, checked, own=own, **form.cleaned_data)
         except ServiceError as error:
             form.add_error(None, str(error))
         else:
             del request.session[page.url]
             whose = f"as {connection.owner}’s own" if connection.owner else "for everyone"
             return page.succeed(f"{page.name} is connected {whose}.")
-    return page.render("confirm", form=form, offer=offer, offers=offers)
+    return page.render("confirm", form=form, checked=checked, candidates=candidates)
 
 
 def areas(request: PageRequest, service: str, own: bool) -> HttpResponse:
     page = Page(request, service, own)
     connection = page.require_connection()
     try:
-        offer = connecting.current_offer(connection)
+        checked = connecting.check_again(connection)
     except ServiceError as error:
         return page.fail(error)
     ticked = [area.id for area in Config.of(connection).areas]
-    form = forms.AreasForm(request.POST or None, offer=offer, initial={"areas": ticked})
+    form = forms.AreasForm(request.POST or None, checked=checked, initial={"areas": ticked})
     if form.is_valid():
         try:
-            connecting.tick(connection, offer, actor=request.person, **form.cleaned_data)
+            connecting.tick(connection, checked, actor=request.person, **form.cleaned_data)
         except ServiceError as error:
             form.add_error(None, str(error))
         else:
             return page.succeed("Saved.")
-    return page.render("confirm", form=form, offer=offer, connected=True)
+    return page.render("confirm", form=form, checked=checked, connected=True)
 
 
 @require_POST
@@ -170,13 +174,18 @@ def own_trackers(request: PageRequest) -> HttpResponse:
 
 
 def _store(
-    request: PageRequest, offer: Offer, *, own: bool, areas: list[str], whose: str = forms.RELAYS
+    request: PageRequest,
+    checked: CheckedAccount,
+    *,
+    own: bool,
+    areas: list[str],
+    whose: str = forms.RELAYS,
 ) -> Connection:
     workspace, actor = request.workspace, request.person
     if whose == forms.THEIRS:
-        return connecting.connect_for_person(workspace, offer, areas=None, actor=actor)
+        return connecting.connect_for_person(workspace, checked, areas=None, actor=actor)
     if whose == forms.MINE or own:
         return connecting.connect_for_person(
-            workspace, offer, areas=areas, actor=actor, claimed_by=actor
+            workspace, checked, areas=areas, actor=actor, claimed_by=actor
         )
-    return connecting.connect_for_workspace(workspace, offer, areas=areas, actor=actor)
+    return connecting.connect_for_workspace(workspace, checked, areas=areas, actor=actor)

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from routing.models import Service
-from routing.workspaces.trackers.connecting import Offer
+from routing.workspaces.trackers.connecting import CheckedAccount
 
 RELAYS, MINE, THEIRS = "relays", "mine", "theirs"
 
@@ -37,16 +37,16 @@ KEY_FORMS: dict[str, type[forms.Form]] = {
 
 
 class AreasForm(forms.Form):
-    def __init__(self, *arguments: Any, offer: Offer, **options: Any) -> None:
+    def __init__(self, *arguments: Any, checked: CheckedAccount, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        noun = "Teams" if offer.service == Service.LINEAR else "Spaces"
+        noun = "Teams" if checked.service == Service.LINEAR else "Spaces"
         self.fields["areas"] = forms.MultipleChoiceField(
             label=f"{noun} that Relay may use",
             help_text="Relay reads and changes tickets only in these. What it reads, it shows"
             " in the conversation where it was asked.",
             choices=[
                 (one.id, f"{one.name} (private)" if one.private else one.name)
-                for one in offer.areas
+                for one in checked.areas
             ],
             widget=forms.CheckboxSelectMultiple,
             required=False,
@@ -56,9 +56,9 @@ class AreasForm(forms.Form):
 class ConfirmForm(AreasForm):
     """Nothing is chosen beforehand, since the answer decides whose name changes carry."""
 
-    def __init__(self, *arguments: Any, offer: Offer, own: bool, **options: Any) -> None:
-        super().__init__(*arguments, offer=offer, **options)
-        if offer.account.member.is_app:
+    def __init__(self, *arguments: Any, checked: CheckedAccount, own: bool, **options: Any) -> None:
+        super().__init__(*arguments, checked=checked, **options)
+        if checked.account.member.is_app:
             return
         choices = {
             RELAYS: "Relay's own. Use it for everyone, and make plain changes at once.",

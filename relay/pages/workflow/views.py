@@ -16,7 +16,7 @@ from relay.pages.workflow.preview import arrange
 from relay.templatetags.reports import threshold
 from routing import spending
 from routing.models import Workspace
-from routing.reports.replay import MOST_DECISIONS, replay
+from routing.reports.replay import MAX_DECISIONS, replay
 from routing.workspaces.editing import change
 
 
@@ -53,7 +53,7 @@ def _preview(request: PageRequest, trial: ThresholdForm) -> dict[str, Any]:
     return {
         "trial": trial,
         "days": days,
-        "most": MOST_DECISIONS,
+        "most": MAX_DECISIONS,
         "between_query": f"min_confidence={low}&max_confidence={high}&since={since:%F}",
         **arrange(replay(workspace, proposed, since=since)),
     }

@@ -2,6 +2,6 @@
 
 from routing.handlers.actions import controls, running
 from routing.handlers.actions.matching import match
-from routing.handlers.actions.runs import carry_out
+from routing.handlers.actions.runs import execute
 
-__all__ = ["carry_out", "controls", "match", "running"]
+__all__ = ["controls", "execute", "match", "running"]

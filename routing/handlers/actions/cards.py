@@ -4,7 +4,7 @@ from integrations.chat import Button, code, code_block, link, plain
 from integrations.process import last_lines
 from routing.conversations import replies
 from routing.conversations.links import console_url
-from routing.handlers.actions.order import title
+from routing.handlers.actions.spec import title
 from routing.models import Source
 from routing.models.actions import Run
 
@@ -79,4 +79,4 @@ def _links(run: Run) -> list[Button]:
 def _say(run: Run, text: str, *, name: str, buttons: list[Button]) -> None:
     message = run.decision.message
     if not message.erased:
-        replies.say(message, text, name=f"run:{run.pk}:{name}", buttons=buttons)
+        replies.reply(message, text, name=f"run:{run.pk}:{name}", buttons=buttons)

@@ -33,14 +33,14 @@ def cancel(run: Run, *, actor: Person) -> None:
             cards.show_progress(run)
 
 
-def settle(run: Run, *, happened: bool, actor: Person) -> None:
+def resolve_outcome(run: Run, *, happened: bool, actor: Person) -> None:
     _check_rights(run, actor)
-    if not (run.holds and effects.settle(run.effect, happened=happened, actor=actor)):
+    if not (run.holds and effects.resolve_outcome(run.effect, happened=happened, actor=actor)):
         run.refresh_from_db()
         raise buttons.Refused(run.settlement or "There is nothing to settle about that run.")
 
 
-@receiver(effects.settled)
+@receiver(effects.outcome_resolved)
 def release(effect: Effect, happened: bool, actor: Person, **unused: Any) -> None:
     for run in effect.runs.filter(holds=True):
         run.holds = False
@@ -56,12 +56,12 @@ def tap_cancel(person: Person, value: str) -> None:
 
 @buttons.on("run.happened")
 def tap_happened(person: Person, value: str) -> None:
-    settle(_run(person, value), happened=True, actor=person)
+    resolve_outcome(_run(person, value), happened=True, actor=person)
 
 
 @buttons.on("run.did_not_happen")
 def tap_did_not_happen(person: Person, value: str) -> None:
-    settle(_run(person, value), happened=False, actor=person)
+    resolve_outcome(_run(person, value), happened=False, actor=person)
 
 
 def _run(person: Person, value: str) -> Run:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from rapidfuzz import fuzz
 
 from integrations.chat import code, plain
-from routing.handlers.actions import commits, order
-from routing.handlers.case import Case, Choice, Match, Question
+from routing.handlers.actions import commits, spec
+from routing.handlers.context import Choice, HandlerContext, Match, Question
 from routing.models import Repo, SavedAction
 from routing.workspaces.actions import spelling
 from routing.workspaces.actions.parameters import BRANCH, SAFE_VALUE, SAFE_VALUE_RULE, Parameter
@@ -15,7 +15,7 @@ from routing.workspaces.actions.parameters import BRANCH, SAFE_VALUE, SAFE_VALUE
 ACTION = "action"
 REPO = "action repo"
 NO_ACTIONS = "No saved action is set up yet. An admin can add one in Settings → Saved actions."
-SHORTEST_ABBREVIATION = 4
+MIN_ABBREVIATION_LENGTH = 4
 _REF = re.compile(r"main|master|trunk|develop|[0-9a-f]{7,40}|v?\d+\.\d\S*|\S+/\S+")
 
 
@@ -28,15 +28,15 @@ class Doubt(Exception):
         self.question = Question(text=text, about=about, choices=offered, free_text=free_text)
 
 
-def match(case: Case) -> Match:
+def match(context: HandlerContext) -> Match:
     try:
-        action = _action(case)
-        repo = _repo(case, action)
-        given = _given(case, action)
-        values = _values(case, action, given)
-        allowed = action.allows(case.author, case.thread.channel)
+        action = _action(context)
+        repo = _repo(context, action)
+        given = _given(context, action)
+        values = _values(context, action, given)
+        allowed = action.allows(context.author, context.thread.channel)
         # A dry run fetches nothing, and nor does a request that will be refused.
-        may_run = case.message.pk and allowed and not case.message.outsider
+        may_run = context.message.pk and allowed and not context.message.outsider
         tip = _tip(action, repo, values) if repo and may_run else None
     except Doubt as doubt:
         return Match(question=doubt.question)
@@ -45,18 +45,18 @@ def match(case: Case) -> Match:
         repo=repo.name if repo else "",
         repo_id=repo.pk if repo else None,
         action_allowed=allowed,
-        action_needs_approval=action.waits_for_approval or order.names_relay_branch(values),
-        stated=_stated(case, given, values) and not _ignores_named_repo(case, action),
-        proposal=order.propose(action, repo, values, tip),
+        action_needs_approval=action.waits_for_approval or spec.names_relay_branch(values),
+        stated=_stated(context, given, values) and not _ignores_named_repo(context, action),
+        proposal=spec.propose(action, repo, values, tip),
     )
 
 
-def _action(case: Case) -> SavedAction:
-    actions = list(case.workspace.actions.order_by("name"))
+def _action(context: HandlerContext) -> SavedAction:
+    actions = list(context.workspace.actions.order_by("name"))
     if not actions:
         raise Doubt(NO_ACTIONS)
-    name = case.answers.get(ACTION, case.understanding.action)
-    if ACTION in case.answers:
+    name = context.answers.get(ACTION, context.request.action)
+    if ACTION in context.answers:
         fitting = [action for action in actions if action.name == name]
     else:
         fitting = [action for action in actions if spelling(name) in _spellings(action)]
@@ -64,7 +64,9 @@ def _action(case: Case) -> SavedAction:
         return fitting[0]
 
     def likeness(action: SavedAction) -> float:
-        return max(fuzz.WRatio(spelling(name or case.text), known) for known in _spellings(action))
+        return max(
+            fuzz.WRatio(spelling(name or context.text), known) for known in _spellings(action)
+        )
 
     unknown = f"There is no saved action called {code(name)}. " if name and not fitting else ""
     ranked = sorted(actions, key=likeness, reverse=True)
@@ -75,11 +77,11 @@ def _action(case: Case) -> SavedAction:
     )
 
 
-def _repo(case: Case, action: SavedAction) -> Repo | None:
+def _repo(context: HandlerContext, action: SavedAction) -> Repo | None:
     if action.repo is None:
         return None
     repos = [action.repo, *action.other_repos.order_by("name")]
-    if named := case.answers.get(REPO, case.understanding.repo):
+    if named := context.answers.get(REPO, context.request.repo):
         fitting = [repo for repo in repos if spelling(named) in _spellings(repo)]
         if len(fitting) == 1:
             return fitting[0]
@@ -89,15 +91,15 @@ def _repo(case: Case, action: SavedAction) -> Repo | None:
             about=REPO,
             choices=[repo.name for repo in repos],
         )
-    usual = (case.thread.repo_id, case.thread.channel.default_repo_id)
+    usual = (context.thread.repo_id, context.thread.channel.default_repo_id)
     return next((repo for pk in usual for repo in repos if repo.pk == pk), action.repo)
 
 
-def _given(case: Case, action: SavedAction) -> dict[str, str]:
+def _given(context: HandlerContext, action: SavedAction) -> dict[str, str]:
     """The request's words for each parameter. None is dropped: that would run something else."""
     declared = Parameter.all(action.parameters)
     names = {spelling(parameter.name): parameter.name for parameter in declared}
-    found = {key: words for key, words in case.understanding.parameters.items() if words.strip()}
+    found = {key: words for key, words in context.request.parameters.items() if words.strip()}
     given = {names[spelling(key)]: words for key, words in found.items() if spelling(key) in names}
     for key, words in found.items():
         if spelling(key) in names:
@@ -125,13 +127,13 @@ def _takers(key: str, words: str, empty: Sequence[Parameter]) -> Sequence[Parame
 def _in_full(parameter: Parameter, words: str) -> str:
     """The one choice that begins so, as "production" does with "prod"; else the words."""
     longer = [one for one in parameter.choices if one.lower().startswith(words.lower())]
-    return longer[0] if len(longer) == 1 and len(words) >= SHORTEST_ABBREVIATION else words
+    return longer[0] if len(longer) == 1 and len(words) >= MIN_ABBREVIATION_LENGTH else words
 
 
-def _values(case: Case, action: SavedAction, given: dict[str, str]) -> dict[str, str]:
+def _values(context: HandlerContext, action: SavedAction, given: dict[str, str]) -> dict[str, str]:
     values = {}
     for parameter in Parameter.all(action.parameters):
-        answered = case.answers.get(_about(parameter.name))
+        answered = context.answers.get(_about(parameter.name))
         words = answered or given.get(parameter.name) or parameter.default
         if value := parameter.accept(_in_full(parameter, words)):
             values[parameter.name] = value
@@ -169,17 +171,17 @@ def _about(parameter: str) -> str:
     return f"parameter {parameter}"
 
 
-def _stated(case: Case, given: dict[str, str], values: dict[str, str]) -> bool:
-    text = f" {spelling(case.text)} "
+def _stated(context: HandlerContext, given: dict[str, str], values: dict[str, str]) -> bool:
+    text = f" {spelling(context.text)} "
     own_words = all(
-        f" {spelling(values[name])} " in text or _about(name) in case.answers for name in given
+        f" {spelling(values[name])} " in text or _about(name) in context.answers for name in given
     )
-    return own_words and (case.understanding.stated or ACTION in case.answers)
+    return own_words and (context.request.stated or ACTION in context.answers)
 
 
-def _ignores_named_repo(case: Case, action: SavedAction) -> bool:
+def _ignores_named_repo(context: HandlerContext, action: SavedAction) -> bool:
     """An action with no repo does the same for "ship web" as for "ship api"."""
-    return bool(case.understanding.repo and not action.repo and case.workspace.repos.count() > 1)
+    return bool(context.request.repo and not action.repo and context.workspace.repos.count() > 1)
 
 
 def _usage(action: SavedAction, declared: Sequence[Parameter]) -> str:

@@ -16,7 +16,7 @@ from routing.handlers.actions import commits, runs
 from routing.models.actions import SIGNING_SECRET, WEBHOOK_URL, Run, SavedAction
 from routing.workspaces.actions.parameters import BRANCH, fill_command
 
-SHORTEST_KEY = 16  # A part of an address that is this long may be the key to it.
+MIN_KEY_LENGTH = 16  # A part of an address that is this long may be the key to it.
 
 
 class Watching(TypedDict):
@@ -93,7 +93,7 @@ def _watching(run: Run, action: SavedAction) -> Watching:
     # A receiver may repeat only the path of its address, as in "Cannot POST /hooks/KEY".
     address = urlsplit(action.secrets.get(WEBHOOK_URL, ""))
     parts = [address.path, *re.split("[/&=]", f"{address.path}/{address.query}")]
-    secrets = [*action.secrets.values(), *(part for part in parts if len(part) >= SHORTEST_KEY)]
+    secrets = [*action.secrets.values(), *(part for part in parts if len(part) >= MIN_KEY_LENGTH)]
     return Watching(
         timeout=action.timeout, secrets=secrets, cancelled=cancelled, on_output=on_output
     )

@@ -9,8 +9,8 @@ from integrations.errors import Permanent
 from integrations.process import Ending, Result, clear_abandoned
 from routing import jobs
 from routing.handlers.actions import runners, runs, workflow
-from routing.handlers.actions.order import Order
-from routing.handlers.case import Case
+from routing.handlers.actions.spec import RunSpec
+from routing.handlers.context import HandlerContext
 from routing.jobs.effects import INTERRUPTED
 from routing.models import Job, SavedAction
 from routing.models.actions import Run
@@ -32,11 +32,11 @@ def advance(job: Job) -> None:
     elif run.state == Run.State.RUNNING:
         runs.finish(run, Result(Ending.UNKNOWN, INTERRUPTED))
     elif not run.effect.runs.filter(pk__gt=run.pk).exists():
-        # Retry in the approval queue wakes a job that was set aside, and not `carry_out`.
-        runs.queue(run.decision, Order(**job.arguments, parameters=run.parameters))
+        # Retry in the approval queue wakes a job that was set aside, and not `execute`.
+        runs.queue(run.decision, RunSpec(**job.arguments, parameters=run.parameters))
 
 
-@jobs.chore(every=timedelta(minutes=10))
+@jobs.periodic_task(every=timedelta(minutes=10))
 def clear_abandoned_checkouts() -> None:
     clear_abandoned()
 
@@ -56,7 +56,7 @@ def _start(run: Run) -> None:
     if (reason := runs.why_not_start(run)) or run.action is None:
         runs.skip(run, reason)
         return
-    Case.of(run.decision.message).wait_while_paused()
+    HandlerContext.of(run.decision).wait_while_paused()
     try:
         STARTERS[SavedAction.Runner(run.action.runner)](run, run.action)
     except Permanent as error:

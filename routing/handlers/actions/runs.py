@@ -13,8 +13,8 @@ from routing import audit, jobs
 from routing.conversations import notices
 from routing.conversations.text import clean
 from routing.handlers.actions import cards
-from routing.handlers.actions.order import Order, fingerprint, title
-from routing.handlers.case import Case
+from routing.handlers.actions.spec import RunSpec, fingerprint, title
+from routing.handlers.context import HandlerContext
 from routing.models import Approval, Decision, Effect, SavedAction
 from routing.models.actions import Run
 
@@ -23,16 +23,16 @@ State = Run.State
 JOB = "action.run"
 
 
-def carry_out(case: Case, payload: dict[str, Any], *, approval: Approval | None) -> None:
-    queue(case.message.decision, Order.model_validate(payload))
+def execute(context: HandlerContext, payload: dict[str, Any], *, approval: Approval | None) -> None:
+    queue(context.decision, RunSpec.model_validate(payload))
 
 
 @transaction.atomic
-def queue(decision: Decision, order: Order) -> None:
+def queue(decision: Decision, run_spec: RunSpec) -> None:
     """Queue the decision's run. It gets another only when an approver has pressed Retry."""
     workspace = decision.workspace
-    repo = workspace.repos.filter(pk=order.repo_id or 0).first()
-    summary = plain(f"Run {title(order.name, repo, order.parameters)}")
+    repo = workspace.repos.filter(pk=run_spec.repo_id or 0).first()
+    summary = plain(f"Run {title(run_spec.name, repo, run_spec.parameters)}")
     effect, _ = Effect.objects.select_for_update().get_or_create(
         decision=decision, name="run", defaults={"workspace": workspace, "summary": summary}
     )
@@ -41,12 +41,12 @@ def queue(decision: Decision, order: Order) -> None:
     run = workspace.runs.create(
         decision=decision,
         effect=effect,
-        action=workspace.actions.filter(pk=order.action_id).first(),
-        name=order.name,
-        fingerprint=order.fingerprint,
+        action=workspace.actions.filter(pk=run_spec.action_id).first(),
+        name=run_spec.name,
+        fingerprint=run_spec.fingerprint,
         repo=repo,
-        parameters=order.parameters,
-        commit=order.commit,
+        parameters=run_spec.parameters,
+        commit=run_spec.commit,
     )
     if reason := why_not_start(run):
         skip(run, reason)
@@ -54,9 +54,9 @@ def queue(decision: Decision, order: Order) -> None:
     jobs.enqueue(
         JOB,
         workspace_id=workspace.pk,
-        key=f"action:{order.action_id}",
+        key=f"action:{run_spec.action_id}",
         subject=run.pk,
-        arguments=order.model_dump(mode="json", exclude={"parameters"}),
+        arguments=run_spec.model_dump(mode="json", exclude={"parameters"}),
         message=decision.message,
     )
     cards.show_progress(run)
@@ -138,7 +138,7 @@ def _report(run: Run) -> None:
     )
     cards.show_result(run)
     if run.holds:
-        notices.tell_admins(
+        notices.notify_admins(
             run.workspace,
             f"The saved action {run.name} is on hold until someone settles run {run.pk}.",
             key=f"run:{run.pk}",

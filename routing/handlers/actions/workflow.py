@@ -20,7 +20,7 @@ from routing.workspaces.actions.parameters import BRANCH
 POLL_SECONDS = 10
 TIME_TO_APPEAR = timedelta(minutes=1)
 TIME_TO_STOP = timedelta(minutes=6)  # GitHub gives a cancelled job five.
-MOST_LOGS = 3
+MAX_LOGS = 3
 OVERTAKEN = "A push came just as it started, so it ran on a commit that was not approved."
 ENDINGS = {
     "success": Ending.SUCCEEDED,
@@ -57,7 +57,7 @@ def dispatch(run: Run, action: SavedAction) -> None:
         Run.objects.filter(pk=run.pk).update(github_run=run_id, url=f"{pages}/runs/{run_id}")
         run.refresh_from_db()
         cards.show_progress(run)
-    raise jobs.Later(POLL_SECONDS)
+    raise jobs.Reschedule(POLL_SECONDS)
 
 
 def follow(run: Run) -> None:
@@ -89,7 +89,7 @@ def follow(run: Run) -> None:
             runs.finish(run, Result(Ending.UNKNOWN, f"Relay lost track of the workflow. {error}"))
             return
     if now < stop_at + TIME_TO_STOP:
-        raise jobs.Later(wait)
+        raise jobs.Reschedule(wait)
     summary = f"The workflow should have stopped, and may still be running. {problem}"
     runs.finish(run, Result(Ending.UNKNOWN, summary.strip()))
 
@@ -104,7 +104,7 @@ def _output(client: api.GitHub, slug: str, remote: api.Run) -> str:
     with suppress(ServiceError):  # The result matters more than its details.
         found = client.jobs(slug, remote.id)
         lines += [f"{job.name}: {job.conclusion or job.status}" for job in found]
-        telling = [job for job in found if job.failed][:MOST_LOGS] or found[-1:]
+        telling = [job for job in found if job.failed][:MAX_LOGS] or found[-1:]
         for job in telling if remote.finished else ():
             lines += [f"\nLog of {job.name}:", client.log_or_reason(slug, job)]
     output = Output([client.token])

@@ -11,14 +11,14 @@ from integrations.operations import ListTickets
 from integrations.tracker import TICKET_KEY
 from routing.handlers.answer import history, periods, scope, status, topics
 from routing.handlers.answer.topics import Topic
-from routing.handlers.case import Case
 from routing.handlers.codebase import ci, loops, pulls, ranking, terms, tickets
 from routing.handlers.codebase.view import View
-from routing.handlers.pm import reading
+from routing.handlers.context import HandlerContext
+from routing.handlers.tickets import reading
 from routing.models import Repo
 
-MOST_REPOS = 5
-MOST_FILES = 5
+MAX_REPOS = 5
+MAX_FILES = 5
 OPENING_LINES = 12
 ONLY_MATCHES = "I searched for your words without Claude, so I can point but not explain."
 NO_TERMS = (
@@ -27,62 +27,62 @@ NO_TERMS = (
 )
 
 
-def repos_meant(case: Case) -> list[Repo]:
+def repos_meant(context: HandlerContext) -> list[Repo]:
     """The matched repo; or every repo, where there are few."""
-    if case.repo:
-        return [case.repo]
-    every = list(case.workspace.repos.order_by("name")[: MOST_REPOS + 1])
-    return every if len(every) <= MOST_REPOS else []
+    if context.repo:
+        return [context.repo]
+    every = list(context.workspace.repos.order_by("name")[: MAX_REPOS + 1])
+    return every if len(every) <= MAX_REPOS else []
 
 
-def answer(case: Case, repos: list[Repo]) -> str:
-    return without_fetching(case, repos) or _from_repos(case, repos)
+def answer(context: HandlerContext, repos: list[Repo]) -> str:
+    return without_fetching(context, repos) or _from_repos(context, repos)
 
 
-def without_fetching(case: Case, repos: list[Repo]) -> str:
+def without_fetching(context: HandlerContext, repos: list[Repo]) -> str:
     """The answer, or "" where it has to wait for a repo's server."""
-    topic = topics.of(case.text)
-    if about_tickets := _named_tickets(case, topic, repos):
+    topic = topics.of(context.text)
+    if about_tickets := _named_tickets(context, topic, repos):
         return about_tickets
     match topic:
         case Topic.APPROVALS:
-            return status.approvals(case)
+            return status.approvals(context)
         case Topic.RUNS:
-            return status.runs(case)
+            return status.runs(context)
         case Topic.STATUS:
-            return _joined([status.approvals(case), status.runs(case)])
+            return _joined([status.approvals(context), status.runs(context)])
         case Topic.REPOS:
-            names = ", ".join(code(repo.name) for repo in case.workspace.repos.order_by("name"))
-            return f"I can read {names}." if names else _name_a_repo(case)
+            names = ", ".join(code(repo.name) for repo in context.workspace.repos.order_by("name"))
+            return f"I can read {names}." if names else _name_a_repo(context)
         case Topic.CODE:
-            for operation in case.understanding.operations:
+            for operation in context.request.operations:
                 if isinstance(operation, ListTickets):
-                    return _from_tracker(partial(reading.listed, case, operation.filter))
+                    return _from_tracker(partial(reading.listed, context, operation.filter))
     return ""
 
 
-def _from_repos(case: Case, repos: list[Repo]) -> str:
-    match topic := topics.of(case.text):
+def _from_repos(context: HandlerContext, repos: list[Repo]) -> str:
+    match topic := topics.of(context.text):
         case Topic.CI | Topic.PULLS:
             on_github = [repo for repo in repos if repo.github] or repos
-            return _each(on_github, partial(_from_github, case, topic)) or _name_a_repo(case)
+            return _each(on_github, partial(_from_github, context, topic)) or _name_a_repo(context)
         case Topic.REFS:
-            return _each(repos, _branches_and_tags) or _name_a_repo(case)
+            return _each(repos, _branches_and_tags) or _name_a_repo(context)
         case Topic.CHANGES:
-            return _changes(case, repos)
-    return _matches(case, repos)
+            return _changes(context, repos)
+    return _matches(context, repos)
 
 
-def _named_tickets(case: Case, topic: Topic, repos: list[Repo]) -> str:
+def _named_tickets(context: HandlerContext, topic: Topic, repos: list[Repo]) -> str:
     """The state of the tickets that the question names, and the commits that mention them."""
-    text = case.text
+    text = context.text
     if (
         topic in (Topic.CODE, Topic.STATUS)
         and topics.is_about_it(text)
         and not TICKET_KEY.search(text)
     ):
-        text += f" {case.thread.ticket}"
-    found = _from_tracker(partial(tickets.named, case, text))
+        text += f" {context.thread.ticket}"
+    found = _from_tracker(partial(tickets.named, context, text))
     keys = list(dict.fromkeys(key.upper() for key in TICKET_KEY.findall(text[-2000:])))[:3]
     missing = ", ".join(
         key
@@ -102,31 +102,33 @@ def _named_tickets(case: Case, topic: Topic, repos: list[Repo]) -> str:
     return _joined([found, not_found, *map(commits, repos)])
 
 
-def _changes(case: Case, repos: list[Repo]) -> str:
-    period = periods.find(case.text, now=loops.now_for(case))
+def _changes(context: HandlerContext, repos: list[Repo]) -> str:
+    period = periods.find(context.text, now=loops.now_for(context))
     scopes = []
 
     def commits(repo: Repo) -> str:
         view = View.best_available(repo)
-        scopes.append(scope.of(case, view))
+        scopes.append(scope.of(context, view))
         return _joined([history.changes(view, scopes[-1], period), view.warning])
 
-    parts = [_each(repos, commits) or _name_a_repo(case)]
+    parts = [_each(repos, commits) or _name_a_repo(context)]
     if period and not any(one.author or one.paths or one.revisions for one in scopes):
         # A tracker knows only when a ticket last changed, so its period has no end.
         words = f"since {period.since:%F}" if period.until else period.words
-        parts.append(_from_tracker(partial(tickets.updated, case, since=period.since, words=words)))
+        parts.append(
+            _from_tracker(partial(tickets.updated, context, since=period.since, words=words))
+        )
     return _joined(parts)
 
 
-def _from_github(case: Case, topic: Topic, repo: Repo) -> str:
-    if number := pulls.number_in(case.text, repo):
+def _from_github(context: HandlerContext, topic: Topic, repo: Repo) -> str:
+    if number := pulls.number_in(context.text, repo):
         return ci.pull_status(repo, number)
     if topic is Topic.PULLS:
-        state = re.search(r"\b(?:open|merged|closed)\b", case.text.lower())
+        state = re.search(r"\b(?:open|merged|closed)\b", context.text.lower())
         return ci.list_pulls(repo, state[0] if state else "open")
     view = View.best_available(repo)
-    [branch, *_] = scope.revisions_named(case.text, view) or [view.mirror.default_branch]
+    [branch, *_] = scope.revisions_named(context.text, view) or [view.mirror.default_branch]
     view = view.at(branch)
     heading = f"{code(branch)} of {view.label}:"
     return _joined([heading, ci.checks(repo, view.snapshot.id), view.warning])
@@ -137,33 +139,33 @@ def _branches_and_tags(repo: Repo) -> str:
     return _joined([history.branches_and_tags(view), view.warning])
 
 
-def _matches(case: Case, repos: list[Repo]) -> str:
-    wanted = terms.of_request(case, repos)
+def _matches(context: HandlerContext, repos: list[Repo]) -> str:
+    wanted = terms.of_request(context, repos)
     if not wanted:
-        return _joined([_each([case.repo], _introduction) if case.repo else "", NO_TERMS])
+        return _joined([_each([context.repo], _introduction) if context.repo else "", NO_TERMS])
     found: list[tuple[View, ranking.Found]] = []
     named: list[str] = []
 
     def search(repo: Repo) -> str:
         view = View.best_available(repo)
-        named.append(_file_named(case, view))
-        found.extend((view, file) for file in ranking.rank(view.snapshot, wanted, limit=MOST_FILES))
+        named.append(_file_named(context, view))
+        found.extend((view, file) for file in ranking.rank(view.snapshot, wanted, limit=MAX_FILES))
         return view.warning
 
     problems = _each(repos, search)
-    best = sorted(found, key=lambda pair: -pair[1].score)[:MOST_FILES]
+    best = sorted(found, key=lambda pair: -pair[1].score)[:MAX_FILES]
     words = ", ".join(map(code, wanted.values()))
     sections = []
     for view in {view.repo.pk: view for view, _ in best}.values():
         lines = [line for its, file in best if its is view for line in _lines(view, file)]
         sections.append("\n".join([f"Best matches for {words} in {view.label}:", *lines]))
     if not repos:
-        sections.append(_name_a_repo(case))
+        sections.append(_name_a_repo(context))
     elif not sections and not any(named):
         sections.append(
             f"Nothing in {', '.join(code(repo.name) for repo in repos)} matches {words}."
         )
-    related = _from_tracker(partial(tickets.matching, case, " ".join(wanted.values()), limit=3))
+    related = _from_tracker(partial(tickets.matching, context, " ".join(wanted.values()), limit=3))
     return _joined([*named, *sections, related, problems, ONLY_MATCHES])
 
 
@@ -175,9 +177,11 @@ def _introduction(repo: Repo) -> str:
     return ""
 
 
-def _file_named(case: Case, view: View) -> str:
+def _file_named(context: HandlerContext, view: View) -> str:
     """How a file begins, if the question spells its name out."""
-    spelled_out = " ".join(word for word in case.text[:500].split() if re.search(r"[./]\w", word))
+    spelled_out = " ".join(
+        word for word in context.text[:500].split() if re.search(r"[./]\w", word)
+    )
     match scope.paths_named(spelled_out, view):
         case (_, [path]) if path in view.snapshot.entries:
             return _opening(view, path)
@@ -198,8 +202,8 @@ def _lines(view: View, file: ranking.Found) -> list[str]:
     return lines or [f"- {view.cite(file.path)}"]
 
 
-def _name_a_repo(case: Case) -> str:
-    if case.workspace.repos.exists():
+def _name_a_repo(context: HandlerContext) -> str:
+    if context.workspace.repos.exists():
         return "Name a repo, and I'll look in it."
     return "No repo is set up yet. An admin can add one in Settings → Repos."
 

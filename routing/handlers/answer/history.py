@@ -14,7 +14,7 @@ from routing.handlers.codebase.view import View, cite_commit
 from routing.models import Repo
 from routing.workspaces import repos
 
-MOST_COMMITS = 10
+MAX_COMMITS = 10
 COMMITS_INDEXED = 2000
 
 
@@ -24,7 +24,7 @@ def changes(view: View, scope: Scope, period: Period | None) -> str:
     tip, base, between = _range(view, scope)
     log = partial(tip.log, paths=scope.paths, line=scope.line, author=scope.author, after=base)
     since, until = (period.since, period.until) if period else (None, None)
-    commits = log(since=since, until=until, limit=MOST_COMMITS + 1)
+    commits = log(since=since, until=until, limit=MAX_COMMITS + 1)
     places = " or ".join(
         code(f"{path}:{scope.line}" if scope.line else path) for path in scope.paths
     )
@@ -42,8 +42,8 @@ def changes(view: View, scope: Scope, period: Period | None) -> str:
     else:
         commits = log(limit=1) if period else []
         heading = f"No commits {words}.{' The latest:' if commits else ''}"
-    lines = [_line(view.repo, commit) for commit in commits[:MOST_COMMITS]]
-    more = ["- and earlier ones"] if bounded and commits[MOST_COMMITS:] else []
+    lines = [_line(view.repo, commit) for commit in commits[:MAX_COMMITS]]
+    more = ["- and earlier ones"] if bounded and commits[MAX_COMMITS:] else []
     unknown = ", ".join(map(code, scope.unknown))
     caveat = [f"I could not narrow this by {unknown}.", ""] if unknown else []
     return "\n".join([*caveat, heading, *lines, *more])
@@ -55,8 +55,8 @@ def branches_and_tags(view: View) -> str:
         ("Branches", view.mirror.names("heads")),
         ("Tags", view.mirror.names("tags")),
     ):
-        shown = ", ".join(map(code, names[:MOST_COMMITS])) or "none"
-        more = f" and {len(names) - MOST_COMMITS} more" if names[MOST_COMMITS:] else ""
+        shown = ", ".join(map(code, names[:MAX_COMMITS])) or "none"
+        more = f" and {len(names) - MAX_COMMITS} more" if names[MAX_COMMITS:] else ""
         parts.append(f"**{label} of {code(view.repo.name)}**, newest first: {shown}{more}")
     return "\n\n".join(parts)
 
@@ -82,8 +82,8 @@ def _one_commit(view: View) -> str:
     [commit] = view.snapshot.log(limit=1)
     parent = view.mirror.find(f"{commit.id}^")
     files = view.snapshot.changed_since(view.mirror.at(parent)) if parent else view.snapshot.files()
-    more = f" and {len(files) - MOST_COMMITS} more" if files[MOST_COMMITS:] else ""
-    changed = ", ".join(map(code, files[:MOST_COMMITS])) or "no file"
+    more = f" and {len(files) - MAX_COMMITS} more" if files[MAX_COMMITS:] else ""
+    changed = ", ".join(map(code, files[:MAX_COMMITS])) or "no file"
     return f"{_line(view.repo, commit)}\n\nIt changed {changed}{more}."
 
 
@@ -93,7 +93,7 @@ def mentioning(repo: Repo, ticket: str) -> str:
     if not mirror.is_fetched:
         return ""
     commits = _by_ticket(mirror.directory, mirror.fetched_at).get(ticket.upper(), [])
-    lines = [_line(repo, commit) for commit in commits[:MOST_COMMITS]]
+    lines = [_line(repo, commit) for commit in commits[:MAX_COMMITS]]
     heading = f"**Commits in {code(repo.name)} that mention {plain(ticket)}**"
     return "\n".join([heading, *lines]) if lines else ""
 

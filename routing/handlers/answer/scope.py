@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass, field
 
 from routing.handlers.answer import periods
-from routing.handlers.case import Case
 from routing.handlers.codebase import ranking, terms
 from routing.handlers.codebase.view import View
+from routing.handlers.context import HandlerContext
 
-MOST_CHARACTERS = 500
-MOST_PATHS = 5
+MAX_CHARACTERS = 500
+MAX_PATHS = 5
 WORD = re.compile(r"[.\w](?:[\w./-]*\w)?")
 COMMIT = re.compile(r"(?=.*\d)[0-9a-f]{7,40}")
 LAST_TAG = re.compile(r"\bsince (?:the |our )?(?:last|latest) (?:release|tag|version)\b", re.I)
@@ -31,9 +31,9 @@ class Scope:
     unknown: list[str] = field(default_factory=list)  # Words that could narrow nothing.
 
 
-def of(case: Case, view: View) -> Scope:
-    text = case.text[:MOST_CHARACTERS]
-    scope = Scope(revisions=revisions_named(text, view), author=_author_named(case, view))
+def of(context: HandlerContext, view: View) -> Scope:
+    text = context.text[:MAX_CHARACTERS]
+    scope = Scope(revisions=revisions_named(text, view), author=_author_named(context, view))
     scope.after = any(
         re.search(rf"\b(?:since|after) (?:\w+ )?`?{_spelling(name)}", text, re.IGNORECASE)
         for name in scope.revisions
@@ -46,7 +46,7 @@ def of(case: Case, view: View) -> Scope:
         text = _without(text, word)
     rest = {
         term: word
-        for term, word in terms.of_text(case, [view.repo], text).items()
+        for term, word in terms.of_text(context, [view.repo], text).items()
         if not (ASKING.fullmatch(word) or periods.WORD.fullmatch(word))
     }
     missing_files = [word for word in WORD.findall(text) if re.search(r"\w[./][a-z]", word)]
@@ -62,7 +62,7 @@ def revisions_named(text: str, view: View) -> list[str]:
     """A branch with an everyday name, such as "fix", counts only where it is used as one."""
     known = {*view.mirror.names("heads"), *view.mirror.names("tags")}
     named = []
-    for word in dict.fromkeys(WORD.findall(text[:MOST_CHARACTERS])):
+    for word in dict.fromkeys(WORD.findall(text[:MAX_CHARACTERS])):
         name = re.escape(word)
         used_as_one = rf"\b(?:on|since|between|and|branch|tag) `?{name}\b|\b{name}`? branch\b"
         if word not in known and word[0].isdigit() and f"v{word}" in known:
@@ -77,7 +77,7 @@ def revisions_named(text: str, view: View) -> list[str]:
 def paths_named(text: str, view: View) -> tuple[str, list[str]] | None:
     """The first word of the question that names a few files or folders, and their paths."""
     repo_names = {name.lower() for name in (view.repo.name, *view.repo.aliases)}
-    text = text[:MOST_CHARACTERS].lower()
+    text = text[:MAX_CHARACTERS].lower()
     spelled_out = [word for word in WORD.findall(text) if re.search("[./]", word)]
     after_cue = re.findall(
         r"\b(?:in|to|of|under|touched|changed|wrote) (?:the )?`?([\w-]++)(?![./]\w)", text
@@ -89,21 +89,21 @@ def paths_named(text: str, view: View) -> tuple[str, list[str]] | None:
         }
         if exact := [path for path in fitting if path.lower() == word]:
             return word, exact
-        if 0 < len(fitting) <= MOST_PATHS:
+        if 0 < len(fitting) <= MAX_PATHS:
             return word, sorted(fitting)
     return None
 
 
-def _author_named(case: Case, view: View) -> str:
+def _author_named(context: HandlerContext, view: View) -> str:
     """Someone who has committed to the repo, or whom Relay knows."""
-    text = case.text[:MOST_CHARACTERS]
+    text = context.text[:MAX_CHARACTERS]
     names = re.findall(r"\b(?:did|has|have|by|from) @?(\w+)|\b(\w+)['’]s\b|\b(my)\b", text, re.I)
     for name in map("".join, names):
         if name.lower() in ("i", "me", "my"):
-            return case.author.name
+            return context.author.name
         if name.lower() in terms.FILLER - {"relay"} or periods.WORD.fullmatch(name):
             continue
-        if case.workspace.people.filter(name__iregex=rf"^{name}( |$)").exists():
+        if context.workspace.people.filter(name__iregex=rf"^{name}( |$)").exists():
             return name
         if view.snapshot.log(author=name, limit=1):
             return name

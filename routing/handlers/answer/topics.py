@@ -81,12 +81,12 @@ TICKET_STATE = re.compile(
     r"\b(?:status|state|ticket|issue|assign\w*|owns?|due|done|closed|open|priority|working on)\b",
     re.IGNORECASE,
 )
-MOST_CHARACTERS = 300
+MAX_CHARACTERS = 300
 
 
 def is_about_it(question: str) -> bool:
     """Whether the question is about the thread's ticket."""
-    return bool(ABOUT_IT.search(question[:MOST_CHARACTERS]))
+    return bool(ABOUT_IT.search(question[:MAX_CHARACTERS]))
 
 
 def surely_tickets(question: str) -> list[str]:
@@ -95,6 +95,6 @@ def surely_tickets(question: str) -> list[str]:
 
 
 def of(question: str) -> Topic:
-    text = " ".join(question.lower().replace("’", "'").split())[:MOST_CHARACTERS]
+    text = " ".join(question.lower().replace("’", "'").split())[:MAX_CHARACTERS]
     text = re.sub(r"\b(what|where)s\b", r"\1's", text)
     return next((topic for topic, pattern in PATTERNS if re.search(pattern, text)), Topic.CODE)

@@ -6,13 +6,13 @@ from integrations.claude import Tool, UnusableReply
 from integrations.errors import NotFound, ServiceError
 from integrations.operations import Value
 from routing.handlers.answer import status
-from routing.handlers.case import Case
 from routing.handlers.codebase import loops
 from routing.handlers.codebase.prose import URL, Prose
 from routing.handlers.codebase.pull_tools import PullTools
 from routing.handlers.codebase.tickets import TicketTools
 from routing.handlers.codebase.tools import CodeTools
 from routing.handlers.codebase.view import View
+from routing.handlers.context import HandlerContext
 
 TASK = """
 Answer the question from what the tools show. Lead with the answer, and keep to a few sentences or
@@ -28,9 +28,9 @@ class Answer(Value):
 
 
 class WorkspaceTools(CodeTools):
-    def __init__(self, case: Case) -> None:
+    def __init__(self, context: HandlerContext) -> None:
         super().__init__(None)
-        self._case = case
+        self._context = context
         self._opened: dict[int, View] = {}
 
     def tools(self) -> list[Tool]:
@@ -38,7 +38,7 @@ class WorkspaceTools(CodeTools):
 
     def open_repo(self, name: str, revision: str) -> str:
         """Point the other tools at a repo, at a branch, tag or commit; "" is its default branch."""
-        repo = self._case.workspace.repos.filter(name__iexact=name).first()
+        repo = self._context.workspace.repos.filter(name__iexact=name).first()
         if repo is None:
             raise NotFound("There is no such repo.")
         if repo.pk not in self._opened:
@@ -48,25 +48,25 @@ class WorkspaceTools(CodeTools):
 
     def workspace_status(self) -> str:
         """What waits for approval in Relay, and the recent runs of its saved actions."""
-        return f"{status.approvals(self._case)}\n\n{status.runs(self._case)}"
+        return f"{status.approvals(self._context)}\n\n{status.runs(self._context)}"
 
 
-def answer(case: Case) -> str:
-    code = WorkspaceTools(case)
+def answer(context: HandlerContext) -> str:
+    code = WorkspaceTools(context)
     try:
-        opened = code.open_repo(case.repo.name, "") if case.repo else ""
+        opened = code.open_repo(context.repo.name, "") if context.repo else ""
     except ServiceError as error:
-        opened = f"{case.repo} could not be opened. {error}"
-    tools = [*code.tools(), *PullTools(code).tools(), *TicketTools(case).tools()]
-    loop = loops.start(case, "answer", task=TASK, tools=tools)
+        opened = f"{context.repo} could not be opened. {error}"
+    tools = [*code.tools(), *PullTools(code).tools(), *TicketTools(context).tools()]
+    loop = loops.start(context, "answer", task=TASK, tools=tools)
     opening = loops.opening(
-        case,
-        repos=list(case.workspace.repos.values_list("name", flat=True)),
+        context,
+        repos=list(context.workspace.repos.values_list("name", flat=True)),
         open_repo=opened,
-        ticket_of_thread=case.thread.ticket,
+        ticket_of_thread=context.thread.ticket,
     )
     reply = loop.run(opening, Answer)
-    shown = frozenset(URL.findall("\n".join([case.text, *loop.results])))
+    shown = frozenset(URL.findall("\n".join([context.text, *loop.results])))
     text = Prose(known_urls=shown, cite=code.cite)(reply.text)
     if not text:
         raise UnusableReply("Claude gave an empty answer.")

@@ -6,23 +6,23 @@ from routing.handlers.codebase import pulls
 from routing.handlers.codebase.view import github_of
 from routing.models import Repo
 
-MOST_PULLS = 15
+MAX_PULLS = 15
 CLOSED_PULLS_READ = 50
-MOST_CHECKS = 30
+MAX_CHECKS = 30
 
 
 def list_pulls(repo: Repo, state: str = "open") -> str:
     """`state` is open, merged or closed. The most recently opened come first."""
-    asked, limit = ("open", MOST_PULLS + 1) if state == "open" else ("closed", CLOSED_PULLS_READ)
+    asked, limit = ("open", MAX_PULLS + 1) if state == "open" else ("closed", CLOSED_PULLS_READ)
     found = github_of(repo).pulls(repo.github, state=asked, limit=limit)
     found = [pull for pull in found if state in (asked, pull.state)]
     if not found:
         return f"I found no {state} pull requests in {code(repo.name)}."
     lines = [
         f"- {link(f'#{pull.number} {pull.title}', pull.url)} by {plain(pull.author)}"
-        for pull in found[:MOST_PULLS]
+        for pull in found[:MAX_PULLS]
     ]
-    more = ["- and older ones"] if found[MOST_PULLS:] else []
+    more = ["- and older ones"] if found[MAX_PULLS:] else []
     heading = f"**{state.title()} pull requests in {code(repo.name)}**, of any author and date"
     return "\n".join([heading, *lines, *more])
 
@@ -44,7 +44,7 @@ def checks(repo: Repo, commit: str, *, log_lines: int = 12) -> str:
     lines = [
         f"- {link(check.name, check.url)}: {plain(check.conclusion or check.status)}"
         + (f" ({plain(check.summary)})" if check.summary else "")
-        for check in found[:MOST_CHECKS]
+        for check in found[:MAX_CHECKS]
     ]
     parts = ["\n".join([f"**Checks on {code(commit[:7])} ({len(found)})**", *lines])]
     if found[0].failed:

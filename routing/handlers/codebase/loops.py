@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from integrations.claude import LimitReached, Limits, Tool, ToolLoop
 from integrations.errors import Permanent
-from routing.handlers.case import Case
+from routing.handlers.context import HandlerContext
 from routing.workspaces import claude
 
 LIMITS = {
@@ -22,7 +22,7 @@ LIMITS = {
     "review": Limits(turns=30, seconds=600, dollars=2.5),
     "edit": Limits(turns=80, seconds=2700, dollars=6),
 }
-MOST_TURN_CHARACTERS = 3000
+MAX_TURN_CHARACTERS = 3000
 
 GROUND_RULES = """
 You are Relay, an assistant that an engineering team talks to in chat. The first message is JSON.
@@ -35,13 +35,18 @@ so when you could not tell.
 
 
 def start(
-    case: Case, purpose: str, *, task: str, tools: Sequence[Tool], since: datetime | None = None
+    context: HandlerContext,
+    purpose: str,
+    *,
+    task: str,
+    tools: Sequence[Tool],
+    since: datetime | None = None,
 ) -> ToolLoop:
     """What earlier attempts have spent `since` then counts against this one's limit."""
-    client = claude.client(case.workspace, purpose=purpose, message=case.message)
+    client = claude.client(context.workspace, purpose=purpose, message=context.message)
     if client is None:
         raise Permanent("Claude is no longer connected.")
-    calls = case.message.model_calls.filter(purpose=purpose)
+    calls = context.message.model_calls.filter(purpose=purpose)
     if since:
         calls = calls.filter(created_at__gte=since)
     limits = LIMITS[purpose]
@@ -58,22 +63,22 @@ def start(
     )
 
 
-def opening(case: Case, **more: Any) -> str:
+def opening(context: HandlerContext, **more: Any) -> str:
     """As JSON, so that nobody's words can pass for another part of the prompt."""
-    thread = [[turn.author, turn.text[:MOST_TURN_CHARACTERS]] for turn in case.turns]
+    thread = [[turn.author, turn.text[:MAX_TURN_CHARACTERS]] for turn in context.turns]
     facts = {
-        "now": now_for(case).isoformat(timespec="minutes"),
+        "now": now_for(context).isoformat(timespec="minutes"),
         "thread_so_far": thread,
-        "author": case.author.name,
-        "request": case.text,
+        "author": context.author.name,
+        "request": context.text,
         **more,
     }
     return json.dumps({name: value for name, value in facts.items() if value}, ensure_ascii=False)
 
 
-def now_for(case: Case) -> datetime:
+def now_for(context: HandlerContext) -> datetime:
     """The time where the author is."""
     try:
-        return timezone.now().astimezone(ZoneInfo(case.author.time_zone))
+        return timezone.now().astimezone(ZoneInfo(context.author.time_zone))
     except (ZoneInfoNotFoundError, ValueError):
         return timezone.now()

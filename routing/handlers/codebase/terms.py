@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from routing.handlers.case import Case
+from routing.handlers.context import HandlerContext
 from routing.models import Repo
 
-MOST_TERMS = 10
-MOST_CHARACTERS = 2000
-SHORTEST_STEM = 4
+MAX_TERMS = 10
+MAX_CHARACTERS = 2000
+MIN_STEM_LENGTH = 4
 
 FILLER = frozenset(
     re.findall(
@@ -35,17 +35,19 @@ IDENTIFIER = re.compile(r"_|[a-z][A-Z]|\d")
 ENDING = re.compile(r"(?:ations?|ions?|ing|ies|ied|ed|es|(?<![su])s|e|y)$")
 
 
-def of_request(case: Case, repos: Sequence[Repo], *more: str) -> dict[str, str]:
-    return of_text(case, repos, "\n".join(part[:MOST_CHARACTERS] for part in (case.text, *more)))
+def of_request(context: HandlerContext, repos: Sequence[Repo], *more: str) -> dict[str, str]:
+    return of_text(
+        context, repos, "\n".join(part[:MAX_CHARACTERS] for part in (context.text, *more))
+    )
 
 
-def of_text(case: Case, repos: Sequence[Repo], text: str) -> dict[str, str]:
+def of_text(context: HandlerContext, repos: Sequence[Repo], text: str) -> dict[str, str]:
     """Leaves out the words that only say where to look or whom to tell."""
     names = [name for repo in repos for name in (repo.name, *repo.aliases)]
     for name in sorted(names, key=len, reverse=True):
         place = rf"\b(?:in|of|from|for|on) (?:the )?`?{re.escape(name)}(?![\w/-]|\.\w)`?"
         text = re.sub(place, " ", text, flags=re.IGNORECASE)
-    people = re.findall(r"\w+", " ".join([*case.message.mentions, *case.understanding.tell]))
+    people = re.findall(r"\w+", " ".join([*context.message.mentions, *context.request.tell]))
     return of(text, ignoring=[*people, *(repo.name for repo in repos)])
 
 
@@ -63,7 +65,7 @@ def of(text: str, *, ignoring: Iterable[str] = ()) -> dict[str, str]:
     for word in words:
         if word not in names and word.lower() not in terms:
             terms.setdefault(stem(word.lower()), word)
-    return dict(list(terms.items())[:MOST_TERMS])
+    return dict(list(terms.items())[:MAX_TERMS])
 
 
 def stem(word: str) -> str:
@@ -71,6 +73,6 @@ def stem(word: str) -> str:
     short = ENDING.sub("", word)
     if word.endswith(("ing", "ed")) and re.search(r"([^aeiouls])\1$", short):
         short = short[:-1]
-    if len(short) >= SHORTEST_STEM:
+    if len(short) >= MIN_STEM_LENGTH:
         return short
-    return word.removesuffix("s") if len(word) >= SHORTEST_STEM else word
+    return word.removesuffix("s") if len(word) >= MIN_STEM_LENGTH else word

@@ -13,9 +13,9 @@ from routing.handlers.codebase.view import View
 
 LINES_PER_READ = 400
 CHARACTERS_PER_READ = 24_000
-MOST_HITS = 100
-MOST_HITS_PER_FILE = 10
-MOST_FILES = 400
+MAX_HITS = 100
+MAX_HITS_PER_FILE = 10
+MAX_FILES = 400
 
 
 class CodeTools:
@@ -50,8 +50,8 @@ class CodeTools:
         counts: dict[str, int] = {}
         for hit in hits:
             counts[hit.path] = counts.get(hit.path, 0) + 1
-            crowded = counts[hit.path] > MOST_HITS_PER_FILE and hit.path != folder
-            if len(lines) < MOST_HITS and not crowded:
+            crowded = counts[hit.path] > MAX_HITS_PER_FILE and hit.path != folder
+            if len(lines) < MAX_HITS and not crowded:
                 self._shown[hit.path] = self.view
                 lines.append(f"{hit.path}:{hit.line}: {hit.text[:200]}")
         if len(lines) < len(hits):
@@ -75,7 +75,7 @@ class CodeTools:
     def list_files(self, folder: str) -> str:
         """List the files under a folder; "" is the whole repo. Of a large folder, one level."""
         paths = self.files.files(folder)
-        if len(paths) > MOST_FILES:
+        if len(paths) > MAX_FILES:
             start = len(folder.strip("/").removeprefix(".").removeprefix("/")) + 1
             paths = sorted({path[: path.find("/", start) + 1] or path for path in paths})
         return "\n".join(paths)

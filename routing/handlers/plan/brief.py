@@ -6,22 +6,21 @@ from textwrap import shorten
 from integrations.chat import code, plain
 from integrations.errors import Permanent, ServiceError
 from routing.approvals import Proposal
-from routing.conversations import replies
 from routing.conversations.text import without_call
-from routing.handlers.case import Case
 from routing.handlers.codebase import ranking, terms
 from routing.handlers.codebase.view import View
+from routing.handlers.context import HandlerContext
 from routing.handlers.plan.task import Task
 from routing.handlers.plan.types import Brief, CannotPlan
-from routing.handlers.pm import briefs
+from routing.handlers.tickets import briefs
 from routing.models import Effect
 
-MOST_FILES = 6
+MAX_FILES = 6
 TITLE_CHARACTERS = 100
 
 
 def propose(task: Task, *, why: str) -> Proposal:
-    case = task.case
+    context = task.context
     title = _title(task.request)
     sections = [
         f"**Request:** {_quoted(task.request)}",
@@ -30,7 +29,7 @@ def propose(task: Task, *, why: str) -> Proposal:
     ]
     honest = f"{plain(why)} So this is a brief and not a plan, and I will write no code."
     try:
-        destination = briefs.where(case)
+        destination = briefs.where(context)
     except Permanent as error:
         cannot_file = f"I can't file it as a ticket either. {plain(str(error))}"
         raise CannotPlan("\n\n".join([honest, *sections, cannot_file])) from None
@@ -39,16 +38,16 @@ def propose(task: Task, *, why: str) -> Proposal:
     return task.proposal(brief, title=f"Brief for {task.repo.name}: {title}", parts=parts)
 
 
-def file(case: Case, brief: Brief) -> None:
-    if briefs.where(case) != brief.destination:
+def file(context: HandlerContext, brief: Brief) -> None:
+    if briefs.where(context) != brief.destination:
         text = "I filed nothing, as tickets no longer go where the approved brief said. Ask again."
     else:
-        effect = briefs.file(case, title=brief.title, body=brief.body)
+        effect = briefs.file(context, title=brief.title, body=brief.body)
         text = {
             Effect.State.DONE.value: f"I filed the brief. {effect.summary}",
             Effect.State.FAILED.value: f"I could not file the brief. {plain(effect.error)}",
         }.get(effect.state, f"The brief may not have been filed. {plain(effect.error)}")
-    replies.say(case.message, text, name="result")
+    context.reply(text, name="result")
 
 
 def _title(request: str) -> str:
@@ -65,10 +64,10 @@ def _quoted(text: str) -> str:
 
 
 def _where_to_look(task: Task) -> list[str]:
-    wanted = terms.of_request(task.case, [task.repo], task.request, *task.changes_asked)
+    wanted = terms.of_request(task.context, [task.repo], task.request, *task.changes_asked)
     try:
         view = View.best_available(task.repo)
-        found = ranking.rank(view.snapshot, wanted, limit=MOST_FILES)
+        found = ranking.rank(view.snapshot, wanted, limit=MAX_FILES)
     except ServiceError as error:
         return [f"**Repo:** {code(task.repo.name)}, which I could not read. {plain(str(error))}"]
     files = [f"- {view.cite(file.path, file.lines[0].line if file.lines else 0)}" for file in found]

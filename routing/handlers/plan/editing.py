@@ -15,10 +15,10 @@ from integrations.errors import Permanent, Retryable
 from integrations.git import Snapshot, WorkTree
 from integrations.operations import Value
 from integrations.process import Ending, Result, last_lines, sandbox, scratch_folder
-from routing.handlers.case import Case
 from routing.handlers.codebase import loops, pulls
 from routing.handlers.codebase.tools import CodeTools
 from routing.handlers.codebase.view import View
+from routing.handlers.context import HandlerContext
 from routing.handlers.plan.types import Change
 from routing.jobs import runner
 from routing.models import Repo
@@ -96,14 +96,19 @@ class Editor(CodeTools):
 
 
 def edit(
-    case: Case, change: Change, view: View, *, since: datetime, progress: Callable[[str], None]
+    context: HandlerContext,
+    change: Change,
+    view: View,
+    *,
+    since: datetime,
+    progress: Callable[[str], None],
 ) -> tuple[WorkTree, Made]:
     progress("I'm making the change now.")
     editor = Editor(view, change)
     tree = editor.tree
-    loop = loops.start(case, "edit", task=TASK, tools=editor.tools(), since=since)
+    loop = loops.start(context, "edit", task=TASK, tools=editor.tools(), since=since)
     plan = change.plan.model_dump(exclude={"obstacle"})
-    report = loop.run(loops.opening(case, approved_plan=plan), Report)
+    report = loop.run(loops.opening(context, approved_plan=plan), Report)
     checks, output = "", ""
     if tree.changed():
         report, checks, output = _check_and_fix(view.repo, tree, loop, report, progress)

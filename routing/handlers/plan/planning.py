@@ -29,16 +29,16 @@ that takes in every one.
 
 def propose(task: Task) -> Proposal:
     view = View.fresh(task.repo)
-    client = github.client(task.case.workspace) if task.repo.github else None
+    client = github.client(task.context.workspace) if task.repo.github else None
     branch = task.own_branch
-    if branch and wording.asks_for_new_branch(task.case.text, *task.changes_asked):
+    if branch and wording.asks_for_new_branch(task.context.text, *task.changes_asked):
         branch = ""
     if branch and not is_open(view, branch):
         branch = ""
     view = view.at(f"refs/heads/{branch}") if branch else view
 
     tools = CodeTools(view)
-    tickets = TicketTools(task.case)
+    tickets = TicketTools(task.context)
     loop = task.start("plan", task=TASK, tools=[*tools.tools(), *tickets.tools()])
     opening = task.opening(
         commit=view.snapshot.id,

@@ -8,10 +8,9 @@ from functools import partial
 
 from integrations.chat import code, link, plain
 from integrations.errors import Permanent
-from routing.conversations import replies
-from routing.handlers.case import Case
 from routing.handlers.codebase.prose import Prose
 from routing.handlers.codebase.view import View, github_of
+from routing.handlers.context import HandlerContext
 from routing.handlers.plan import editing, planning, wording
 from routing.handlers.plan.editing import Made
 from routing.handlers.plan.types import Change, Work
@@ -21,41 +20,49 @@ from routing.models import Approval, Effect, Repo
 State = Effect.State
 
 
-def publish(case: Case, change: Change, approval: Approval, *, since: datetime) -> None:
+def publish(
+    context: HandlerContext, change: Change, approval: Approval, *, since: datetime
+) -> None:
     decision = approval.decision
     commit, _ = Effect.objects.get_or_create(
-        workspace=case.workspace,
+        workspace=context.workspace,
         decision=decision,
         name="commit",
         defaults={"summary": "Make the change"},
     )
     if commit.state != State.FAILED:
         try:
-            view = View.fresh(approved_repo(case, change))
-            made = _commit(case, change, approval, view, commit, since=since)
+            view = View.fresh(approved_repo(context, change))
+            made = _commit(context, change, approval, view, commit, since=since)
         except Permanent as error:
             commit.state, commit.error = State.FAILED, str(error)
             commit.save()
         else:
             commit.state, commit.result = State.DONE, made.model_dump(mode="json")
             commit.save()
-            _push_and_open(case, change, approval, view, made)
+            _push_and_open(context, change, approval, view, made)
             return
     stopped = (
         "I could not go on" if commit.result else "I could not make the change, and pushed nothing"
     )
-    _report(case, f"{stopped}. {plain(commit.error)}")
+    _report(context, f"{stopped}. {plain(commit.error)}")
 
 
-def approved_repo(case: Case, work: Work) -> Repo:
-    repo = case.workspace.repos.filter(pk=work.repo_id, url=work.repo_url).first()
+def approved_repo(context: HandlerContext, work: Work) -> Repo:
+    repo = context.workspace.repos.filter(pk=work.repo_id, url=work.repo_url).first()
     if repo is None:
         raise Permanent("The repo was removed or given another address after this was planned.")
     return repo
 
 
 def _commit(
-    case: Case, change: Change, approval: Approval, view: View, effect: Effect, *, since: datetime
+    context: HandlerContext,
+    change: Change,
+    approval: Approval,
+    view: View,
+    effect: Effect,
+    *,
+    since: datetime,
 ) -> Made:
     earlier = Made.model_validate(effect.result) if effect.result else None
     pushed = approval.decision.effects.filter(name="push", state=State.DONE).exists()
@@ -70,16 +77,20 @@ def _commit(
     if earlier and still_right and view.mirror.find(earlier.commit):
         return earlier
 
-    tree, made = editing.edit(case, change, view, since=since, progress=partial(_report, case))
-    allow_ci = approved_repo(case, change).allow_ci  # Editing takes minutes.
+    tree, made = editing.edit(
+        context, change, view, since=since, progress=partial(_report, context)
+    )
+    allow_ci = approved_repo(context, change).allow_ci  # Editing takes minutes.
     commit = tree.commit(wording.commit_message(change, approval, allow_ci=allow_ci))
     return made.model_copy(update={"commit": commit, "skips_ci": not allow_ci})
 
 
-def _push_and_open(case: Case, change: Change, approval: Approval, view: View, made: Made) -> None:
-    case.workspace.refresh_from_db()
-    case.thread.channel.refresh_from_db()
-    case.wait_while_paused()
+def _push_and_open(
+    context: HandlerContext, change: Change, approval: Approval, view: View, made: Made
+) -> None:
+    context.workspace.refresh_from_db()
+    context.thread.channel.refresh_from_db()
+    context.wait_while_paused()
 
     def push(key: str) -> effects.Values:
         if not view.mirror.branch_holds(change.branch, made.commit):
@@ -102,7 +113,7 @@ def _push_and_open(case: Case, change: Change, approval: Approval, view: View, m
         approval.decision, "push", summary=f"Push to {where}", send=push, repeatable=True
     )
     if pushed.state != State.DONE:
-        _report(case, f"I made the change but could not push it. {plain(pushed.error)}")
+        _report(context, f"I made the change but could not push it. {plain(pushed.error)}")
         return
     news = f"I pushed {view.cite_commit(made.commit)} to {where}"
     if change.github:
@@ -121,10 +132,10 @@ def _push_and_open(case: Case, change: Change, approval: Approval, view: View, m
             news += f" and {'updated' if change.is_follow_up else 'opened'} {pull}"
         else:
             news += f", but its pull request failed. {plain(opened.error.removesuffix('.'))}"
-    _report(case, "\n\n".join([f"{news}.", *wording.findings(change, made, Prose())]))
+    _report(context, "\n\n".join([f"{news}.", *wording.findings(change, made, Prose())]))
 
 
-def _report(case: Case, text: str) -> None:
+def _report(context: HandlerContext, text: str) -> None:
     """One post follows the work to its end. A person's retry gets a post of its own."""
-    retries = case.message.decision.audit_events.filter(name="approval.retried").count()
-    replies.say(case.message, text, name=f"result:{retries}")
+    retries = context.decision.audit_events.filter(name="approval.retried").count()
+    context.reply(text, name=f"result:{retries}")

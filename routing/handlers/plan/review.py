@@ -4,13 +4,12 @@ from integrations.chat import code, link, plain
 from integrations.errors import Permanent
 from integrations.github import Pull, ReviewNote
 from routing.approvals import Proposal
-from routing.conversations import replies
-from routing.handlers.case import Case
 from routing.handlers.codebase import pulls
 from routing.handlers.codebase.prose import Prose
 from routing.handlers.codebase.pull_tools import PullTools
 from routing.handlers.codebase.tools import CodeTools
 from routing.handlers.codebase.view import View, github_of
+from routing.handlers.context import HandlerContext
 from routing.handlers.plan import publishing, wording
 from routing.handlers.plan.task import Task
 from routing.handlers.plan.types import CannotPlan, PullReview, Review
@@ -53,9 +52,9 @@ def propose(task: Task) -> Proposal:
     return task.proposal(work, title=f"Review of PR {pull.number} in {task.repo.name}", parts=parts)
 
 
-def post(case: Case, work: PullReview, approval: Approval) -> None:
+def post(context: HandlerContext, work: PullReview, approval: Approval) -> None:
     def send(key: str) -> effects.Values:
-        client, write = github_of(publishing.approved_repo(case, work)), wording.for_github
+        client, write = github_of(publishing.approved_repo(context, work)), wording.for_github
         url = client.review(
             work.github,
             work.number,
@@ -76,18 +75,18 @@ def post(case: Case, work: PullReview, approval: Approval) -> None:
         text = f"I posted {link(f'the review of PR {work.number}', effect.result['url'])}."
     else:
         text = f"I could not post the review. {plain(effect.error)}"
-    replies.say(case.message, text, name="result")
+    context.reply(text, name="result")
 
 
 def _pull_meant(task: Task) -> Pull:
-    repo, case = task.repo, task.case
+    repo, context = task.repo, task.context
     try:
         client = github_of(repo)
         number = pulls.number_in(task.request, repo)
         branch = "" if number else task.own_branch
         if branch and (own := client.find_pull(repo.github, head=branch)):
             return own
-        for turn in reversed(case.turns):
+        for turn in reversed(context.turns):
             number = number or pulls.number_in(turn.text, repo)
         if number:
             return client.pull(repo.github, number)

@@ -8,18 +8,17 @@ from django.utils import timezone
 
 from integrations.chat import plain
 from routing import approvals, jobs
-from routing.conversations import replies
 from routing.conversations.buttons import Refused
 from routing.conversations.text import without_call
 from routing.handlers import keywords
-from routing.handlers.case import Case
+from routing.handlers.context import HandlerContext
 from routing.handlers.plan import asking
 from routing.models import Approval, Message, Person
 from routing.router import Intent, Route
 from routing.understand.types import Understanding
 
 ASKED = "Changes were asked for: "
-MOST_CHARACTERS = 4000
+MAX_CHARACTERS = 4000
 HOW_TO_ASK = "To ask for changes, reply in the thread: `change the plan: ...`"
 
 OUTRIGHT = re.compile(r"(?:change|revise|update|amend) (?:the|this|your) plan\b\W*", re.IGNORECASE)
@@ -62,8 +61,8 @@ def ask_for_changes(approval: Approval, *, actor: Person, changes: str) -> None:
     changes = changes.strip()
     if not can_ask_for_changes(approval, actor):
         raise Refused(approvals.why_not(approval, actor))
-    if not 0 < len(changes) <= MOST_CHARACTERS:
-        raise Refused(f"Say what should change, in at most {MOST_CHARACTERS:,} characters.")
+    if not 0 < len(changes) <= MAX_CHARACTERS:
+        raise Refused(f"Say what should change, in at most {MAX_CHARACTERS:,} characters.")
     with transaction.atomic():
         if not approvals.withdraw(approval, actor=actor, reason=f"{ASKED}{changes}"):
             raise Refused(approvals.why_not(approval, actor))
@@ -78,44 +77,44 @@ def recognise(message: Message) -> Understanding | None:
 
 
 @transaction.atomic
-def amend(case: Case) -> bool:
+def amend(context: HandlerContext) -> bool:
     """If the message amends the thread's waiting plan, act on it and return True."""
-    if case.message.replies.filter(name="amended").exists():
+    if context.message.replies.filter(name="amended").exists():
         return True
-    waiting, said = _waiting(case.message).last(), without_call(case.text)
+    waiting, said = _waiting(context.message).last(), without_call(context.text)
     if waiting is None:
         return False
     outright = OUTRIGHT.match(said)
-    same_repo = waiting.decision.repo == case.match.repo
-    if not same_repo and MOVING.search(said) and waiting.decision.author_id == case.author.pk:
-        if not moved_from(case):
-            approvals.withdraw(waiting, actor=case.author, reason=_moved(case))
+    same_repo = waiting.decision.repo == context.match.repo
+    if not same_repo and MOVING.search(said) and waiting.decision.author_id == context.author.pk:
+        if not moved_from(context):
+            approvals.withdraw(waiting, actor=context.author, reason=_moved(context))
         return False  # The new plan belongs to this message, which names its repo.
     same_work = same_repo and asking.same_work(said, kind=waiting.payload.get("kind", ""))
-    implied = same_work and AMENDING.search(said) and can_ask_for_changes(waiting, case.author)
+    implied = same_work and AMENDING.search(said) and can_ask_for_changes(waiting, context.author)
     if not (outright or implied):
         return False
     answer = "I've withdrawn that plan, and I'm writing a new one."
     try:
         ask_for_changes(
-            waiting, actor=case.author, changes=said[outright.end() if outright else 0 :]
+            waiting, actor=context.author, changes=said[outright.end() if outright else 0 :]
         )
     except Refused as refusal:
         answer = f"The plan stays as it is. {plain(str(refusal))}"
-    replies.say(case.message, answer, name="amended")
+    context.reply(answer, name="amended")
     return True
 
 
-def moved_from(case: Case) -> Approval | None:
+def moved_from(context: HandlerContext) -> Approval | None:
     """The plan that this message withdrew, in order to have it made in another repo."""
-    if not MOVING.search(without_call(case.text)):
+    if not MOVING.search(without_call(context.text)):
         return None
-    earlier = _plans_before(case.message).filter(decided_at__gte=case.message.decision.created_at)
-    return earlier.filter(reason=_moved(case)).last()
+    earlier = _plans_before(context.message).filter(decided_at__gte=context.decision.created_at)
+    return earlier.filter(reason=_moved(context)).last()
 
 
-def _moved(case: Case) -> str:
-    return f"It was asked for in {case.match.repo} instead."
+def _moved(context: HandlerContext) -> str:
+    return f"It was asked for in {context.match.repo} instead."
 
 
 def _waiting(message: Message) -> QuerySet[Approval]:

@@ -7,8 +7,8 @@ from typing import Any
 
 from integrations.claude import Tool, ToolLoop
 from routing.approvals import Proposal
-from routing.handlers.case import Case
 from routing.handlers.codebase import loops
+from routing.handlers.context import HandlerContext
 from routing.handlers.plan.revising import HOW_TO_ASK
 from routing.handlers.plan.types import Work
 from routing.models import Effect, Repo
@@ -16,7 +16,7 @@ from routing.models import Effect, Repo
 
 @dataclass(frozen=True)
 class Task:
-    case: Case
+    context: HandlerContext
     repo: Repo
     request: str  # An earlier message's, where the case only moves it to another repo.
     changes_asked: tuple[str, ...] = ()
@@ -33,7 +33,7 @@ class Task:
     def own_branch(self) -> str:
         """The branch that Relay last pushed to this repo for this thread."""
         pushes = Effect.objects.filter(
-            decision__message__thread=self.case.thread,
+            decision__message__thread=self.context.thread,
             name="push",
             state=Effect.State.DONE,
             result__repo_id=self.repo.pk,
@@ -42,11 +42,11 @@ class Task:
         return push.result["branch"] if push else ""
 
     def start(self, purpose: str, *, task: str, tools: Sequence[Tool]) -> ToolLoop:
-        return loops.start(self.case, purpose, task=task, tools=tools, since=self.since)
+        return loops.start(self.context, purpose, task=task, tools=tools, since=self.since)
 
     def opening(self, **more: Any) -> str:
         return loops.opening(
-            self.case,
+            self.context,
             repo=self.repo.name,
             **more,
             earlier_version=self.earlier_version,

@@ -38,7 +38,7 @@ def channel_moved(job: Job) -> None:
         moved.update(external_id=event.new_channel_id, checked_at=None)
 
 
-@jobs.chore(every=timedelta(hours=1))
+@jobs.periodic_task(every=timedelta(hours=1))
 def review_directories() -> None:
     """Events can be lost, and a deactivated person sends no message that would show it."""
     apps = Connection.objects.filter(service=Service.SLACK, owner=None, problem="")

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from integrations.errors import Permanent, Retryable
 from integrations.slack import text
@@ -11,15 +10,14 @@ from integrations.slack import types as slack
 from integrations.slack.events import Posted
 from routing.conversations import inbox
 from routing.conversations.slack import client_for, find_connection
-from routing.handlers.case import CONTEXT_MESSAGES
+from routing.handlers.context import CONTEXT_MESSAGES
 from routing.models import Channel, Connection, Identity, Job, Message, Source, Thread
-from routing.models.prepared import prepared
 from routing.pipeline.slack.audience import Audience
 from routing.understand.types import RELAY
 from routing.workspaces.slack_directory import Directory, is_outsider
 
 PATIENT_ATTEMPTS = 3  # After these, a look-up that keeps failing counts as failed.
-MOST_MENTIONS = 25
+MAX_MENTIONS = 25
 
 
 def directory_for(job: Job) -> Directory | None:
@@ -29,10 +27,15 @@ def directory_for(job: Job) -> Directory | None:
 
 
 def find_thread(directory: Directory, channel: str, root_ts: str) -> Thread | None:
-    for thread in _threads(directory.workspace.pk, channel, root_ts):
+    threads = Thread.objects.select_related("channel").filter(
+        channel__workspace=directory.workspace,
+        channel__source=Source.SLACK,
+        channel__external_id=channel,
+        external_id=root_ts,
+    )
+    if thread := threads.first():
         thread.workspace = directory.workspace
-        return thread
-    return None
+    return thread
 
 
 def keep(
@@ -81,7 +84,7 @@ def read(
 ) -> dict[str, Any]:
     """A message's fields for the inbox. `vouched`: its author's standing must be up to date."""
     bot_user = directory.connection.config["user"]
-    named = [user for user in text.mentioned(message.text) if user != bot_user][:MOST_MENTIONS]
+    named = [user for user in text.mentioned(message.text) if user != bot_user][:MAX_MENTIONS]
     known = directory.known([message.user, *named])
     author = _author(directory, message, known.get(message.user), vouched=vouched)
 
@@ -140,13 +143,3 @@ def _permalink(app: Connection, channel: Channel, message: slack.Message) -> str
         return ""
     url = f"{app.config['url']}archives/{channel.external_id}/p{message.ts.replace('.', '')}"
     return f"{url}?thread_ts={message.thread_ts}" if message.thread_ts else url
-
-
-@prepared
-def _threads(workspace_id: int, channel: str, root_ts: str) -> QuerySet[Thread]:
-    return Thread.objects.select_related("channel").filter(
-        channel__workspace=workspace_id,
-        channel__source=Source.SLACK,
-        channel__external_id=channel,
-        external_id=root_ts,
-    )

@@ -19,7 +19,7 @@ from routing.workspaces.slack_directory import KINDS
 HEARTBEAT = timedelta(seconds=30)
 # A dead socket can look open for 20 s, and Slack's clock is not ours.
 MARGIN = timedelta(minutes=2)
-LONGEST_GAP = timedelta(days=7)
+MAX_GAP = timedelta(days=7)
 # Slack allows about 50 threads a minute, and renews every socket several times a day.
 SHORT_GAP = timedelta(minutes=5)
 ACTIVE_BEFORE_SHORT_GAP = timedelta(days=1)
@@ -42,7 +42,7 @@ def opened(app: Connection) -> None:
     still_open(app)
     if is_first:
         return
-    since = max(presence.heard_at, now - LONGEST_GAP) - MARGIN
+    since = max(presence.heard_at, now - MAX_GAP) - MARGIN
     is_short = now - since < SHORT_GAP
     active = ACTIVE_BEFORE_SHORT_GAP if is_short else ACTIVE_BEFORE_LONG_GAP
     gap = {"since": slack.ts_of(since), "until": slack.ts_of(now)}
@@ -124,11 +124,11 @@ def _fetch_as_bot(job: Job, channel: Channel, **where: str) -> list[slack.Messag
 
 
 def _store(job: Job, channel: Channel, said: list[slack.Message]) -> None:
-    inlet = intake.inlet_for(job.workspace.slug)
+    app = intake.app_for(job.workspace.slug)
     for message in said:
-        if inlet and message.from_person and _is_in_gap(message, job.arguments["since"]):
+        if app and message.from_person and _is_in_gap(message, job.arguments["since"]):
             late = message.ts < job.arguments["until"]
-            intake.store(inlet, _posted(channel, message), late=late)
+            intake.store(app, _posted(channel, message), late=late)
 
 
 def _is_in_gap(message: slack.Message, since: str) -> bool:

@@ -1,14 +1,12 @@
 """Edited and deleted messages. What waits for one is withdrawn, and nothing is done again."""
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from integrations.slack import types as slack
 from integrations.slack.events import Deleted
 from routing import approvals, jobs
 from routing.conversations.slack import copies_of
 from routing.models import Job, Message, Thread
-from routing.models.prepared import prepared
 from routing.pipeline.slack import arrival, intake
 from routing.router import Outcome, Route
 
@@ -22,7 +20,8 @@ def versions(thread: Thread | None, ts: str) -> list[Message]:
 
 def was_deleted(job: Job, said: slack.Message) -> bool:
     """Whether the event of its deletion has come already. That job's row is what remembers it."""
-    return bool(_deletions(job.key, intake.number_of(said.ts)))
+    deletions = Job.objects.filter(key=job.key, kind="slack.deleted")
+    return deletions.filter(subject=intake.number_of(said.ts)).exists()
 
 
 @jobs.kind("slack.deleted", jobs.Queue.DECIDE)
@@ -59,8 +58,3 @@ def _was_passed_over(message: Message) -> bool:
     return is_only_context(message) or (
         message.handled and message.decision.outcome == Outcome.SILENCE
     )
-
-
-@prepared
-def _deletions(key: str, number: int) -> QuerySet[Job]:
-    return Job.objects.filter(key=key, kind="slack.deleted", subject=number)

@@ -19,7 +19,7 @@ REMEMBER_SECONDS = 2  # How long another process's change of settings can go unn
 
 
 @dataclass(frozen=True)
-class Inlet:
+class SlackApp:
     """What intake needs to know of a workspace."""
 
     workspace_id: int
@@ -30,34 +30,34 @@ class Inlet:
     read_at: float = field(default_factory=monotonic)
 
 
-_inlets: dict[str, Inlet] = {}
+_apps: dict[str, SlackApp] = {}
 
 
-def inlet_for(slug: str) -> Inlet | None:
-    inlet = _inlets.get(slug)
-    if inlet and monotonic() - inlet.read_at < REMEMBER_SECONDS:
-        return inlet
+def app_for(slug: str) -> SlackApp | None:
+    app = _apps.get(slug)
+    if app and monotonic() - app.read_at < REMEMBER_SECONDS:
+        return app
     connections = Connection.objects.filter(workspace__slug=slug, service=Service.SLACK)
-    app = connections.filter(owner=None).first()
-    if app is None:
+    bot = connections.filter(owner=None).first()
+    if bot is None:
         return None
     own = connections.exclude(owner=None).values_list("config", flat=True)
-    inlet = _inlets[slug] = Inlet(
-        workspace_id=app.workspace_id,
-        team_id=app.config["team_id"],
-        bot_user=app.config["user"],
+    app = _apps[slug] = SlackApp(
+        workspace_id=bot.workspace_id,
+        team_id=bot.config["team_id"],
+        bot_user=bot.config["user"],
         own_users=frozenset(config["user"] for config in own),
-        signing_secret=app.secrets.get("signing_secret", ""),
+        signing_secret=bot.secrets.get("signing_secret", ""),
     )
-    return inlet
+    return app
 
 
 @receiver([post_save, post_delete], sender=Connection)
-def forget_inlets(**unused: Any) -> None:
-    _inlets.clear()
+def forget_apps(**unused: Any) -> None:
+    _apps.clear()
 
 
-def accept(inlet: Inlet, payload: dict[str, Any], *, late: bool = False) -> str | None:
+def accept(app: SlackApp, payload: dict[str, Any], *, late: bool = False) -> str | None:
     """Store what the payload asks for, and return Slack's challenge if it is one.
 
     Raises `events.Malformed`, and whatever the database raises.
@@ -66,44 +66,44 @@ def accept(inlet: Inlet, payload: dict[str, Any], *, late: bool = False) -> str 
     if isinstance(event, events.Challenge):
         return event.challenge
     teams = events.teams_of(payload)
-    if event is not None and (inlet.team_id in teams or not teams):
-        store(inlet, event, late=late)
+    if event is not None and (app.team_id in teams or not teams):
+        store(app, event, late=late)
     return None
 
 
-def store(inlet: Inlet, event: events.Event, *, late: bool = False) -> None:
-    workspace_id = inlet.workspace_id
+def store(app: SlackApp, event: events.Event, *, late: bool = False) -> None:
+    workspace_id = app.workspace_id
     match event:
         case events.Posted(channel=channel, message=message):
             # An edit may have taken the mention out of a thread's first message.
             root_ts = message.root_ts if message.edited_ts else message.thread_ts
-            if _may_be_request(inlet, event) or _is_followed(inlet, channel, root_ts):
-                _enqueue_message(inlet, event, late=late)
+            if _may_be_request(app, event) or _is_followed(app, channel, root_ts):
+                _enqueue_message(app, event, late=late)
         case events.Deleted():
             root_ts = event.thread_ts or event.ts
             # A request's own event may be yet to come.
-            was_request = event.channel_type == "im" or _calls_someone(inlet, event.text)
-            if was_request or _is_followed(inlet, event.channel, root_ts):
-                key = key_for(inlet, event.channel, root_ts)
-                _enqueue("slack.deleted", inlet, event, key, subject=number_of(event.ts))
+            was_request = event.channel_type == "im" or _calls_someone(app, event.text)
+            if was_request or _is_followed(app, event.channel, root_ts):
+                key = key_for(app, event.channel, root_ts)
+                _enqueue("slack.deleted", app, event, key, subject=number_of(event.ts))
         case events.Click():
             # In the thread's order, so that a tap cannot overtake an edit of the request.
-            key = key_for(inlet, event.channel, event.thread_ts or event.user)
-            _enqueue("slack.click", inlet, event, key)
+            key = key_for(app, event.channel, event.thread_ts or event.user)
+            _enqueue("slack.click", app, event, key)
         case events.MemberChanged(member=member):
             known = Identity.objects.filter(workspace=workspace_id, source=Source.SLACK)
             if known.filter(external_id=member.id).exists():
-                _enqueue("slack.member", inlet, event, f"slack.member:{workspace_id}:{member.id}")
+                _enqueue("slack.member", app, event, f"slack.member:{workspace_id}:{member.id}")
         case events.Revoked():
-            _enqueue("slack.revoked", inlet, event, f"slack.app:{workspace_id}")
+            _enqueue("slack.revoked", app, event, f"slack.app:{workspace_id}")
         case events.Uninstalled():
-            store(inlet, events.Revoked(people=tuple(inlet.own_users), bots=(inlet.bot_user,)))
+            store(app, events.Revoked(people=tuple(app.own_users), bots=(app.bot_user,)))
         case events.ChannelMoved():
-            _enqueue("slack.channel_moved", inlet, event, f"slack.app:{workspace_id}")
+            _enqueue("slack.channel_moved", app, event, f"slack.app:{workspace_id}")
 
 
-def key_for(inlet: Inlet, channel: str, root_ts: str) -> str:
-    return thread_key(inlet.workspace_id, Source.SLACK, channel, root_ts)
+def key_for(app: SlackApp, channel: str, root_ts: str) -> str:
+    return thread_key(app.workspace_id, Source.SLACK, channel, root_ts)
 
 
 def number_of(ts: str) -> int:
@@ -115,42 +115,42 @@ def calls_bot(wire_text: str, bot_user: str) -> bool:
     return bot_user in text.mentioned(wire_text) or calls_relay(text.decode(wire_text))
 
 
-def _may_be_request(inlet: Inlet, posted: events.Posted) -> bool:
+def _may_be_request(app: SlackApp, posted: events.Posted) -> bool:
     message = posted.message
-    if message.user == inlet.bot_user:
+    if message.user == app.bot_user:
         return False
     if posted.channel_type == "im":
         # One that Slack sent for a third party's token is between two people.
-        return posted.seen_by in ("", message.user) or posted.seen_by in inlet.own_users
-    return _calls_someone(inlet, message.text)
+        return posted.seen_by in ("", message.user) or posted.seen_by in app.own_users
+    return _calls_someone(app, message.text)
 
 
-def _calls_someone(inlet: Inlet, wire_text: str) -> bool:
-    names_an_owner = inlet.own_users and inlet.own_users.intersection(text.mentioned(wire_text))
-    return bool(names_an_owner) or calls_bot(wire_text, inlet.bot_user)
+def _calls_someone(app: SlackApp, wire_text: str) -> bool:
+    names_an_owner = app.own_users and app.own_users.intersection(text.mentioned(wire_text))
+    return bool(names_an_owner) or calls_bot(wire_text, app.bot_user)
 
 
-def _is_followed(inlet: Inlet, channel: str, root_ts: str | None) -> bool:
+def _is_followed(app: SlackApp, channel: str, root_ts: str | None) -> bool:
     if root_ts is None:
         return False
     threads = Thread.objects.filter(
-        channel__workspace=inlet.workspace_id,
+        channel__workspace=app.workspace_id,
         channel__source=Source.SLACK,
         channel__external_id=channel,
         external_id=root_ts,
     )
     # The request that opens the thread may still be waiting for a worker.
-    queued = Job.objects.filter(key=key_for(inlet, channel, root_ts), kind="slack.message")
+    queued = Job.objects.filter(key=key_for(app, channel, root_ts), kind="slack.message")
     return threads.exists() or queued.exists()
 
 
-def _enqueue_message(inlet: Inlet, posted: events.Posted, *, late: bool) -> None:
+def _enqueue_message(app: SlackApp, posted: events.Posted, *, late: bool) -> None:
     message = posted.message
     kept = message.model_dump(include={"ts", "thread_ts", "user", "edited_ts"}, exclude_none=True)
     jobs.enqueue(
         "slack.message",
-        workspace_id=inlet.workspace_id,
-        key=key_for(inlet, posted.channel, message.root_ts),
+        workspace_id=app.workspace_id,
+        key=key_for(app, posted.channel, message.root_ts),
         arguments={
             **posted.model_dump(exclude={"message"}, exclude_defaults=True),
             "message": {**kept, "text": clean(message.text)},
@@ -159,8 +159,6 @@ def _enqueue_message(inlet: Inlet, posted: events.Posted, *, late: bool) -> None
     )
 
 
-def _enqueue(kind: str, inlet: Inlet, event: events.Event, key: str, subject: int = 0) -> None:
+def _enqueue(kind: str, app: SlackApp, event: events.Event, key: str, subject: int = 0) -> None:
     arguments = event.model_dump(mode="json")
-    jobs.enqueue(
-        kind, workspace_id=inlet.workspace_id, key=key, subject=subject, arguments=arguments
-    )
+    jobs.enqueue(kind, workspace_id=app.workspace_id, key=key, subject=subject, arguments=arguments)

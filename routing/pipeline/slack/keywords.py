@@ -8,7 +8,7 @@ from integrations.chat import Card, code, link, plain
 from routing.conversations import replies
 from routing.conversations.slack import direct_conversation, find_connection
 from routing.handlers import keywords
-from routing.handlers.case import Case
+from routing.handlers.context import HandlerContext
 from routing.jobs import effects
 from routing.models import Approval, Channel, Job, Source
 from routing.workspaces import onetime
@@ -18,35 +18,35 @@ from routing.workspaces import onetime
     "stop", "mute", "be quiet", "leave", "leave this thread", "mute this thread", anyone=True
 )
 @transaction.atomic
-def mute(case: Case) -> None:
-    case.thread.muted = True
-    case.thread.save(update_fields=["muted"])
+def mute(context: HandlerContext) -> None:
+    context.thread.muted = True
+    context.thread.save(update_fields=["muted"])
     text = "I'll stay out of this thread until someone mentions me."
-    earlier = case.thread.messages.exclude(pk=case.message.pk)
+    earlier = context.thread.messages.exclude(pk=context.message.pk)
     waiting = Q(decision__approvals__state=Approval.State.PENDING)
     under_way = Q(jobs__state__in=[Job.State.WAITING, Job.State.RUNNING])
     if earlier.filter(waiting | under_way).exists():
         text += " What is already waiting or under way goes on. To end it, tap Cancel on its card."
-    replies.say(case.message, text)
+    context.reply(text)
 
 
 @keywords.on("login", "log in", "log me in", "signin", "sign in", "sign me in")
-def send_link(case: Case) -> None:
+def send_link(context: HandlerContext) -> None:
     """Posted directly, since a stored reply would leave a working link in the database."""
-    message, channel = case.message, case.thread.channel
-    app = find_connection(case.workspace.pk)
+    message, channel = context.message, context.thread.channel
+    app = find_connection(context.workspace.pk)
     if message.outsider:
-        replies.say(message, "Only full members of this Slack workspace can sign in.")
+        replies.reply(message, "Only full members of this Slack workspace can sign in.")
         return
     if not app or (channel.source, channel.kind) != (Source.SLACK, Channel.Kind.DIRECT):
-        replies.say(message, "Send me `login` in a Slack direct message, for a link of your own.")
+        replies.reply(message, "Send me `login` in a Slack direct message, for a link of your own.")
         return
     # The DM is opened by the author's id, so the link can reach nobody else.
-    user = case.author.identities.filter(source=Source.SLACK).latest("pk").external_id
+    user = context.author.identities.filter(source=Source.SLACK).latest("pk").external_id
     conversation = direct_conversation(app, user)
 
     def send(key: str) -> dict[str, str]:
-        path = onetime.issue(onetime.Purpose.LOGIN, person=case.author)
+        path = onetime.issue(onetime.Purpose.LOGIN, person=context.author)
         return {"ts": conversation.post(_invitation(path), key=key)}
 
     effect = effects.perform(
@@ -60,7 +60,7 @@ def send_link(case: Case) -> None:
         repeatable=True,
     )
     if effect.error:
-        replies.say(message, plain(f"I could not send you a link. {effect.error}"))
+        replies.reply(message, plain(f"I could not send you a link. {effect.error}"))
 
 
 def _invitation(path: str) -> Card:

@@ -10,7 +10,7 @@ import numpy as np
 from routing.understand.builtin.corpus import Line
 from routing.understand.builtin.features import CUES
 from routing.understand.builtin.text import Word
-from routing.understand.types import RELAY, Request, Turn
+from routing.understand.types import RELAY, ReaderInput, Turn
 
 WINDOW = 8  # Earlier messages that count.
 MAX_CHARACTERS = 600
@@ -36,7 +36,7 @@ class _Said(NamedTuple):
     words: frozenset[str]
 
 
-def chance(weights: np.ndarray, request: Request, evidence: float) -> float:
+def chance(weights: np.ndarray, request: ReaderInput, evidence: float) -> float:
     """That it is for Relay. `evidence` is what its words add, in log odds."""
     message, thread = _read_all(request)
     if message.to:
@@ -50,7 +50,7 @@ def opens_by_calling_relay(words: list[Word]) -> bool:
     return first == RELAY.lower() and not (second in _AFTER_A_SUBJECT or second.endswith("ed"))
 
 
-def _read_all(request: Request) -> tuple[_Said, list[_Said]]:
+def _read_all(request: ReaderInput) -> tuple[_Said, list[_Said]]:
     turns = (*request.thread[-WINDOW:], Turn(request.author, request.text))
     speakers = (*(turn.author for turn in turns), RELAY)
     names = {name.lower(): person for person in speakers for name in person.split()[:1]}
@@ -144,7 +144,7 @@ def fit(conversations: Sequence[list[Line]]) -> np.ndarray:
     return weights.astype(np.float32)
 
 
-def _cases(conversations: Sequence[list[Line]]) -> Iterator[tuple[Request, bool]]:
+def _cases(conversations: Sequence[list[Line]]) -> Iterator[tuple[ReaderInput, bool]]:
     """Turn-taking is the same for everyone, so each speaker takes a turn at being Relay."""
     random = Random(0)
     for lines in conversations:
@@ -158,7 +158,7 @@ def _cases(conversations: Sequence[list[Line]]) -> Iterator[tuple[Request, bool]
                     text = f"{to}: {line.text}" if named else line.text
                     joined = any(turn.author == RELAY for turn in thread)
                     if joined and author != RELAY and not named:
-                        request = Request(
+                        request = ReaderInput(
                             text=text, author=author, addressed=False, thread=tuple(thread)
                         )
                         yield request, to == RELAY

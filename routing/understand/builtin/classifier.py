@@ -19,7 +19,7 @@ from routing.understand.builtin.heads import Heads, cached
 from routing.understand.builtin.text import Role, Word, words_of
 from routing.understand.builtin.training import train
 from routing.understand.builtin.types import Example, Scores
-from routing.understand.types import RELAY, Request
+from routing.understand.types import RELAY, ReaderInput
 
 # How the two heads' scores add up. Their sum sets how sure the model is, and was calibrated.
 NETWORK_SHARE, PHRASES_SHARE = 0.8, 0.35
@@ -46,7 +46,7 @@ class Classifier:
         self._encoder, self._heads = encoder, heads
         self._corrections = self._learn(extra_examples) if extra_examples else None
 
-    def classify(self, request: Request) -> Scores:
+    def classify(self, request: ReaderInput) -> Scores:
         words = words_of(request.text, request.vocabulary)
         labels = self._labels(words, _priors(request))
         # Most messages say what they want, and then the thread is not worth encoding.
@@ -86,7 +86,7 @@ class Classifier:
         logits += PHRASES_SHARE * phrases.logits_of(self._heads.phrases, phrases.buckets_of(words))
         return gist(rows), logits
 
-    def _earlier(self, request: Request) -> Chances:
+    def _earlier(self, request: ReaderInput) -> Chances:
         """The intent of the last request that Relay replied to."""
         turns = request.thread[-addressee.WINDOW :]
         for turn, reply in reversed(list(pairwise(turns))):
@@ -104,7 +104,7 @@ class Classifier:
         return Corrections(self._heads.whitening, gists, np.array(logits), np.array(allowed))
 
 
-def _priors(request: Request) -> dict[Label, float]:
+def _priors(request: ReaderInput) -> dict[Label, float]:
     """How much likelier some labels are here than among the examples."""
     if request.addressed:
         return _ADDRESSED
@@ -125,7 +125,7 @@ def _intents(labels: dict[Label, float], *, follow_up: Chances) -> Chances:
     return intents
 
 
-def _evidence(request: Request, labels: dict[Label, float], words: list[Word]) -> float:
+def _evidence(request: ReaderInput, labels: dict[Label, float], words: list[Word]) -> float:
     """Relay's to take: orders for tracker or actions, questions on what it knows, corrections."""
     roles = {word.role for word in words}
     names_work = Role.REPO in roles or Word("ticket") in words

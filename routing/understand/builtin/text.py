@@ -11,7 +11,7 @@ from routing.understand.types import Vocabulary
 MAX_CHARACTERS = 40_000
 MAX_PROSE = 4_000
 HEAD_WORDS, TAIL_WORDS = 36, 20  # The encoder's time grows with what is left.
-LONGEST_NAME = 3  # Words.
+MAX_NAME_WORDS = 3  # Words.
 
 RELAY, PERSON, CODE = "relay", "@", "`"
 
@@ -120,7 +120,7 @@ def _roles(tokens: list[str], vocabulary: Vocabulary) -> list[Role | None]:
     lowered = [token.lower() for token in tokens]
     roles: list[Role | None] = [None] * len(tokens)
     for start in range(len(tokens)):
-        for end in range(start + 1, min(start + LONGEST_NAME, len(tokens)) + 1):
+        for end in range(start + 1, min(start + MAX_NAME_WORDS, len(tokens)) + 1):
             role = names.get(tuple(lowered[start:end]))
             # Mark and Will are people only where a verb would not stand.
             called = tokens[end : end + 1] in ([","], [":"]) or (start and tokens[start].istitle())

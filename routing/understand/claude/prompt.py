@@ -7,10 +7,10 @@ from functools import cache
 from pathlib import Path
 
 from routing.router import Intent
-from routing.understand.types import Request, Vocabulary
+from routing.understand.types import ReaderInput, Vocabulary
 
-MOST_EXAMPLES = 40
-MOST_TURNS = 12
+MAX_EXAMPLES = 40
+MAX_TURNS = 12
 EXAMPLE_LENGTH = 400
 TURN_LENGTH = 1500
 
@@ -37,17 +37,17 @@ def system(vocabulary: Vocabulary, examples: Sequence[Taught]) -> str:
         parts.append("## Earlier messages here, with the intent that the team says each had")
         parts += [
             _json(asdict(example) | {"text": example.text[:EXAMPLE_LENGTH]})
-            for example in examples[-MOST_EXAMPLES:]
+            for example in examples[-MAX_EXAMPLES:]
         ]
     return "\n\n".join(parts)
 
 
-def user(request: Request) -> str:
+def user(request: ReaderInput) -> str:
     return _json(
         {
             "thread": [
                 {"author": turn.author, "text": turn.text[:TURN_LENGTH]}
-                for turn in request.thread[-MOST_TURNS:]
+                for turn in request.thread[-MAX_TURNS:]
             ],
             "author": request.author,
             "addressed": request.addressed,

@@ -11,9 +11,9 @@ from routing.understand.grammar.create import VERBS as CREATE_VERBS
 from routing.understand.grammar.hedges import Hedges, has
 from routing.understand.grammar.slots import DATE, NOUN, references
 from routing.understand.grammar.words import QUOTED, pattern, plain
-from routing.understand.types import Request
+from routing.understand.types import ReaderInput
 
-LONGEST_QUOTE = 2000
+MAX_QUOTE_LENGTH = 2000
 
 _SET = "set|change|update|make|mark|move|put"
 _VERBS = {
@@ -48,7 +48,7 @@ class Support(Enum):
 class Quotes:
     """The author's own words in one request: the message, and their answers about it."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: ReaderInput) -> None:
         self._vocabulary = request.vocabulary
         self._text = plain("\n".join([request.text, *(said for _, said in request.clarifications)]))
 
@@ -83,7 +83,7 @@ class Quotes:
 
     def _asks(self, verbs: str, quote: str, *, due: str = "") -> Support:
         """Whether the quote is the author's, and has one of these verbs as a plain request."""
-        if len(quote) > LONGEST_QUOTE or (found := _find(quote, self._text)) is None:
+        if len(quote) > MAX_QUOTE_LENGTH or (found := _find(quote, self._text)) is None:
             return Support.GUESSED
         verb = pattern(rf"(?<![\w'-])(?:{verbs})(?![\w'-])").search(self._text, *found.span())
         if verb is None:

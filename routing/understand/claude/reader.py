@@ -9,10 +9,10 @@ from routing.understand.claude.quotes import Quotes, Support
 from routing.understand.claude.schema import Reading
 from routing.understand.grammar import Hedge
 from routing.understand.questions import HEDGED
-from routing.understand.types import Request, Understanding
+from routing.understand.types import ReaderInput, Understanding
 
 TIMEOUT_SECONDS = 20
-LONGEST_QUESTION = 500
+MAX_QUESTION_LENGTH = 500
 
 
 class ClaudeReader:
@@ -21,7 +21,7 @@ class ClaudeReader:
     ) -> None:
         self._claude, self._model, self._examples = claude, model, examples
 
-    def read(self, request: Request) -> Understanding:
+    def read(self, request: ReaderInput) -> Understanding:
         """Raises ServiceError: UnusableReply if Claude answered, but not with a reading."""
         reading = self._claude.ask(
             Reading,
@@ -59,7 +59,7 @@ class ClaudeReader:
             to_relay=reading.to_relay,
             question=HEDGED[Hedge.NEGATION]
             if forbidden and acts
-            else reading.question[:LONGEST_QUESTION].strip(),
+            else reading.question[:MAX_QUESTION_LENGTH].strip(),
             likeliest=tuple(dict.fromkeys([reading.intent, *reading.other_intents])),
             needs_repo=reading.needs_repo,
             repo=reading.repo,

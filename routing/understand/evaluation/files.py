@@ -14,8 +14,8 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 from routing.router import Intent
 from routing.understand.types import RELAY, Turn
 
-MOST_BYTES = 50_000_000
-MOST_PROBLEMS = 10
+MAX_BYTES = 50_000_000
+MAX_PROBLEMS = 10
 HEADER_WITHIN = 30  # Rows. A title and notes may stand above it.
 DELIMITERS = ",;\t|"
 OTHER_NAMES = {
@@ -80,7 +80,7 @@ def read_file(path: Path, *, longest_text: int) -> list[Labelled]:
         else:
             if len(labelled[-1].text) > longest_text:
                 problems.append(f"Line {line}: text is over {longest_text:,} characters.")
-        if len(problems) == MOST_PROBLEMS:
+        if len(problems) == MAX_PROBLEMS:
             break
     if problems or not labelled:
         raise BadFile("\n".join(problems) or "There is a header, but no message under it.")
@@ -90,11 +90,11 @@ def read_file(path: Path, *, longest_text: int) -> list[Labelled]:
 def _text(path: Path) -> str:
     try:
         with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
+            content = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise BadFile(f"{error.strerror}.") from error
-    if len(content) > MOST_BYTES:
-        raise BadFile(f"It is over {MOST_BYTES // 1_000_000} MB. Score a part of it.")
+    if len(content) > MAX_BYTES:
+        raise BadFile(f"It is over {MAX_BYTES // 1_000_000} MB. Score a part of it.")
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -120,7 +120,7 @@ def _json_rows(text: str) -> Rows:
 
 
 def _table_rows(text: str) -> Rows:
-    csv.field_size_limit(MOST_BYTES)
+    csv.field_size_limit(MAX_BYTES)
     start, delimiter, header = _header(text)
     columns = _columns(header, start)
     lines = io.StringIO(text, newline=None).readlines()[start:]

@@ -21,7 +21,7 @@ _UNNAMED = (
     rf"|(?!`?{REFERENCE})(?={_TECHNICAL})) ?(?:the )?`?(?!https?:|me\b|pr\b)"
     rf"(?P<value>{_BRANCH}|{WORD})`?(?: branch)?"
 )
-MOST_VALUES = 10
+MAX_VALUES = 10
 _VERSION = r"v?\d(?:[\w+-]|\.(?=\w)){0,60}+"
 _NO_DETAIL = (
     r"https?://\S++|@[\w-]++\.[a-z]\S*+"
@@ -88,7 +88,7 @@ def read_action(text: str, start: int, vocabulary: Vocabulary, *, boundary: str)
             name, parameters[name], position = parameter
         elif not repo and (named := _repo(vocabulary).match(text, after_link)):
             repo, position = named[1], named.end()
-        elif len(parameters) < MOST_VALUES and (value := pattern(_UNNAMED).match(text, position)):
+        elif len(parameters) < MAX_VALUES and (value := pattern(_UNNAMED).match(text, position)):
             on_branch = value["link"].lower() not in ("to", "")
             free = on_branch and "branch" not in parameters
             parameters["branch" if free else str(len(parameters) + 1)] = value["value"]
@@ -158,7 +158,7 @@ def parameters_in(text: str, action: Name) -> dict[str, str]:
                 taken.add(value.lower())
                 values.setdefault(name, []).append(value)
     return {
-        name: " or ".join(list({each.lower(): each for each in said}.values())[:MOST_VALUES])
+        name: " or ".join(list({each.lower(): each for each in said}.values())[:MAX_VALUES])
         for name, said in values.items()
         if name in declared or name in dict(_ELSEWHERE)
     }

@@ -24,8 +24,8 @@ from routing.understand.grammar.words import (
 )
 from routing.understand.types import Vocabulary
 
-MOST_OPERATIONS = 500
-MOST_VERBS = 200  # That are tried as the start of a command, in running text.
+MAX_OPERATIONS = 500
+MAX_VERBS = 200  # That are tried as the start of a command, in running text.
 
 _VERBS = "|".join(
     [
@@ -125,7 +125,7 @@ def _exactly(original: str, vocabulary: Vocabulary) -> Command | None:
         clauses.append(clause)
         previous = clause.operations or previous
         count += len(clause.operations)
-        if count > MOST_OPERATIONS or skip(END, text, clause.end) is not None:
+        if count > MAX_OPERATIONS or skip(END, text, clause.end) is not None:
             return _whole(clauses, text)
         if (following := skip(SEPARATOR, text, clause.end)) is None:
             break
@@ -175,7 +175,7 @@ def _scan(original: str, vocabulary: Vocabulary) -> Command | None:
     position = count = 0
     verbs = rf"{_VERBS}|{actions.any_name(vocabulary.actions)}"
     words = pattern(rf"(?<![\w'/@.-])(?:(?P<ticket>{slots.REFERENCE})|(?:{verbs})\b)")
-    for word in islice(words.finditer(text), MOST_VERBS):
+    for word in islice(words.finditer(text), MAX_VERBS):
         if (start := word.start()) < position:
             continue
         clause = _clause(text, original, start, vocabulary, previous, _LOOSE_BOUNDARY)
@@ -183,7 +183,7 @@ def _scan(original: str, vocabulary: Vocabulary) -> Command | None:
             hedge = Hedge.NEGATION if clause.taken_back else hedges.around(start, clause.end)
             found.setdefault(hedge, []).append(clause)
             previous, position = clause.operations or previous, clause.end
-            if (count := count + 1 + len(clause.operations)) > MOST_OPERATIONS:
+            if (count := count + 1 + len(clause.operations)) > MAX_OPERATIONS:
                 break
         elif word["ticket"]:
             previous = [GetTicket(ticket=word["ticket"])]
@@ -233,9 +233,9 @@ def _combine(
     operations = tuple(dict.fromkeys(each for clause in clauses for each in clause.operations))
     runs = [clause for clause in clauses if clause.action]
     problem = ""
-    if sum(len(clause.operations) for clause in clauses) > MOST_OPERATIONS:
+    if sum(len(clause.operations) for clause in clauses) > MAX_OPERATIONS:
         operations = ()
-        problem = f"That is more than {MOST_OPERATIONS} changes. Could you send it in parts?"
+        problem = f"That is more than {MAX_OPERATIONS} changes. Could you send it in parts?"
     elif len(runs) > 1 or (runs and operations):
         problem = "I run a saved action by itself, one for each request. What should I do first?"
     run = runs[0] if runs else Clause(end=0)

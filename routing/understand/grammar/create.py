@@ -19,7 +19,7 @@ from routing.understand.grammar.words import (
     tidy,
 )
 
-LONGEST_TITLE = 250
+MAX_TITLE_LENGTH = 250
 VERBS = r"create|file|open(?: up)?|make|add|log|raise|submit|write(?: up)?|cut|put in|new"
 
 _TEAM = rf"{TRACKER}|(?-i:[A-Z]{{2,5}}){EDGE}"
@@ -136,7 +136,7 @@ def _read_details(text: str, position: int, fields: dict[str, Any]) -> int:
 
 
 def _without_details(title: str, plain_title: str, fields: dict[str, Any]) -> str:
-    tail = max(1, len(title) - LONGEST_TITLE)
+    tail = max(1, len(title) - MAX_TITLE_LENGTH)
     for joint in pattern(r"[,.;]?\s").finditer(plain_title, tail, len(title)):
         start = joint.start()
         if skip(_NEEDS_A_JOINT, plain_title, start) and not skip(
@@ -160,6 +160,6 @@ def _as_a_title(words: str) -> str:
 
 def title_and_description(words: str) -> tuple[str, str]:
     title, _, description = words.partition("\n")
-    if len(title) > LONGEST_TITLE:
-        return title[:LONGEST_TITLE].rsplit(" ", 1)[0] + "…", words
+    if len(title) > MAX_TITLE_LENGTH:
+        return title[:MAX_TITLE_LENGTH].rsplit(" ", 1)[0] + "…", words
     return title.strip(), description.strip()

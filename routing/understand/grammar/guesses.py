@@ -11,7 +11,7 @@ from routing.understand.grammar.hedges import REACH, Hedge, Hedges, has, opens_w
 from routing.understand.grammar.slots import (
     LEVEL,
     LISTED,
-    MOST_TICKETS,
+    MAX_TICKETS,
     NOUN,
     NOUNS,
     PERSON,
@@ -92,7 +92,7 @@ def guess_operations(text: str) -> Command:
     only_ids = pattern(rf"{OPENING}{LISTED}{END}").match(text)
     if has(CHANGES, text) or not (only_ids or has(_LOOKS, text)):
         return Command()
-    if named := references(text)[:MOST_TICKETS]:
+    if named := references(text)[:MAX_TICKETS]:
         return Command(operations=tuple(GetTicket(ticket=ticket) for ticket in named))
     if (found := pattern(_SEARCH).search(text)) and (query := tidy(found[1])):
         return Command(operations=(SearchTickets(query=query),))

@@ -4,25 +4,25 @@ from routing.understand.grammar.actions import any_of
 from routing.understand.grammar.clause import Clause
 from routing.understand.grammar.hedges import Hedges
 from routing.understand.grammar.words import ASKING, pattern, plain
-from routing.understand.types import RELAY, Request
+from routing.understand.types import RELAY, ReaderInput
 
 _HANDLE = r"@(?!relay\b|here\b|channel\b|everyone\b)\w(?:[\w-]|\.(?=\w))*+"
 _TELL = r"tell|notify|ping|cc:?|inform|let"
 _AND = r"(?:,? and |, ?| )"
 _ERRANDS = r"remind|schedule|book|invite|e-?mail|send|order|translate|set up"
-MOST_PEOPLE = 10
+MAX_PEOPLE = 10
 
 
-def people_to_tell(request: Request) -> tuple[str, ...]:
+def people_to_tell(request: ReaderInput) -> tuple[str, ...]:
     text = plain(request.text)
     name = rf"@?(?!relay\b){any_of(request.vocabulary.people)}(?![\w'-])|{_HANDLE}"
-    asked = rf"\b(?:{_TELL}) ((?:{name})(?:{_AND}(?:{name})){{0,{MOST_PEOPLE}}})"
+    asked = rf"\b(?:{_TELL}) ((?:{name})(?:{_AND}(?:{name})){{0,{MAX_PEOPLE}}})"
     hedges = Hedges(text)
     names: list[str] = []
     for found in pattern(asked).finditer(text):
-        if len(names) < MOST_PEOPLE and not hedges.forbids(found.start()):
+        if len(names) < MAX_PEOPLE and not hedges.forbids(found.start()):
             names += [each.lstrip("@") for each in pattern(name).findall(found[1])]
-    return tuple(dict.fromkeys(names))[:MOST_PEOPLE]
+    return tuple(dict.fromkeys(names))[:MAX_PEOPLE]
 
 
 def read_tell(text: str, start: int, *, boundary: str) -> Clause | None:
@@ -39,7 +39,7 @@ def asks_a_favour(text: str) -> bool:
     return pattern(opening).match(plain(text)) is not None
 
 
-def speaks_to_someone_else(request: Request) -> bool:
+def speaks_to_someone_else(request: ReaderInput) -> bool:
     """Whether it opens, as "@Ana ..." or "Ana, ..." does, with a name that is not Relay's."""
     others = {turn.author for turn in request.thread} | set(request.vocabulary.people)
     name = any_of(others - {RELAY, request.author})

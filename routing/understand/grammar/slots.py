@@ -5,7 +5,7 @@ import re
 from routing.understand.grammar.hedges import IF, LATER_WORD, MONTH, WEEKDAY, WHEN
 from routing.understand.grammar.words import QUOTED, pattern, tidy
 
-MOST_TICKETS = 200
+MAX_TICKETS = 200
 EDGE = r"(?![\w-]|'(?!s\b)\w)"
 
 # A name made of these words would swallow the rest of the sentence, and any hedge in it.
@@ -43,7 +43,7 @@ _AND = r"(?:,? (?:and|&|\+) | ?[,/] ?| )"
 _RANGE = r"(?: (?:through|thru|to) | ?\.\.\.? ?)"
 _NUMBER = rf"\d{{1,6}}{EDGE}"
 _MORE = rf"(?:{_AND}|{_RANGE})(?:{_ONE})|(?:,? (?:and|&) | ?, ?| (?:through|thru) ){_NUMBER}"
-LISTED = rf"(?:both )?(?:{_ONE})(?:{_MORE}){{0,{MOST_TICKETS}}}"
+LISTED = rf"(?:both )?(?:{_ONE})(?:{_MORE}){{0,{MAX_TICKETS}}}"
 IT = rf"(?:(?:this|that|the) (?:{NOUN}|one)|it|this|that){EDGE}"
 THEM = (
     r"(?:(?:all|both) of (?:them|those|these)|them(?: all| both)?|both|(?:those|these)"
@@ -101,7 +101,7 @@ def listed_tickets(words: str) -> list[str]:
             ticket = previous[1] + ticket
         if found["range"]:
             last = previous and re.fullmatch(rf"{previous[1]}(\d+)", ticket, re.I)
-            if not (previous and last and 0 < int(last[1]) - int(previous[2]) <= MOST_TICKETS):
+            if not (previous and last and 0 < int(last[1]) - int(previous[2]) <= MAX_TICKETS):
                 return []
             tickets += [f"{previous[1]}{n}" for n in range(int(previous[2]) + 1, int(last[1]))]
         tickets.append(ticket)

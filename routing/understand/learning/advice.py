@@ -7,7 +7,7 @@ from routing.models.learning import Correction
 from routing.router import Intent
 from routing.understand.evaluation.scores import THRESHOLDS, Judged, SweepRow, best_threshold, sweep
 
-MOST_OF_EACH = 1000
+MAX_OF_EACH = 1000
 ENOUGH = 30
 ENOUGH_OF_EACH = 5  # Of those read rightly, and of those read wrongly.
 
@@ -47,7 +47,7 @@ def _known(workspace: Workspace) -> list[Judged]:
         .values_list("completes__decision", "decision__intent"),
         corrections.order_by("-pk").values_list("decision", "intent"),
     ):
-        real.update(rows[:MOST_OF_EACH])
+        real.update(rows[:MAX_OF_EACH])
     # Where the author answered a question, the confidence is theirs and not a model's.
     decisions = workspace.decisions.filter(pk__in=list(real), message__completes=None)
     return [

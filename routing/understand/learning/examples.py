@@ -7,9 +7,9 @@ from django.db.models import QuerySet
 from routing.models import Message, Workspace
 from routing.models.learning import Correction, Head
 from routing.router import Intent
-from routing.understand.claude.prompt import MOST_EXAMPLES, Taught
+from routing.understand.claude.prompt import MAX_EXAMPLES, Taught
 
-MOST_LESSONS = 500
+MAX_LESSONS = 500
 
 
 def teachable(workspace: Workspace) -> QuerySet[Message]:
@@ -41,7 +41,7 @@ def lessons(workspace: Workspace) -> dict[str, str]:
     telling = _accepted(workspace).exclude(
         addressed=False, decision__correction__intent=Intent.IGNORE
     )
-    rows = telling.values_list("pk", "decision__correction__intent")[:MOST_LESSONS]
+    rows = telling.values_list("pk", "decision__correction__intent")[:MAX_LESSONS]
     return {str(pk): intent for pk, intent in rows}
 
 
@@ -57,6 +57,6 @@ def of_head(head: Head | None) -> tuple[Taught, ...]:
 def for_claude(workspace: Workspace) -> list[Taught]:
     rows = _accepted(workspace).values_list("text", "decision__correction__intent", "addressed")
     taught = [
-        Taught(text, Intent(intent), addressed) for text, intent, addressed in rows[:MOST_EXAMPLES]
+        Taught(text, Intent(intent), addressed) for text, intent, addressed in rows[:MAX_EXAMPLES]
     ]
     return taught[::-1]

@@ -1,13 +1,12 @@
 """Versions of a workspace's built-in model: train one, look at it, use it, go back."""
 
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Max
 
 from routing import audit, jobs
 from routing.conversations.buttons import Refused
 from routing.models import Person, Workspace
 from routing.models.learning import Head
-from routing.models.prepared import prepared
 from routing.understand.learning import examples
 
 TRAIN_JOB = "head.train"
@@ -16,7 +15,7 @@ _NEVER_USED = (Head.State.TRAINING, Head.State.FAILED, Head.State.PREVIEW)
 
 
 def active(workspace: Workspace) -> Head | None:
-    return next(iter(_active(workspace.pk)), None)
+    return workspace.heads.filter(state=Head.State.ACTIVE).first()
 
 
 def draft(workspace: Workspace) -> Head | None:
@@ -67,8 +66,3 @@ def use(workspace: Workspace, head: Head | None, *, actor: Person) -> None:
 def _take_turn(workspace: Workspace) -> None:
     """Make two admins' clicks wait for each other. SQLite has one writer anyway."""
     Workspace.objects.select_for_update(no_key=True).get(pk=workspace.pk)
-
-
-@prepared
-def _active(workspace_id: int) -> QuerySet[Head]:
-    return Head.objects.filter(workspace=workspace_id, state=Head.State.ACTIVE)

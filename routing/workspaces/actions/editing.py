@@ -13,15 +13,15 @@ from integrations.errors import Permanent
 from routing import audit
 from routing.models import Channel, Person, Repo
 from routing.models.actions import SIGNING_SECRET, WEBHOOK_URL, Run, SavedAction
-from routing.workspaces.actions.parameters import MOST_PARAMETERS, Parameter, check_command
+from routing.workspaces.actions.parameters import MAX_PARAMETERS, Parameter, check_command
 
 Runner = SavedAction.Runner
 
 NEEDS_SUPERUSER = "Only a site superuser can change an action that reaches Relay's own host."
 VARIABLE = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 WORKFLOW = re.compile(r"\d+|[\w.-]+\.ya?ml", re.ASCII)
-SHORTEST_SECRET = 6
-SHORTEST_SIGNING_SECRET = 16
+MIN_SECRET_LENGTH = 6
+MIN_SIGNING_SECRET_LENGTH = 16
 
 
 def spelling(name: str) -> str:
@@ -111,8 +111,8 @@ def _check_names(action: SavedAction, names: Sequence[str]) -> None:
 
 def _check_parameters(action: SavedAction) -> None:
     parameters = Parameter.all(action.parameters)
-    if len(parameters) > MOST_PARAMETERS:
-        raise ValidationError(f"An action takes at most {MOST_PARAMETERS} parameters.")
+    if len(parameters) > MAX_PARAMETERS:
+        raise ValidationError(f"An action takes at most {MAX_PARAMETERS} parameters.")
     if len({parameter.name.lower() for parameter in parameters}) < len(parameters):
         raise ValidationError("Two parameters have the same name.")
     for parameter in parameters:
@@ -135,9 +135,9 @@ def _check_variables(action: SavedAction) -> None:
     for name, value in action.secrets.items():
         if not VARIABLE.fullmatch(name):
             raise ValidationError("A secret's name is letters, digits and _, as in DEPLOY_TOKEN.")
-        if len(value.strip()) < SHORTEST_SECRET:
+        if len(value.strip()) < MIN_SECRET_LENGTH:
             raise ValidationError(
-                f"{name} is too short to mask: a secret needs {SHORTEST_SECRET} characters."
+                f"{name} is too short to mask: a secret needs {MIN_SECRET_LENGTH} characters."
                 " Set a plain value in the command, as in: env MODE=1 make."
             )
 
@@ -155,8 +155,8 @@ def _check_webhook_url(action: SavedAction) -> None:
 
 
 def _check_signing_secret(action: SavedAction) -> None:
-    if len(action.secrets.get(SIGNING_SECRET, "")) < SHORTEST_SIGNING_SECRET:
-        raise ValidationError(f"Enter a secret of {SHORTEST_SIGNING_SECRET} characters or more.")
+    if len(action.secrets.get(SIGNING_SECRET, "")) < MIN_SIGNING_SECRET_LENGTH:
+        raise ValidationError(f"Enter a secret of {MIN_SIGNING_SECRET_LENGTH} characters or more.")
 
 
 RUNNER_CHECKS: dict[str, dict[str, Callable[[SavedAction], None]]] = {

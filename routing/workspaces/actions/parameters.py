@@ -13,7 +13,7 @@ from integrations.operations import Value
 
 BRANCH = "branch"  # A parameter of this name also picks the branch or tag to run on.
 PYTHON = "python"
-MOST_PARAMETERS = 25  # GitHub takes no more inputs.
+MAX_PARAMETERS = 25  # GitHub takes no more inputs.
 NAME = re.compile(r"[A-Za-z]\w{0,39}", re.ASCII)
 # Whatever a pattern allows, a value is one word that no shell or option parser gives a meaning.
 SAFE_VALUE = re.compile(r"(?!.*\.\.)\w[\w.,:/@+-]{0,199}", re.ASCII)

@@ -59,7 +59,7 @@ def revive(connection: Connection) -> None:
         turn_on(connection, actor=None)
 
 
-@jobs.chore(every=timedelta(minutes=15))
+@jobs.periodic_task(every=timedelta(minutes=15))
 def watch_webhooks() -> None:
     for connection in Connection.objects.filter(service=Service.CLICKUP, owner=None):
         if are_on(connection):

@@ -15,11 +15,11 @@ from routing.models.tickets import SampleStore
 from routing.trackers import Config
 from routing.workspaces.trackers import comments, people
 
-MOST_SPACES = 30  # Finding their lists costs two calls each, of the hundred allowed in a minute.
+MAX_SPACES = 30  # Finding their lists costs two calls each, of the hundred allowed in a minute.
 
 
 @dataclass(frozen=True)
-class Offer:
+class CheckedAccount:
     """A credential that works, with whose it is and what it can see."""
 
     service: str
@@ -44,7 +44,7 @@ def add_sample(workspace: Workspace) -> None:
     SampleStore(workspace.pk).fill()
 
 
-def inspect(service: str, secrets: Mapping[str, str]) -> list[Offer]:
+def inspect(service: str, secrets: Mapping[str, str]) -> list[CheckedAccount]:
     """One offer for each of the service's workspaces that the credential opens."""
     secrets = {name: secret.strip() for name, secret in secrets.items()}
     if not all(secret.isascii() and secret.isprintable() for secret in secrets.values()):
@@ -52,60 +52,70 @@ def inspect(service: str, secrets: Mapping[str, str]) -> list[Offer]:
     trial = Connection(service=service, secrets=secrets)
     if service == Service.LINEAR:
         tracker = linear.LinearTracker(trackers.linear_client(trial))
-        return [Offer(service, secrets, tracker.account(), tracker.areas())]
+        return [CheckedAccount(service, secrets, tracker.account(), tracker.areas())]
     client = trackers.clickup_client(trial)
     if not (accounts := clickup.accounts(client)):
         raise Permanent("That ClickUp account belongs to no Workspace.")
     return [
-        Offer(service, secrets, account, clickup.ClickUpTracker(client, account).areas())
+        CheckedAccount(service, secrets, account, clickup.ClickUpTracker(client, account).areas())
         for account in accounts
     ]
 
 
 @transaction.atomic
 def connect_for_workspace(
-    workspace: Workspace, offer: Offer, *, areas: Collection[str] | None, actor: Person | None
+    workspace: Workspace,
+    checked: CheckedAccount,
+    *,
+    areas: Collection[str] | None,
+    actor: Person | None,
 ) -> Connection:
     """For an app, or an account that an admin has confirmed is Relay's own."""
-    person = people.known_person(workspace, offer.service, offer.account.member)
-    if person and person.connections.filter(service=offer.service, account=offer.name).exists():
+    person = people.known_person(workspace, checked.service, checked.account.member)
+    if person and person.connections.filter(service=checked.service, account=checked.name).exists():
         # It was first stored as a person's, for want of that confirmation.
-        disconnect(person.connections.get(service=offer.service), actor=actor)
-    return _store(workspace, offer, areas=areas, owner=None, actor=actor)
+        disconnect(person.connections.get(service=checked.service), actor=actor)
+    return _store(workspace, checked, areas=areas, owner=None, actor=actor)
 
 
 @transaction.atomic
 def connect_for_person(
     workspace: Workspace,
-    offer: Offer,
+    checked: CheckedAccount,
     *,
     areas: Collection[str] | None,
     actor: Person | None,
     claimed_by: Person | None = None,
 ) -> Connection:
     """Store a key as its maker's own. `claimed_by` says that the account is theirs."""
-    member, shared = offer.account.member, clients.find(workspace, offer.service)
-    if offer.account.member.is_app or (shared and Config.of(shared).account.member.id == member.id):
+    member, shared = checked.account.member, clients.find(workspace, checked.service)
+    if checked.account.member.is_app or (
+        shared and Config.of(shared).account.member.id == member.id
+    ):
         raise Permanent("That is Relay's own account, not a person's.")
-    if shared and Config.of(shared).account.organization.id != offer.account.organization.id:
+    if shared and Config.of(shared).account.organization.id != checked.account.organization.id:
         raise Permanent(f"That key is not for {Config.of(shared).account.organization.name}.")
     if claimed_by:
-        theirs = workspace.identities.filter(source=offer.service, external_id=member.id)
+        theirs = workspace.identities.filter(source=checked.service, external_id=member.id)
         people.take_over(theirs, claimed_by)
-    owner = people.person_for(workspace, offer.service, member, otherwise=claimed_by)
+    owner = people.person_for(workspace, checked.service, member, otherwise=claimed_by)
     if claimed_by and owner != claimed_by:
         raise Permanent(f"That key is {owner}'s. Relay uses a key only for the person who made it.")
-    return _store(workspace, offer, areas=areas, owner=owner, actor=actor)
+    return _store(workspace, checked, areas=areas, owner=owner, actor=actor)
 
 
-def current_offer(connection: Connection) -> Offer:
+def check_again(connection: Connection) -> CheckedAccount:
     """What a stored credential can see now."""
     areas = trackers.open_service(connection).areas()
-    return Offer(connection.service, connection.secrets, Config.of(connection).account, areas)
+    return CheckedAccount(
+        connection.service, connection.secrets, Config.of(connection).account, areas
+    )
 
 
-def tick(connection: Connection, offer: Offer, *, areas: Collection[str], actor: Person) -> None:
-    _store(connection.workspace, offer, areas=areas, owner=connection.owner, actor=actor)
+def tick(
+    connection: Connection, checked: CheckedAccount, *, areas: Collection[str], actor: Person
+) -> None:
+    _store(connection.workspace, checked, areas=areas, owner=connection.owner, actor=actor)
 
 
 def disconnect(connection: Connection, *, actor: Person | None) -> None:
@@ -124,7 +134,7 @@ def disconnect(connection: Connection, *, actor: Person | None) -> None:
 
 
 def check(connection: Connection) -> None:
-    visible = {area.id for area in current_offer(connection).areas}
+    visible = {area.id for area in check_again(connection).areas}
     ticked = Config.of(connection).areas
     if not any(area.id in visible for area in ticked):
         raise Permanent(
@@ -135,32 +145,32 @@ def check(connection: Connection) -> None:
 
 def _store(
     workspace: Workspace,
-    offer: Offer,
+    checked: CheckedAccount,
     *,
     areas: Collection[str] | None,
     owner: Person | None,
     actor: Person | None,
 ) -> Connection:
     """With no `areas`, what was ticked stays. A person's new key opens nothing until they tick."""
-    secrets, webhook_id = dict(offer.secrets), ""
-    usual = [] if owner else [area.id for area in offer.areas if not area.private]
-    earlier = clients.find(workspace, offer.service, owner=owner)
-    if earlier and Config.of(earlier).account.organization.id == offer.account.organization.id:
+    secrets, webhook_id = dict(checked.secrets), ""
+    usual = [] if owner else [area.id for area in checked.areas if not area.private]
+    earlier = clients.find(workspace, checked.service, owner=owner)
+    if earlier and Config.of(earlier).account.organization.id == checked.account.organization.id:
         usual = [area.id for area in Config.of(earlier).areas]
         # A new key must not cut off the webhook that is set up.
         webhook_id = Config.of(earlier).webhook_id
         if comments.SECRET in earlier.secrets:
             secrets.setdefault(comments.SECRET, earlier.secrets[comments.SECRET])
-    ticked = tuple(area for area in offer.areas if area.id in (usual if areas is None else areas))
-    if offer.service == Service.CLICKUP and len(ticked) > MOST_SPACES:
-        raise Permanent(f"Relay can use at most {MOST_SPACES} ClickUp spaces. Please choose fewer.")
-    config = Config(account=offer.account, areas=ticked, webhook_id=webhook_id)
+    ticked = tuple(area for area in checked.areas if area.id in (usual if areas is None else areas))
+    if checked.service == Service.CLICKUP and len(ticked) > MAX_SPACES:
+        raise Permanent(f"Relay can use at most {MAX_SPACES} ClickUp spaces. Please choose fewer.")
+    config = Config(account=checked.account, areas=ticked, webhook_id=webhook_id)
     return clients.store(
         workspace,
-        offer.service,
+        checked.service,
         actor=actor,
         owner=owner,
         secrets=secrets,
-        account=offer.name[:200],
+        account=checked.name[:200],
         config=config.model_dump(mode="json"),
     )

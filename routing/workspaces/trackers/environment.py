@@ -7,7 +7,7 @@ from integrations.tracker import Area
 from routing.models import Service, Workspace
 from routing.trackers import Config
 from routing.workspaces.trackers import comments, connecting
-from routing.workspaces.trackers.connecting import Offer
+from routing.workspaces.trackers.connecting import CheckedAccount
 
 KEYS = {"linear": "LINEAR_API_KEY", "clickup": "CLICKUP_API_TOKEN"}
 AREAS = {"linear": "LINEAR_TEAMS", "clickup": "CLICKUP_SPACES"}
@@ -28,22 +28,22 @@ def connect_from_environment(
         other = ", or both LINEAR_CLIENT_ID and LINEAR_CLIENT_SECRET" * (service == Service.LINEAR)
         raise Permanent(f"Set {KEYS[service]}{other}.")
     wanted = read("CLICKUP_WORKSPACE") if service == Service.CLICKUP else ""
-    offer = _one_workspace(connecting.inspect(service, secrets), wanted)
+    checked = _one_workspace(connecting.inspect(service, secrets), wanted)
     listed = read(AREAS[service])
-    areas = _areas(offer.areas, listed, variable=AREAS[service]) if listed else None
+    areas = _areas(checked.areas, listed, variable=AREAS[service]) if listed else None
     confirmation = f"{service.upper()}_ACCOUNT_IS_RELAY"
 
-    if offer.account.member.is_app or read(confirmation).lower() in YES:
-        connection = connecting.connect_for_workspace(workspace, offer, areas=areas, actor=None)
-        whose = f"Connected {connection} for everyone. Changes will carry the name {offer.name}."
+    if checked.account.member.is_app or read(confirmation).lower() in YES:
+        connection = connecting.connect_for_workspace(workspace, checked, areas=areas, actor=None)
+        whose = f"Connected {connection} for everyone. Changes will carry the name {checked.name}."
         secret = read("LINEAR_WEBHOOK_SECRET")
         if secret if service == Service.LINEAR else comments.hook_url(connection):
             comments.turn_on(connection, secret=secret, actor=None)
             whose += "\nRelay takes requests from comments that mention it."
     else:
-        connection = connecting.connect_for_person(workspace, offer, areas=areas, actor=None)
+        connection = connecting.connect_for_person(workspace, checked, areas=areas, actor=None)
         whose = (
-            f"Changes made with this key carry the name {offer.name}, so it is stored as their own"
+            f"Changes made with this key carry the name {checked.name}, so it is kept as their own"
             " connection: it serves only them, and each change waits for their consent.\n"
             f"If the account is Relay's own, run this again with {confirmation}=yes."
         )
@@ -56,14 +56,14 @@ def connect_from_environment(
     return f"{whose}\nOpen to Relay: {names}. {how}"
 
 
-def _one_workspace(offers: Sequence[Offer], wanted: str) -> Offer:
-    if len(offers) == 1 and not wanted:
-        return offers[0]
-    for offer in offers:
-        organization = offer.account.organization
+def _one_workspace(candidates: Sequence[CheckedAccount], wanted: str) -> CheckedAccount:
+    if len(candidates) == 1 and not wanted:
+        return candidates[0]
+    for checked in candidates:
+        organization = checked.account.organization
         if wanted.casefold() in (organization.id, organization.name.casefold()):
-            return offer
-    names = ", ".join(offer.account.organization.name for offer in offers)
+            return checked
+    names = ", ".join(checked.account.organization.name for checked in candidates)
     raise Permanent(f"Set CLICKUP_WORKSPACE to a Workspace that this token opens: {names}.")
 
 

@@ -3,7 +3,7 @@
 import json
 
 # Slack publishes no figure for `msg_blocks_too_long`. This one is a cautious guess.
-MOST_CHARACTERS = 13_000
+MAX_CHARACTERS = 13_000
 
 
 class Refused(Exception):
@@ -33,7 +33,7 @@ def check(blocks):
                     _element(element)
             case _:
                 raise Refused("invalid_blocks", errors=[json.dumps(block)])
-    if size > MOST_CHARACTERS:
+    if size > MAX_CHARACTERS:
         raise Refused("msg_blocks_too_long")
 
 

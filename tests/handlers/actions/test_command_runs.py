@@ -6,7 +6,7 @@ from integrations import process
 from routing import approvals
 from routing.handlers import actions
 from routing.handlers.actions import controls, runners, runs
-from routing.handlers.case import Case
+from routing.handlers.context import HandlerContext
 from routing.jobs import effects
 from routing.models import Approval, Reply
 from routing.models.actions import Run
@@ -139,8 +139,8 @@ def test_runs_of_one_action_take_turns_and_others_go_ahead(
 
 def test_a_request_that_is_handed_over_twice_runs_once(counting, ask, worker, tally):
     counting()
-    case = Case.of(ask().message)
-    actions.carry_out(case, case.match.proposal.payload, approval=None)
+    context = HandlerContext.of(ask())
+    actions.execute(context, context.match.proposal.payload, approval=None)
     worker.drain()
     assert tally.read_text() == "ran\n"
 
@@ -163,9 +163,9 @@ def test_a_crash_is_unknown_and_holds_the_action_until_settled(
 
 
 def test_settling_the_effect_elsewhere_releases_the_action_once(crashed, bo, ana):
-    effects.settle(crashed.effect, happened=False, actor=bo)
+    effects.resolve_outcome(crashed.effect, happened=False, actor=bo)
     with pytest.raises(controls.buttons.Refused, match="Bo checked: it did not happen"):
-        controls.settle(crashed, happened=True, actor=ana)
+        controls.resolve_outcome(crashed, happened=True, actor=ana)
     assert not crashed.holds
 
 

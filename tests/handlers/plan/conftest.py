@@ -14,7 +14,7 @@ def request_change(chat, bo):
 
 
 @pytest.fixture
-def carry_out(request_change, chat, bo, claude, repo):  # noqa: F811
+def execute(request_change, chat, bo, claude, repo):  # noqa: F811
     def plan_and_approve(*edits, text="make sessions last an hour", planned=None):
         claude.queue(planned or plan(), *(edits or (set_timeout(), REPORT)))
         request_change(text)

@@ -20,16 +20,16 @@ def checked(repo, origin, hosted):
     repo.save()
 
 
-def test_a_failure_goes_back_to_claude(carry_out, claude, hosted, origin):
-    branch = carry_out(set_timeout(new=99), REPORT, set_timeout(99), REPORT).payload["branch"]
+def test_a_failure_goes_back_to_claude(execute, claude, hosted, origin):
+    branch = execute(set_timeout(new=99), REPORT, set_timeout(99), REPORT).payload["branch"]
     assert "bad timeout" in claude.requests[-2].last_text
     assert "`sh check.sh` passed in the sandbox." in hosted.pulls[0]["body"]
     assert origin.git("rev-list", "--count", f"main..{branch}") == "1"
 
 
-def test_one_post_follows_the_edit_and_the_checks(carry_out, chat):
-    with patch.object(replies, "say", wraps=replies.say) as say:
-        carry_out(set_timeout(new=99), REPORT, set_timeout(99), REPORT)
+def test_one_post_follows_the_edit_and_the_checks(execute, chat):
+    with patch.object(replies, "reply", wraps=replies.reply) as say:
+        execute(set_timeout(new=99), REPORT, set_timeout(99), REPORT)
     shown = [call.args[1] for call in say.call_args_list if call.kwargs["name"] == "result:0"]
     assert shown[:3] == [
         "I'm making the change now.",
@@ -39,25 +39,25 @@ def test_one_post_follows_the_edit_and_the_checks(carry_out, chat):
     assert shown[3:] == chat.replies[2:]
 
 
-def test_after_its_tries_the_draft_says_that_checks_fail(carry_out, hosted):
-    carry_out(set_timeout(new=99), *[REPORT] * (1 + FIX_TRIES))
+def test_after_its_tries_the_draft_says_that_checks_fail(execute, hosted):
+    execute(set_timeout(new=99), *[REPORT] * (1 + FIX_TRIES))
     assert "**fails**, and Claude could not fix it.\n\n```\nbad timeout" in hosted.pulls[0]["body"]
 
 
-def test_a_fix_that_is_cut_off_is_not_pushed(carry_out, origin):
-    approval = carry_out(set_timeout(new=99), REPORT, set_timeout(99, 1), cut_off())
+def test_a_fix_that_is_cut_off_is_not_pushed(execute, origin):
+    approval = execute(set_timeout(new=99), REPORT, set_timeout(99, 1), cut_off())
     assert "= 99" in origin.git("show", f"{approval.payload['branch']}:shop/auth.py")
 
 
-def test_claude_is_not_asked_to_fix_what_was_broken_before(carry_out, claude, hosted, origin):
+def test_claude_is_not_asked_to_fix_what_was_broken_before(execute, claude, hosted, origin):
     origin.commit({"check.sh": "exit 1"})
-    carry_out()
+    execute()
     assert "fails on the base commit too" in hosted.pulls[0]["body"]
     assert len(claude.requests) == 3
 
 
 def test_the_code_sees_no_secret_no_git_and_nothing_of_relay(
-    carry_out, claude, hosted, origin, settings, tmp_path
+    execute, claude, hosted, origin, settings, tmp_path
 ):
     script = f"""
         test -e shop/auth.py || exit 1
@@ -65,14 +65,14 @@ def test_the_code_sees_no_secret_no_git_and_nothing_of_relay(
         touch made-by-check {tmp_path}/made-by-check
         test -z "$RELAY_HOME"
     """
-    approval = carry_out(uses("write_file", path="check.sh", content=script), REPORT)
+    approval = execute(uses("write_file", path="check.sh", content=script), REPORT)
     assert "passed in the sandbox" in hosted.pulls[0]["body"]
     assert not (tmp_path / "made-by-check").exists()
     assert origin.git("diff", "--name-only", "main", approval.payload["branch"]) == "check.sh"
 
 
-def test_with_no_sandbox_nothing_is_run(carry_out, hosted, tmp_path, monkeypatch):
+def test_with_no_sandbox_nothing_is_run(execute, hosted, tmp_path, monkeypatch):
     monkeypatch.setattr(sandbox, "problem", lambda: "bubblewrap is not installed.")
-    carry_out(uses("write_file", path="check.sh", content=f"touch {tmp_path}/ran"), REPORT)
+    execute(uses("write_file", path="check.sh", content=f"touch {tmp_path}/ran"), REPORT)
     assert "**Checks:** not run" in hosted.pulls[0]["body"]
     assert not (tmp_path / "ran").exists()

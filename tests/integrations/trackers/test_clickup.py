@@ -29,7 +29,7 @@ def test_a_task_is_found_however_its_id_is_written(fake, open_tracker):
 
 
 def test_a_search_that_cannot_look_at_every_task_says_so(fake, open_tracker, monkeypatch):
-    monkeypatch.setattr(tracker_module, "MOST_PAGES", 1)
+    monkeypatch.setattr(tracker_module, "MAX_PAGES", 1)
     fake.add_ticket("The needle")
     for _ in range(100):
         fake.add_ticket("Hay")

@@ -49,10 +49,12 @@ def test_a_held_run_is_settled_on_its_page_but_not_by_support(make_run, as_perso
     Run.objects.update(state="unknown", holds=True)
     run.decision.effects.update(state="unknown")
     assert "Holds the action" in as_person(dara).get("/w/acme/runs/").text
-    settle = f"{run.get_absolute_url()}settle/"
-    assert "Only Ana" in as_person(dara).post(settle, {"happened": "yes"}, follow=True).text
-    assert as_person(bo).post(settle).status_code == 400
-    page = as_person(bo).post(settle, {"happened": "no"}, follow=True).text
+    resolve_outcome = f"{run.get_absolute_url()}settle/"
+    assert (
+        "Only Ana" in as_person(dara).post(resolve_outcome, {"happened": "yes"}, follow=True).text
+    )
+    assert as_person(bo).post(resolve_outcome).status_code == 400
+    page = as_person(bo).post(resolve_outcome, {"happened": "no"}, follow=True).text
     assert "Bo checked: it did not happen." in page
     assert not Run.objects.get().holds
 

@@ -81,7 +81,7 @@ def test_each_reveal_is_logged_and_lasts_for_one_view(as_person, private, chen, 
 
 def test_a_private_neighbour_and_a_dm_stay_off_a_public_page(as_person, decide, dara, ana):
     public = decide("hello")
-    replies.say(decide("walrus", thread=public.message.thread, private=True).message, "walrus")
+    replies.reply(decide("walrus", thread=public.message.thread, private=True).message, "walrus")
     public.message.replies.create(workspace=ana.workspace, recipient=ana, text="walrus")
 
     page = as_person(dara).get(url(public)).text

@@ -1,7 +1,7 @@
 import pytest
 
 from routing import clients
-from routing.conversations.notices import tell_admins
+from routing.conversations.notices import notify_admins
 from routing.models import Effect, Job, Message, Workspace
 from tests.fakes.claude import FakeClaude
 from tests.fakes.github import FakeGitHub
@@ -134,7 +134,7 @@ def test_an_admin_settles_an_unknown_outcome_without_seeing_private_text(
 
 
 def test_a_notice_is_for_admins_until_one_dismisses_it(admin, as_person, ana, workspace):
-    tell_admins(workspace, "Slack has gone quiet.", key="quiet")
+    notify_admins(workspace, "Slack has gone quiet.", key="quiet")
 
     assert "gone quiet" not in as_person(ana).get("/w/acme/me/").text
     assert "gone quiet" in admin.get("/w/acme/me/").text

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from routing.conversations.notices import tell_admins
+from routing.conversations.notices import notify_admins
 from tests.fakes.github import FakeGitHub
 from tests.support.browser import assert_accessible
 
@@ -17,7 +17,7 @@ def test_an_admin_connects_a_service_pauses_a_channel_and_finds_both_in_the_hist
     visit, chen, workspace, settings
 ):
     workspace.channels.create(source="slack", external_id="C1", name="#dev")
-    tell_admins(workspace, "Slack has gone quiet.", key="quiet")
+    notify_admins(workspace, "Slack has gone quiet.", key="quiet")
     page = visit(chen, "/w/acme/")
     expect(page.get_by_role("heading", name="Set up Acme")).to_be_visible()
     page.get_by_role("button", name="Dismiss").click()

@@ -2,7 +2,7 @@ import pytest
 
 from routing.router import Intent
 from routing.understand.builtin import corpus
-from routing.understand.types import Request, Turn
+from routing.understand.types import ReaderInput, Turn
 
 ASKED = ("Ana: @Relay what's the status of ENG-4?", "Relay: ENG-4 is in review.")
 BO_JOINED = (*ASKED, "Bo: that one has dragged on")
@@ -13,7 +13,7 @@ TALKING = (*BO_JOINED, "Ana: I know, the review is slow", "Bo: who has it now?")
 def overhear(classifier):
     def overhear(*lines):
         *thread, last = (Turn(*line.split(": ", 1)) for line in lines)
-        request = Request(
+        request = ReaderInput(
             text=last.text,
             author=last.author,
             addressed=False,
@@ -77,7 +77,7 @@ def test_in_company_the_words_decide_whom_the_next_message_is_for(overhear, line
 
 
 def test_words_that_would_suit_a_colleague_are_a_request_when_addressed(classifier):
-    read = classifier.classify(Request(text="@Relay can you fix it before you leave today?"))
+    read = classifier.classify(ReaderInput(text="@Relay can you fix it before you leave today?"))
     assert read.intent is Intent.CODE_TASK
 
 
@@ -95,6 +95,6 @@ def test_a_colleague_called_mark_does_not_get_the_commands(overhear):
 
 
 def test_calling_relay_to_ask_for_nothing_is_still_meant_for_it(classifier):
-    read = classifier.classify(Request(text="Relay: not now, I'll do it myself"))
+    read = classifier.classify(ReaderInput(text="Relay: not now, I'll do it myself"))
     assert (read.intent, read.to_relay > 0.9) == (Intent.IGNORE, True)
-    assert classifier.classify(Request(text="Relay closed that one for me")).to_relay < 0.5
+    assert classifier.classify(ReaderInput(text="Relay closed that one for me")).to_relay < 0.5

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from routing.router import Intent
 from routing.understand.builtin import Example, corpus, load
-from routing.understand.types import Name, Request, Turn, Vocabulary
+from routing.understand.types import Name, ReaderInput, Turn, Vocabulary
 
 THRESHOLD = 0.6
 
@@ -53,7 +53,7 @@ CASES = [(text, intent) for intent, texts in MESSAGES.items() for text in texts]
 
 
 def scores(classifier, text, **fields):
-    return classifier.classify(Request(text=text, **{"vocabulary": corpus.VOCABULARY} | fields))
+    return classifier.classify(ReaderInput(text=text, **{"vocabulary": corpus.VOCABULARY} | fields))
 
 
 def test_the_messages_here_are_not_examples():
@@ -159,8 +159,8 @@ def test_a_warm_start_needs_neither_the_network_nor_django(classifier, settings)
 import socket, sys
 socket.socket.connect = None
 from routing.understand.builtin import load
-from routing.understand.types import Request
-print(load({str(settings.MODEL_CACHE)!r}).classify(Request(text="thanks")).intent)
+from routing.understand.types import ReaderInput
+print(load({str(settings.MODEL_CACHE)!r}).classify(ReaderInput(text="thanks")).intent)
 print("django" in sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)

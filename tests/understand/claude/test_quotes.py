@@ -4,7 +4,7 @@ from benchmarks import never_acts
 from integrations import operations as op
 from routing.understand.claude.quotes import Quotes, Support
 from routing.understand.grammar import read_command
-from routing.understand.types import Request
+from routing.understand.types import ReaderInput
 
 CLOSE = op.SetStatus(ticket="ENG-4", status="done")
 SWAPPABLE = "assign ENG-4 to Bo and ENG-5 to Ana"
@@ -12,7 +12,7 @@ MY_BUGS = op.TicketFilter(assignee="me", label="bug")
 
 
 def quotes(text, **request):
-    return Quotes(Request(text=text, vocabulary=never_acts.VOCABULARY, **request))
+    return Quotes(ReaderInput(text=text, vocabulary=never_acts.VOCABULARY, **request))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from routing import understand
 from routing.models import ModelCall
 from routing.router import Intent
 from routing.understand.claude.schema import Kind
-from routing.understand.types import Request, Turn
+from routing.understand.types import ReaderInput, Turn
 from routing.workspaces.claude import MODELS
 from tests.fakes.claude import cut_off, fails, refuses, says
 
@@ -24,7 +24,7 @@ def reading(intent="pm_action", **fields):
 
 @pytest.fixture
 def read(workspace, claude):
-    return lambda text, **request: understand.read(workspace, Request(text=text, **request))
+    return lambda text, **request: understand.read(workspace, ReaderInput(text=text, **request))
 
 
 def test_a_change_that_claude_quotes_is_stated(read, claude):

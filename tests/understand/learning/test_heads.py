@@ -5,7 +5,7 @@ from routing.conversations.buttons import Refused
 from routing.models import Message, Workspace
 from routing.router import Intent
 from routing.understand.learning import corrections, examples, heads
-from routing.understand.types import Name, Request, Vocabulary
+from routing.understand.types import Name, ReaderInput, Vocabulary
 from routing.workspaces import claude as workspace_claude
 
 JARGON = ("feed the walrus", "time to feed the walrus", "can you feed the walrus")
@@ -13,7 +13,7 @@ QUESTION = {"intent": "question", "confidence": 0.9, "to_relay": 1.0}
 
 
 def intent_of(workspace, text):
-    return understand.read(workspace, Request(text=text)).intent
+    return understand.read(workspace, ReaderInput(text=text)).intent
 
 
 @pytest.fixture
@@ -67,7 +67,7 @@ def test_corrections_cannot_teach_relay_to_skip_a_guard(corrected, workspace, ch
 
     vocabulary = Vocabulary(actions=(Name("check"),))
     negated, vague, delete = (
-        understand.read(workspace, Request(text=text, vocabulary=vocabulary)) for text in taught
+        understand.read(workspace, ReaderInput(text=text, vocabulary=vocabulary)) for text in taught
     )
 
     assert (negated.action, vague.stated) == ("", False)
@@ -86,7 +86,7 @@ def test_only_accepted_public_corrections_teach(corrected, chat, ana, chen, work
     claude.queue(QUESTION, QUESTION)
 
     for each in (workspace, other):
-        understand.read(each, Request(text="how is it going with login?"))
+        understand.read(each, ReaderInput(text="how is it going with login?"))
 
     ours, theirs = (asked.system for asked in claude.requests)
     assert examples.lessons(workspace) == {str(public.message_id): "question"}

@@ -1,7 +1,7 @@
 import pytest
 
 from integrations.errors import Permanent
-from routing.trackers import Access, Config
+from routing.trackers import Config, TrackerAccess
 from routing.workspaces import services
 from routing.workspaces.trackers import comments, connect_from_environment, connecting
 from routing.workspaces.trackers.environment import AREAS, KEYS
@@ -131,7 +131,7 @@ def test_a_linear_app_needs_no_confirmation_and_its_new_token_is_kept(workspace,
         fake.app_tokens.clear()
 
         for _ in range(2):
-            Access(workspace.connections.get(owner=None)).tracker.teams()
+            TrackerAccess(workspace.connections.get(owner=None)).tracker.teams()
 
         assert fake.app_tokens == {f"Bearer {workspace.connections.get().secrets['token']}"}
 

@@ -1,17 +1,17 @@
 """A request as handlers see it, and what matching finds out about it."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Literal, Self
 
-from django.db.models import QuerySet
-
+from integrations.chat import Button
 from integrations.operations import Value
 from routing import jobs
 from routing.approvals import Proposal
-from routing.models import Message, Mode, Person, Reply, Repo, Thread, Workspace
-from routing.models.prepared import prepared
+from routing.conversations import replies
+from routing.models import Decision, Message, Mode, Person, Reply, Repo, Thread, Workspace
 from routing.understand.types import RELAY, Turn, Understanding
 
 CONTEXT_MESSAGES = 30
@@ -52,16 +52,16 @@ class Match(Value):
 
 
 @dataclass
-class Case:
+class HandlerContext:
     """In a dry run the message, its thread, channel and author are unsaved."""
 
     message: Message
-    understanding: Understanding
+    request: Understanding
     turns: tuple[Turn, ...]
 
     @classmethod
-    def of(cls, message: Message) -> Self:
-        """The case of a message that has been decided on."""
+    def of(cls, decision: Decision) -> Self:
+        message = decision.message
         return cls(message, Understanding.model_validate(message.understanding), turns(message))
 
     @property
@@ -81,14 +81,14 @@ class Case:
         return self.message.answers
 
     @property
-    def request(self) -> Message:
+    def original(self) -> Message:
         """The message that made the request, where this one only answers a question about it."""
         return self.message.completes or self.message
 
     @property
     def text(self) -> str:
         """The request, with whatever its author added in answer to Relay's questions."""
-        return "\n".join([self.request.text, *(said for _, said in clarifications(self.answers))])
+        return "\n".join([self.original.text, *(said for _, said in clarifications(self.answers))])
 
     @cached_property
     def match(self) -> Match:
@@ -99,10 +99,25 @@ class Case:
         repo_id = self.match.repo_id
         return self.workspace.repos.filter(pk=repo_id).first() if repo_id else None
 
+    @property
+    def decision(self) -> Decision:
+        return self.message.decision
+
+    def reply(
+        self,
+        text: str,
+        *,
+        name: str = "reply",
+        buttons: Sequence[Button] = (),
+        mentions: Iterable[Person] = (),
+    ) -> Reply:
+        """Reply in the thread, in Markdown. Under a name used before, edit that reply."""
+        return replies.reply(self.message, text, name=name, buttons=buttons, mentions=mentions)
+
     def wait_while_paused(self) -> None:
         """Called by a job before it starts work."""
         if self.message.mode is Mode.PAUSED:
-            raise jobs.Later(PAUSE_SECONDS)
+            raise jobs.Reschedule(PAUSE_SECONDS)
 
 
 def clarifications(answers: dict[str, str]) -> tuple[tuple[str, str], ...]:
@@ -115,7 +130,11 @@ def turns(message: Message) -> tuple[Turn, ...]:
     """What was said in the thread before this message, from Relay's own store."""
     # Until it is handled, all that was handled came before it, whatever the clocks say.
     until = message.sent_at if message.handled else END_OF_TIME
-    earlier = _latest(message.thread_id, message.pk, until)[::-1]
+    before = Message.objects.filter(thread=message.thread_id, handled=True, sent_at__lte=until)
+    rows = before.exclude(pk=message.pk).order_by("-sent_at", "-pk")
+    earlier = list(rows.values_list("pk", "author", "author__name", "text")[:CONTEXT_MESSAGES])[
+        ::-1
+    ]
     if not earlier:
         return ()
     said = {pk: [Turn(_told_apart(by, name, message), text)] for pk, by, name, text in earlier}
@@ -130,12 +149,3 @@ def _told_apart(person_id: int, name: str, message: Message) -> str:
     if person_id != message.author_id and name == message.author.name:
         return f"{name} (another person)"
     return f"{name} (a person)" if name == RELAY else name
-
-
-@prepared
-def _latest(
-    thread_id: int, other_than: int, until: datetime
-) -> QuerySet[Message, tuple[int, int, str, str]]:
-    before = Message.objects.filter(thread=thread_id, handled=True, sent_at__lte=until)
-    rows = before.exclude(pk=other_than).order_by("-sent_at", "-pk")
-    return rows.values_list("pk", "author", "author__name", "text")[:CONTEXT_MESSAGES]

@@ -7,11 +7,20 @@ from typing import Any
 
 from integrations.errors import NotFound, Permanent
 from integrations.tracker import Subtask, Ticket, Tracker
-from routing.handlers.case import Case
-from routing.handlers.pm import drafting, wording
-from routing.handlers.pm.desks import Desk, locate
-from routing.handlers.pm.steps import NEW, Create, Delete, Edit, Post, Step, TicketStep, rebased
-from routing.handlers.pm.subtasks import descendants
+from routing.handlers.context import HandlerContext
+from routing.handlers.tickets import drafting, wording
+from routing.handlers.tickets.gateways import TrackerGateway, locate
+from routing.handlers.tickets.steps import (
+    NEW,
+    Create,
+    Delete,
+    Edit,
+    Post,
+    Step,
+    TicketStep,
+    rebased,
+)
+from routing.handlers.tickets.subtasks import descendants
 from routing.jobs import effects
 from routing.models import Effect
 
@@ -22,9 +31,9 @@ Write = Create | Post | Edit | Delete
 class Writer:
     """An effect's result holds the `line` that reports it, and the step that would `undo` it."""
 
-    def __init__(self, case: Case, desks: Sequence[Desk]) -> None:
-        self._case = case
-        self._desks = desks
+    def __init__(self, context: HandlerContext, gateways: Sequence[TrackerGateway]) -> None:
+        self._context = context
+        self._gateways = gateways
         self._current: dict[str, Ticket] = {}
         self._descendants: dict[str, tuple[Subtask, ...]] = {}
         self._created: dict[str, Ticket] = {}
@@ -36,8 +45,8 @@ class Writer:
             if step.ticket.id not in self._created:
                 raise Permanent("The ticket was not created.")
             return self.current(step.model_copy(update={"ticket": self._created[step.ticket.id]}))
-        ticket_id, (desk, access) = step.ticket.id, locate(self._desks, step.connection_id)
-        with desk.using(access):
+        ticket_id, (gateway, access) = step.ticket.id, locate(self._gateways, step.connection_id)
+        with gateway.using(access):
             if ticket_id not in self._current:
                 self._current[ticket_id] = access.tracker.get(ticket_id)
             ticket = self._current[ticket_id]
@@ -51,15 +60,17 @@ class Writer:
         """`name` ends with the step's index, by which later steps know a ticket it creates."""
 
         def send(key: str) -> Result:
-            desk, access = locate(self._desks, step.connection_id)
-            with desk.using(access):
+            gateway, access = locate(self._gateways, step.connection_id)
+            with gateway.using(access):
                 return self._send(access.tracker, step, key)
 
         def look(key: str, since: datetime) -> Result | None:
-            return self._look(locate(self._desks, step.connection_id)[1].tracker, step, key, since)
+            return self._look(
+                locate(self._gateways, step.connection_id)[1].tracker, step, key, since
+            )
 
         effect = effects.perform(
-            self._case.message.decision,
+            self._context.decision,
             name,
             summary=wording.proposed(step),
             send=send,
@@ -80,7 +91,7 @@ class Writer:
 
     def _is_repeatable(self, step: Write) -> bool:
         with suppress(Permanent):  # With the connection gone, sending fails and says so.
-            if locate(self._desks, step.connection_id)[1].tracker.deduplicates:
+            if locate(self._gateways, step.connection_id)[1].tracker.deduplicates:
                 return True
         return isinstance(step, Edit | Delete)
 
@@ -93,7 +104,7 @@ class Writer:
                 raise Permanent(f"It has changed since: {changes_since(step, current, fields)}.")
             match step:
                 case Post():
-                    body = drafting.signed(self._case, drafting.as_typed(step.body))
+                    body = drafting.signed(self._context, drafting.as_typed(step.body))
                     tracker.comment(current.id, body, key=key)
                 case Edit():
                     tracker.update(current, step.applied_to(current))

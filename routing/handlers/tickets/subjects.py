@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 
 from integrations.errors import NotFound, Permanent
 from integrations.tracker import Named, Query
-from routing.handlers.case import Case
-from routing.handlers.pm.asking import MOST_CHOICES, ask, by_name, choose, squashed
-from routing.handlers.pm.desks import Desk, Found
-from routing.handlers.pm.drafting import turns_before_request
-from routing.handlers.pm.values import Values, fitting_teams
+from routing.handlers.context import HandlerContext
+from routing.handlers.tickets.asking import MAX_CHOICES, ask, by_name, choose, squashed
+from routing.handlers.tickets.drafting import turns_before_request
+from routing.handlers.tickets.gateways import Found, TrackerGateway
+from routing.handlers.tickets.values import Values, fitting_teams
 from routing.trackers import SERVICES
 from routing.understand.grammar.slots import references
 from routing.understand.types import RELAY
@@ -27,65 +27,71 @@ _LINK_ADDRESS = re.compile(r"\]\([^)\s]*\)")
 
 @dataclass
 class Subjects:
-    case: Case
-    desks: Sequence[Desk]
+    context: HandlerContext
+    gateways: Sequence[TrackerGateway]
     guesses: list[str] = field(default_factory=list)  # Words whose meaning is only likely.
     _fetched: dict[tuple[str, str], Found | None] = field(default_factory=dict)
 
-    def desk(self, team: str = "", among: Sequence[Desk] = ()) -> Desk:
+    def gateway(self, team: str = "", among: Sequence[TrackerGateway] = ()) -> TrackerGateway:
         """The tracker that is named, or has that team, or is the channel's default."""
-        desks, channel = among or self.desks, self.case.thread.channel
-        if len(desks) > 1 and team:
-            desks = (
-                [desk for desk in desks if desk.service == squashed(team)]
-                or [desk for desk in desks if fitting_teams(team, list(desk.teams()))]
-                or desks
+        gateways, channel = among or self.gateways, self.context.thread.channel
+        if len(gateways) > 1 and team:
+            gateways = (
+                [gateway for gateway in gateways if gateway.service == squashed(team)]
+                or [gateway for gateway in gateways if fitting_teams(team, list(gateway.teams()))]
+                or gateways
             )
-        desks = [desk for desk in desks if desk.service == channel.default_tracker] or desks
-        if len(desks) > 1 or (squashed(team) in SERVICES and desks[0].service in SERVICES):
+        gateways = [
+            gateway for gateway in gateways if gateway.service == channel.default_tracker
+        ] or gateways
+        if len(gateways) > 1 or (squashed(team) in SERVICES and gateways[0].service in SERVICES):
             named = team if squashed(team) in SERVICES else ""
-            options = [Named(id=desk.service, name=desk.name) for desk in desks]
+            options = [Named(id=gateway.service, name=gateway.name) for gateway in gateways]
             chosen = choose(
                 "tracker",
                 named,
                 options,
                 fitting=lambda words, all_: by_name(words, all_) if words else all_,
-                answers=self.case.answers,
+                answers=self.context.answers,
             )
-            return next(desk for desk in desks if desk.service == chosen.id)
-        return desks[0]
+            return next(gateway for gateway in gateways if gateway.service == chosen.id)
+        return gateways[0]
 
-    def values(self, desk: Desk) -> Values:
-        return Values(self.case, desk, self.guesses)
+    def values(self, gateway: TrackerGateway) -> Values:
+        return Values(self.context, gateway, self.guesses)
 
-    def placed(self, words: str) -> tuple[str, Sequence[Desk]]:
+    def placed(self, words: str) -> tuple[str, Sequence[TrackerGateway]]:
         """The words without a closing "in Linear", and the trackers that they leave open."""
         if named := _IN_TRACKER.search(words):
-            return words[: named.start()], [self.desk(named[1])]
-        return words, self.desks
+            return words[: named.start()], [self.gateway(named[1])]
+        return words, self.gateways
 
     def ticket(self, words: str) -> Found:
         about = f"ticket:{words}"
-        words, desks = self.placed(words)
-        said = self.case.answers.get(about, words).strip(" \n.,!?\"'`*<>“”‘’")
+        words, gateways = self.placed(words)
+        said = self.context.answers.get(about, words).strip(" \n.,!?\"'`*<>“”‘’")
         if means_it(said) or means_them(said):
             said = self._it(about)
         spellings = [said, said.removeprefix("#")]
         if spaced := _SPACED_KEY.fullmatch(said):
             spellings.insert(0, f"{spaced[1]}-{spaced[2]}")
         for spelling in dict.fromkeys(spellings):
-            hits = {desk.service: hit for desk in desks if (hit := self._get(desk, spelling))}
+            hits = {
+                gateway.service: hit
+                for gateway in gateways
+                if (hit := self._get(gateway, spelling))
+            }
             if hits:
-                having = [desk for desk in desks if desk.service in hits]
-                return hits[self.desk(among=having).service]
-        if references(said) or any(desk.recognizes(said) for desk in desks):
-            places = " or ".join(desk.name for desk in desks)
+                having = [gateway for gateway in gateways if gateway.service in hits]
+                return hits[self.gateway(among=having).service]
+        if references(said) or any(gateway.recognizes(said) for gateway in gateways):
+            places = " or ".join(gateway.name for gateway in gateways)
             raise ask(f"I can't find {said} in {places}. Which ticket do you mean?", about=about)
-        return self._search(said, about, self.desk(among=desks))
+        return self._search(said, about, self.gateway(among=gateways))
 
     def listed(self) -> list[Found]:
         """The tickets in the list that Relay showed just before the request, if it did."""
-        said = [turn.text for turn in turns_before_request(self.case) if turn.author == RELAY]
+        said = [turn.text for turn in turns_before_request(self.context) if turn.author == RELAY]
         lines = said[-1].splitlines() if said else []
         items = [_LISTED.match(line) for line in lines if line.startswith("- ")]
         keys = dict.fromkeys(item[1] for item in items if item) if all(items) else ()
@@ -93,20 +99,20 @@ class Subjects:
 
     def home(self) -> Found:
         """The ticket in whose comments the request was made."""
-        desk = self.desk(self.case.thread.channel.source)
-        for access in desk.accesses:
-            with desk.using(access), suppress(NotFound):
-                return Found(access, access.tracker.get(home_ticket_id(self.case)))
-        raise Permanent(f"I can no longer see this ticket in {desk.name}.")
+        gateway = self.gateway(self.context.thread.channel.source)
+        for access in gateway.accesses:
+            with gateway.using(access), suppress(NotFound):
+                return Found(access, access.tracker.get(home_ticket_id(self.context)))
+        raise Permanent(f"I can no longer see this ticket in {gateway.name}.")
 
-    def _get(self, desk: Desk, text: str) -> Found | None:
-        if (desk.service, text.upper()) not in self._fetched:
-            self._fetched[desk.service, text.upper()] = desk.get(text)
-        return self._fetched[desk.service, text.upper()]
+    def _get(self, gateway: TrackerGateway, text: str) -> Found | None:
+        if (gateway.service, text.upper()) not in self._fetched:
+            self._fetched[gateway.service, text.upper()] = gateway.get(text)
+        return self._fetched[gateway.service, text.upper()]
 
-    def _search(self, words: str, about: str, desk: Desk) -> Found:
+    def _search(self, words: str, about: str, gateway: TrackerGateway) -> Found:
         text = " ".join(_FILLER.sub(" ", words).split()) or words
-        hits, listing = desk.find(Query(), text, limit=MOST_CHOICES)
+        hits, listing = gateway.find(Query(), text, limit=MAX_CHOICES)
         if len(hits) == 1 and not listing.partial:
             self.guesses.append(words)
             return Found(hits[0].access, hits[0].access.tracker.get(hits[0].ticket.id))
@@ -115,7 +121,7 @@ class Subjects:
         raise ask(f"{problem}Which ticket do you mean?", about=about, options=options)
 
     def _it(self, about: str) -> str:
-        candidates = _last_spoken_of(self.case)
+        candidates = _last_spoken_of(self.context)
         if len(candidates) == 1:
             return self._last_link(candidates[0]) or candidates[0]
         options = (Named(id=key, name=key) for key in candidates)
@@ -123,9 +129,9 @@ class Subjects:
 
     def _last_link(self, key: str) -> str:
         """Both trackers may have a ticket with this key. Relay's link to it says which is meant."""
-        said = "\n".join(turn.text for turn in self.case.turns if turn.author == RELAY)
+        said = "\n".join(turn.text for turn in self.context.turns if turn.author == RELAY)
         links = re.findall(rf"\[{re.escape(key)}\]\(([^)\s]+)\)", said)
-        known = links and any(desk.recognizes(links[-1]) for desk in self.desks)
+        known = links and any(gateway.recognizes(links[-1]) for gateway in self.gateways)
         return links[-1] if known else ""
 
 
@@ -137,14 +143,14 @@ def means_them(words: str) -> bool:
     return bool(_THEM.fullmatch(words.strip()))
 
 
-def home_ticket_id(case: Case) -> str:
+def home_ticket_id(context: HandlerContext) -> str:
     """The ticket in whose comments the request was made, if it was."""
-    return case.thread.external_id if case.thread.channel.source in SERVICES else ""
+    return context.thread.external_id if context.thread.channel.source in SERVICES else ""
 
 
-def _last_spoken_of(case: Case) -> list[str]:
+def _last_spoken_of(context: HandlerContext) -> list[str]:
     """The tickets in the thread's latest turn that has any."""
-    subject, turns = case.thread.ticket, case.turns
+    subject, turns = context.thread.ticket, context.turns
     for index in reversed(range(len(turns))):
         text = _LINK_ADDRESS.sub(" ", turns[index].text)
         if turns[index].author != RELAY:
@@ -160,6 +166,6 @@ def _last_spoken_of(case: Case) -> list[str]:
             if in_request := references(asked):
                 return in_request
             # One that Relay only gave as an example is not the thread's ticket.
-            known = not case.thread.pk or named == [subject]
+            known = not context.thread.pk or named == [subject]
             return named if known or len(named) > 1 else []
     return [subject] if subject else []

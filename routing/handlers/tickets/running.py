@@ -10,23 +10,22 @@ from integrations.chat import Button, plain
 from integrations.errors import Permanent, Retryable
 from integrations.tracker import OPEN, Ticket
 from routing import approvals
-from routing.conversations import replies
-from routing.handlers.case import Case
-from routing.handlers.pm import drafting, proposing, undo, wording
-from routing.handlers.pm.desks import Desk, locate, open_desks
-from routing.handlers.pm.steps import (
+from routing.handlers.context import HandlerContext
+from routing.handlers.tickets import drafting, proposing, undo, wording
+from routing.handlers.tickets.gateways import TrackerGateway, locate, open_gateways
+from routing.handlers.tickets.steps import (
     NEW,
     Edit,
     Find,
-    Plan,
     Say,
     Show,
     Step,
+    StepList,
     TicketStep,
     rebased,
     writes,
 )
-from routing.handlers.pm.writing import Writer, changes_since
+from routing.handlers.tickets.writing import Writer, changes_since
 from routing.models import Approval, Effect, Thread
 
 
@@ -64,66 +63,79 @@ class Report:
         return [heading if wanted else "Nothing to change:", wording.bullets(lines), *self.read]
 
 
-def carry_out(case: Case, payload: dict[str, Any], *, approval: Approval | None) -> None:
-    steps, desks = Plan.model_validate(payload).steps, open_desks(case)
-    writer = Writer(case, desks)
-    if approval and _asks_again(case, approval, steps, writer, desks):
+def execute(context: HandlerContext, payload: dict[str, Any], *, approval: Approval | None) -> None:
+    steps, gateways = StepList.model_validate(payload).steps, open_gateways(context)
+    writer = Writer(context, gateways)
+    if approval and _asks_again(context, approval, steps, writer, gateways):
         return
     report = Report(writes=sum(map(writes, steps)))
     try:
         for index, step in enumerate(steps):
             if isinstance(step, Find | Show | Say):
-                report.read.append(_read(case, step, writer, desks, report))
+                report.read.append(_read(context, step, writer, gateways, report))
             else:
                 report.add(writer.write(step, name=f"ticket:{index}"))
     except Retryable as error:
         if report.done:
-            _say(case, desks, [*report.paragraphs(), plain(f"{error} The rest has to wait.")])
+            _say(context, gateways, [*report.paragraphs(), plain(f"{error} The rest has to wait.")])
         raise
-    undoing = undo.ABOUT in case.answers
+    undoing = undo.ABOUT in context.answers
     if undoing:
-        report.read += undo.left_alone(case)
+        report.read += undo.left_alone(context)
     offer = report.can_undo and not undoing
     with transaction.atomic():
-        _say(case, desks, report.paragraphs(), [undo.button(case.message)] if offer else [])
+        _say(
+            context, gateways, report.paragraphs(), [undo.button(context.message)] if offer else []
+        )
         if report.subject:
-            Thread.objects.filter(pk=case.thread.pk).update(ticket=report.subject)
+            Thread.objects.filter(pk=context.thread.pk).update(ticket=report.subject)
 
 
 def _read(
-    case: Case, step: Find | Show | Say, writer: Writer, desks: Sequence[Desk], report: Report
+    context: HandlerContext,
+    step: Find | Show | Say,
+    writer: Writer,
+    gateways: Sequence[TrackerGateway],
+    report: Report,
 ) -> str:
     if isinstance(step, Say):
-        return drafting.signed(case, drafting.as_typed(step.body))
+        return drafting.signed(context, drafting.as_typed(step.body))
     try:
-        desk, access = locate(desks, step.connection_id)
+        gateway, access = locate(gateways, step.connection_id)
         if isinstance(step, Show):
             ticket = writer.current(step)
             return wording.in_full(ticket, access.tracker.comments(ticket))
-        _, listing = desk.find(step.query, step.text, limit=wording.LISTED)
+        _, listing = gateway.find(step.query, step.text, limit=wording.LISTED)
         # In a tracker of any age, closed tickets would crowd the others out.
         if only_open := listing.cut and not (step.text or step.query.stages or step.query.statuses):
             narrower = step.query.model_copy(update={"stages": OPEN})
-            _, listing = desk.find(narrower, "", limit=wording.LISTED)
+            _, listing = gateway.find(narrower, "", limit=wording.LISTED)
     except Permanent as error:
         return f"**Not done:** {wording.proposed(step)}. {plain(str(error))}"
     if len(listing.tickets) == 1:
         report.subject = listing.tickets[0].key
-    return wording.listing(listing, desk.name, noun="open ticket" if only_open else "ticket")
+    return wording.listing(listing, gateway.name, noun="open ticket" if only_open else "ticket")
 
 
 def _say(
-    case: Case, desks: Sequence[Desk], paragraphs: list[str], buttons: Sequence[Button] = ()
+    context: HandlerContext,
+    gateways: Sequence[TrackerGateway],
+    paragraphs: list[str],
+    buttons: Sequence[Button] = (),
 ) -> None:
-    if any(desk.accesses[0].is_sample for desk in desks):
+    if any(gateway.accesses[0].is_sample for gateway in gateways):
         paragraphs = [*paragraphs, wording.SAMPLE_NOTE]
-    told = [case.message.mentions.get(name) for name in case.understanding.tell]
-    mentions = case.workspace.people.filter(pk__in=[pk for pk in told if pk])
-    replies.say(case.message, "\n\n".join(paragraphs), buttons=buttons, mentions=mentions)
+    told = [context.message.mentions.get(name) for name in context.request.tell]
+    mentions = context.workspace.people.filter(pk__in=[pk for pk in told if pk])
+    context.reply("\n\n".join(paragraphs), buttons=buttons, mentions=mentions)
 
 
 def _asks_again(
-    case: Case, approval: Approval, steps: Sequence[Step], writer: Writer, desks: Sequence[Desk]
+    context: HandlerContext,
+    approval: Approval,
+    steps: Sequence[Step],
+    writer: Writer,
+    gateways: Sequence[TrackerGateway],
 ) -> bool:
     """A change that matters, made while the request waited, calls for a new yes."""
     decision = approval.decision
@@ -150,6 +162,6 @@ def _asks_again(
         changes = wording.bullets(list(dict.fromkeys(news)))
         text = f"{said}\n\n{changes}\n\nHere it is again, as things stand now."
         with transaction.atomic():
-            replies.say(case.message, text, name=f"changed:{approval.pk}")
-            approvals.request(decision, proposing.proposal(renewed, desks))
+            context.reply(text, name=f"changed:{approval.pk}")
+            approvals.request(decision, proposing.proposal(renewed, gateways))
     return bool(news)

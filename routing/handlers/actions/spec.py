@@ -17,10 +17,10 @@ from routing.models import Repo
 from routing.models.actions import WEBHOOK_URL, SavedAction
 from routing.workspaces.actions.parameters import BRANCH, PYTHON, fill_command
 
-LONGEST_SUBJECT = 100
+MAX_SUBJECT_LENGTH = 100
 
 
-class Order(Value):
+class RunSpec(Value):
     version: Literal[1] = 1
     action_id: int
     name: str
@@ -59,7 +59,7 @@ def propose(
         details += (
             "\n\nRelay wrote that branch. Its code would run outside the sandbox: read it first."
         )
-    order = Order(
+    run_spec = RunSpec(
         action_id=action.pk,
         name=action.name,
         repo_id=repo.pk if repo else None,
@@ -70,7 +70,7 @@ def propose(
     return Proposal(
         title=f"Run {title(action.name, repo, values)}",
         details=details,
-        payload=order.model_dump(mode="json"),
+        payload=run_spec.model_dump(mode="json"),
     )
 
 
@@ -79,7 +79,7 @@ def _what_it_does(
 ) -> str:
     place = plain(str(repo))
     if tip:
-        subject = plain(tip.subject[:LONGEST_SUBJECT])
+        subject = plain(tip.subject[:MAX_SUBJECT_LENGTH])
         place += f" at commit {code(short(tip.commit))} of {code(tip.branch)}, “{subject}”"
     match action.runner:
         case SavedAction.Runner.GITHUB:

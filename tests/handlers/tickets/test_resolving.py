@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from routing.handlers.pm.steps import MOST_STEPS
+from routing.handlers.tickets.steps import MAX_STEPS
 from routing.models import Effect
 from routing.pipeline import dry_run
 
@@ -205,7 +205,7 @@ def test_a_filter_is_fixed_before_it_waits(chat, do, sample, bo):
 
 def test_more_than_the_limit_is_refused_whole(chat, do):
     everything = {"kind": "add_label", "ticket": {}}
-    many = [{"kind": "get_ticket", "ticket": "ENG-1"}] * (MOST_STEPS + 1)
+    many = [{"kind": "get_ticket", "ticket": "ENG-1"}] * (MAX_STEPS + 1)
 
     for operations in (
         many,

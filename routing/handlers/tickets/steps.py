@@ -10,7 +10,7 @@ from pydantic import Field
 from integrations.operations import Value
 from integrations.tracker import Draft, Named, Query, Ticket, missing
 
-MOST_STEPS = 50
+MAX_STEPS = 50
 NEW = "new:"  # Opens the id of a ticket that an earlier step will create. Its index follows.
 MATTERS_TO_A_DELETE = ("title", "status", "assignees", "subtasks")
 
@@ -105,7 +105,7 @@ class Delete(TicketStep):
 Step = Find | Create | Show | Say | Post | Edit | Delete
 
 
-class Plan(Value):
+class StepList(Value):
     version: Literal[1] = 1
     steps: tuple[Annotated[Step, Field(discriminator="kind")], ...]
 

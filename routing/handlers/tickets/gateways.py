@@ -4,28 +4,25 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
-
 from integrations.errors import BadCredentials, NotFound, Permanent
 from integrations.tracker import Listing, Member, Query, Team, Ticket
 from routing import clients
-from routing.handlers.case import Case
-from routing.models import Connection, Service
-from routing.models.prepared import prepared
-from routing.trackers import SERVICES, Access, Config
+from routing.handlers.context import HandlerContext
+from routing.models import Service
+from routing.trackers import SERVICES, Config, TrackerAccess
 
 
 @dataclass(frozen=True)
 class Found:
-    access: Access
+    access: TrackerAccess
     ticket: Ticket
 
 
 @dataclass(frozen=True)
-class Desk:
+class TrackerGateway:
     """One tracker. Where a person's own connection is open, it comes before the workspace's."""
 
-    accesses: Sequence[Access]
+    accesses: Sequence[TrackerAccess]
     records_health: bool
 
     @property
@@ -46,8 +43,8 @@ class Desk:
     def recognizes(self, text: str) -> bool:
         return any(access.tracker.reference(text) for access in self.accesses)
 
-    def teams(self) -> dict[Team, Access]:
-        teams: dict[Team, Access] = {}
+    def teams(self) -> dict[Team, TrackerAccess]:
+        teams: dict[Team, TrackerAccess] = {}
         for access in self.accesses:
             with self.using(access):
                 teams = teams | {team: access for team in access.teams() if team not in teams}
@@ -77,7 +74,7 @@ class Desk:
         return hits, Listing(tickets=tickets, cut=cut or len(found) > limit, partial=partial)
 
     @contextmanager
-    def using(self, access: Access) -> Iterator[None]:
+    def using(self, access: TrackerAccess) -> Iterator[None]:
         """A refused credential is marked as broken, and the error says whose it is."""
         try:
             yield
@@ -94,27 +91,27 @@ class Desk:
             raise Permanent(problem) from error
 
 
-def open_desks(case: Case) -> list[Desk]:
+def open_gateways(context: HandlerContext) -> list[TrackerGateway]:
     """Never a third person's connection. The sample steps aside once a real tracker is there."""
-    owner_id = case.message.on_behalf_of_id or case.author.pk
-    connections = _connections(case.workspace.pk)
+    owner_id = context.message.on_behalf_of_id or context.author.pk
+    connections = context.workspace.connections.filter(service__in=[*SERVICES, Service.SAMPLE])
     real = any(connection.service in SERVICES for connection in connections)
-    desks = []
+    gateways = []
     for service in SERVICES if real else (Service.SAMPLE,):
         usable = [
-            Access(connection, asker=case.author)
+            TrackerAccess(connection, asker=context.author)
             for connection in sorted(connections, key=lambda one: one.owner_id is None)
             if connection.service == service and connection.owner_id in (None, owner_id)
             if not real or Config.of(connection).areas
         ]
         if usable:
-            desks.append(Desk(usable, records_health=bool(case.message.pk)))
-    return desks
+            gateways.append(TrackerGateway(usable, records_health=bool(context.message.pk)))
+    return gateways
 
 
-def require_desks(case: Case) -> list[Desk]:
-    if desks := open_desks(case):
-        return desks
+def require_gateways(context: HandlerContext) -> list[TrackerGateway]:
+    if gateways := open_gateways(context):
+        return gateways
     raise Permanent(
         "No tracker is connected that I may use for you. An admin can connect Linear or ClickUp"
         " for everyone in Relay's Settings → Connections. Or add your own key under Your"
@@ -122,15 +119,11 @@ def require_desks(case: Case) -> list[Desk]:
     )
 
 
-def locate(desks: Sequence[Desk], connection_id: int) -> tuple[Desk, Access]:
-    for desk in desks:
-        for access in desk.accesses:
+def locate(
+    gateways: Sequence[TrackerGateway], connection_id: int
+) -> tuple[TrackerGateway, TrackerAccess]:
+    for gateway in gateways:
+        for access in gateway.accesses:
             if access.connection.pk == connection_id:
-                return desk, access
+                return gateway, access
     raise Permanent("The tracker connection that this was to use has been removed or closed.")
-
-
-@prepared
-def _connections(workspace_id: int) -> QuerySet[Connection]:
-    connections = Connection.objects.select_related("workspace")
-    return connections.filter(workspace=workspace_id, service__in=[*SERVICES, Service.SAMPLE])

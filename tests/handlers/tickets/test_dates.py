@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from routing.handlers.pm import dates
+from routing.handlers.tickets import dates
 
 TUESDAY = date(2027, 1, 5)
 DAYS = st.dates(date(2020, 1, 1), date(2060, 1, 1))

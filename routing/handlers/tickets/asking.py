@@ -10,9 +10,9 @@ from rapidfuzz import fuzz
 
 from integrations.chat import plain
 from integrations.tracker import Member, Named, Team
-from routing.handlers.case import Choice, Question
+from routing.handlers.context import Choice, Question
 
-MOST_CHOICES = 10
+MAX_CHOICES = 10
 ALIKE = 60  # Names that are less alike keep the tracker's order.
 
 Option = TypeVar("Option", bound=Named)
@@ -25,7 +25,7 @@ class Unclear(Exception):
 
 def ask(text: str, *, about: str, options: Iterable[Named] = ()) -> Unclear:
     """`text` is plain. The answer comes back under `about`, as an option's id or as typed."""
-    offered = list(options)[:MOST_CHOICES]
+    offered = list(options)[:MAX_CHOICES]
     repeated = Counter(option.name for option in offered)
     choices = tuple(
         Choice(

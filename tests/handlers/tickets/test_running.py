@@ -3,8 +3,8 @@
 import pytest
 
 from integrations.operations import TicketFilter
-from routing.handlers.case import Case
-from routing.handlers.pm import briefs, reading
+from routing.handlers.context import HandlerContext
+from routing.handlers.tickets import briefs, reading
 from routing.models import Approval, Decision
 
 pytestmark = pytest.mark.usefixtures("sample")
@@ -166,17 +166,17 @@ def test_a_ticket_with_no_title_and_no_thread_asks_for_one(chat, do, sample):
 
 
 def test_other_handlers_can_list_tickets_and_are_given_the_question_for_a_bad_name(do):
-    case = Case.of(do("get_ticket", ticket="ENG-1").message)
+    context = HandlerContext.of(do("get_ticket", ticket="ENG-1"))
 
-    assert reading.listed(case, TicketFilter(due="overdue")).startswith("2 tickets")
-    assert "Which label" in reading.listed(case, TicketFilter(label="zork"))
+    assert reading.listed(context, TicketFilter(due="overdue")).startswith("2 tickets")
+    assert "Which label" in reading.listed(context, TicketFilter(label="zork"))
 
 
 def test_a_brief_is_filed_once(do, sample):
-    case = Case.of(do("get_ticket", ticket="ENG-1").message)
+    context = HandlerContext.of(do("get_ticket", ticket="ENG-1"))
 
-    summaries = {briefs.file(case, title="Brief", body="Steps").summary for _ in range(2)}
+    summaries = {briefs.file(context, title="Brief", body="Steps").summary for _ in range(2)}
 
-    assert briefs.where(case) == "Engineering in the sample tracker"
+    assert briefs.where(context) == "Engineering in the sample tracker"
     assert [summary[:14] for summary in summaries] == ["Created ENG-21"]
     assert sample("ENG-22") is None

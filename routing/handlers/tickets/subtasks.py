@@ -3,7 +3,7 @@
 from integrations.errors import NotFound, Permanent
 from integrations.tracker import Subtask, Ticket, TicketReader
 
-MOST_SUBTASKS = 50  # Each costs a call.
+MAX_SUBTASKS = 50  # Each costs a call.
 
 
 def descendants(tracker: TicketReader, ticket: Ticket) -> tuple[Subtask, ...]:
@@ -18,8 +18,8 @@ def descendants(tracker: TicketReader, ticket: Ticket) -> tuple[Subtask, ...]:
             raise hidden
         new = {one.key: one for one in parent.subtasks if one.key not in found}
         found |= new
-        if len(found) > MOST_SUBTASKS:
-            raise Permanent(refusal.format(f"more than {MOST_SUBTASKS} subtasks"))
+        if len(found) > MAX_SUBTASKS:
+            raise Permanent(refusal.format(f"more than {MAX_SUBTASKS} subtasks"))
         try:
             parents += map(tracker.get, new)
         except NotFound:

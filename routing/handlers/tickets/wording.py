@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from integrations.chat import link, plain
 from integrations.tracker import Comments, Listing, Priority, Ticket
-from routing.handlers.pm import dates
-from routing.handlers.pm.steps import (
+from routing.handlers.tickets import dates
+from routing.handlers.tickets.steps import (
     Create,
     Delete,
     Edit,
@@ -21,8 +21,8 @@ from routing.handlers.pm.steps import (
 
 SAMPLE_NOTE = "_This is the sample tracker. Its tickets are made up._"
 FIELD_NAMES = {"assignees": "assignee", "due": "due date", "archived": "state"}
-LONGEST_DESCRIPTION = 1500
-LONGEST_COMMENT = 400
+MAX_DESCRIPTION_LENGTH = 1500
+MAX_COMMENT_LENGTH = 400
 COMMENTS_SHOWN = 5
 LISTED = 25
 
@@ -47,13 +47,13 @@ def in_full(ticket: Ticket, comments: Comments) -> str:
     if ticket.labels:
         parts.append(plain(f"Labels: {value(ticket, 'labels')}"))
     if ticket.description.strip():
-        parts.append(_quoted(ticket.description, LONGEST_DESCRIPTION))
+        parts.append(_quoted(ticket.description, MAX_DESCRIPTION_LENGTH))
     if ticket.subtasks:
         parts.append(plain(f"Subtasks: {value(ticket, 'subtasks')}"))
     if shown := comments.newest[-COMMENTS_SHOWN:]:
         more = comments.cut or len(comments.newest) > len(shown)
         parts.append(f"The last {len(shown)} comments:" if more else "Comments:")
-        parts += [_quoted(f"{one.author}: {one.body}", LONGEST_COMMENT) for one in shown]
+        parts += [_quoted(f"{one.author}: {one.body}", MAX_COMMENT_LENGTH) for one in shown]
     return "\n\n".join(parts)
 
 

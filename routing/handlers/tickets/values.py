@@ -21,14 +21,14 @@ from integrations.tracker import (
     Ticket,
     same_address,
 )
-from routing.handlers.case import Case
-from routing.handlers.pm import dates
-from routing.handlers.pm.asking import ask, by_name, by_part_of_name, choose, squashed, subject
-from routing.handlers.pm.desks import Desk
+from routing.handlers.context import HandlerContext
+from routing.handlers.tickets import dates
+from routing.handlers.tickets.asking import ask, by_name, by_part_of_name, choose, squashed, subject
+from routing.handlers.tickets.gateways import TrackerGateway
 from routing.models import Person, Source
-from routing.trackers import Access, Config
+from routing.trackers import Config, TrackerAccess
 
-MOST_TEAMS_CONSULTED = 20  # Each costs a call for its statuses.
+MAX_TEAMS_CONSULTED = 20  # Each costs a call for its statuses.
 
 ME = ("me", "myself", "my", "mine", "i")
 NOBODY = ("", "nobody", "noone", "none", "unassigned")
@@ -60,12 +60,12 @@ Thing = TypeVar("Thing", bound=Named)
 class Values:
     """Each method gives one value, or raises Unclear."""
 
-    case: Case
-    desk: Desk
+    context: HandlerContext
+    gateway: TrackerGateway
     guesses: list[str] = field(default_factory=list)  # Gains each name that is only likely.
 
     def status(self, words: str, statuses: Sequence[Status], place: str) -> Status:
-        answers = self.case.answers
+        answers = self.context.answers
         return choose("status", words, statuses, fitting=_statuses, answers=answers, place=place)
 
     def new_status(self, words: str, ticket: Ticket, statuses: Sequence[Status]) -> Status:
@@ -76,36 +76,38 @@ class Values:
         return self.status(words, statuses, ticket.team.name)
 
     def label(self, words: str, labels: Sequence[Label], place: str) -> Label:
-        answers = self.case.answers
+        answers = self.context.answers
         return choose("label", words, labels, fitting=_labels, answers=answers, place=place)
 
     def team(self, words: str) -> Team:
-        noun = "list" if self.desk.service == "clickup" else "team"
-        teams = list(self.desk.teams())
-        return choose(noun, words, teams, fitting=fitting_teams, answers=self.case.answers)
+        noun = "list" if self.gateway.service == "clickup" else "team"
+        teams = list(self.gateway.teams())
+        return choose(noun, words, teams, fitting=fitting_teams, answers=self.context.answers)
 
     def assignee(self, words: str) -> Named | None:
-        answered = self.case.answers.get(subject("person", words, self.desk.name), words)
+        answered = self.context.answers.get(subject("person", words, self.gateway.name), words)
         return None if squashed(answered) in NOBODY else self.person(words)
 
     def person(self, words: str) -> Named:
         member = choose(
             "person",
             words,
-            self.desk.members(),
+            self.gateway.members(),
             fitting=self._members,
-            answers=self.case.answers,
-            place=self.desk.name,
+            answers=self.context.answers,
+            place=self.gateway.name,
         )
         return Named(id=member.id, name=member.name)
 
     def priority(self, words: str) -> Priority:
         options = [Named(id=level, name=level.capitalize()) for level in PRIORITIES]
-        chosen = choose("priority", words, options, fitting=_priorities, answers=self.case.answers)
+        chosen = choose(
+            "priority", words, options, fitting=_priorities, answers=self.context.answers
+        )
         return Priority(chosen.id)
 
     def due(self, words: str) -> date | None:
-        said = self.case.answers.get(f"day:{words}", words)
+        said = self.context.answers.get(f"day:{words}", words)
         if squashed(said) in NO_DATE:
             return None
         today = self._today()
@@ -131,7 +133,7 @@ class Values:
             statuses = self._status_names(wanted.status, chosen)
         if wanted.label:
             labels = (one for team, access in self._teams(chosen) for one in access.labels(team))
-            label = self.label(wanted.label, _one_of_each_name(labels), self.desk.name).name
+            label = self.label(wanted.label, _one_of_each_name(labels), self.gateway.name).name
         if squashed(wanted.due) == "overdue" and not wanted.status:
             stages = OPEN
         return Query(
@@ -146,14 +148,14 @@ class Values:
             due_until=due_until,
         )
 
-    def _teams(self, chosen: Team | None) -> list[tuple[Team, Access]]:
-        teams = [item for item in self.desk.teams().items() if chosen in (None, item[0])]
-        return teams[:MOST_TEAMS_CONSULTED]
+    def _teams(self, chosen: Team | None) -> list[tuple[Team, TrackerAccess]]:
+        teams = [item for item in self.gateway.teams().items() if chosen in (None, item[0])]
+        return teams[:MAX_TEAMS_CONSULTED]
 
     def _status_names(self, words: str, chosen: Team | None) -> tuple[str, ...]:
         """Teams may spell one status in different ways."""
         known = [one for team, access in self._teams(chosen) for one in access.statuses(team)]
-        name = squashed(self.status(words, _one_of_each_name(known), self.desk.name).name)
+        name = squashed(self.status(words, _one_of_each_name(known), self.gateway.name).name)
         return tuple(dict.fromkeys(one.name for one in known if squashed(one.name) == name))
 
     def _span(self, words: str) -> dates.Span:
@@ -161,7 +163,7 @@ class Values:
         if len(spans) == 1:
             return spans[0]
         relation = words.split()[0] if spans and None in spans[0] else ""
-        said = self.case.answers.get(f"day:{words}", words)
+        said = self.context.answers.get(f"day:{words}", words)
         answered = dates.spans(f"{relation} {said}", self._today())
         if said != words and len(answered) == 1:
             return answered[0]
@@ -176,23 +178,25 @@ class Values:
         return ask(f"{problem} Which day do you mean?{hint}", about=f"day:{words}", options=options)
 
     def _today(self) -> date:
-        return self.case.request.sent_at.astimezone(ZoneInfo(self.case.author.time_zone)).date()
+        return self.context.original.sent_at.astimezone(
+            ZoneInfo(self.context.author.time_zone)
+        ).date()
 
     def _members(self, words: str, members: Sequence[Member]) -> Sequence[Member]:
         name = words.strip().removeprefix("@")
         if squashed(name) in ME:
-            return self._accounts_of(self.case.author, members)
-        mentioned = {key.casefold(): pk for key, pk in self.case.message.mentions.items()}
+            return self._accounts_of(self.context.author, members)
+        mentioned = {key.casefold(): pk for key, pk in self.context.message.mentions.items()}
         if person_id := mentioned.get(name.casefold()):
-            return self._accounts_of(self.case.workspace.people.get(pk=person_id), members)
+            return self._accounts_of(self.context.workspace.people.get(pk=person_id), members)
         if addressed := [one for one in members if same_address(name, one.email)]:
             return addressed
         return _people_called(name, members)
 
     def _accounts_of(self, person: Person, members: Sequence[Member]) -> Sequence[Member]:
         identities = list(person.identities.all()) if person.pk else []
-        ids = {one.external_id for one in identities if one.source == self.desk.service}
-        for access in self.desk.accesses:
+        ids = {one.external_id for one in identities if one.source == self.gateway.service}
+        for access in self.gateway.accesses:
             if access.is_sample:
                 ids.add(person.name)
             elif person.pk and access.connection.owner_id == person.pk:

@@ -1,6 +1,6 @@
 import pytest
 
-from routing.handlers.pm import subtasks
+from routing.handlers.tickets import subtasks
 from routing.models import Approval
 
 
@@ -44,7 +44,7 @@ def test_a_subtask_in_a_closed_team_is_neither_shown_nor_deleted(tracker, child,
 
 
 def test_too_many_subtasks_are_refused(tracker, child, chat, monkeypatch):
-    monkeypatch.setattr(subtasks, "MOST_SUBTASKS", 1)
+    monkeypatch.setattr(subtasks, "MAX_SUBTASKS", 1)
     tracker.add_ticket("Grandchild", parent=child)
 
     assert chat.say("delete ENG-1").route == "clarify"

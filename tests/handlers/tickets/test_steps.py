@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from integrations.sample import starting_records
 from integrations.tracker import EDITABLE
-from routing.handlers.pm.steps import Edit, Plan, rebased, same
+from routing.handlers.tickets.steps import Edit, StepList, rebased, same
 
 TICKETS = st.sampled_from(
     [one.ticket for one in starting_records(datetime(2027, 1, 4, tzinfo=UTC))]
@@ -40,6 +40,6 @@ def test_an_edit_that_is_not_outdated_overwrites_only_what_its_author_saw(edit, 
 
 @given(edits())
 def test_a_step_survives_being_stored(edit):
-    plan = Plan(steps=(edit,))
+    plan = StepList(steps=(edit,))
 
-    assert Plan.model_validate(plan.model_dump(mode="json")) == plan
+    assert StepList.model_validate(plan.model_dump(mode="json")) == plan

@@ -10,11 +10,11 @@ from integrations.errors import Permanent
 from integrations.tracker import Ticket
 from routing.conversations import buttons, inbox, replies, scope
 from routing.handlers import keywords
-from routing.handlers.case import Case
-from routing.handlers.pm import wording
-from routing.handlers.pm.desks import Desk
-from routing.handlers.pm.steps import Delete, Edit, Plan, Step, rebased
-from routing.handlers.pm.writing import Writer, changes_since
+from routing.handlers.context import HandlerContext
+from routing.handlers.tickets import wording
+from routing.handlers.tickets.gateways import TrackerGateway
+from routing.handlers.tickets.steps import Delete, Edit, Step, StepList, rebased
+from routing.handlers.tickets.writing import Writer, changes_since
 from routing.models import Effect, Message, Person
 from routing.router import Intent, Outcome
 from routing.understand.types import Understanding
@@ -54,38 +54,40 @@ def request(person: Person, value: str) -> None:
 
 @keywords.on("undo", "undo that", "undo it", "undo this", "undo please", "please undo that")
 @transaction.atomic
-def typed(case: Case) -> None:
+def typed(context: HandlerContext) -> None:
     """Taps Undo on the last thing that the author had done here, and never on an older one."""
-    message = case.message
+    message = context.message
     acting = (Outcome.ACT, Outcome.CONFIRM, Outcome.APPROVAL)
-    asked = scope.conversation(message).filter(author=case.author, decision__outcome__in=acting)
+    asked = scope.conversation(message).filter(author=context.author, decision__outcome__in=acting)
     last = asked.order_by("pk").last()
     reply = last and last.replies.filter(name="reply").first()
     told = NOTHING_TO_UNDO
     if last and reply and button(last) in reply.shown_buttons:
-        told = buttons.press(case.author, "undo", str(last.pk), outsider=message.outsider)
+        told = buttons.press(context.author, "undo", str(last.pk), outsider=message.outsider)
     if told:
-        replies.say(message, plain(told))
+        replies.reply(message, plain(told))
     Message.objects.filter(pk=message.pk).update(handled=True)
 
 
-def left_alone(case: Case) -> list[str]:
+def left_alone(context: HandlerContext) -> list[str]:
     """A paragraph on the comments and deletes, if there were any."""
     kept = [
         effect.result["line"]
-        for effect in _done(case).order_by("pk")
+        for effect in _done(context).order_by("pk")
         if effect.result.keys() == {"line"}
     ]
     return [f"I can't undo this:\n\n{wording.bullets(kept)}"] if kept else []
 
 
-def steps(case: Case, desks: Sequence[Desk]) -> list[Step]:
+def steps(context: HandlerContext, gateways: Sequence[TrackerGateway]) -> list[Step]:
     """What was done, backwards. Undoing a create is a delete. A comment stays."""
-    done = _done(case).order_by("-pk")
+    done = _done(context).order_by("-pk")
     stored = [effect.result["undo"] for effect in done if "undo" in effect.result]
-    backwards = [one for one in Plan(steps=tuple(stored)).steps if isinstance(one, Edit | Delete)]
+    backwards = [
+        one for one in StepList(steps=tuple(stored)).steps if isinstance(one, Edit | Delete)
+    ]
     doomed = {step.ticket.id for step in backwards if isinstance(step, Delete)}
-    writer = Writer(case, desks)
+    writer = Writer(context, gateways)
     planned: dict[str, Ticket] = {}
     result = []
     for step in backwards:
@@ -103,6 +105,6 @@ def steps(case: Case, desks: Sequence[Desk]) -> list[Step]:
     return result
 
 
-def _done(case: Case) -> QuerySet[Effect]:
-    undone = int(case.answers[ABOUT])
+def _done(context: HandlerContext) -> QuerySet[Effect]:
+    undone = int(context.answers[ABOUT])
     return Effect.objects.filter(decision__message=undone, state=Effect.State.DONE)

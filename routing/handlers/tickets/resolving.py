@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from integrations import operations as op
 from integrations.errors import Permanent
 from integrations.tracker import Draft, Priority, Query, Stage, Status, Ticket
-from routing.handlers.case import Case
-from routing.handlers.pm import drafting
-from routing.handlers.pm.asking import ask, by_name, squashed
-from routing.handlers.pm.desks import Desk, Found, locate
-from routing.handlers.pm.steps import (
+from routing.handlers.context import HandlerContext
+from routing.handlers.tickets import drafting
+from routing.handlers.tickets.asking import ask, by_name, squashed
+from routing.handlers.tickets.gateways import Found, TrackerGateway, locate
+from routing.handlers.tickets.steps import (
     MATTERS_TO_A_DELETE,
-    MOST_STEPS,
+    MAX_STEPS,
     NEW,
     Create,
     Delete,
@@ -22,12 +22,12 @@ from routing.handlers.pm.steps import (
     Show,
     Step,
 )
-from routing.handlers.pm.subjects import Subjects, home_ticket_id, means_it, means_them
-from routing.handlers.pm.subtasks import descendants
-from routing.handlers.pm.values import names_tracker
+from routing.handlers.tickets.subjects import Subjects, home_ticket_id, means_it, means_them
+from routing.handlers.tickets.subtasks import descendants
+from routing.handlers.tickets.values import names_tracker
 from routing.understand.grammar.create import asks_for_a_bug
 
-TOO_MANY = f"I do at most {MOST_STEPS} things for one request, and that is more. Please narrow it."
+TOO_MANY = f"I do at most {MAX_STEPS} things for one request, and that is more. Please narrow it."
 FILTERED_FIELDS = {
     "assignee": "assignees",
     "status": "status",
@@ -42,10 +42,10 @@ NO_STATUS_YET = Status(id="", name="New", stage=Stage.BACKLOG)
 class Resolver:
     """Raises Unclear with a question, or Permanent with what cannot be done."""
 
-    def __init__(self, case: Case, desks: Sequence[Desk]) -> None:
-        self.case = case
-        self.desks = desks
-        self.subjects = Subjects(case, desks)
+    def __init__(self, context: HandlerContext, gateways: Sequence[TrackerGateway]) -> None:
+        self.context = context
+        self.gateways = gateways
+        self.subjects = Subjects(context, gateways)
         self.steps: list[Step] = []
         self._previous: list[Found] = []
         self._planned: dict[str, Ticket] = {}  # By id, as the steps so far would leave them.
@@ -53,11 +53,11 @@ class Resolver:
         self._filtered: dict[op.TicketFilter, list[Found]] = {}
 
     def resolve(self, operations: Sequence[op.Operation]) -> list[Step]:
-        if len(operations) > MOST_STEPS:
+        if len(operations) > MAX_STEPS:
             raise Permanent(TOO_MANY)
         for operation in operations:
             self._add(operation)
-            if len(self.steps) > MOST_STEPS:
+            if len(self.steps) > MAX_STEPS:
                 raise Permanent(TOO_MANY)
         if operations and not self.steps:
             raise Permanent("Every ticket that fits is like that already, so I did nothing.")
@@ -66,13 +66,15 @@ class Resolver:
     def _add(self, operation: op.Operation) -> None:
         match operation:
             case op.SearchTickets(query=words):
-                text, desks = self.subjects.placed(self.case.answers.get("search", words).strip())
+                text, gateways = self.subjects.placed(
+                    self.context.answers.get("search", words).strip()
+                )
                 if not text:
                     raise ask("What should I search for?", about="search")
-                self._find(self.subjects.desk(among=desks), Query(), text)
+                self._find(self.subjects.gateway(among=gateways), Query(), text)
             case op.ListTickets(filter=wanted) | op.GetTicket(ticket=op.TicketFilter() as wanted):
-                desk = self.subjects.desk(wanted.team)
-                self._find(desk, self.subjects.values(desk).query(wanted))
+                gateway = self.subjects.gateway(wanted.team)
+                self._find(gateway, self.subjects.values(gateway).query(wanted))
             case op.CreateTicket():
                 self._create(operation)
             case _:
@@ -94,26 +96,26 @@ class Resolver:
             if is_needed:
                 self.steps.append(step)
 
-    def _find(self, desk: Desk, query: Query, text: str = "") -> None:
-        connection_id = desk.accesses[-1].connection.pk
+    def _find(self, gateway: TrackerGateway, query: Query, text: str = "") -> None:
+        connection_id = gateway.accesses[-1].connection.pk
         self.steps.append(Find(connection_id=connection_id, query=query, text=text))
 
     def _create(self, operation: op.CreateTicket) -> None:
-        default = self.case.thread.channel.default_team
-        desk = self.subjects.desk(operation.team or default)
-        values = self.subjects.values(desk)
+        default = self.context.thread.channel.default_team
+        gateway = self.subjects.gateway(operation.team or default)
+        values = self.subjects.values(gateway)
         named = "" if names_tracker(operation.team) else operation.team
-        applies = self.case.thread.channel.default_tracker in ("", desk.service)
+        applies = self.context.thread.channel.default_tracker in ("", gateway.service)
         team = values.team(named or (default if applies else ""))
-        access = desk.teams()[team]
+        access = gateway.teams()[team]
         labels = [values.label(one, access.labels(team), team.name) for one in operation.labels]
         is_first = not any(isinstance(step, Create) for step in self.steps)
-        if is_first and asks_for_a_bug(self.case.request.text):
+        if is_first and asks_for_a_bug(self.context.original.text):
             labels += by_name("bug", access.labels(team))[:1]
         draft = Draft(
             team=team,
-            title=drafting.new_title(self.case, operation),
-            description=drafting.description(self.case, operation),
+            title=drafting.new_title(self.context, operation),
+            description=drafting.description(self.context, operation),
             assignee=values.assignee(operation.assignee),
             priority=values.priority(operation.priority) if operation.priority else Priority.NONE,
             due=values.due(operation.due),
@@ -139,22 +141,24 @@ class Resolver:
             return self._previous
         if means_them(wanted) and (listed := self.subjects.listed()):
             return listed
-        if means_it(wanted) and home_ticket_id(self.case):
+        if means_it(wanted) and home_ticket_id(self.context):
             return [self.subjects.home()]
         return [self.subjects.ticket(wanted)]
 
     def _all_that_fit(self, wanted: op.TicketFilter) -> list[Found]:
-        desk = self.subjects.desk(wanted.team)
-        hits, listing = desk.find(self.subjects.values(desk).query(wanted), "", limit=MOST_STEPS)
+        gateway = self.subjects.gateway(wanted.team)
+        hits, listing = gateway.find(
+            self.subjects.values(gateway).query(wanted), "", limit=MAX_STEPS
+        )
         if listing.cut:
             raise Permanent(TOO_MANY)
         if listing.partial:
             raise Permanent(
-                f"{desk.name} has too many tickets for me to find all that fit. Please name a list."
+                f"{gateway.name} has too many tickets to find all that fit. Please name a list."
             )
         if not hits:
             kind = f"{wanted.status} ticket" if wanted.status in ("open", "closed") else "ticket"
-            raise Permanent(f"No {kind} in {desk.name} fits that, so I did nothing.")
+            raise Permanent(f"No {kind} in {gateway.name} fits that, so I did nothing.")
         return hits
 
     def _step(self, operation: op.TicketOperation, target: Found) -> Step:
@@ -175,10 +179,10 @@ class Resolver:
                 relies_on = tuple(dict.fromkeys(relies_on + MATTERS_TO_A_DELETE))
                 return Delete(connection_id=connection_id, ticket=ticket, relies_on=relies_on)
             case op.Comment():
-                body = self.case.answers.get("comment", operation.body).strip()
+                body = self.context.answers.get("comment", operation.body).strip()
                 if not body:
                     raise ask("What should the comment say?", about="comment")
-                kind = Say if ticket.id == home_ticket_id(self.case) else Post
+                kind = Say if ticket.id == home_ticket_id(self.context) else Post
                 return kind(
                     connection_id=connection_id, ticket=ticket, body=body, relies_on=relies_on
                 )
@@ -194,7 +198,7 @@ class Resolver:
 
     def _change(self, operation: op.TicketOperation, target: Found) -> tuple[str, object]:
         access, ticket, team = target.access, target.ticket, target.ticket.team
-        values = self.subjects.values(locate(self.desks, access.connection.pk)[0])
+        values = self.subjects.values(locate(self.gateways, access.connection.pk)[0])
         match operation:
             case op.SetStatus(status=words):
                 return "status", values.new_status(words, ticket, access.statuses(team))
@@ -216,7 +220,7 @@ class Resolver:
             case op.SetDueDate(due=words):
                 return "due", values.due(words)
             case op.SetTitle(title=words):
-                return "title", drafting.title(self.case, words)
+                return "title", drafting.title(self.context, words)
             case op.AddLabel(label=words) | op.RemoveLabel(label=words):
                 known = list(dict.fromkeys([*ticket.labels, *access.labels(team)]))
                 label = values.label(words, known, team.name)
