@@ -1,6 +1,6 @@
 """Everything Relay can do in a tracker. Whether one reads, changes or deletes is set by its type.
 
-Understand fills the fields with the author's words ("eng-4", "me", "done", "friday"). Matching
+Understand fills the values with the author's words ("eng-4", "me", "done", "friday"). Matching
 replaces those with the tracker's own values before anything is routed.
 """
 
@@ -8,20 +8,44 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+Test = Literal["is", "empty", "at_least", "at_most", "above", "below"]
+ChangeMode = Literal["set", "add", "remove", "clear", "raise", "lower"]
+Summary = Literal["list", "count", "points", "progress"]
+
 
 class Value(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class TicketFilter(Value):
-    """An empty field does not narrow. `status` may also be "open" or "closed"."""
+class Condition(Value):
+    field: str  # A key of `ticket_fields.FILTERS`.
+    test: Test = "is"
+    # Any of them fits. A status may be "open" or "closed", and a date a period or "overdue".
+    values: tuple[str, ...] = ()
+    negated: bool = False
 
-    assignee: str = ""
-    status: str = ""
-    label: str = ""
-    priority: str = ""
-    team: str = ""
-    due: str = ""
+
+class Selection(Value):
+    """Which tickets. An empty one means those that the request last touched, else the thread's."""
+
+    keys: tuple[str, ...] = ()  # Ids or links. With conditions, those among them that fit.
+    description: str = ""  # "the api docs one"
+    likely: tuple[str, ...] = ()  # Keys lately shown, which a description is tried against first.
+    new: tuple[int, ...] = ()  # Tickets that this request creates, counted from 0.
+    conditions: tuple[Condition, ...] = ()
+    excluding: tuple["Selection", ...] = ()
+    one: bool = False  # The words mean one ticket, so several that fit are a question.
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.keys or self.description or self.new or self.conditions)
+
+
+class FieldChange(Value):
+    field: str  # A key of `ticket_fields.FIELDS`.
+    mode: ChangeMode = "set"
+    # A Selection for a field that holds tickets. Relay asks for a value that is needed and empty.
+    value: str | Selection = ""
 
 
 class BaseOperation(Value):
@@ -29,12 +53,7 @@ class BaseOperation(Value):
 
 
 class TicketOperation(BaseOperation):
-    # An id or URL; a filter, for every ticket that fits it; or "" for the thread's ticket.
-    ticket: str | TicketFilter = ""
-
-
-class TicketChange(TicketOperation):
-    effect = "change"
+    tickets: Selection = Selection()
 
 
 class GetTicket(TicketOperation):
@@ -42,16 +61,13 @@ class GetTicket(TicketOperation):
     kind: Literal["get_ticket"] = "get_ticket"
 
 
-class SearchTickets(BaseOperation):
-    effect = "read"
-    kind: Literal["search_tickets"] = "search_tickets"
-    query: str
+class ListTickets(TicketOperation):
+    """A search is a list with a `text` condition. An empty selection lists the open tickets."""
 
-
-class ListTickets(BaseOperation):
     effect = "read"
     kind: Literal["list_tickets"] = "list_tickets"
-    filter: TicketFilter = TicketFilter()
+    summary: Summary = "list"
+    group_by: str = ""  # One of `ticket_fields.GROUPS`.
 
 
 class CreateTicket(BaseOperation):
@@ -61,60 +77,19 @@ class CreateTicket(BaseOperation):
     kind: Literal["create_ticket"] = "create_ticket"
     title: str = ""
     description: str = ""
-    team: str = ""
-    assignee: str = ""
-    priority: str = ""
-    due: str = ""
-    labels: tuple[str, ...] = ()
+    changes: tuple[FieldChange, ...] = ()
 
 
-class SetStatus(TicketChange):
-    kind: Literal["set_status"] = "set_status"
-    status: str
+class ChangeTicket(TicketOperation):
+    effect = "change"
+    kind: Literal["change_ticket"] = "change_ticket"
+    change: FieldChange
 
 
-class SetAssignee(TicketChange):
-    kind: Literal["set_assignee"] = "set_assignee"
-    assignee: str  # "" is nobody.
-    remove: str = ""  # Whom to take off, leaving the others.
-
-
-class SetPriority(TicketChange):
-    kind: Literal["set_priority"] = "set_priority"
-    priority: str
-
-
-class SetDueDate(TicketChange):
-    kind: Literal["set_due_date"] = "set_due_date"
-    due: str  # "" clears it.
-
-
-class SetTitle(TicketChange):
-    kind: Literal["set_title"] = "set_title"
-    title: str
-
-
-class AddLabel(TicketChange):
-    kind: Literal["add_label"] = "add_label"
-    label: str
-
-
-class RemoveLabel(TicketChange):
-    kind: Literal["remove_label"] = "remove_label"
-    label: str
-
-
-class Comment(TicketChange):
+class Comment(TicketOperation):
+    effect = "change"
     kind: Literal["comment"] = "comment"
-    body: str
-
-
-class ArchiveTicket(TicketChange):
-    kind: Literal["archive_ticket"] = "archive_ticket"
-
-
-class RestoreTicket(TicketChange):
-    kind: Literal["restore_ticket"] = "restore_ticket"
+    body: str = ""
 
 
 class DeleteTicket(TicketOperation):
@@ -122,21 +97,13 @@ class DeleteTicket(TicketOperation):
     kind: Literal["delete_ticket"] = "delete_ticket"
 
 
+class UndoChanges(BaseOperation):
+    effect = "change"
+    kind: Literal["undo_changes"] = "undo_changes"
+    decision_id: int | None = None  # None: the author's last change in this conversation.
+
+
 Operation = Annotated[
-    GetTicket
-    | SearchTickets
-    | ListTickets
-    | CreateTicket
-    | SetStatus
-    | SetAssignee
-    | SetPriority
-    | SetDueDate
-    | SetTitle
-    | AddLabel
-    | RemoveLabel
-    | Comment
-    | ArchiveTicket
-    | RestoreTicket
-    | DeleteTicket,
+    GetTicket | ListTickets | CreateTicket | ChangeTicket | Comment | DeleteTicket | UndoChanges,
     Field(discriminator="kind"),
 ]

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from integrations.operations import TicketOperation
 from routing.understand.grammar import read_command
 from routing.understand.grammar.slots import references
 from routing.understand.grammar.words import END, pattern, plain
+from routing.understand.old_operations import TicketOperation
 from routing.understand.types import ReaderInput
 
 _YES = (

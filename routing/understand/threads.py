@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from integrations.operations import TicketOperation
 from routing.router import Intent
 from routing.understand.grammar import Command, read_command
 from routing.understand.grammar.actions import any_of, find_name
@@ -11,6 +10,7 @@ from routing.understand.grammar.hedges import has, opens_with
 from routing.understand.grammar.people import speaks_to_someone_else
 from routing.understand.grammar.slots import REFERENCE, references
 from routing.understand.grammar.words import END, OPENING, pattern, plain, skip
+from routing.understand.old_operations import TicketOperation
 from routing.understand.types import RELAY, ReaderInput, Understanding
 
 SURE = 0.97

@@ -5,8 +5,9 @@ from typing import Literal, Protocol
 
 from pydantic import Field
 
-from integrations.operations import Operation, Value
+from integrations.operations import Value
 from routing.router import Intent
+from routing.understand.old_operations import Operation
 
 RELAY = "Relay"
 NO_MODEL = "none"  # As the model's name, when code settled it and no model read the message.

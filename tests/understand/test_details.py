@@ -2,8 +2,8 @@
 
 import pytest
 
-from integrations import operations as op
 from routing.router import Intent
+from routing.understand import old_operations as op
 from routing.understand.types import Turn
 from tests.understand.test_local import CLOSE, CLOSED, read
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import pytest
 
 from benchmarks import never_acts
-from integrations import operations as op
 from routing.router import Intent
+from routing.understand import old_operations as op
 from routing.understand.builtin import Scores
 from routing.understand.local import BuiltInReader
 from routing.understand.types import ReaderInput, Turn

@@ -7,7 +7,6 @@ from functools import partial
 
 from integrations.chat import code, code_block, plain
 from integrations.errors import Permanent, ServiceError
-from integrations.operations import ListTickets
 from integrations.tracker import TICKET_KEY
 from routing.handlers.answer import history, periods, scope, status, topics
 from routing.handlers.answer.topics import Topic
@@ -16,6 +15,7 @@ from routing.handlers.codebase.view import View
 from routing.handlers.context import HandlerContext
 from routing.handlers.tickets import reading
 from routing.models import Repo
+from routing.understand.old_operations import ListTickets
 
 MAX_REPOS = 5
 MAX_FILES = 5

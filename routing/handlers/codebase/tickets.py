@@ -8,11 +8,11 @@ from django.utils import timezone
 from integrations.chat import plain
 from integrations.claude import Tool
 from integrations.errors import NotFound
-from integrations.operations import TicketFilter
 from integrations.tracker import Listing, Query, TicketReader
 from routing.handlers.codebase import pulls
 from routing.handlers.context import HandlerContext
 from routing.handlers.tickets import reading, wording
+from routing.understand.old_operations import TicketFilter
 
 MAX_TICKETS = 15
 

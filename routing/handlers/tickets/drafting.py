@@ -4,11 +4,11 @@ import re
 import textwrap
 
 from integrations.chat import link, plain
-from integrations.operations import CreateTicket
 from routing.conversations.text import calls_relay
 from routing.handlers.context import HandlerContext
 from routing.handlers.tickets.asking import ask
 from routing.models import Channel, Source
+from routing.understand.old_operations import CreateTicket
 from routing.understand.types import RELAY, Turn
 
 MAX_TITLE_LENGTH = 250

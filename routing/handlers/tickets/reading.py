@@ -1,6 +1,5 @@
 """Tickets for other handlers, through the connections that the request's author may use."""
 
-from integrations.operations import TicketFilter
 from integrations.tracker import Ticket, TicketReader
 from routing.handlers.context import HandlerContext
 from routing.handlers.tickets import wording
@@ -9,6 +8,7 @@ from routing.handlers.tickets.gateways import open_gateways, require_gateways
 from routing.handlers.tickets.subjects import Subjects
 from routing.handlers.tickets.values import Values
 from routing.understand.grammar.slots import references
+from routing.understand.old_operations import TicketFilter
 
 MAX_NAMED = 5
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from integrations import operations as op
 from integrations.errors import Permanent
 from integrations.tracker import Draft, Priority, Query, Stage, Status, Ticket
 from routing.handlers.context import HandlerContext
@@ -25,6 +24,7 @@ from routing.handlers.tickets.steps import (
 from routing.handlers.tickets.subjects import Subjects, home_ticket_id, means_it, means_them
 from routing.handlers.tickets.subtasks import descendants
 from routing.handlers.tickets.values import names_tracker
+from routing.understand import old_operations as op
 from routing.understand.grammar.create import asks_for_a_bug
 
 TOO_MANY = f"I do at most {MAX_STEPS} things for one request, and that is more. Please narrow it."

@@ -6,7 +6,6 @@ from datetime import date
 from typing import TypeVar
 from zoneinfo import ZoneInfo
 
-from integrations.operations import TicketFilter
 from integrations.tracker import (
     CLOSED,
     OPEN,
@@ -27,6 +26,7 @@ from routing.handlers.tickets.asking import ask, by_name, by_part_of_name, choos
 from routing.handlers.tickets.gateways import TrackerGateway
 from routing.models import Person, Source
 from routing.trackers import Config, TrackerAccess
+from routing.understand.old_operations import TicketFilter
 
 MAX_TEAMS_CONSULTED = 20  # Each costs a call for its statuses.
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 
-from integrations.operations import CreateTicket, Operation, SetStatus, TicketFilter
 from routing.understand.claude.schema import VALUE_FIELDS
 from routing.understand.grammar import Command, actions, read_command
 from routing.understand.grammar.create import VERBS as CREATE_VERBS
 from routing.understand.grammar.hedges import Hedges, has
 from routing.understand.grammar.slots import DATE, NOUN, references
 from routing.understand.grammar.words import QUOTED, pattern, plain
+from routing.understand.old_operations import CreateTicket, Operation, SetStatus, TicketFilter
 from routing.understand.types import ReaderInput
 
 MAX_QUOTE_LENGTH = 2000

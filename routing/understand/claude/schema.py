@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter
 
-from integrations.operations import CreateTicket, ListTickets, Operation, TicketFilter
 from routing.router import Intent
+from routing.understand.old_operations import CreateTicket, ListTickets, Operation, TicketFilter
 
 # The API may return an enum's value in other capitals.
 _lowered = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)

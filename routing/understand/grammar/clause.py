@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from integrations.operations import Operation
+from routing.understand.old_operations import Operation
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from integrations.operations import Comment, GetTicket, Operation, SetAssignee, SetStatus
 from routing.understand.grammar import actions, create, slots
 from routing.understand.grammar.clause import Clause
 from routing.understand.grammar.forms import FORMS
@@ -22,6 +21,7 @@ from routing.understand.grammar.words import (
     plain,
     skip,
 )
+from routing.understand.old_operations import Comment, GetTicket, Operation, SetAssignee, SetStatus
 from routing.understand.types import Vocabulary
 
 MAX_OPERATIONS = 500

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from integrations.operations import CreateTicket
 from routing.understand.grammar import slots
 from routing.understand.grammar.clause import Clause
 from routing.understand.grammar.free_text import is_literal, read_free_text
@@ -18,6 +17,7 @@ from routing.understand.grammar.words import (
     skip,
     tidy,
 )
+from routing.understand.old_operations import CreateTicket
 
 MAX_TITLE_LENGTH = 250
 VERBS = r"create|file|open(?: up)?|make|add|log|raise|submit|write(?: up)?|cut|put in|new"

@@ -1,6 +1,5 @@
 """Phrases that pick tickets by what they are: "my open bugs", "urgent tickets due friday"."""
 
-from integrations.operations import TicketFilter
 from routing.understand.grammar.hedges import LATER
 from routing.understand.grammar.slots import (
     DATE,
@@ -15,6 +14,7 @@ from routing.understand.grammar.slots import (
     WORD,
 )
 from routing.understand.grammar.words import QUOTED, pattern, tidy
+from routing.understand.old_operations import TicketFilter
 
 _NAME = rf"(?:{QUOTED}|{WORD})"
 _DUE = rf"(?:(?:before|after|by) )?{DATE}"

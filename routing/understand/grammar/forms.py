@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from integrations import operations as op
+from routing.understand import old_operations as op
 from routing.understand.grammar import slots
 from routing.understand.grammar.filters import FILTER
 from routing.understand.grammar.slots import EDGE, NOUN, NOUNS, TRACKER, split_labels

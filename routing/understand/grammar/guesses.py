@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from integrations.operations import CreateTicket, GetTicket, ListTickets, SearchTickets
 from routing.understand.grammar.actions import VERBS, any_name, find_name, mentions, parameters_in
 from routing.understand.grammar.commands import Command
 from routing.understand.grammar.create import title_and_description
@@ -20,6 +19,7 @@ from routing.understand.grammar.slots import (
     references,
 )
 from routing.understand.grammar.words import ASKING, END, OPENING, pattern, plain, skip, tidy
+from routing.understand.old_operations import CreateTicket, GetTicket, ListTickets, SearchTickets
 from routing.understand.types import Vocabulary
 
 _THERE = r"(?: (?:are there|do we have|exist|are left))?"

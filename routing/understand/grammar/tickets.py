@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from integrations.operations import CreateTicket, Operation, TicketFilter, TicketOperation
 from routing.understand.grammar.clause import Clause
 from routing.understand.grammar.filters import read_filter
 from routing.understand.grammar.forms import FORMS, LABEL_BUILDERS, Form, Target, search
@@ -11,6 +10,7 @@ from routing.understand.grammar.free_text import is_literal, read_free_text
 from routing.understand.grammar.hedges import has
 from routing.understand.grammar.slots import EDGE, NOUNS, REFERENCE, TRACKER, listed_tickets
 from routing.understand.grammar.words import is_quoted, pattern, plain, skip, tidy
+from routing.understand.old_operations import CreateTicket, Operation, TicketFilter, TicketOperation
 
 _IN_TRACKER = rf"(?: (?:in|on|from) (?P<tracker>{TRACKER}))?"
 _SURELY_A_TICKET = rf"tickets?|{TRACKER}|labels?"

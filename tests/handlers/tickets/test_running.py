@@ -2,10 +2,10 @@
 
 import pytest
 
-from integrations.operations import TicketFilter
 from routing.handlers.context import HandlerContext
 from routing.handlers.tickets import briefs, reading
 from routing.models import Approval, Decision
+from routing.understand.old_operations import TicketFilter
 
 pytestmark = pytest.mark.usefixtures("sample")
 

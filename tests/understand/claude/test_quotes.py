@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks import never_acts
-from integrations import operations as op
+from routing.understand import old_operations as op
 from routing.understand.claude.quotes import Quotes, Support
 from routing.understand.grammar import read_command
 from routing.understand.types import ReaderInput

@@ -3,10 +3,10 @@ from decimal import Decimal
 
 import pytest
 
-from integrations import operations as op
 from routing import understand
 from routing.models import ModelCall
 from routing.router import Intent
+from routing.understand import old_operations as op
 from routing.understand.claude.schema import Kind
 from routing.understand.types import ReaderInput, Turn
 from routing.workspaces.claude import MODELS

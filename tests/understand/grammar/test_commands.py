@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.never_acts import VOCABULARY
-from integrations import operations as op
+from routing.understand import old_operations as op
 from routing.understand.grammar import Hedge, read_command
 
 LINEAR = "https://linear.app/acme/issue/ENG-4/login-fails"

@@ -3,10 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.never_acts import COMMANDS, FRAMES, VOCABULARY
-from integrations.operations import Comment
 from routing.understand.grammar import read_command
 from routing.understand.grammar.guesses import guess_action, guess_operations
 from routing.understand.grammar.words import plain
+from routing.understand.old_operations import Comment
 
 commands = st.sampled_from(list(COMMANDS))
 openings = st.sampled_from(["", "@Relay ", "Relay, ", "hey @relay: please ", "OK, now ", " \n"])
