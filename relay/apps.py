@@ -7,4 +7,8 @@ class RelayConfig(AppConfig):
     name = "relay"
 
     def ready(self) -> None:
+        from relay import tasks
+        from routing.jobs import kinds
+
+        kinds.KINDS.update(tasks.KINDS)
         import_module("routing.pipeline.dispatch")

@@ -15,9 +15,9 @@ from django.db import connection
 
 from integrations.errors import ServiceError
 from relay.celery import make_app
+from relay.tasks import PERIODIC_TASKS
 from routing import understand
 from routing.jobs import Queue, runner, sweep, waking
-from routing.jobs.kinds import PERIODIC_TASKS
 from routing.jobs.queue import LEASE
 from routing.models import Connection, Service
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from integrations.chat import Card, Conversation
 from integrations.errors import NotFound, OutcomeUnknown, Permanent, Retryable
-from routing import jobs
 from routing.jobs.effects import write_once
 from routing.models import Identity, Job, Reply, Source
 
@@ -33,7 +32,6 @@ def outlet(source: Source, *, repeatable: bool) -> Callable[[Opener], Opener]:
     return register
 
 
-@jobs.kind("reply", jobs.Queue.DELIVER, attempts=40)
 def deliver(job: Job) -> None:
     reply = Reply.objects.select_related("message__thread__channel").get(pk=job.subject)
     if reply.posted_revision == reply.revision:

@@ -1,16 +1,12 @@
-"""The kinds of job, and the chores that recur."""
+"""What a kind of job is. The kinds themselves are listed in `relay.tasks`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import timedelta
 from enum import StrEnum
-from typing import TypeVar
 
 from django.dispatch import Signal
 
 from routing.models import Job
-
-Function = TypeVar("Function", bound=Callable[..., None])
 
 
 class Queue(StrEnum):
@@ -34,31 +30,10 @@ class Reschedule(Exception):
 class Kind:
     run: Callable[[Job], None]
     queue: Queue
-    attempts: int
+    attempts: int = 8  # It runs again after a crash or a Retryable, up to this many times.
 
 
-KINDS: dict[str, Kind] = {}
-PERIODIC_TASKS: dict[Callable[[], None], timedelta] = {}
+KINDS: dict[str, Kind] = {}  # Filled from `relay.tasks` when Django starts.
 
 # Sent with `job`, in the transaction that sets it aside.
 job_failed = Signal()
-
-
-def kind(name: str, queue: Queue, *, attempts: int = 8) -> Callable[[Function], Function]:
-    """Declare a job. It is run again after a crash or a Retryable, up to `attempts` times."""
-
-    def register(run: Function) -> Function:
-        KINDS[name] = Kind(run, queue, attempts)
-        return run
-
-    return register
-
-
-def periodic_task(*, every: timedelta) -> Callable[[Function], Function]:
-    """Declare recurring work. Every serving process does it, so it must be safe to repeat."""
-
-    def register(run: Function) -> Function:
-        PERIODIC_TASKS[run] = every
-        return run
-
-    return register

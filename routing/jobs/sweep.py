@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from routing.jobs import runner
-from routing.jobs.kinds import Queue, periodic_task
+from routing.jobs.kinds import Queue
 from routing.jobs.queue import LEASE, count_ready
 from routing.jobs.waking import wake
 from routing.models import Job
@@ -40,6 +40,5 @@ def wake_for_ready(queue: Queue, *, limit: int) -> None:
         wake(queue)
 
 
-@periodic_task(every=timedelta(hours=1))
 def forget_finished() -> None:
     Job.objects.filter(state=Job.State.DONE, run_at__lt=timezone.now() - KEEP_FINISHED).delete()

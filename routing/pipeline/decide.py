@@ -7,7 +7,6 @@ from time import perf_counter
 
 from django.db import transaction
 
-from routing import jobs
 from routing.conversations import questions
 from routing.handlers.context import HandlerContext, turns
 from routing.jobs import direct
@@ -20,7 +19,6 @@ from routing.understand.types import Turn, Understanding
 logger = logging.getLogger(__name__)
 
 
-@jobs.kind("message", jobs.Queue.DECIDE)
 def process_queued(job: Job) -> None:
     messages = Message.objects.select_related("workspace", "thread__channel", "author")
     process(messages.get(jobs=job), job=job)

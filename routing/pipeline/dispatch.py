@@ -1,9 +1,8 @@
-"""Job kinds, chores, buttons, keywords and outlets declare themselves in these modules."""
+"""Buttons, keywords and outlets declare themselves in these modules."""
 
 from importlib import import_module
 
 for module in (
-    "routing.jobs.sweep",
     "routing.conversations.trying",
     "routing.reports",
     "routing.pipeline.decide",

@@ -4,7 +4,6 @@ from typing import Any
 
 from integrations.chat import Button, plain
 from integrations.errors import ServiceError
-from routing import jobs
 from routing.conversations import buttons, replies
 from routing.handlers import keywords
 from routing.handlers.context import turns
@@ -59,7 +58,6 @@ def _message(person: Person, message_id: str) -> Message:
     return person.workspace.messages.get(pk=buttons.number(message_id))
 
 
-@jobs.kind(heads.TRAIN_JOB, jobs.Queue.WORK)
 def train(job: Job) -> None:
     waiting = Head.objects.filter(pk=job.subject, state=Head.State.TRAINING)
     if (head := waiting.first()) is None:

@@ -1,7 +1,7 @@
 """From a decision to its handler. Work that needs a yes is reached only through its approval."""
 
 from integrations.chat import plain
-from routing import approvals, jobs
+from routing import approvals
 from routing.handlers import actions, answer, clarify, keywords, plan, tickets
 from routing.handlers.context import HandlerContext
 from routing.models import Approval, Decision, Job, OpenQuestion
@@ -49,7 +49,6 @@ def carry_on(context: HandlerContext) -> None:
         EXECUTE[route](context, _proposal(context).payload, approval=None)
 
 
-@jobs.kind("approval.carry_out", jobs.Queue.DECIDE)
 def execute_approved(job: Job) -> None:
     approval = Approval.objects.get(pk=job.subject, state=Approval.State.APPROVED)
     context = HandlerContext.of(approval.decision)

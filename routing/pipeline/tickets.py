@@ -50,7 +50,6 @@ def accept(connection: Connection, event: CommentEvent) -> None:
     )
 
 
-@jobs.kind("ticket.comment", jobs.Queue.DECIDE)
 def handle(job: Job) -> None:
     event = CommentEvent.model_validate(job.arguments)
     connection = Connection.objects.filter(pk=job.subject).first()

@@ -8,7 +8,6 @@ from django.db import connection, models, transaction
 from django.db.models import F, Q
 from django.utils import timezone
 
-from routing import jobs
 from routing.jobs.runner import stopping
 from routing.models import Approval, Effect, Job, Message, OpenQuestion, Reply, Workspace
 from routing.models.actions import Run
@@ -37,7 +36,6 @@ ERASED: dict[type[models.Model], tuple[str, dict[str, Any]]] = {
 }
 
 
-@jobs.periodic_task(every=timedelta(hours=1))
 def erase_old_text() -> None:
     for workspace in Workspace.objects.all():
         cutoff = timezone.now() - timedelta(days=workspace.retention_days)

@@ -3,7 +3,6 @@
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import timedelta
 from hashlib import sha256
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -100,14 +99,12 @@ def request_refresh(repo: Repo) -> None:
         jobs.enqueue("repo.refresh", workspace_id=repo.workspace_id, key=key, subject=repo.pk)
 
 
-@jobs.kind("repo.refresh", jobs.Queue.WORK)
 def refresh(job: Job) -> None:
     if repo := Repo.objects.filter(pk=job.subject).first():
         with suppress(ServiceError):  # Settings shows it, and the next round tries again.
             fresh_mirror(repo)
 
 
-@jobs.periodic_task(every=timedelta(minutes=10))
 def tend_mirrors() -> None:
     kept = set((settings.RELAY_HOME / "mirrors").glob("*.git"))
     repos = list(Repo.objects.all())

@@ -8,9 +8,9 @@ from django.db import connection
 from django.db.models import F
 from django.utils import timezone
 
+from relay.tasks import PERIODIC_TASKS
 from routing import approvals, jobs
 from routing.conversations import replies
-from routing.jobs.kinds import PERIODIC_TASKS
 from routing.models import Approval, Decision, Job, Message, Reply
 from routing.reports import flags, retention
 from routing.reports.listing import Criteria, Listing

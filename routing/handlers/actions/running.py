@@ -1,6 +1,5 @@
 """The job behind a run. Its key is the action's, so an action's runs take turns."""
 
-from datetime import timedelta
 from typing import Any
 
 from django.dispatch import receiver
@@ -22,7 +21,6 @@ STARTERS = {
 }
 
 
-@jobs.kind(runs.JOB, jobs.Queue.RUN)
 def advance(job: Job) -> None:
     run = Run.objects.get(pk=job.subject)
     if run.state == Run.State.QUEUED:
@@ -36,7 +34,6 @@ def advance(job: Job) -> None:
         runs.queue(run.decision, RunSpec(**job.arguments, parameters=run.parameters))
 
 
-@jobs.periodic_task(every=timedelta(minutes=10))
 def clear_abandoned_checkouts() -> None:
     clear_abandoned()
 

@@ -47,7 +47,6 @@ def _begin(context: HandlerContext, *, slow: bool) -> None:
     )
 
 
-@jobs.kind("answer", jobs.Queue.ANSWER, attempts=3)
 def respond_slowly(job: Job) -> None:
     assert job.message
     context = HandlerContext.of(job.message.decision)

@@ -36,7 +36,6 @@ def execute(context: HandlerContext, payload: dict[str, Any], *, approval: Appro
         review.post(context, work, approval)
 
 
-@jobs.kind("plan.carry_out", jobs.Queue.WORK, attempts=4)
 def make_change(job: Job) -> None:
     approval = Approval.objects.get(pk=job.subject, state=Approval.State.APPROVED)
     context = HandlerContext.of(approval.decision)

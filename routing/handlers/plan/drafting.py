@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 
 from integrations.chat import code
 from integrations.errors import Retryable, ServiceError
-from routing import approvals, jobs
+from routing import approvals
 from routing.approvals import Proposal
 from routing.conversations import replies
 from routing.conversations.text import without_call
@@ -30,7 +30,6 @@ def draft(context: HandlerContext) -> None:
     revising.queue_draft(context.message)
 
 
-@jobs.kind("plan.draft", jobs.Queue.ANSWER, attempts=TRIES_WITH_CLAUDE + 2)
 def write_draft(job: Job) -> None:
     """The job's subject is the approval that the new plan replaces, or 0."""
     assert job.message

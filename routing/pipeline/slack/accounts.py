@@ -1,7 +1,5 @@
 """News of people, tokens and channels."""
 
-from datetime import timedelta
-
 from django.db import transaction
 
 from integrations.slack.events import ChannelMoved, MemberChanged, Revoked
@@ -12,13 +10,11 @@ from routing.pipeline.slack import arrival
 from routing.workspaces import slack_own
 
 
-@jobs.kind("slack.member", jobs.Queue.DECIDE)
 def member_changed(job: Job) -> None:
     if directory := arrival.directory_for(job):
         directory.note(MemberChanged.model_validate(job.arguments).member)
 
 
-@jobs.kind("slack.revoked", jobs.Queue.DECIDE)
 def revoked(job: Job) -> None:
     event = Revoked.model_validate(job.arguments)
     for connection in job.workspace.connections.filter(service=Service.SLACK):
@@ -28,7 +24,6 @@ def revoked(job: Job) -> None:
             slack_own.disconnect(connection, actor=None)
 
 
-@jobs.kind("slack.channel_moved", jobs.Queue.DECIDE)
 @transaction.atomic
 def channel_moved(job: Job) -> None:
     event = ChannelMoved.model_validate(job.arguments)
@@ -38,7 +33,6 @@ def channel_moved(job: Job) -> None:
         moved.update(external_id=event.new_channel_id, checked_at=None)
 
 
-@jobs.periodic_task(every=timedelta(hours=1))
 def review_directories() -> None:
     """Events can be lost, and a deactivated person sends no message that would show it."""
     apps = Connection.objects.filter(service=Service.SLACK, owner=None, problem="")
@@ -46,7 +40,6 @@ def review_directories() -> None:
         jobs.enqueue("slack.directory", workspace_id=workspace_id, subject=workspace_id)
 
 
-@jobs.kind("slack.directory", jobs.Queue.WORK)
 def review_directory(job: Job) -> None:
     if directory := arrival.directory_for(job):
         directory.full_members()

@@ -64,7 +64,6 @@ def opened(app: Connection) -> None:
             jobs.enqueue(kind, workspace_id=app.workspace_id, subject=channel.pk, arguments=gap)
 
 
-@jobs.kind("slack.catch_up_thread", jobs.Queue.DECIDE)
 def catch_up_thread(job: Job) -> None:
     directory = arrival.directory_for(job)
     thread = Thread.objects.select_related("channel").filter(pk=job.subject).first()
@@ -91,7 +90,6 @@ def catch_up_thread(job: Job) -> None:
             job.message = None
 
 
-@jobs.kind("slack.catch_up_channel", jobs.Queue.DECIDE)
 def catch_up_channel(job: Job) -> None:
     """New requests at a channel's top level, and the threads that have new replies."""
     channel = Channel.objects.filter(pk=job.subject).first()
@@ -110,7 +108,6 @@ def catch_up_channel(job: Job) -> None:
                 )
 
 
-@jobs.kind("slack.catch_up_replies", jobs.Queue.DECIDE)
 def catch_up_replies(job: Job) -> None:
     """A thread that Relay may have been called into. Intake drops its other talk."""
     if channel := Channel.objects.filter(pk=job.subject).first():

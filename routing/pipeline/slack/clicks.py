@@ -14,7 +14,6 @@ from routing.pipeline.slack import arrival
 from routing.workspaces.slack_directory import is_outsider
 
 
-@jobs.kind("slack.click", jobs.Queue.DECIDE)
 def clicked(job: Job) -> None:
     click = Click.model_validate(job.arguments)
     directory = arrival.directory_for(job)
@@ -31,7 +30,6 @@ def clicked(job: Job) -> None:
         )
 
 
-@jobs.kind("slack.whisper", jobs.Queue.DELIVER)
 def whisper(job: Job) -> None:
     """Tell only the person who tapped: on the spot, or in a DM where the bot is not present."""
     click, card = Click.model_validate(job.arguments["click"]), Card(plain(job.arguments["text"]))

@@ -4,7 +4,7 @@ from django.db import transaction
 
 from integrations.slack import types as slack
 from integrations.slack.events import Deleted
-from routing import approvals, jobs
+from routing import approvals
 from routing.conversations.slack import copies_of
 from routing.models import Job, Message, Thread
 from routing.pipeline.slack import arrival, intake
@@ -24,7 +24,6 @@ def was_deleted(job: Job, said: slack.Message) -> bool:
     return deletions.filter(subject=intake.number_of(said.ts)).exists()
 
 
-@jobs.kind("slack.deleted", jobs.Queue.DECIDE)
 def deleted(job: Job) -> None:
     event = Deleted.model_validate(job.arguments)
     if directory := arrival.directory_for(job):

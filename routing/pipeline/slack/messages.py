@@ -1,7 +1,6 @@
 """The job that takes one Slack message from its event to its reply."""
 
 from integrations.slack.events import Posted
-from routing import jobs
 from routing.conversations.text import clean
 from routing.models import Job, Message, Thread
 from routing.pipeline import decide
@@ -12,7 +11,6 @@ from routing.workspaces.slack_directory import Directory
 PROMPT_EDIT_SECONDS = 600
 
 
-@jobs.kind("slack.message", jobs.Queue.DECIDE)
 def receive(job: Job) -> None:
     if directory := arrival.directory_for(job):
         take(directory, Posted.model_validate(job.arguments), job=job, late=job.arguments["late"])

@@ -1,7 +1,6 @@
 """Turning requests from ticket comments on and off, and keeping their webhook alive."""
 
 from contextlib import suppress
-from datetime import timedelta
 
 from django.conf import settings
 
@@ -59,7 +58,6 @@ def revive(connection: Connection) -> None:
         turn_on(connection, actor=None)
 
 
-@jobs.periodic_task(every=timedelta(minutes=15))
 def watch_webhooks() -> None:
     for connection in Connection.objects.filter(service=Service.CLICKUP, owner=None):
         if are_on(connection):
@@ -68,7 +66,6 @@ def watch_webhooks() -> None:
             )
 
 
-@jobs.kind("clickup.revive", jobs.Queue.WORK)
 def revive_queued(job: Job) -> None:
     for connection in Connection.objects.filter(pk=job.subject):
         try:

@@ -1,0 +1,63 @@
+"""Every kind of job, and every periodic task."""
+
+from collections.abc import Callable
+from datetime import timedelta
+
+from routing.approvals import timers
+from routing.conversations import delivery
+from routing.handlers import answer, plan
+from routing.handlers.actions import running
+from routing.handlers.plan import drafting
+from routing.jobs import sweep
+from routing.jobs.kinds import Kind, Queue
+from routing.pipeline import decide, learning, outcomes, tickets
+from routing.pipeline.slack import accounts, catch_up, clicks, edits, messages
+from routing.reports import retention
+from routing.workspaces import repos
+from routing.workspaces.trackers import comments
+
+# Waiting jobs are stored under these names, so renaming one needs a migration.
+KINDS = {
+    # Requests
+    "message": Kind(decide.process_queued, Queue.DECIDE),
+    "reply": Kind(delivery.deliver, Queue.DELIVER, attempts=40),
+    # Approvals
+    "approval.carry_out": Kind(outcomes.execute_approved, Queue.DECIDE),
+    "approval.remind": Kind(timers.remind, Queue.DELIVER),
+    "approval.expire": Kind(timers.expire, Queue.DELIVER),
+    # Answers
+    "answer": Kind(answer.respond_slowly, Queue.ANSWER, attempts=3),
+    # Plans
+    "plan.draft": Kind(drafting.write_draft, Queue.ANSWER, attempts=drafting.TRIES_WITH_CLAUDE + 2),
+    "plan.carry_out": Kind(plan.make_change, Queue.WORK, attempts=4),
+    # Saved actions
+    "action.run": Kind(running.advance, Queue.RUN),
+    # Slack
+    "slack.message": Kind(messages.receive, Queue.DECIDE),
+    "slack.deleted": Kind(edits.deleted, Queue.DECIDE),
+    "slack.click": Kind(clicks.clicked, Queue.DECIDE),
+    "slack.whisper": Kind(clicks.whisper, Queue.DELIVER),
+    "slack.member": Kind(accounts.member_changed, Queue.DECIDE),
+    "slack.revoked": Kind(accounts.revoked, Queue.DECIDE),
+    "slack.channel_moved": Kind(accounts.channel_moved, Queue.DECIDE),
+    "slack.directory": Kind(accounts.review_directory, Queue.WORK),
+    "slack.catch_up_thread": Kind(catch_up.catch_up_thread, Queue.DECIDE),
+    "slack.catch_up_channel": Kind(catch_up.catch_up_channel, Queue.DECIDE),
+    "slack.catch_up_replies": Kind(catch_up.catch_up_replies, Queue.DECIDE),
+    # Trackers
+    "ticket.comment": Kind(tickets.handle, Queue.DECIDE),
+    "clickup.revive": Kind(comments.revive_queued, Queue.WORK),
+    # Upkeep
+    "repo.refresh": Kind(repos.refresh, Queue.WORK),
+    "head.train": Kind(learning.train, Queue.WORK),
+}
+
+# Every process with workers runs these, so each must be safe to repeat.
+PERIODIC_TASKS: dict[Callable[[], None], timedelta] = {
+    running.clear_abandoned_checkouts: timedelta(minutes=10),
+    repos.tend_mirrors: timedelta(minutes=10),
+    comments.watch_webhooks: timedelta(minutes=15),
+    accounts.review_directories: timedelta(hours=1),
+    retention.erase_old_text: timedelta(hours=1),
+    sweep.forget_finished: timedelta(hours=1),
+}
