@@ -8,7 +8,8 @@ from functools import partial
 from integrations.chat import code, code_block, plain
 from integrations.errors import Permanent, ServiceError
 from integrations.tracker import TICKET_KEY
-from routing.handlers.answer import history, periods, scope, status, topics
+from routing import dates
+from routing.handlers.answer import history, scope, status, topics
 from routing.handlers.answer.topics import Topic
 from routing.handlers.codebase import ci, loops, pulls, ranking, terms, tickets
 from routing.handlers.codebase.view import View
@@ -103,7 +104,7 @@ def _named_tickets(context: HandlerContext, topic: Topic, repos: list[Repo]) -> 
 
 
 def _changes(context: HandlerContext, repos: list[Repo]) -> str:
-    period = periods.find(context.text, now=loops.now_for(context))
+    period = dates.past_period(context.text, now=loops.now_for(context))
     scopes = []
 
     def commits(repo: Repo) -> str:

@@ -7,7 +7,7 @@ from integrations.chat import code, plain
 from integrations.git import Commit, Snapshot
 from integrations.git.command import Git
 from integrations.tracker import TICKET_KEY
-from routing.handlers.answer.periods import Period
+from routing.dates import Period
 from routing.handlers.answer.scope import COMMIT, Scope
 from routing.handlers.answer.status import ago
 from routing.handlers.codebase.view import View, cite_commit

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from routing.handlers.answer import periods
+from routing import dates
 from routing.handlers.codebase import ranking, terms
 from routing.handlers.codebase.view import View
 from routing.handlers.context import HandlerContext
@@ -47,7 +47,7 @@ def of(context: HandlerContext, view: View) -> Scope:
     rest = {
         term: word
         for term, word in terms.of_text(context, [view.repo], text).items()
-        if not (ASKING.fullmatch(word) or periods.WORD.fullmatch(word))
+        if not (ASKING.fullmatch(word) or dates.WORD.fullmatch(word))
     }
     missing_files = [word for word in WORD.findall(text) if re.search(r"\w[./][a-z]", word)]
     if rest and not (scope.paths or missing_files) and re.search(r"(?i)\b(?:who|when)\b", text):
@@ -101,7 +101,7 @@ def _author_named(context: HandlerContext, view: View) -> str:
     for name in map("".join, names):
         if name.lower() in ("i", "me", "my"):
             return context.author.name
-        if name.lower() in terms.FILLER - {"relay"} or periods.WORD.fullmatch(name):
+        if name.lower() in terms.FILLER - {"relay"} or dates.WORD.fullmatch(name):
             continue
         if context.workspace.people.filter(name__iregex=rf"^{name}( |$)").exists():
             return name

@@ -20,8 +20,8 @@ from integrations.tracker import (
     Ticket,
     same_address,
 )
+from routing import dates
 from routing.handlers.context import HandlerContext
-from routing.handlers.tickets import dates
 from routing.handlers.tickets.asking import ask, by_name, by_part_of_name, choose, squashed, subject
 from routing.handlers.tickets.gateways import TrackerGateway
 from routing.models import Person, Source

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from integrations.chat import link, plain
 from integrations.tracker import Comments, Listing, Priority, Ticket
-from routing.handlers.tickets import dates
+from routing import dates
 from routing.handlers.tickets.steps import (
     Create,
     Delete,

@@ -47,7 +47,7 @@ def test_history_is_narrowed_by_all_that_the_question_names(ask, commits, bo, qu
     [
         ("who last changed billing.py?", "billing.py"),
         ("what did Zed change?", "Zed"),
-        ("what changed last quarter?", "quarter"),
+        ("what changed last semester?", "semester"),
     ],
 )
 def test_what_could_not_narrow_it_is_said_first(ask, commits, question, word):

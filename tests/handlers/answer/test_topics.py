@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from routing.handlers.answer import periods, topics
+from routing import dates
+from routing.handlers.answer import topics
 from routing.handlers.answer.topics import Topic
 
 NOW = datetime(2027, 1, 6, 9, 30, tzinfo=ZoneInfo("Asia/Tokyo"))  # A Wednesday.
@@ -66,7 +67,7 @@ def test_questions_are_sorted_by_topic(topic):
     ],
 )
 def test_a_period_is_read_in_the_authors_time_zone(words, since, until):
-    period = periods.find(f"what changed {words}?", now=NOW)
+    period = dates.past_period(f"what changed {words}?", now=NOW)
     assert f"{period.since:%m-%d %R}" == since
     assert (period.until and f"{period.until:%m-%d %R}") == until
     assert period.since.tzinfo == NOW.tzinfo
@@ -79,5 +80,5 @@ WORDS += ["from", "to", "ago", "in", "december", "weekend", "today"]
 
 @given(st.lists(st.sampled_from(WORDS), max_size=6))
 def test_a_period_never_ends_before_it_begins(words):
-    period = periods.find(" ".join(words), now=NOW)
+    period = dates.past_period(" ".join(words), now=NOW)
     assert period is None or period.until is None or period.since < period.until

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from routing.handlers.tickets import dates
+from routing import dates
 
 TUESDAY = date(2027, 1, 5)
 DAYS = st.dates(date(2020, 1, 1), date(2060, 1, 1))
@@ -41,6 +41,17 @@ def jan(day):
         ("march 2027", []),
         ("5pm", []),
         ("soon", []),
+        ("eod friday", [jan(8)]),
+        ("EOD", [jan(5)]),
+        ("tmrw morning", [jan(6)]),
+        ("the day after tomorrow", [jan(7)]),
+        ("wednesday next week", [jan(13)]),
+        ("a week from friday", [jan(15)]),
+        ("3 days from now", [jan(8)]),
+        ("in a couple of days", [jan(7)]),
+        ("end of march", [date(2027, 3, 31)]),
+        ("end of the quarter", [date(2027, 3, 31)]),
+        ("early next week", [jan(11)]),
     ],
 )
 def test_a_day_has_every_reading_that_people_could_mean(words, expected):
@@ -56,6 +67,8 @@ def test_a_day_has_every_reading_that_people_could_mean(words, expected):
         ("by friday", (None, jan(8))),
         ("after jan 2", (jan(3), None)),
         ("today", (jan(5), jan(5))),
+        ("in the next 3 days", (jan(5), jan(8))),
+        ("last week", (date(2026, 12, 28), jan(3))),
     ],
 )
 def test_a_filter_spans_days(words, expected):
