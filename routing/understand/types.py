@@ -1,6 +1,7 @@
 """What Understand is given and what it gives back. It only describes; it decides nothing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
 from typing import Literal, Protocol
 
 from pydantic import Field
@@ -8,6 +9,8 @@ from pydantic import Field
 from integrations.operations import Value
 from routing.router import Intent
 from routing.understand.old_operations import Operation
+from routing.understand.vocabulary import Name as Name
+from routing.understand.vocabulary import Vocabulary as Vocabulary
 
 RELAY = "Relay"
 NO_MODEL = "none"  # As the model's name, when code settled it and no model read the message.
@@ -19,21 +22,21 @@ class Turn:
     text: str
 
 
-@dataclass(frozen=True)
-class Name:
-    """A repo or saved action, by all that people call it."""
+class QuestionKind(StrEnum):
+    """Where the answer to a question is to be found."""
 
-    name: str
-    aliases: tuple[str, ...] = ()
-    # Of a saved action: each parameter with its choices, which are empty for a pattern.
-    parameters: tuple[tuple[str, tuple[str, ...]], ...] = ()
-
-
-@dataclass(frozen=True)
-class Vocabulary:
-    repos: tuple[Name, ...] = ()
-    actions: tuple[Name, ...] = ()
-    people: tuple[str, ...] = ()
+    CODE = auto()
+    HISTORY = auto()
+    CI = auto()
+    PULLS = auto()
+    DEPLOYS = auto()
+    RUNS = auto()
+    APPROVALS = auto()
+    TICKETS = auto()
+    WORKSPACE = auto()  # Its repos, branches and status.
+    ABILITIES = auto()  # About Relay itself.
+    THREAD = auto()  # Summarise it, or draft something from it.
+    GENERAL = auto()  # In none of these.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +45,7 @@ class ReaderInput:
     author: str = ""
     addressed: bool = True
     thread: tuple[Turn, ...] = ()  # Earlier messages, oldest first.
-    vocabulary: Vocabulary = Vocabulary()
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
     # Relay's questions about `text`, each with the author's answer.
     clarifications: tuple[tuple[str, str], ...] = ()
 
