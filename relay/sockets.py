@@ -12,10 +12,10 @@ from integrations.errors import Permanent
 from integrations.slack.events import Malformed
 from integrations.slack.socket import SlackSocket
 from routing import clients
-from routing.conversations.slack import client_with, mark_broken
 from routing.models import Connection, Service
 from routing.pipeline.slack import catch_up, intake
-from routing.workspaces.slack import APP_TOKEN_REFUSED, uses_socket
+from routing.services.slack.connecting import APP_TOKEN_REFUSED, uses_socket
+from routing.services.slack.conversation import client_with, mark_broken
 
 logger = logging.getLogger(__name__)
 

@@ -13,8 +13,8 @@ from routing.jobs.kinds import Kind, Queue
 from routing.pipeline import decide, learning, outcomes, tickets
 from routing.pipeline.slack import accounts, catch_up, clicks, edits, messages
 from routing.reports import retention
+from routing.services.trackers import comments
 from routing.workspaces import repos
-from routing.workspaces.trackers import comments
 
 # Waiting jobs are stored under these names, so renaming one needs a migration.
 KINDS = {

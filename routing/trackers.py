@@ -1,30 +1,23 @@
 """From a tracker's connection to its client, with the names that seldom change kept in a cache."""
 
 import time
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
 from typing import TypeVar
 
-from django.conf import settings
 from django.core.cache import cache
-from django.db import transaction
 
-from integrations import clickup, linear, tracker
 from integrations.operations import Value
-from integrations.sample import SampleTracker
 from integrations.tracker import Account, Area, Label, Member, Status, Team, Tracker
-from routing.models import Connection, Identity, Person, Service
-from routing.models.tickets import SampleStore
+from routing.models import Connection, Person
+from routing.services import registry
 
-SERVICES = (Service.LINEAR, Service.CLICKUP)
 CACHE_SECONDS = 600
-OUTSIDE = (Identity.Standing.GUEST, Identity.Standing.EXTERNAL, Identity.Standing.DEACTIVATED)
 
 Names = TypeVar("Names")
 
 
 class Config(Value):
-    """A Linear or ClickUp connection's `config`."""
+    """A remote tracker's connection's `config`."""
 
     account: Account
     areas: tuple[Area, ...] = ()  # Those that were ticked.
@@ -35,29 +28,6 @@ class Config(Value):
         return cls.model_validate(connection.config)
 
 
-def open_service(connection: Connection, *, public_only: bool = False) -> tracker.RemoteTracker:
-    config = Config.of(connection)
-    areas = [area.id for area in config.areas if not (public_only and area.private)]
-    if connection.service == Service.LINEAR:
-        return linear.LinearTracker(linear_client(connection), areas=areas)
-    return clickup.ClickUpTracker(clickup_client(connection), config.account, areas=areas)
-
-
-def linear_client(connection: Connection) -> linear.Client:
-    secrets = connection.secrets
-    login = secrets.get("key") or linear.AppLogin(
-        secrets["client_id"],
-        secrets["client_secret"],
-        token=secrets.get("token", ""),
-        keep=partial(_keep_token, connection),
-    )
-    return linear.Client(login, url=settings.LINEAR_API_URL)
-
-
-def clickup_client(connection: Connection) -> clickup.Client:
-    return clickup.Client(connection.secrets["key"], url=settings.CLICKUP_API_URL)
-
-
 class TrackerAccess:
     """An open connection. The names that it gives are up to `max_age` seconds old."""
 
@@ -65,14 +35,10 @@ class TrackerAccess:
         self.connection = connection
         self.max_age: float = CACHE_SECONDS
         self.oldest_used: float = 0
-        self.is_sample = connection.service == Service.SAMPLE
-        # A colleague who writes to a key's owner does not get into their private teams.
-        self._public_only = bool(asker and connection.owner_id not in (None, asker.pk))
-        self.tracker: Tracker = (
-            _open_sample(connection, asker)
-            if self.is_sample
-            else open_service(connection, public_only=self._public_only)
-        )
+        service = registry.trackers()[connection.service]
+        self.is_sample = service.is_sample
+        self._public_only = connection.is_borrowed_by(asker)
+        self.tracker: Tracker = service.client(connection, asker=asker)
 
     def teams(self) -> tuple[Team, ...]:
         return self._cached(f"teams:{self._public_only}", self.tracker.teams)
@@ -97,25 +63,3 @@ class TrackerAccess:
             cache.set(key, (time.time(), names), CACHE_SECONDS)
         self.oldest_used = max(self.oldest_used, age)
         return names
-
-
-def _open_sample(connection: Connection, asker: Person | None) -> SampleTracker:
-    workspace = connection.workspace
-
-    def people() -> Iterator[str]:
-        members = workspace.people.filter(is_active=True).exclude(identities__standing__in=OUTSIDE)
-        yield from members.values_list("name", flat=True)
-        if asker:
-            yield asker.name
-
-    url = settings.RELAY_URL and f"{settings.RELAY_URL}/w/{workspace.slug}/tickets/"
-    return SampleTracker(SampleStore(workspace.pk), url=url, people=people)
-
-
-@transaction.atomic
-def _keep_token(connection: Connection, token: str) -> None:
-    connection.secrets["token"] = token
-    stored = Connection.objects.select_for_update().filter(pk=connection.pk).first()
-    if stored and stored.secrets.get("client_secret") == connection.secrets["client_secret"]:
-        stored.secrets["token"] = token
-        stored.save(update_fields=["secrets"])

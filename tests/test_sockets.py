@@ -4,7 +4,7 @@ import pytest
 
 from relay import sockets
 from routing.models import Job
-from routing.workspaces import slack as slack_app
+from routing.services.slack import connecting as slack_app
 from tests.fakes.slack import FakeSlack
 
 
@@ -26,7 +26,7 @@ def slack(transactional_db, settings, monkeypatch):
 
 def test_the_socket_follows_the_connection_with_no_restart(slack, workspace):
     def connect(**changes):
-        slack_app.connect_from_environment(workspace, "slack", slack.socket_env | changes)
+        slack_app.connect_from_environment(workspace, slack.socket_env | changes)
         slack.sockets.wait_until_open()
 
     connect()

@@ -1,32 +1,25 @@
 """What the trackers' webhooks share: verify, queue, acknowledge."""
 
-from collections.abc import Callable
-
 from django.http import HttpRequest, HttpResponse
 
-from integrations.tracker import Account, CommentEvent, is_signed
+from integrations.tracker import is_signed
 from routing.pipeline import tickets
+from routing.services import registry
+from routing.services.trackers.comments import SECRET
 from routing.trackers import Config
-from routing.workspaces.trackers.comments import SECRET
 
 
-def receive(
-    request: HttpRequest,
-    slug: str,
-    *,
-    service: str,
-    signature_header: str,
-    read: Callable[[bytes, Account], list[CommentEvent]],
-) -> HttpResponse:
+def receive(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     """Never answers 401 or 410, since either makes ClickUp suspend the webhook at once."""
-    connection = tickets.listening(slug, service)
-    if connection is None:
+    service = registry.remote_trackers().get(name)
+    connection = tickets.listening(slug, name)
+    if service is None or connection is None:
         return _refuse(404, "No workspace of this name takes requests from these comments.")
-    signature = request.headers.get(signature_header, "")
+    signature = request.headers.get(service.signature_header, "")
     if not is_signed(request.body, signature=signature, secret=connection.secrets[SECRET]):
         return _refuse(403, "The signature is wrong.")
     try:
-        events = read(request.body, Config.of(connection).account)
+        events = service.comment_events(request.body, Config.of(connection).account)
     except ValueError:
         return _refuse(400, "The body is malformed, or its timestamp is more than a minute off.")
     for event in events:

@@ -7,21 +7,21 @@ from django.urls import path
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from relay.hooks import clickup, linear, slack
+from relay.hooks import slack, tickets
 
 
 # A signature, not a session, vouches for a hook.
 @login_not_required
 @csrf_exempt
 @require_POST
-def hook(request: HttpRequest, slug: str, receive: Callable[..., HttpResponse]) -> HttpResponse:
+def hook(request: HttpRequest, receive: Callable[..., HttpResponse], **parts: str) -> HttpResponse:
     length = request.META.get("CONTENT_LENGTH") or "0"
     if int(length) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
         return HttpResponse("A body can be 1 MB at most.", status=413, content_type="text/plain")
-    return receive(request, slug)
+    return receive(request, **parts)
 
 
 urlpatterns = [
-    path(f"hooks/<slug:slug>/{name}", hook, {"receive": service.receive}, name=f"{name}-hook")
-    for name, service in {"slack": slack, "linear": linear, "clickup": clickup}.items()
+    path("hooks/<slug:slug>/slack", hook, {"receive": slack.receive}, name="slack-hook"),
+    path("hooks/<slug:slug>/<slug:name>", hook, {"receive": tickets.receive}),
 ]

@@ -15,7 +15,7 @@ from relay.celery import make_app
 from relay.ops import database, health, rotation
 from routing import understand
 from routing.models import Connection, Job
-from routing.workspaces import services
+from routing.services import registry
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,9 @@ def examine() -> Iterator[Finding]:
     yield key
     for link in () if key.problem else Connection.objects.select_related("workspace", "owner"):
         whose = f", {link.owner}'s own" if link.owner else ""
-        yield Finding(f"{link} ({link.workspace.slug}{whose})", services.probe(link))
+        yield Finding(
+            f"{link} ({link.workspace.slug}{whose})", registry.get(link.service).probe(link)
+        )
 
 
 def _database() -> str:

@@ -4,8 +4,9 @@ from integrations.chat import Button, link, plain
 from routing.approvals.rights import approvers, ending
 from routing.conversations import replies
 from routing.conversations.links import console_url
-from routing.models import Approval, Mode, Person, Reply, Source
+from routing.models import Approval, Mode, Person, Reply
 from routing.router import Outcome
+from routing.services import registry
 
 REMINDER = "reminder"
 
@@ -16,7 +17,7 @@ def post(approval: Approval) -> None:
     text, buttons = _card(approval, private=False)
     replies.reply(message, text, name=_name(approval), buttons=buttons)
     present = set()
-    has_buttons = message.thread.channel.source in (Source.SLACK, Source.TRY)
+    has_buttons = registry.get(message.thread.channel.source).has_buttons
     if has_buttons and not message.on_behalf_of_id:
         present = set(message.thread.messages.values_list("author", flat=True))
     for person in _awaited(approval):

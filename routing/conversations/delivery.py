@@ -1,35 +1,13 @@
 """Getting each reply to its conversation exactly once."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from integrations.chat import Card, Conversation
 from integrations.errors import NotFound, OutcomeUnknown, Permanent, Retryable
 from routing.jobs.effects import write_once
-from routing.models import Identity, Job, Reply, Source
-
-Opener = Callable[[Reply], Conversation]
-
-
-@dataclass(frozen=True)
-class Outlet:
-    open: Opener
-    repeatable: bool
-
-
-OUTLETS: dict[str, Outlet] = {}
-
-
-def outlet(source: Source, *, repeatable: bool) -> Callable[[Opener], Opener]:
-    """Declare how to reach a source. `repeatable`: may a post that is not found be sent again?"""
-
-    def register(opener: Opener) -> Opener:
-        OUTLETS[source] = Outlet(opener, repeatable)
-        return opener
-
-    return register
+from routing.models import Identity, Job, Reply
+from routing.services import registry
 
 
 def deliver(job: Job) -> None:
@@ -37,11 +15,11 @@ def deliver(job: Job) -> None:
     if reply.posted_revision == reply.revision:
         return
     in_thread = reply.message if not reply.recipient_id else None
-    source = in_thread.thread.channel.source if in_thread else Source.SLACK
-    conversation = OUTLETS[source].open(reply)
-    card = _card(reply, source)
+    service = registry.get(in_thread.thread.channel.source) if in_thread else registry.chat()
+    conversation = service.conversation(reply)
+    card = _card(reply, service.name)
     if reply.state != Reply.State.DONE:
-        _post(reply, card, conversation, repeatable=OUTLETS[source].repeatable)
+        _post(reply, card, conversation, repeatable=service.may_repost)
     if reply.posted_revision != reply.revision:
         _edit(reply, card, conversation)
 

@@ -9,7 +9,8 @@ from django.db.models import F
 from integrations.chat import Button
 from routing import jobs
 from routing.conversations.text import clean
-from routing.models import Message, Person, Reply, Source
+from routing.models import Message, Person, Reply
+from routing.services import registry
 
 
 @transaction.atomic(savepoint=False)
@@ -43,7 +44,7 @@ def send_dm(
     buttons: Sequence[Button] = (),
 ) -> Reply | None:
     """Write to one person in a Slack DM, as `reply` does. None if Slack does not know them."""
-    if not person.identities.filter(source=Source.SLACK).exists():
+    if not person.identities.filter(source=registry.chat().name).exists():
         return None
     name = f"{name}:to:{person.pk}"
     row = person.private_replies.filter(message=about, name=name).first() or Reply(
@@ -73,6 +74,6 @@ def revise(row: Reply, text: str, *, buttons: Sequence[Button] = ()) -> Reply:
 
 def _can_be_corrected(message: Message) -> bool:
     """Whether a model read it, somewhere with buttons where Relay speaks in its own name."""
-    has_buttons = message.thread.channel.source in (Source.SLACK, Source.TRY)
+    has_buttons = registry.get(message.thread.channel.source).has_buttons
     read_by_model = (message.understanding or {}).get("model") not in (None, "none", "keyword")
     return has_buttons and read_by_model and not (message.on_behalf_of_id or message.outsider)

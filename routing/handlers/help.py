@@ -5,14 +5,10 @@ from collections.abc import Sequence
 from integrations.chat import code, plain
 from routing.handlers import keywords
 from routing.handlers.context import HandlerContext
-from routing.models import SavedAction, Service, Source
+from routing.models import SavedAction
+from routing.services import registry
 
 MAX_NAMES = 30
-TRACKERS = {
-    Service.LINEAR: "Linear",
-    Service.CLICKUP: "ClickUp",
-    Service.SAMPLE: "the sample tracker",
-}
 
 
 # The empty phrase is a mention with nothing after it.
@@ -33,7 +29,7 @@ def describe(context: HandlerContext) -> str:
         parts.append(
             f"I have no {' or '.join(missing)} for you yet. An admin adds them in Settings."
         )
-    if context.thread.channel.source == Source.SLACK:
+    if registry.get(context.thread.channel.source).has_threads:
         parts.append(
             "Once I have replied in a thread you need not mention me there, and `Relay, stop` makes"
             " me leave it. Send me `login` in a direct message to sign in to the console."
@@ -53,9 +49,10 @@ def _code(context: HandlerContext) -> list[str]:
 
 
 def _tickets(context: HandlerContext) -> list[str]:
-    connections = context.workspace.connections.filter(service__in=TRACKERS)
+    trackers = registry.trackers()
+    connections = context.workspace.connections.filter(service__in=trackers)
     usable = connections.filter(owner=None) | connections.filter(owner=context.author)
-    names = sorted({TRACKERS[Service(s)] for s in usable.values_list("service", flat=True)})
+    names = sorted({trackers[connection.service].name_in_prose for connection in usable})
     if not names:
         return []
     return [

@@ -6,12 +6,13 @@ from django.utils import timezone
 from integrations.chat import Button
 from routing.models.effects import OutsideWrite
 from routing.models.people import Person
-from routing.models.workspaces import Channel, Mode, Source, Workspace
+from routing.models.workspaces import Channel, Mode, Workspace
+from routing.services import registry
 
 
 def thread_key(workspace_id: int, source: str, channel: str, thread: str) -> str:
     """The job key under which a thread's messages are handled, one at a time and in order."""
-    if source == Source.SLACK and channel.startswith("D"):  # A DM is one conversation.
+    if registry.get(source).is_one_conversation(channel):
         thread = ""
     return f"{workspace_id}:{source}:{channel}:{thread}"
 

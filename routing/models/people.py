@@ -3,7 +3,8 @@
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 
-from routing.models.workspaces import Source, Workspace
+from routing.models.workspaces import Workspace
+from routing.services import registry
 
 
 class User(AbstractUser):
@@ -42,7 +43,7 @@ class Identity(models.Model):
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="identities")
     person = models.ForeignKey(Person, models.CASCADE, related_name="identities")
-    source = models.CharField(max_length=10, choices=Source)
+    source = models.CharField(max_length=10, choices=registry.source_choices)
     external_id = models.CharField(max_length=100)
     email = models.EmailField(blank=True)  # As the service vouches for it; never typed.
     standing = models.CharField(max_length=12, choices=Standing, default=Standing.UNKNOWN)

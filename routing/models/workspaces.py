@@ -2,12 +2,14 @@
 
 from datetime import timedelta
 from decimal import Decimal
+from enum import StrEnum
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
 from routing.models.fields import SecretsField
+from routing.services import registry
 
 
 class Mode(models.TextChoices):
@@ -16,22 +18,20 @@ class Mode(models.TextChoices):
     PAUSED = "paused", "Paused"
 
 
-class Source(models.TextChoices):
-    """Where messages come from."""
+class Source(StrEnum):
+    """Names in the registry, for the code that is particular to one source of messages."""
 
-    SLACK = "slack", "Slack"
-    LINEAR = "linear", "Linear"
-    CLICKUP = "clickup", "ClickUp"
-    TRY = "try", "Try"
+    SLACK = "slack"
+    TRY = "try"
 
 
-class Service(models.TextChoices):
-    SLACK = "slack", "Slack"
-    CLAUDE = "claude", "Claude"
-    LINEAR = "linear", "Linear"
-    CLICKUP = "clickup", "ClickUp"
-    GITHUB = "github", "GitHub"
-    SAMPLE = "sample", "Sample tracker"
+class Service(StrEnum):
+    """Names in the registry, for the code that is particular to one kind of connection."""
+
+    SLACK = "slack"
+    CLAUDE = "claude"
+    GITHUB = "github"
+    SAMPLE = "sample"
 
 
 class Workspace(models.Model):
@@ -73,7 +73,7 @@ class Connection(models.Model):
     """A credential for a service: the workspace's, or with an owner, that person's own."""
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="connections")
-    service = models.CharField(max_length=10, choices=Service)
+    service = models.CharField(max_length=10, choices=registry.service_choices)
     owner = models.ForeignKey(
         "Person", models.CASCADE, null=True, blank=True, related_name="connections"
     )
@@ -94,7 +94,11 @@ class Connection(models.Model):
         ]
 
     def __str__(self) -> str:
-        return self.get_service_display()
+        return registry.get(self.service).label
+
+    def is_borrowed_by(self, asker: models.Model | None) -> bool:
+        """Whether a colleague of its owner is asking, who must not see into private teams."""
+        return asker is not None and self.owner_id not in (None, asker.pk)
 
 
 class Channel(models.Model):
@@ -107,7 +111,7 @@ class Channel(models.Model):
         GROUP = "group", "Group message"
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="channels")
-    source = models.CharField(max_length=10, choices=Source)
+    source = models.CharField(max_length=10, choices=registry.source_choices)
     external_id = models.CharField(max_length=100)
     name = models.CharField(max_length=200, blank=True)
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.PUBLIC)

@@ -1,9 +1,8 @@
-"""Buttons, keywords and outlets declare themselves in these modules."""
+"""Buttons and keywords declare themselves in these modules."""
 
 from importlib import import_module
 
 for module in (
-    "routing.conversations.trying",
     "routing.reports",
     "routing.pipeline.decide",
     "routing.pipeline.failures",

@@ -11,7 +11,6 @@ from integrations.tracker import CommentEvent, Member, Ticket
 from routing import approvals, jobs
 from routing.conversations import inbox
 from routing.conversations.text import calls_relay, clean
-from routing.conversations.tickets import message_id
 from routing.models import (
     Channel,
     Connection,
@@ -23,8 +22,9 @@ from routing.models import (
 )
 from routing.pipeline import decide
 from routing.pipeline.answers import OPEN_FOR
+from routing.services.trackers import comments, people
+from routing.services.trackers.conversation import message_id
 from routing.trackers import Config, TrackerAccess
-from routing.workspaces.trackers import comments, people
 
 STANDING_SECONDS = 60
 LATE = timedelta(minutes=30)  # Linear tries again after a minute, and then only after an hour.

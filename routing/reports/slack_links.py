@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from routing.conversations.slack import copies_of
 from routing.models import Decision, Job, Service, Source, Workspace, thread_key
+from routing.services.slack.conversation import copies_of
 
 _LINK = re.compile(
     r"slack(?:-gov)?\.com/(?:archives/(?P<channel>\w{1,30})(?:/p(?P<stamp>\d{16}))?"

@@ -15,8 +15,8 @@ def read(
     workspace: "Workspace", request: ReaderInput, *, message: "Message | None" = None
 ) -> Understanding:
     """Without a message it is a dry run, which stores nothing, not even its cost."""
+    from routing.services import claude
     from routing.understand import readers
-    from routing.workspaces import claude
 
     client = claude.client(workspace, purpose="understand", message=message, record=bool(message))
     return readers.for_workspace(workspace, client).read(request)

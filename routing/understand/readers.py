@@ -9,6 +9,7 @@ from integrations.claude import Claude
 from integrations.errors import Permanent
 from routing.models import Workspace
 from routing.models.learning import Head
+from routing.services.claude import MODELS
 from routing.understand import builtin
 from routing.understand.cascade import Cascade
 from routing.understand.claude import ClaudeReader, Taught
@@ -16,7 +17,6 @@ from routing.understand.grammar.commands import compile_forms
 from routing.understand.learning import examples, heads
 from routing.understand.local import BuiltInReader
 from routing.understand.types import Reader, ReaderInput
-from routing.workspaces.claude import MODELS
 
 
 @lru_cache(maxsize=16)

@@ -20,7 +20,7 @@ from integrations.github import SLUG, slug_of
 from integrations.process import sandbox
 from routing import audit, jobs
 from routing.models import Channel, Job, Person, Repo, SavedAction
-from routing.workspaces import github
+from routing.services import github
 
 
 def save_repo(

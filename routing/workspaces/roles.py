@@ -3,7 +3,8 @@
 from django.db import models
 from django.db.models import QuerySet
 
-from routing.models import Identity, Person, Source, User, Workspace
+from routing.models import Identity, Person, User, Workspace
+from routing.services import registry
 
 
 class Role(models.TextChoices):
@@ -26,7 +27,8 @@ def roles_of(person: Person) -> frozenset[Role]:
 def members() -> QuerySet[Person]:
     """Everyone who has not been removed, nor become a guest in Slack, in any workspace."""
     outsiders = Identity.objects.filter(
-        source=Source.SLACK, standing__in=[Identity.Standing.GUEST, Identity.Standing.EXTERNAL]
+        source=registry.chat().name,
+        standing__in=[Identity.Standing.GUEST, Identity.Standing.EXTERNAL],
     )
     active = Person.objects.filter(is_active=True).exclude(user__is_active=False)
     return active.exclude(pk__in=outsiders.values("person"))

@@ -12,7 +12,7 @@ from tests.support.relay import Relay, wait_for
 # In one process, as each start takes seconds.
 SET_UP = f"""
 from django.core.management import call_command
-from routing.workspaces.slack_directory import Directory
+from routing.services.slack.directory import Directory
 call_command("sample")
 call_command("connect", "slack", "--workspace", "sample")
 ben = Directory(Connection.objects.get(service="slack")).look_up("{BEN}").person

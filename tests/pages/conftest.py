@@ -2,7 +2,7 @@ import pytest
 from django.test import Client
 
 from routing.models import User, Workspace
-from routing.workspaces.trackers import add_sample
+from routing.services.sample import add_sample
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from routing.models import Approval, Decision, Job, Message, Reply
 from routing.reports import flags, retention
 from routing.reports.listing import Criteria, Listing
 from routing.reports.retention import erase_old_text
-from routing.workspaces.trackers import add_sample
+from routing.services.sample import add_sample
 
 WORD = "zqxwalrus"
 STEM = "qxwalru"  # As it would be after stemming, and after FTS5 has shared a first letter.

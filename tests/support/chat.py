@@ -1,8 +1,9 @@
 from uuid import uuid4
 
-from routing.conversations import buttons, inbox, trying
+from routing.conversations import buttons, inbox
 from routing.conversations.text import calls_relay
 from routing.models import Reply
+from routing.services import trying
 from routing.understand.types import Understanding
 
 

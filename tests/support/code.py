@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from routing.workspaces import claude as claude_service
-from routing.workspaces import github as github_service
-from routing.workspaces.trackers import add_sample
+from routing.services import claude as claude_service
+from routing.services import github as github_service
+from routing.services.sample import add_sample
 from tests.fakes.claude import FakeClaude
 from tests.fakes.github import FakeGitHub
 from tests.support.repos import Origin

@@ -7,9 +7,10 @@ import pytest
 from django.utils import timezone
 
 from routing import router
-from routing.conversations import inbox, trying
+from routing.conversations import inbox
 from routing.models import Decision
 from routing.router import Facts, Intent
+from routing.services import trying
 from routing.understand.types import Understanding
 
 

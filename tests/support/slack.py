@@ -4,9 +4,9 @@ import pytest
 from django.core.cache import cache
 from django.test import Client
 
-from routing.conversations.slack import find_connection
-from routing.workspaces import slack as slack_app
-from routing.workspaces.slack_directory import Directory
+from routing.services.slack import connecting as slack_app
+from routing.services.slack.conversation import find_connection
+from routing.services.slack.directory import Directory
 from tests.fakes.slack import FakeSlack
 
 
@@ -22,7 +22,7 @@ def connect(slack, workspace, settings, *, then=lambda: None):
     client = Client(raise_request_exception=False)
     settings.SLACK_API_URL = slack.api_url
     cache.clear()
-    slack_app.connect_from_environment(workspace, "slack", slack.env)
+    slack_app.connect_from_environment(workspace, slack.env)
     slack.hook = hook
 
 

@@ -2,10 +2,12 @@
 
 import pytest
 
-from routing.workspaces.trackers import connect_from_environment
-from routing.workspaces.trackers.environment import AREAS, KEYS
+from routing.services import registry
 from tests.fakes.clickup import FakeClickUp
 from tests.fakes.linear import FakeLinear
+
+AREAS = {"linear": "LINEAR_TEAMS", "clickup": "CLICKUP_SPACES"}
+KEYS = {"linear": "LINEAR_API_KEY", "clickup": "CLICKUP_API_TOKEN"}
 
 
 def point_at(fake, settings):
@@ -14,12 +16,13 @@ def point_at(fake, settings):
 
 def connect(fake, workspace, user=None, **environment):
     """As the workspace's connection or, given one of the fake's users, as that person's own."""
+    service = registry.get(fake.service)
     environment[KEYS[fake.service]] = fake.key_of(user or fake.relay)
     if user is None:
         environment[f"{fake.service.upper()}_ACCOUNT_IS_RELAY"] = "yes"
     else:
         environment.setdefault(AREAS[fake.service], "Engineering, Operations")
-    return connect_from_environment(workspace, fake.service, environment)
+    return service.connect_from_environment(workspace, environment)
 
 
 @pytest.fixture(params=[FakeLinear, FakeClickUp])

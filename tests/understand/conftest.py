@@ -1,7 +1,7 @@
 import pytest
 
+from routing.services import claude as workspace_claude
 from routing.understand import builtin, readers
-from routing.workspaces import claude as workspace_claude
 from tests.fakes.claude import FakeClaude
 
 

@@ -3,7 +3,8 @@ from django.core.exceptions import ValidationError
 
 from integrations.errors import BadCredentials, Permanent
 from routing.models import Repo
-from routing.workspaces import github, repos
+from routing.services import github
+from routing.workspaces import repos
 from tests.fakes.git_host import GitHost
 from tests.support.repos import Origin
 

@@ -7,7 +7,7 @@ from django.core.management import CommandError
 from integrations.errors import ServiceError
 from relay.management.base import WorkspaceCommand
 from routing.models import Workspace
-from routing.workspaces import services
+from routing.services import registry
 
 
 class Command(WorkspaceCommand):
@@ -15,11 +15,11 @@ class Command(WorkspaceCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("service", type=str.lower, choices=list(map(str, services.MODULES)))
+        names = [service.name for service in registry.all_services() if service.settings_path]
+        parser.add_argument("service", type=str.lower, choices=names)
 
     def handle(self, *, workspace: Workspace, service: str, **options: Any) -> str:
-        connector = services.connector(service)
         try:
-            return connector.connect_from_environment(workspace, service, os.environ)
+            return registry.get(service).connect_from_environment(workspace, os.environ)
         except ServiceError as error:
             raise CommandError(error) from error

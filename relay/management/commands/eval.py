@@ -16,10 +16,10 @@ from relay.management.base import WorkspaceCommand
 from routing.conversations.text import calls_relay, clean
 from routing.models import Workspace
 from routing.pipeline.reading import Names
+from routing.services import claude
 from routing.understand import readers
 from routing.understand.evaluation import files, report
 from routing.understand.types import Reader, ReaderInput, Turn, Vocabulary
-from routing.workspaces import claude
 
 PURPOSE = "eval"
 

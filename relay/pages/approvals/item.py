@@ -6,6 +6,7 @@ from routing.approvals import Progress, rights
 from routing.handlers import plan
 from routing.models import Approval, Effect, Job, Message, Mode, Person, Reply, Service
 from routing.router import Outcome, Route
+from routing.services import registry
 
 
 @dataclass
@@ -60,7 +61,7 @@ class Item:
     def in_the_name_of(self) -> str:
         if self.approval.consent_from and self.approval.decision.outcome != Outcome.CONFIRM:
             return f"{self.approval.consent_from}, whose consent it needs"
-        route, services = self.approval.decision.route, [Service.LINEAR, Service.CLICKUP]
+        route, services = self.approval.decision.route, list(registry.remote_trackers())
         if route == Route.RUN_ACTION:
             services = []
         elif route == Route.PLAN and self.approval.payload.get("kind") != "brief":

@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 
 from routing.models import Service, Workspace
+from routing.services import registry
 from routing.workspaces.roles import members
 
 
@@ -16,6 +17,7 @@ class ChecklistItem:
 def checklist(workspace: Workspace) -> list[ChecklistItem]:
     """The steps of setting up a workspace, or none once those that every team needs are done."""
     connected = set(workspace.connections.filter(owner=None).values_list("service", flat=True))
+    trackers = registry.remote_trackers()
     steps = [
         ChecklistItem(
             "Connect Slack",
@@ -24,10 +26,10 @@ def checklist(workspace: Workspace) -> list[ChecklistItem]:
             Service.SLACK in connected,
         ),
         ChecklistItem(
-            "Connect Linear or ClickUp",
+            f"Connect {' or '.join(tracker.label for tracker in trackers.values())}",
             "To read and change tickets.",
             "settings/connections/",
-            bool(connected & {Service.LINEAR, Service.CLICKUP}),
+            not connected.isdisjoint(trackers),
             optional=True,
         ),
         ChecklistItem(

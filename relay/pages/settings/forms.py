@@ -4,7 +4,8 @@ from typing import Any
 from django import forms
 from django.utils.html import format_html
 
-from routing.models import Channel, Mode, Service, Workspace
+from routing.models import Channel, Mode, Workspace
+from routing.services import registry
 from routing.workspaces.roles import Role
 
 MODES = {
@@ -17,7 +18,6 @@ ROLES = {
     Role.APPROVER: "Decides deletes, code plans and held actions.",
     Role.SUPPORT: "Reads the log, without the text of private messages.",
 }
-TRACKERS = (Service.LINEAR, Service.CLICKUP)
 
 
 def explained(meanings: Mapping[Any, str]) -> list[tuple[str, str]]:
@@ -62,8 +62,11 @@ class ChannelForm(forms.ModelForm):
         repo.queryset, repo.empty_label = workspace.repos.order_by("name"), "None"
         known = {*workspace.connections.values_list("service", flat=True)}
         known.add(self.instance.default_tracker)
-        tracker.choices = [("", "None"), *((it.value, it.label) for it in TRACKERS if it in known)]
-        if known.isdisjoint(TRACKERS):
+        trackers = [
+            (name, it.label) for name, it in registry.remote_trackers().items() if name in known
+        ]
+        tracker.choices = [("", "None"), *trackers]
+        if not trackers:
             del self.fields["default_tracker"]
 
 
@@ -79,11 +82,3 @@ class RolesForm(forms.Form):
 class InviteForm(RolesForm):
     name = forms.CharField(label="Who is it for?", max_length=150)
     field_order = ["name"]
-
-
-class SecretForm(forms.Form):
-    secret = forms.CharField(
-        max_length=500,
-        widget=forms.PasswordInput({"autocomplete": "off"}),
-        help_text="Checked before it is stored. It is encrypted, and never shown again.",
-    )

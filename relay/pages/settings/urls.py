@@ -1,15 +1,13 @@
 from django.urls import include, path
 
 from relay.pages.settings import connections, general, people, records
-from routing.models import Service
 
 settings = [
     path("", general.general, name="general"),
     path("channels/", general.channels, name="channels"),
     path("channels/<int:pk>/", general.channel, name="channel"),
     path("connections/", connections.index, name="connections"),
-    path("connections/claude/", connections.edit, {"service": Service.CLAUDE}),
-    path("connections/github/", connections.edit, {"service": Service.GITHUB}),
+    path("connections/<slug:name>/", connections.edit),
     path("connections/<int:pk>/test/", connections.probe, name="connection-test"),
     path("members/", people.index, name="members"),
     path("members/<int:pk>/", people.edit, name="member"),

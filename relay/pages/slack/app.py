@@ -19,8 +19,10 @@ from relay.pages.slack.own import oauth_redirect_url
 from routing import clients
 from routing.models import Connection, Service, Source
 from routing.pipeline.slack.catch_up import HEARTBEAT
-from routing.workspaces import slack, slack_own, slack_people
-from routing.workspaces.slack_directory import Directory
+from routing.services.slack import connecting as slack
+from routing.services.slack import own as slack_own
+from routing.services.slack import people as slack_people
+from routing.services.slack.directory import Directory
 
 
 @requires(ADMIN)

@@ -15,9 +15,9 @@ from integrations.slack import manifest
 from relay.pages.access import PageRequest, requires
 from relay.pages.slack.forms import ListeningForm, TokenForm
 from routing import clients
-from routing.conversations.slack import client_for, client_with
 from routing.models import Connection, Service, Source, Workspace
-from routing.workspaces import slack_own
+from routing.services.slack import own as slack_own
+from routing.services.slack.conversation import client_for, client_with
 
 CONNECTED = "Connected. Relay handles nothing for you until you choose where."
 

@@ -7,7 +7,8 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
 from routing.models import Source
-from routing.workspaces import onetime, slack_people
+from routing.services.slack import people as slack_people
+from routing.workspaces import onetime
 
 
 @login_not_required

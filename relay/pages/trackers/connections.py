@@ -1,4 +1,4 @@
-"""Connecting Linear or ClickUp: paste a key, see whose it is, and tick where it may be used."""
+"""Connecting a tracker: paste a key, see whose it is, and tick where it may be used."""
 
 import json
 from dataclasses import dataclass
@@ -15,11 +15,13 @@ from integrations.errors import ServiceError
 from relay.pages.access import ADMIN, PageRequest, requires
 from relay.pages.trackers import forms
 from routing import clients
-from routing.models import Connection, Service
+from routing.models import Connection
 from routing.models.fields import cipher
-from routing.trackers import SERVICES, Config
-from routing.workspaces.trackers import comments, connecting
-from routing.workspaces.trackers.connecting import CheckedAccount
+from routing.services import registry
+from routing.services.trackers import comments, connecting
+from routing.services.trackers.base import RemoteTrackerService
+from routing.services.trackers.connecting import CheckedAccount
+from routing.trackers import Config
 
 CONFIRM_SECONDS = 900
 
@@ -33,12 +35,16 @@ class Page:
     own: bool
 
     def __post_init__(self) -> None:
-        if self.service not in SERVICES:
+        if self.service not in registry.remote_trackers():
             raise Http404
 
     @property
+    def tracker(self) -> RemoteTrackerService:
+        return registry.remote_trackers()[self.service]
+
+    @property
     def name(self) -> str:
-        return str(Service(self.service).label)
+        return self.tracker.label
 
     @property
     def url(self) -> str:
@@ -69,9 +75,9 @@ class Page:
 
 def connect(request: PageRequest, service: str, own: bool) -> HttpResponse:
     page = Page(request, service, own)
-    offers_app = service == Service.LINEAR and not own
-    as_app = offers_app and request.GET.get("with") != "key"
-    form = (forms.LinearAppForm if as_app else forms.KEY_FORMS[service])(request.POST or None)
+    app_form = None if own else page.tracker.app_form
+    as_app = request.GET.get("with") != "key" and app_form
+    form = (as_app or page.tracker.key_form)(request.POST or None)
     if form.is_valid():
         try:
             secrets = connecting.inspect(service, form.cleaned_data)[0].secrets
@@ -84,8 +90,8 @@ def connect(request: PageRequest, service: str, own: bool) -> HttpResponse:
     return page.render(
         "connect",
         form=form,
-        offers_app=offers_app,
-        as_app=as_app,
+        offers_app=bool(app_form),
+        as_app=bool(as_app),
         connection=connection,
         config=connection and Config.of(connection),
         hook_url=connection and comments.hook_url(connection),
@@ -158,7 +164,7 @@ def switch_comments(request: PageRequest, service: str) -> HttpResponse:
         if "off" in request.POST:
             comments.turn_off(connection, actor=request.person)
             return page.succeed("Relay no longer takes requests from comments.")
-        if service == Service.LINEAR and not form.is_valid():
+        if page.tracker.webhook_steps and not form.is_valid():
             return page.fail("Paste the webhook’s signing secret.")
         secret = request.POST.get("secret", "")
         comments.turn_on(connection, secret=secret, actor=request.person)
@@ -169,7 +175,7 @@ def switch_comments(request: PageRequest, service: str) -> HttpResponse:
 
 @requires()
 def own_trackers(request: PageRequest) -> HttpResponse:
-    pages = [Page(request, service, own=True) for service in SERVICES]
+    pages = [Page(request, service, own=True) for service in registry.remote_trackers()]
     return render(request, "trackers/own.html", {"pages": pages})
 
 

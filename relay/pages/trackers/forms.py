@@ -2,46 +2,23 @@ from typing import Any
 
 from django import forms
 
-from routing.models import Service
-from routing.workspaces.trackers.connecting import CheckedAccount
+from routing.services import registry
+from routing.services.base import secret_field
+from routing.services.trackers.connecting import CheckedAccount
 
 RELAYS, MINE, THEIRS = "relays", "mine", "theirs"
 
 
-def _secret(label: str, help_text: str = "") -> forms.CharField:
-    widget = forms.PasswordInput(attrs={"autocomplete": "off"})
-    return forms.CharField(label=label, help_text=help_text, max_length=500, widget=widget)
-
-
-class LinearKeyForm(forms.Form):
-    key = _secret("API key", "In Linear: Settings → Security & access → Personal API keys.")
-
-
-class ClickUpKeyForm(forms.Form):
-    key = _secret("API token", "In ClickUp: Settings → Apps → API Token. It starts with pk_.")
-
-
-class LinearAppForm(forms.Form):
-    client_id = forms.CharField(label="Client ID", max_length=200)
-    client_secret = _secret("Client secret")
-
-
 class WebhookSecretForm(forms.Form):
-    secret = _secret("Signing secret", "Linear shows it on the webhook's page.")
-
-
-KEY_FORMS: dict[str, type[forms.Form]] = {
-    Service.LINEAR: LinearKeyForm,
-    Service.CLICKUP: ClickUpKeyForm,
-}
+    secret = secret_field("Signing secret", "It is shown on the webhook's page.")
 
 
 class AreasForm(forms.Form):
     def __init__(self, *arguments: Any, checked: CheckedAccount, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        noun = "Teams" if checked.service == Service.LINEAR else "Spaces"
+        noun = registry.remote_trackers()[checked.service].area_noun
         self.fields["areas"] = forms.MultipleChoiceField(
-            label=f"{noun} that Relay may use",
+            label=f"{noun.capitalize()}s that Relay may use",
             help_text="Relay reads and changes tickets only in these. What it reads, it shows"
             " in the conversation where it was asked.",
             choices=[

@@ -4,7 +4,7 @@ from django.shortcuts import get_object_or_404, render
 from relay.pages.access import PageRequest, requires
 from routing.models import Service
 from routing.models.tickets import SampleStore
-from routing.trackers import SERVICES
+from routing.services import registry
 
 
 @requires()
@@ -16,6 +16,6 @@ def tickets(request: PageRequest) -> HttpResponse:
     ]
     context = {
         "records": records[::-1],
-        "replaced": connections.filter(service__in=SERVICES).exists(),
+        "replaced": connections.filter(service__in=registry.remote_trackers()).exists(),
     }
     return render(request, "trackers/sample.html", context)

@@ -14,8 +14,9 @@ from django_htmx.http import trigger_client_event
 from relay.pages import live
 from relay.pages.access import PageRequest, requires
 from routing import clients
-from routing.conversations import buttons, trying
+from routing.conversations import buttons
 from routing.models import Job, Reply, Service
+from routing.services import trying
 
 TURNS = "try/turns.html"
 TURNS_SHOWN = 50

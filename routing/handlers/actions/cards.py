@@ -5,8 +5,8 @@ from integrations.process import last_lines
 from routing.conversations import replies
 from routing.conversations.links import console_url
 from routing.handlers.actions.spec import title
-from routing.models import Source
 from routing.models.actions import Run
+from routing.services import registry
 
 State = Run.State
 
@@ -70,7 +70,7 @@ def _title(run: Run) -> str:
 
 
 def _links(run: Run) -> list[Button]:
-    in_console = run.decision.channel.source == Source.TRY
+    in_console = registry.get(run.decision.channel.source).is_console
     page = run.get_absolute_url() if in_console else console_url(run.workspace, f"runs/{run.pk}/")
     links = {"Open the run": page, "Open on GitHub": run.url}
     return [Button(label, url=url) for label, url in links.items() if url]

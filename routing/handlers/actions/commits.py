@@ -10,7 +10,8 @@ from integrations.git import Mirror
 from integrations.git.command import Git, text
 from integrations.github import GitHub
 from routing.models import Repo, SavedAction, Workspace
-from routing.workspaces import github, repos
+from routing.services import github
+from routing.workspaces import repos
 
 FETCH_SECONDS = 30  # The request's thread waits for this one.
 CHECKOUT_SECONDS = 600

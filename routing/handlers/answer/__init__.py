@@ -9,7 +9,8 @@ from routing.handlers.answer import builtin, topics, with_claude
 from routing.handlers.answer.topics import Topic
 from routing.handlers.context import HandlerContext
 from routing.models import Job, Person, Repo
-from routing.workspaces import claude, repos
+from routing.services import claude
+from routing.workspaces import repos
 
 LOOKING = "Looking into it…"
 

@@ -14,7 +14,7 @@ from django.utils import timezone
 from integrations.claude import LimitReached, Limits, Tool, ToolLoop
 from integrations.errors import Permanent
 from routing.handlers.context import HandlerContext
-from routing.workspaces import claude
+from routing.services import claude
 
 LIMITS = {
     "answer": Limits(turns=15, seconds=180, dollars=0.75),

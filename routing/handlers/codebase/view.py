@@ -13,7 +13,8 @@ from integrations.git import Mirror, Snapshot
 from integrations.github import GitHub
 from integrations.github.api import web_url_of
 from routing.models import Repo
-from routing.workspaces import github, repos
+from routing.services import github
+from routing.workspaces import repos
 
 PATIENCE_SECONDS = 5  # For a fetch, where an earlier one can stand in.
 FRESH_SECONDS = 2  # A burst of questions costs the repo's server one fetch.

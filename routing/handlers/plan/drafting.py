@@ -14,7 +14,7 @@ from routing.handlers.plan import asking, brief, planning, review, revising
 from routing.handlers.plan.task import Task
 from routing.handlers.plan.types import CannotPlan, stored_work
 from routing.models import Approval, Job, Reply
-from routing.workspaces import claude
+from routing.services import claude
 
 TRIES_WITH_CLAUDE = 3
 PROGRESS = "progress"

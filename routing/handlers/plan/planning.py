@@ -15,7 +15,7 @@ from routing.handlers.codebase.view import View
 from routing.handlers.plan import wording
 from routing.handlers.plan.task import Task
 from routing.handlers.plan.types import CannotPlan, Change, Plan
-from routing.workspaces import github
+from routing.services import github
 
 TASK = """
 Plan the code change that is asked for. Read the code first: a person will approve or reject the

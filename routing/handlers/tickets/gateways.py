@@ -9,7 +9,8 @@ from integrations.tracker import Listing, Member, Query, Team, Ticket
 from routing import clients
 from routing.handlers.context import HandlerContext
 from routing.models import Service
-from routing.trackers import SERVICES, Config, TrackerAccess
+from routing.services import registry
+from routing.trackers import Config, TrackerAccess
 
 
 @dataclass(frozen=True)
@@ -94,10 +95,11 @@ class TrackerGateway:
 def open_gateways(context: HandlerContext) -> list[TrackerGateway]:
     """Never a third person's connection. The sample steps aside once a real tracker is there."""
     owner_id = context.message.on_behalf_of_id or context.author.pk
-    connections = context.workspace.connections.filter(service__in=[*SERVICES, Service.SAMPLE])
-    real = any(connection.service in SERVICES for connection in connections)
+    connections = context.workspace.connections.filter(service__in=registry.trackers())
+    remote = registry.remote_trackers()
+    real = any(connection.service in remote for connection in connections)
     gateways = []
-    for service in SERVICES if real else (Service.SAMPLE,):
+    for service in remote if real else (Service.SAMPLE,):
         usable = [
             TrackerAccess(connection, asker=context.author)
             for connection in sorted(connections, key=lambda one: one.owner_id is None)

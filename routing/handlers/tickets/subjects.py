@@ -12,7 +12,7 @@ from routing.handlers.tickets.asking import MAX_CHOICES, ask, by_name, choose, s
 from routing.handlers.tickets.drafting import turns_before_request
 from routing.handlers.tickets.gateways import Found, TrackerGateway
 from routing.handlers.tickets.values import Values, fitting_teams
-from routing.trackers import SERVICES
+from routing.services import registry
 from routing.understand.grammar.slots import references
 from routing.understand.types import RELAY
 
@@ -44,8 +44,9 @@ class Subjects:
         gateways = [
             gateway for gateway in gateways if gateway.service == channel.default_tracker
         ] or gateways
-        if len(gateways) > 1 or (squashed(team) in SERVICES and gateways[0].service in SERVICES):
-            named = team if squashed(team) in SERVICES else ""
+        remote = registry.remote_trackers()
+        if len(gateways) > 1 or (squashed(team) in remote and gateways[0].service in remote):
+            named = team if squashed(team) in remote else ""
             options = [Named(id=gateway.service, name=gateway.name) for gateway in gateways]
             chosen = choose(
                 "tracker",
@@ -145,7 +146,11 @@ def means_them(words: str) -> bool:
 
 def home_ticket_id(context: HandlerContext) -> str:
     """The ticket in whose comments the request was made, if it was."""
-    return context.thread.external_id if context.thread.channel.source in SERVICES else ""
+    return (
+        context.thread.external_id
+        if context.thread.channel.source in registry.remote_trackers()
+        else ""
+    )
 
 
 def _last_spoken_of(context: HandlerContext) -> list[str]:

@@ -4,10 +4,10 @@ from django.db import transaction
 
 from integrations.slack.events import ChannelMoved, MemberChanged, Revoked
 from routing import jobs
-from routing.conversations.slack import BOT_REVOKED, mark_broken
 from routing.models import Connection, Job, Service, Source
 from routing.pipeline.slack import arrival
-from routing.workspaces import slack_own
+from routing.services.slack import own as slack_own
+from routing.services.slack.conversation import BOT_REVOKED, mark_broken
 
 
 def member_changed(job: Job) -> None:

@@ -9,12 +9,12 @@ from integrations.slack import text
 from integrations.slack import types as slack
 from integrations.slack.events import Posted
 from routing.conversations import inbox
-from routing.conversations.slack import client_for, find_connection
 from routing.handlers.context import CONTEXT_MESSAGES
 from routing.models import Channel, Connection, Identity, Job, Message, Source, Thread
 from routing.pipeline.slack.audience import Audience
+from routing.services.slack.conversation import client_for, find_connection
+from routing.services.slack.directory import Directory, is_outsider
 from routing.understand.types import RELAY
-from routing.workspaces.slack_directory import Directory, is_outsider
 
 PATIENT_ATTEMPTS = 3  # After these, a look-up that keeps failing counts as failed.
 MAX_MENTIONS = 25

@@ -11,10 +11,10 @@ from django.core.cache import cache
 from integrations.errors import Permanent
 from integrations.slack import text
 from integrations.slack.events import Posted
-from routing.conversations.slack import client_for
 from routing.conversations.text import without_call
 from routing.models import Connection, OpenQuestion, Service, Thread
 from routing.pipeline.slack.intake import calls_bot
+from routing.services.slack.conversation import client_for
 from routing.workspaces.roles import members
 
 IN_SECONDS = 15 * 60

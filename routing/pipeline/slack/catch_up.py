@@ -10,11 +10,11 @@ from integrations.errors import Permanent
 from integrations.slack import types as slack
 from integrations.slack.events import Posted
 from routing import jobs
-from routing.conversations.slack import client_for, find_connection
 from routing.models import Channel, Connection, Job, Source, Thread
 from routing.models.slack import SocketPresence
 from routing.pipeline.slack import arrival, edits, intake, messages
-from routing.workspaces.slack_directory import KINDS
+from routing.services.slack.conversation import client_for, find_connection
+from routing.services.slack.directory import KINDS
 
 HEARTBEAT = timedelta(seconds=30)
 # A dead socket can look open for 20 s, and Slack's clock is not ours.

@@ -8,10 +8,10 @@ from integrations.slack import blocks
 from integrations.slack.events import Click
 from routing import jobs
 from routing.conversations import buttons
-from routing.conversations.slack import client_for, direct_conversation, find_connection
 from routing.models import Job
 from routing.pipeline.slack import arrival
-from routing.workspaces.slack_directory import is_outsider
+from routing.services.slack.conversation import client_for, direct_conversation, find_connection
+from routing.services.slack.directory import is_outsider
 
 
 def clicked(job: Job) -> None:

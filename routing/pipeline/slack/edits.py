@@ -5,10 +5,10 @@ from django.db import transaction
 from integrations.slack import types as slack
 from integrations.slack.events import Deleted
 from routing import approvals
-from routing.conversations.slack import copies_of
 from routing.models import Job, Message, Thread
 from routing.pipeline.slack import arrival, intake
 from routing.router import Outcome, Route
+from routing.services.slack.conversation import copies_of
 
 
 def versions(thread: Thread | None, ts: str) -> list[Message]:

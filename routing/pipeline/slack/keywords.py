@@ -6,11 +6,11 @@ from django.db.models import Q
 
 from integrations.chat import Card, code, link, plain
 from routing.conversations import replies
-from routing.conversations.slack import direct_conversation, find_connection
 from routing.handlers import keywords
 from routing.handlers.context import HandlerContext
 from routing.jobs import effects
 from routing.models import Approval, Channel, Job, Source
+from routing.services.slack.conversation import direct_conversation, find_connection
 from routing.workspaces import onetime
 
 

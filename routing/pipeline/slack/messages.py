@@ -6,7 +6,7 @@ from routing.models import Job, Message, Thread
 from routing.pipeline import decide
 from routing.pipeline.slack import arrival, edits
 from routing.pipeline.slack.audience import audience_of, is_call
-from routing.workspaces.slack_directory import Directory
+from routing.services.slack.directory import Directory
 
 PROMPT_EDIT_SECONDS = 600
 

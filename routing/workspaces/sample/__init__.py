@@ -14,8 +14,8 @@ from filelock import FileLock
 from integrations.git.command import Git
 from routing import audit
 from routing.models import SavedAction, Workspace
+from routing.services.sample import add_sample
 from routing.workspaces import repos
-from routing.workspaces.trackers import add_sample
 
 SLUG = "sample"
 REPOS = {"api": ["backend"], "web": ["frontend", "storefront"]}

@@ -7,7 +7,7 @@ from django.db.models import F
 from routing.handlers.actions import workflow
 from routing.models import AuditEvent
 from routing.models.actions import Run
-from routing.workspaces import github
+from routing.services import github
 from tests.fakes.github import FakeGitHub
 from tests.fakes.server import Answer, Fault
 from tests.support.worker import Crash

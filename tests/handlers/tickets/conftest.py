@@ -1,7 +1,7 @@
 import pytest
 
 from routing.models.tickets import SampleStore
-from routing.workspaces.trackers import add_sample
+from routing.services.sample import add_sample
 from tests.support.slack import slack
 from tests.support.trackers import fake, tracker
 

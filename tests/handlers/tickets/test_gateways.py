@@ -1,9 +1,8 @@
 import pytest
 
-from routing.workspaces.trackers import add_sample
-from routing.workspaces.trackers.environment import AREAS
+from routing.services.sample import add_sample
 from tests.fakes.clickup import FakeClickUp
-from tests.support.trackers import connect
+from tests.support.trackers import AREAS, connect
 
 
 def test_a_request_written_to_a_person_uses_their_key_and_not_its_authors(

@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from routing.models import Approval, Effect
 from routing.models.tickets import SampleTicket
-from routing.workspaces.trackers import add_sample
+from routing.services.sample import add_sample
 
 QUEUE = "/w/acme/approvals/"
 HTMX = {"HX-Request": "true"}

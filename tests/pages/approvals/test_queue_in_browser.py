@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from routing import approvals
 from routing.models import Approval, Effect
-from routing.workspaces.trackers import add_sample
+from routing.services.sample import add_sample
 from tests.support.repos import Origin
 
 QUEUE = "/w/acme/approvals/"

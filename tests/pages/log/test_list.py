@@ -8,8 +8,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from routing.conversations import trying
 from routing.reports import export
+from routing.services import trying
 
 LOG = "/w/acme/log/"
 

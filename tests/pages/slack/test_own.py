@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from routing.models import User
-from routing.workspaces import slack as slack_app
+from routing.services.slack import connecting as slack_app
 from tests.fakes.slack import ANA, BEN, DEV
 from tests.support.slack import person_of
 

@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from routing.services.sample import add_sample
 from routing.trackers import Config
-from routing.workspaces.trackers import add_sample
 from tests.fakes.clickup import FakeClickUp
 from tests.support.browser import assert_accessible
 from tests.support.trackers import point_at

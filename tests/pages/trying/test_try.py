@@ -1,7 +1,7 @@
 import pytest
 
 from routing.models import Message
-from routing.workspaces.trackers import add_sample
+from routing.services.sample import add_sample
 
 TRY = "/w/acme/try/"
 HTMX = {"HX-Request": "true"}

@@ -2,7 +2,7 @@ import pytest
 
 from routing import understand
 from routing.models.tickets import SampleStore
-from routing.workspaces.trackers import add_sample
+from routing.services.sample import add_sample
 from tests.fakes.slack import BEN
 from tests.support.slack import person_of, slack
 

@@ -2,7 +2,7 @@ import pytest
 
 from routing.models import Decision
 from routing.pipeline.slack import accounts
-from routing.workspaces import services
+from routing.services import registry
 from tests.fakes.server import Answer, Fault
 from tests.fakes.slack import ANA, BEN, DEV, GUEST, SHARED, STRANGER
 
@@ -84,7 +84,7 @@ def test_a_revoked_token_shows_as_broken_with_the_way_to_mend_it(slack, workspac
 
     connection = workspace.connections.get(service="slack")
     assert "install it again" in connection.problem
-    assert services.probe(connection) == connection.problem
+    assert registry.get("slack").probe(connection) == connection.problem
     assert workspace.notices.filter(text=connection.problem).count() == 1
 
 

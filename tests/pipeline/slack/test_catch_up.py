@@ -4,9 +4,9 @@ import pytest
 from django.utils import timezone
 
 from integrations.slack.types import ts_of
-from routing.conversations.slack import find_connection
 from routing.models import Approval, Decision, Message
 from routing.pipeline.slack import catch_up
+from routing.services.slack.conversation import find_connection
 from tests.fakes.server import Answer, Fault
 from tests.fakes.slack import ANA, BEN, BOT, DEV, OTHER_BOT
 

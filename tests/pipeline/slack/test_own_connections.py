@@ -2,7 +2,7 @@ import pytest
 
 from integrations.errors import Permanent
 from routing.models import Approval, Job, Message
-from routing.workspaces import slack_own
+from routing.services.slack import own as slack_own
 from tests.fakes.slack import ANA, BEN, BOT, CY, DEV, GUEST, OPS, OTHER_TEAM
 from tests.support.slack import person_of
 

@@ -6,10 +6,10 @@ import pytest
 from routing import understand
 from routing.models import ModelCall
 from routing.router import Intent
+from routing.services.claude import MODELS
 from routing.understand import old_operations as op
 from routing.understand.claude.schema import Kind
 from routing.understand.types import ReaderInput, Turn
-from routing.workspaces.claude import MODELS
 from tests.fakes.claude import cut_off, fails, refuses, says
 
 CLAUDE = MODELS["understand"]

@@ -5,7 +5,7 @@ from django.core.management import CommandError, call_command
 
 from routing import spending
 from routing.models import Workspace
-from routing.workspaces.claude import MODELS
+from routing.services.claude import MODELS
 from tests.fakes.claude import refuses
 
 ROWS = (

@@ -4,9 +4,9 @@ from routing import understand
 from routing.conversations.buttons import Refused
 from routing.models import Message, Workspace
 from routing.router import Intent
+from routing.services import claude as workspace_claude
 from routing.understand.learning import corrections, examples, heads
 from routing.understand.types import Name, ReaderInput, Vocabulary
-from routing.workspaces import claude as workspace_claude
 
 JARGON = ("feed the walrus", "time to feed the walrus", "can you feed the walrus")
 QUESTION = {"intent": "question", "confidence": 0.9, "to_relay": 1.0}

@@ -4,10 +4,10 @@ from contextlib import suppress
 
 from django.conf import settings
 
-from integrations.clickup import webhooks
 from integrations.errors import NotFound, Permanent, ServiceError
-from routing import clients, jobs, trackers
-from routing.models import Connection, Job, Person, Service
+from routing import clients, jobs
+from routing.models import Connection, Job, Person
+from routing.services import registry
 from routing.trackers import Config
 
 SECRET = "webhook_secret"
@@ -29,38 +29,38 @@ def are_on(connection: Connection) -> bool:
 
 
 def turn_on(connection: Connection, *, secret: str = "", actor: Person | None) -> None:
-    """Linear's webhook is made by its admin, who brings the `secret`. Relay makes ClickUp's."""
-    if connection.service == Service.LINEAR:
+    """An admin who has made the webhook brings its `secret`. Otherwise Relay makes one."""
+    service = registry.remote_trackers()[connection.service]
+    if service.webhook_steps:
         _save(connection, secret=secret.strip(), webhook_id="", actor=actor)
         return
     if not (endpoint := hook_url(connection)):
         raise Permanent(NEEDS_HTTPS)
-    client, config = trackers.clickup_client(connection), Config.of(connection)
-    hook = webhooks.subscribe(client, config.account, endpoint=endpoint)
-    if (hook.id, hook.secret) != (config.webhook_id, connection.secrets.get(SECRET)):
-        _save(connection, secret=hook.secret, webhook_id=hook.id, actor=actor)
+    webhook_id, secret = service.subscribe(connection, endpoint)
+    if (webhook_id, secret) != (Config.of(connection).webhook_id, connection.secrets.get(SECRET)):
+        _save(connection, secret=secret, webhook_id=webhook_id, actor=actor)
 
 
 def turn_off(connection: Connection, *, actor: Person) -> None:
-    if Config.of(connection).webhook_id:
-        unsubscribe(connection)
+    unsubscribe(connection)
     _save(connection, secret="", webhook_id="", actor=actor)
 
 
 def unsubscribe(connection: Connection) -> None:
-    with suppress(NotFound):
-        webhooks.unsubscribe(trackers.clickup_client(connection), Config.of(connection).webhook_id)
+    if webhook_id := Config.of(connection).webhook_id:
+        with suppress(NotFound):
+            registry.remote_trackers()[connection.service].unsubscribe(connection, webhook_id)
 
 
 def revive(connection: Connection) -> None:
-    """ClickUp suspends a hook that has failed too often, and tells nobody."""
+    """A tracker may suspend a webhook that has failed too often, and tell nobody."""
     if Config.of(connection).webhook_id and hook_url(connection):
         turn_on(connection, actor=None)
 
 
 def watch_webhooks() -> None:
-    for connection in Connection.objects.filter(service=Service.CLICKUP, owner=None):
-        if are_on(connection):
+    for connection in Connection.objects.filter(service__in=registry.remote_trackers(), owner=None):
+        if Config.of(connection).webhook_id:
             jobs.enqueue(
                 "clickup.revive", workspace_id=connection.workspace_id, subject=connection.pk
             )

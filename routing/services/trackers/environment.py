@@ -1,43 +1,33 @@
-"""`relay connect linear` and `relay connect clickup`."""
+"""`relay connect` for a tracker. Its variables start with the tracker's name."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from integrations.errors import Permanent
 from integrations.tracker import Area
-from routing.models import Service, Workspace
+from routing.models import Workspace
+from routing.services import registry
+from routing.services.trackers import comments, connecting
+from routing.services.trackers.connecting import CheckedAccount
 from routing.trackers import Config
-from routing.workspaces.trackers import comments, connecting
-from routing.workspaces.trackers.connecting import CheckedAccount
 
-KEYS = {"linear": "LINEAR_API_KEY", "clickup": "CLICKUP_API_TOKEN"}
-AREAS = {"linear": "LINEAR_TEAMS", "clickup": "CLICKUP_SPACES"}
 YES = ("1", "yes", "true", "on")
 
 
-def connect_from_environment(
-    workspace: Workspace, service: str, environment: Mapping[str, str]
-) -> str:
-    def read(name: str) -> str:
-        return environment.get(name, "").strip()
+def connect(workspace: Workspace, name: str, variables: Mapping[str, str]) -> str:
+    service, prefix = registry.remote_trackers()[name], name.upper()
+    given = defaultdict(str, {variable: value.strip() for variable, value in variables.items()})
+    candidates = connecting.inspect(name, service.secrets_from(given))
+    checked = _one_workspace(candidates, given, variable=f"{prefix}_WORKSPACE")
+    listed = given[service.areas_variable]
+    areas = _areas(checked.areas, listed, variable=service.areas_variable) if listed else None
+    confirmation = f"{prefix}_ACCOUNT_IS_RELAY"
 
-    secrets = {"key": read(KEYS[service])}
-    app = {"client_id": read("LINEAR_CLIENT_ID"), "client_secret": read("LINEAR_CLIENT_SECRET")}
-    if service == Service.LINEAR and any(app.values()):
-        secrets = app
-    if not all(secrets.values()):
-        other = ", or both LINEAR_CLIENT_ID and LINEAR_CLIENT_SECRET" * (service == Service.LINEAR)
-        raise Permanent(f"Set {KEYS[service]}{other}.")
-    wanted = read("CLICKUP_WORKSPACE") if service == Service.CLICKUP else ""
-    checked = _one_workspace(connecting.inspect(service, secrets), wanted)
-    listed = read(AREAS[service])
-    areas = _areas(checked.areas, listed, variable=AREAS[service]) if listed else None
-    confirmation = f"{service.upper()}_ACCOUNT_IS_RELAY"
-
-    if checked.account.member.is_app or read(confirmation).lower() in YES:
+    if checked.account.member.is_app or given[confirmation].lower() in YES:
         connection = connecting.connect_for_workspace(workspace, checked, areas=areas, actor=None)
         whose = f"Connected {connection} for everyone. Changes will carry the name {checked.name}."
-        secret = read("LINEAR_WEBHOOK_SECRET")
-        if secret if service == Service.LINEAR else comments.hook_url(connection):
+        secret = given[f"{prefix}_WEBHOOK_SECRET"]
+        if secret if service.webhook_steps else comments.hook_url(connection):
             comments.turn_on(connection, secret=secret, actor=None)
             whose += "\nRelay takes requests from comments that mention it."
     else:
@@ -49,14 +39,17 @@ def connect_from_environment(
         )
     names = ", ".join(area.name for area in Config.of(connection).areas) or "nothing yet"
     how = (
-        f"Its owner chooses where, under Your connections or with {AREAS[service]}."
+        f"Its owner chooses where, under Your connections or with {service.areas_variable}."
         if connection.owner
-        else f"{AREAS[service]} chooses others."
+        else f"{service.areas_variable} chooses others."
     )
     return f"{whose}\nOpen to Relay: {names}. {how}"
 
 
-def _one_workspace(candidates: Sequence[CheckedAccount], wanted: str) -> CheckedAccount:
+def _one_workspace(
+    candidates: Sequence[CheckedAccount], given: Mapping[str, str], *, variable: str
+) -> CheckedAccount:
+    wanted = given[variable]
     if len(candidates) == 1 and not wanted:
         return candidates[0]
     for checked in candidates:
@@ -64,7 +57,7 @@ def _one_workspace(candidates: Sequence[CheckedAccount], wanted: str) -> Checked
         if wanted.casefold() in (organization.id, organization.name.casefold()):
             return checked
     names = ", ".join(checked.account.organization.name for checked in candidates)
-    raise Permanent(f"Set CLICKUP_WORKSPACE to a Workspace that this token opens: {names}.")
+    raise Permanent(f"Set {variable} to a Workspace that this token opens: {names}.")
 
 
 def _areas(areas: Sequence[Area], listed: str, *, variable: str) -> list[str]:

@@ -1,13 +1,15 @@
 import pytest
 
 from integrations.errors import Permanent
+from integrations.slack.types import Member
+from routing.models import Connection
+from routing.services import registry
+from routing.services.slack.directory import Directory
+from routing.services.trackers import comments, connecting
 from routing.trackers import Config, TrackerAccess
-from routing.workspaces import services
-from routing.workspaces.trackers import comments, connect_from_environment, connecting
-from routing.workspaces.trackers.environment import AREAS, KEYS
 from tests.fakes.clickup import FakeClickUp
 from tests.fakes.linear import FakeLinear
-from tests.support.trackers import connect, point_at
+from tests.support.trackers import AREAS, KEYS, connect, point_at
 
 
 def ticked(connection):
@@ -18,7 +20,13 @@ def test_a_confirmed_account_is_the_workspaces_and_opens_no_private_team(tracker
     connection = workspace.connections.get()
 
     assert (connection.owner, ticked(connection)) == (None, ["Engineering", "Operations"])
-    assert services.probe(connection) == ""
+    assert registry.get(connection.service).probe(connection) == ""
+
+
+def meet_in_slack(person, email, *, guest=False):
+    app = Connection(workspace=person.workspace, config={"team_id": "T1", "enterprise_id": ""})
+    person.identities.create(workspace=person.workspace, source="slack", external_id="U1")
+    Directory(app).note(Member(id="U1", team_id="T1", email=email, is_restricted=guest))
 
 
 def test_any_other_key_is_its_makers_own_even_before_slack_knows_them(fake, workspace, ana):
@@ -26,9 +34,7 @@ def test_any_other_key_is_its_makers_own_even_before_slack_knows_them(fake, work
     assert "carry the name Ana Ruiz (ana@acme.test)" in said
     assert workspace.connections.get().owner.name == "Ana Ruiz"
 
-    workspace.identities.create(
-        person=ana, source="slack", external_id="U1", email="Ana@acme.test", standing="member"
-    )
+    meet_in_slack(ana, "Ana@acme.test")
 
     assert workspace.connections.get().owner == ana
 
@@ -51,9 +57,7 @@ def test_only_full_members_with_the_same_address_are_one_person(
     user = fake.add_user("Ana", email=in_tracker, guest=guest)
     meetings = [
         lambda: connect(fake, workspace, user),
-        lambda: ana.identities.create(
-            workspace=workspace, source="slack", external_id="U1", email=in_slack, standing=standing
-        ),
+        lambda: meet_in_slack(ana, in_slack, guest=standing == "guest"),
     ]
     for meet in meetings[::-1] if slack_first else meetings:
         meet()
@@ -101,7 +105,7 @@ def test_confirming_later_turns_an_own_connection_into_the_workspaces(fake, work
 )
 def test_a_bad_key_is_not_stored(fake, workspace, key, reason):
     with pytest.raises(Permanent, match=reason):
-        connect_from_environment(workspace, fake.service, {KEYS[fake.service]: key})
+        registry.get(fake.service).connect_from_environment(workspace, {KEYS[fake.service]: key})
 
     assert not workspace.connections.exists()
 
@@ -126,7 +130,7 @@ def test_a_linear_app_needs_no_confirmation_and_its_new_token_is_kept(workspace,
     with FakeLinear() as fake:
         point_at(fake, settings)
         app = {"LINEAR_CLIENT_ID": fake.client_id, "LINEAR_CLIENT_SECRET": fake.client_secret}
-        connect_from_environment(workspace, "linear", app)
+        registry.get("linear").connect_from_environment(workspace, app)
         assert len(fake.app_tokens) == 1
         fake.app_tokens.clear()
 

@@ -10,9 +10,9 @@ from django.utils.text import slugify
 from routing import approvals, audit
 from routing.models import Approval, Person, Source, User
 from routing.models.accounts import OneTimeLink
+from routing.services.slack.directory import Directory, is_outsider
 from routing.workspaces import onetime
 from routing.workspaces.roles import Role, given_roles
-from routing.workspaces.slack_directory import Directory, is_outsider
 
 
 class Declined(Exception):

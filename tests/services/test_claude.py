@@ -1,7 +1,7 @@
 import pytest
 from django.core.management import CommandError, call_command
 
-from routing.workspaces import claude
+from routing.services import claude
 from tests.fakes.claude import FakeClaude
 
 

@@ -9,8 +9,8 @@ from integrations.errors import BadCredentials, Permanent, Retryable
 from integrations.slack.manifest import BOT_SCOPES, USER_SCOPES
 from integrations.slack.types import Identity
 from routing import clients
-from routing.conversations.slack import BOT_REVOKED, BROKEN_NOTICE, OWN_REVOKED, client_with
 from routing.models import Connection, Person, Service, Source, Workspace
+from routing.services.slack.conversation import BOT_REVOKED, BROKEN_NOTICE, OWN_REVOKED, client_with
 
 ENVIRONMENT = {
     "bot_token": "SLACK_BOT_TOKEN",
@@ -63,12 +63,10 @@ def connect(workspace: Workspace, given: Mapping[str, str], *, actor: Person | N
         )
 
 
-def connect_from_environment(
-    workspace: Workspace, service: str, environment: Mapping[str, str]
-) -> str:
-    earlier = clients.find(workspace, service)
+def connect_from_environment(workspace: Workspace, variables: Mapping[str, str]) -> str:
+    earlier = clients.find(workspace, Service.SLACK)
     kept = earlier.secrets if earlier else {}
-    given = {name: environment.get(variable, "") for name, variable in ENVIRONMENT.items()}
+    given = {name: variables.get(variable, "") for name, variable in ENVIRONMENT.items()}
     connection = connect(workspace, {**kept, **given}, actor=None)
     transport = "Socket Mode" if uses_socket(connection) else f"/hooks/{workspace.slug}/slack"
     return (

@@ -13,7 +13,6 @@ from integrations.slack.client import SlackClient
 from integrations.slack.conversation import SlackConversation
 from integrations.slack.mrkdwn import SECTION_LIMIT
 from routing import clients
-from routing.conversations.delivery import outlet
 from routing.conversations.links import console_url
 from routing.conversations.notices import notify_admins
 from routing.models import Connection, Identity, Message, Reply, Service, Source
@@ -81,7 +80,6 @@ def thread_conversation(
     )
 
 
-@outlet(Source.SLACK, repeatable=True)
 def open_conversation(reply: Reply) -> Conversation:
     message = None if reply.recipient_id else reply.message
     owner_id = message.on_behalf_of_id if message else None

@@ -5,8 +5,8 @@ from uuid import uuid4
 
 from integrations.chat import Card
 from routing.conversations import inbox
-from routing.conversations.delivery import outlet
 from routing.models import Channel, Message, Person, Reply, Source, Thread
+from routing.services.base import BaseService
 
 
 class TryConversation:
@@ -20,9 +20,12 @@ class TryConversation:
         return key
 
 
-@outlet(Source.TRY, repeatable=True)
-def open_conversation(reply: Reply) -> TryConversation:
-    return TryConversation()
+class TryService(BaseService):
+    label = "Try"
+    is_source = is_console = has_buttons = True
+
+    def conversation(self, reply: Reply) -> TryConversation:
+        return TryConversation()
 
 
 def current_thread(person: Person) -> Thread:

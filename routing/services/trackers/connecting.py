@@ -6,16 +6,13 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
-from integrations import clickup, linear
 from integrations.errors import Permanent, ServiceError
 from integrations.tracker import Account, Area
-from routing import approvals, clients, trackers
-from routing.models import Approval, Connection, Person, Service, Workspace
-from routing.models.tickets import SampleStore
+from routing import approvals, clients
+from routing.models import Approval, Connection, Person, Workspace
+from routing.services import registry
+from routing.services.trackers import comments, people
 from routing.trackers import Config
-from routing.workspaces.trackers import comments, people
-
-MAX_SPACES = 30  # Finding their lists costs two calls each, of the hundred allowed in a minute.
 
 
 @dataclass(frozen=True)
@@ -37,27 +34,17 @@ class CheckedAccount:
         )
 
 
-@transaction.atomic
-def add_sample(workspace: Workspace) -> None:
-    """Give the workspace the sample tracker. Tickets that are there already stay as they are."""
-    workspace.connections.get_or_create(service=Service.SAMPLE, owner=None)
-    SampleStore(workspace.pk).fill()
-
-
 def inspect(service: str, secrets: Mapping[str, str]) -> list[CheckedAccount]:
-    """One offer for each of the service's workspaces that the credential opens."""
+    """One for each of the service's workspaces that the credential opens."""
     secrets = {name: secret.strip() for name, secret in secrets.items()}
     if not all(secret.isascii() and secret.isprintable() for secret in secrets.values()):
         raise Permanent("That holds characters that no key has. Please copy it again.")
     trial = Connection(service=service, secrets=secrets)
-    if service == Service.LINEAR:
-        tracker = linear.LinearTracker(trackers.linear_client(trial))
-        return [CheckedAccount(service, secrets, tracker.account(), tracker.areas())]
-    client = trackers.clickup_client(trial)
-    if not (accounts := clickup.accounts(client)):
-        raise Permanent("That ClickUp account belongs to no Workspace.")
+    tracker = registry.remote_trackers()[service]
+    if not (accounts := tracker.accounts(trial)):
+        raise Permanent(f"That {tracker.label} account belongs to no Workspace.")
     return [
-        CheckedAccount(service, secrets, account, clickup.ClickUpTracker(client, account).areas())
+        CheckedAccount(service, secrets, account, tracker.open(trial, account, []).areas())
         for account in accounts
     ]
 
@@ -106,7 +93,7 @@ def connect_for_person(
 
 def check_again(connection: Connection) -> CheckedAccount:
     """What a stored credential can see now."""
-    areas = trackers.open_service(connection).areas()
+    areas = registry.remote_trackers()[connection.service].client(connection).areas()
     return CheckedAccount(
         connection.service, connection.secrets, Config.of(connection).account, areas
     )
@@ -120,9 +107,8 @@ def tick(
 
 def disconnect(connection: Connection, *, actor: Person | None) -> None:
     """Remove a connection, and withdraw the waiting requests that were to use it."""
-    if Config.of(connection).webhook_id:
-        with suppress(ServiceError):  # A revoked token must not keep anyone from leaving.
-            comments.unsubscribe(connection)
+    with suppress(ServiceError):  # A revoked token must not keep anyone from leaving.
+        comments.unsubscribe(connection)
     with transaction.atomic():
         for approval in connection.workspace.approvals.filter(state=Approval.State.PENDING):
             steps = (
@@ -162,8 +148,10 @@ def _store(
         if comments.SECRET in earlier.secrets:
             secrets.setdefault(comments.SECRET, earlier.secrets[comments.SECRET])
     ticked = tuple(area for area in checked.areas if area.id in (usual if areas is None else areas))
-    if checked.service == Service.CLICKUP and len(ticked) > MAX_SPACES:
-        raise Permanent(f"Relay can use at most {MAX_SPACES} ClickUp spaces. Please choose fewer.")
+    service = registry.remote_trackers()[checked.service]
+    if service.max_areas and len(ticked) > service.max_areas:
+        limit = f"{service.max_areas} {service.label} {service.area_noun}s"
+        raise Permanent(f"Relay can use at most {limit}. Please choose fewer.")
     config = Config(account=checked.account, areas=ticked, webhook_id=webhook_id)
     return clients.store(
         workspace,

@@ -10,10 +10,10 @@ from integrations.chat import Card
 from integrations.errors import Permanent, ServiceError
 from routing import approvals, audit, clients
 from routing.conversations import questions
-from routing.conversations.slack import client_for, thread_conversation
 from routing.models import Approval, Connection, OpenQuestion, Person, Reply, Service, Source
-from routing.workspaces.slack import identify, tidy
-from routing.workspaces.slack_directory import Directory, is_outsider
+from routing.services.slack.connecting import identify, tidy
+from routing.services.slack.conversation import client_for, thread_conversation
+from routing.services.slack.directory import Directory, is_outsider
 
 
 def connect(person: Person, token: str) -> Connection:

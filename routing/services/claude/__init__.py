@@ -1,19 +1,44 @@
 """A workspace's Claude: its key, and its spending counted against the daily cap."""
 
 from collections.abc import Mapping
+from typing import Any
 
+from django import forms
 from django.conf import settings
 
 from integrations.claude import Claude, Usage
 from integrations.errors import Permanent
 from routing import clients, spending
 from routing.models import Connection, Message, Person, Service, Workspace
+from routing.services.base import SecretService, secret_field
 
 MODELS = settings.CLAUDE_MODELS
 
 
 class CapReached(Permanent):
     pass
+
+
+class ClaudeForm(forms.Form):
+    secret = secret_field("API key")
+
+
+class ClaudeService(SecretService):
+    label = "Claude"
+    purpose = "Reads requests, answers questions and writes code."
+    form = ClaudeForm
+
+    def connect(self, workspace: Workspace, given: Mapping[str, Any], *, actor: Person) -> None:
+        connect(workspace, api_key=given["secret"], actor=actor)
+
+    def connect_from_environment(self, workspace: Workspace, variables: Mapping[str, str]) -> str:
+        if not variables.get("ANTHROPIC_API_KEY"):
+            raise Permanent("Set ANTHROPIC_API_KEY.")
+        connect(workspace, api_key=variables["ANTHROPIC_API_KEY"], actor=None)
+        return "Connected Claude."
+
+    def check(self, connection: Connection) -> None:
+        _check(connection.secrets["api_key"])
 
 
 def is_connected(workspace: Workspace) -> bool:
@@ -56,19 +81,6 @@ def connect(workspace: Workspace, *, api_key: str, actor: Person | None) -> Conn
     api_key = api_key.strip(" \t\r\n\"'“”‘’")
     _check(api_key)
     return clients.store(workspace, Service.CLAUDE, actor=actor, secrets={"api_key": api_key})
-
-
-def connect_from_environment(
-    workspace: Workspace, service: str, environment: Mapping[str, str]
-) -> str:
-    if not environment.get("ANTHROPIC_API_KEY"):
-        raise Permanent("Set ANTHROPIC_API_KEY.")
-    connect(workspace, api_key=environment["ANTHROPIC_API_KEY"], actor=None)
-    return "Connected Claude."
-
-
-def check(connection: Connection) -> None:
-    _check(connection.secrets["api_key"])
 
 
 def _check(api_key: str) -> None:

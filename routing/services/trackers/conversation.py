@@ -6,9 +6,9 @@ from datetime import datetime
 from integrations import tracker
 from integrations.chat import Card, link
 from integrations.errors import Permanent
-from routing import clients, trackers
-from routing.conversations.delivery import outlet
-from routing.models import Reply, Source
+from routing import clients
+from routing.models import Reply
+from routing.services import registry
 
 # A comment has no buttons, so a request's author types these instead.
 TYPED = ("Confirm", "Cancel", "Ask again", "Undo")
@@ -35,16 +35,15 @@ def message_id(event: tracker.CommentEvent) -> str:
     return f"{event.id}/{event.parent_id or event.id}"
 
 
-@outlet(Source.LINEAR, repeatable=True)
-@outlet(Source.CLICKUP, repeatable=False)
-def open_conversation(reply: Reply) -> TicketConversation:
+def under_comment(reply: Reply) -> TicketConversation:
     assert reply.message
     thread = reply.message.thread
-    connection = clients.find(reply.workspace, thread.channel.source)
+    service = registry.remote_trackers()[thread.channel.source]
+    connection = clients.find(reply.workspace, service.name)
     if connection is None:
-        raise Permanent(f"{thread.channel.get_source_display()} is no longer connected.")
+        raise Permanent(f"{service.label} is no longer connected.")
     parent_id = reply.message.external_id.partition("/")[2]
-    return TicketConversation(trackers.open_service(connection), thread.external_id, parent_id)
+    return TicketConversation(service.client(connection), thread.external_id, parent_id)
 
 
 def _body(card: Card) -> str:

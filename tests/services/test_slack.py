@@ -2,7 +2,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from routing.models import Workspace
-from routing.workspaces import services
+from routing.services import registry
 from tests.fakes.slack import ANA, FakeSlack
 
 
@@ -74,8 +74,8 @@ def test_two_workspaces_cannot_share_one_apps_socket(connect):
 
 def test_a_revoked_app_token_is_found_by_the_test_button(slack, workspace, connect):
     connect()
-    assert services.probe(workspace.connections.get()) == ""
+    assert registry.get("slack").probe(workspace.connections.get()) == ""
 
     slack.revoke(slack.app_token, tell=False)
 
-    assert "connections:write" in services.probe(workspace.connections.get())
+    assert "connections:write" in registry.get("slack").probe(workspace.connections.get())

@@ -10,8 +10,9 @@ from django.utils import timezone
 from integrations.errors import Permanent, Retryable
 from integrations.slack import types as slack
 from routing import audit
-from routing.conversations.slack import client_for
 from routing.models import Channel, Connection, Identity, Person, Source
+from routing.services.slack.conversation import client_for
+from routing.services.trackers import people
 
 Standing = Identity.Standing
 
@@ -80,6 +81,8 @@ class Directory:
         identity.standing, identity.checked_at = standing, timezone.now()
         identity.email = (member.email or "")[:254] if member.is_email_confirmed else ""
         identity.save(update_fields=["standing", "checked_at", "email"])
+        if standing == Standing.MEMBER:
+            people.adopt(identity)
         return identity
 
     def standing(self, member: slack.Member) -> str:

@@ -1,16 +1,12 @@
 """Who a tracker's member is in Relay. An address that both services vouch for joins the two."""
 
-from typing import Any
-
 from django.db import transaction
 from django.db.models import QuerySet
-from django.db.models.signals import post_save
-from django.dispatch import receiver
 from django.utils import timezone
 
 from integrations.tracker import Member, same_address
-from routing.models import Identity, Person, Source, Workspace
-from routing.trackers import SERVICES
+from routing.models import Identity, Person, Workspace
+from routing.services import registry
 
 Standing = Identity.Standing
 
@@ -22,7 +18,7 @@ def known_person(workspace: Workspace, service: str, member: Member) -> Person |
     if member.guest:
         return None
     # Only Slack's word counts. A tracker account may be a person's just because they had its key.
-    alike = _members_at(member.email, identities.filter(source=Source.SLACK))
+    alike = _members_at(member.email, identities.filter(source=registry.chat().name))
     people = {identity.person for identity in alike}
     return people.pop() if len(people) == 1 else None
 
@@ -55,22 +51,20 @@ def person_for(
     return identity.person
 
 
-@receiver(post_save, sender=Identity)
-def adopt(instance: Identity, **unused: Any) -> None:
+def adopt(member: Identity) -> None:
     """Someone whom Relay knew only from a tracker has turned up in Slack. They are one person."""
-    if instance.source == Source.SLACK and instance.standing == Standing.MEMBER:
-        others = Identity.objects.filter(workspace=instance.workspace_id, source__in=SERVICES)
-        take_over(_members_at(instance.email, others), instance.person)
+    others = Identity.objects.filter(workspace=member.workspace_id).exclude(source=member.source)
+    take_over(_members_at(member.email, others), member.person)
 
 
 def take_over(identities: QuerySet[Identity], person: Person) -> None:
     """Give the person those of the identities, with their keys, that belong to nobody else."""
     strays = identities.filter(
         workspace=person.workspace_id,
-        source__in=SERVICES,
+        source__in=registry.remote_trackers(),
         person__user=None,
         person__is_active=True,
-    ).exclude(person__identities__source=Source.SLACK)
+    ).exclude(person__identities__source=registry.chat().name)
     for stray in strays:
         theirs = person.connections.values("service")
         stray.person.connections.exclude(service__in=theirs).update(owner=person)

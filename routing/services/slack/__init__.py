@@ -1,0 +1,27 @@
+"""Slack: the workspace's app, its people and channels, and members' own accounts."""
+
+from collections.abc import Mapping
+
+from integrations.chat import Conversation
+from routing.models import Connection, Reply, Workspace
+from routing.services.base import BaseService
+from routing.services.slack import connecting, conversation
+
+
+class SlackService(BaseService):
+    label = "Slack"
+    purpose = "Where your team talks to Relay."
+    settings_path = "slack/"
+    is_source = has_buttons = has_dms = has_threads = True
+
+    def connect_from_environment(self, workspace: Workspace, variables: Mapping[str, str]) -> str:
+        return connecting.connect_from_environment(workspace, variables)
+
+    def check(self, connection: Connection) -> None:
+        connecting.check(connection)
+
+    def conversation(self, reply: Reply) -> Conversation:
+        return conversation.open_conversation(reply)
+
+    def is_one_conversation(self, channel_id: str) -> bool:
+        return channel_id.startswith("D")  # People answer a DM without opening a thread.
