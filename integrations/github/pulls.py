@@ -5,7 +5,7 @@ from itertools import islice
 
 from integrations.chat import code
 from integrations.github.api import Api, Refused, repo_path
-from integrations.github.types import ChangedFile, Pull, ReviewNote
+from integrations.github.types import ChangedFile, Json, Pull, ReviewComment, ReviewNote
 
 TITLE_LIMIT = 256
 BODY_LIMIT = 65_536
@@ -16,8 +16,8 @@ class Pulls(Api):
         return Pull.parse(self.get(_pull_path(slug, number)))
 
     def pulls(self, slug: str, *, state: str = "open", limit: int = 30) -> list[Pull]:
-        """Newest first."""
-        found = self.each(f"{repo_path(slug)}/pulls", state=state)
+        """The most recently updated first."""
+        found = self.each(f"{repo_path(slug)}/pulls", state=state, sort="updated", direction="desc")
         return [Pull.parse(pull) for pull in islice(found, limit)]
 
     def find_pull(self, slug: str, *, head: str) -> Pull | None:
@@ -56,6 +56,29 @@ class Pulls(Api):
             ChangedFile(file["filename"], file["status"], file.get("patch", ""))
             for file in self.each(f"{_pull_path(slug, number)}/files")
         ]
+
+    def review_comments(self, slug: str, number: int) -> list[ReviewComment]:
+        """The reviews, then the comments on lines. The REST API does not say which are resolved."""
+        path = _pull_path(slug, number)
+        reviews = [
+            ReviewComment(_login(review), review["body"] or "", verdict=review["state"].lower())
+            for review in self.each(f"{path}/reviews")
+            if review["state"] != "PENDING"
+        ]
+        return reviews + [
+            ReviewComment(_login(note), note["body"], path=note["path"], line=note.get("line") or 0)
+            for note in self.each(f"{path}/comments")
+        ]
+
+    def merge_commit(self, slug: str, number: int) -> str:
+        """The commit that a merge made. This version of the API gives it only as an event."""
+        events = self.each(f"{repo_path(slug)}/issues/{number:d}/events")
+        return next((event["commit_id"] for event in events if event["event"] == "merged"), "")
+
+    def commit_subjects(self, slug: str, number: int) -> list[str]:
+        """Oldest first."""
+        commits = self.each(f"{_pull_path(slug, number)}/commits")
+        return [commit["commit"]["message"].partition("\n")[0] for commit in commits]
 
     def diff(self, slug: str, number: int) -> str:
         path = _pull_path(slug, number)
@@ -104,6 +127,10 @@ class Pulls(Api):
         # A single note outside the diff makes GitHub refuse the whole review.
         listed = (f"{code(f'{note.path}:{note.line}')}: {note.body}" for note in notes)
         return post("\n\n".join([body, *listed]), ())
+
+
+def _login(item: Json) -> str:
+    return (item["user"] or {}).get("login", "")
 
 
 def _pull_path(slug: str, number: int) -> str:

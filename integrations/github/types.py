@@ -1,6 +1,7 @@
 """The parts of GitHub's answers that Relay uses."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, Self
 
 Json = dict[str, Any]
@@ -27,6 +28,9 @@ class Pull:
     head: str
     head_sha: str
     base: str
+    from_fork: bool
+    reviewers: tuple[str, ...]  # Whose review is asked for and not yet given.
+    merged_at: datetime | None
 
     @classmethod
     def parse(cls, pull: Json) -> Self:
@@ -41,7 +45,23 @@ class Pull:
             head=pull["head"]["ref"],
             head_sha=pull["head"]["sha"],
             base=pull["base"]["ref"],
+            from_fork=_repo_of(pull["head"]) != _repo_of(pull["base"]),
+            reviewers=tuple(user["login"] for user in pull.get("requested_reviewers") or ()),
+            merged_at=datetime.fromisoformat(at) if (at := pull.get("merged_at")) else None,
         )
+
+
+def _repo_of(side: Json) -> str:
+    return (side["repo"] or {}).get("full_name", "")  # A deleted fork has none.
+
+
+@dataclass(frozen=True)
+class ReviewComment:
+    author: str
+    body: str
+    verdict: str = ""  # Of a whole review: approved, changes_requested, commented or dismissed.
+    path: str = ""
+    line: int = 0  # 0 once the line has changed.
 
 
 @dataclass(frozen=True)
@@ -84,16 +104,14 @@ def _progress(item: Json) -> Json:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Check(Progress):
+class CommitStatus(Progress):
+    """A commit status."""
+
     summary: str
 
     @classmethod
-    def parse(cls, check: Json) -> Self:
-        return cls(**_progress(check), summary=check["output"]["title"] or "")
-
-    @classmethod
-    def parse_status(cls, status: Json) -> Self:
-        """Many CI services outside GitHub report commit statuses instead of checks."""
+    def parse(cls, status: Json) -> Self:
+        """Many CI services outside GitHub report these."""
         pending = status["state"] == "pending"
         return cls(
             name=status["context"],
@@ -109,11 +127,14 @@ class Run(Progress):
     id: int
     branch: str
     sha: str
+    event: str
 
     @classmethod
     def parse(cls, run: Json) -> Self:
         branch = run["head_branch"] or ""
-        return cls(**_progress(run), id=run["id"], branch=branch, sha=run["head_sha"])
+        return cls(
+            **_progress(run), id=run["id"], branch=branch, sha=run["head_sha"], event=run["event"]
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,3 +147,11 @@ class Job(Progress):
         steps = job.get("steps", ())
         failed = (step["name"] for step in steps if (step["conclusion"] or "") not in HARMLESS)
         return cls(**_progress(job), id=job["id"], failed_steps=tuple(failed))
+
+
+@dataclass(frozen=True)
+class Checks:
+    """All that CI says about one commit."""
+
+    results: list[Progress]  # Failures first. A run that failed is given as its jobs.
+    unread: list[str]  # Why a source of results could not be read.

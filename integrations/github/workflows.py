@@ -1,4 +1,4 @@
-"""Checks, workflow runs and their logs."""
+"""Workflow runs, their logs, and commit statuses."""
 
 import re
 from collections.abc import Mapping
@@ -8,22 +8,40 @@ from urllib.parse import quote
 import httpx2
 
 from integrations import http
-from integrations.errors import NotFound, Permanent, Retryable
+from integrations.errors import NotFound, Retryable, ServiceError
 from integrations.github.api import Api, Refused, repo_path
-from integrations.github.types import Check, Job, Run
+from integrations.github.types import Checks, CommitStatus, Job, Progress, Run
 
+MAX_RUNS = 100
 LOG_BYTES = 200_000
 LOG_CHARACTERS = 20_000
 TIMESTAMP = re.compile(r"^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ", re.MULTILINE)
 
 
 class Workflows(Api):
-    def checks(self, slug: str, ref: str) -> list[Check]:
-        commit = f"{repo_path(slug)}/commits/{_segment(ref)}"
-        return [
-            *map(Check.parse, self.each(f"{commit}/check-runs", under="check_runs")),
-            *map(Check.parse_status, self.each(f"{commit}/status", under="statuses")),
-        ]
+    def checks(self, slug: str, sha: str) -> Checks:
+        """From Actions and commit statuses, as a fine-grained token cannot call the Checks API."""
+        results: list[Progress] = []
+        unread = []
+        for source in self._workflow_results, self._statuses:
+            try:
+                results += source(slug, sha)
+            except Refused as refusal:
+                unread.append(str(refusal))
+        return Checks(sorted(results, key=lambda one: (not one.failed, one.finished)), unread)
+
+    def _workflow_results(self, slug: str, sha: str) -> list[Progress]:
+        runs = self.runs(slug, sha=sha, limit=MAX_RUNS)
+        newest = {(run.name, run.event): run for run in reversed(runs)}
+        results: list[Progress] = []
+        for run in newest.values():
+            jobs = self.jobs(slug, run.id) if run.failed or not run.finished else []
+            results += jobs if any(job.failed for job in jobs) else [run]
+        return results
+
+    def _statuses(self, slug: str, sha: str) -> list[Progress]:
+        path = f"{repo_path(slug)}/commits/{_segment(sha)}/status"
+        return [*map(CommitStatus.parse, self.each(path, under="statuses"))]
 
     def tip(self, slug: str, ref: str) -> tuple[str, str] | None:
         """The id and subject of the commit that a branch or tag is at, if there is one."""
@@ -59,16 +77,10 @@ class Workflows(Api):
             log = before + error + after.partition("\n")[0]
         return log[-LOG_CHARACTERS:]
 
-    def failed_logs(self, slug: str, *, sha: str, limit: int = 3) -> list[tuple[Job, str]]:
-        """The jobs that failed on a commit, each with the end of its log."""
-        runs = (run for run in self.runs(slug, sha=sha) if run.failed or not run.finished)
-        jobs = (job for run in runs for job in self.jobs(slug, run.id) if job.failed)
-        return [(job, self.log_or_reason(slug, job)) for job in islice(jobs, limit)]
-
     def log_or_reason(self, slug: str, job: Job) -> str:
         try:
             return self.job_log(slug, job.id)
-        except Permanent as error:  # Logs expire, and a job that never started has none.
+        except ServiceError as error:  # Logs expire, and a cancelled job may have none.
             return f"(No log. {error})"
 
     def dispatch(

@@ -73,7 +73,8 @@ class FakeGitHub(FakeServer):
         if call.path.startswith("/signed-logs/"):
             assert "Authorization" not in call.headers, "The token was sent to the log's host."
             job_id = int(call.path.rpartition("/")[2])
-            return Answer(next(r.logs[job_id] for r in self.repos.values() if job_id in r.logs))
+            log = next(r.logs[job_id] for r in self.repos.values() if job_id in r.logs)
+            return Answer("BlobNotFound", 404) if log is None else Answer(log)
         assert call.headers["User-Agent"]
         assert call.headers["X-GitHub-Api-Version"] == "2026-03-10"
         assert call.headers["Accept"].startswith("application/vnd.github")
@@ -136,7 +137,7 @@ def create_pull(call, repo):
         raise invalid(message=f"No commits between {base} and {head}")
     if body.get("draft") and not repo.allows_drafts:
         raise invalid(message="Draft pull requests are not supported in this repository.")
-    made = {**body, "base": {"ref": base}, "user": {"login": FakeGitHub.login}}
+    made = {**body, "user": {"login": FakeGitHub.login}}
     return Answer(repo.add_pull(**made), 201)
 
 
@@ -176,7 +177,8 @@ def create_review(call, repo, number):
         if not repo.is_in_diff(pull, comment["path"], comment["line"]):
             raise Refusal(422, "Unprocessable Entity", "Line could not be resolved")
     url = f"{pull['html_url']}#pullrequestreview-{next(IDS)}"
-    repo.reviews.append({**body, "pull": pull["number"], "html_url": url})
+    made = {"state": "COMMENTED", "user": {"login": FakeGitHub.login}}
+    repo.reviews.append({**body, **made, "pull": pull["number"], "html_url": url})
     return Answer(repo.reviews[-1])
 
 
@@ -189,11 +191,27 @@ def get_commit(call, repo, ref):
 
 @route("GET", "/commits/([^/]+)/check-runs", "checks=read")
 def list_checks(call, repo, ref):
-    jobs = [
-        job for run in repo.runs if run["head_sha"] in (ref, repo.sha(ref)) for job in run["jobs"]
-    ]
-    checks = [{**job, "output": {"title": None, "summary": None}} for job in jobs]
-    return page(call, checks, under="check_runs")
+    """A fine-grained token cannot be given this permission."""
+    raise Refusal(403, "Resource not accessible by personal access token")
+
+
+@route("GET", r"/pulls/(\d+)/comments", "pull_requests=read")
+def list_comments(call, repo, number):
+    pull = one(repo.pulls, number=number)
+    return page(call, [note for note in repo.comments if note["pull"] == pull["number"]])
+
+
+@route("GET", r"/pulls/(\d+)/commits", "pull_requests=read")
+def list_commits(call, repo, number):
+    subjects = repo.subjects.get(one(repo.pulls, number=number)["number"], ["Work"])
+    return page(call, [{"commit": {"message": subject}} for subject in subjects])
+
+
+@route("GET", r"/issues/(\d+)/events", "pull_requests=read")
+def list_events(call, repo, number):
+    commit = repo.merges.get(one(repo.pulls, number=number)["number"])
+    events = [{"event": "merged", "commit_id": commit}] if commit else []
+    return page(call, [{"event": "labeled", "commit_id": None}, *events])
 
 
 @route("GET", "/commits/([^/]+)/status", "statuses=read")

@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import re
 import subprocess
+from datetime import UTC, datetime
 
 IDS = itertools.count(22_000_000_001)
 DIFF = """\
@@ -25,6 +26,7 @@ class FakeRepo:
         self.url = f"{web_url}/{slug}"
         self.pulls, self.reviews, self.runs, self.statuses = [], [], [], []
         self.workflows, self.diffs, self.logs = {}, {}, {}
+        self.comments, self.merges, self.subjects = [], {}, {}
         self.allows_drafts = True
         self.largest_diff = 1_000_000
         self.on_dispatch = lambda run: None
@@ -48,7 +50,18 @@ class FakeRepo:
             return head != base
         return bool(self._git("rev-list", f"refs/heads/{base}..refs/heads/{head}"))
 
-    def add_pull(self, *, head, title="A change", body=None, diff=None, number=None, **fields):
+    def add_pull(
+        self,
+        *,
+        head,
+        title="A change",
+        body=None,
+        diff=None,
+        number=None,
+        base=None,
+        fork=None,
+        **fields,
+    ):
         number = number or max((pull["number"] for pull in self.pulls), default=0) + 1
         pull = {
             "id": next(IDS),
@@ -60,13 +73,27 @@ class FakeRepo:
             "merged_at": None,
             "html_url": f"{self.url}/pull/{number}",
             "user": {"login": "ana"},
-            "head": {"ref": head, "sha": self.sha(head) or self.add_branch(head)},
-            "base": {"ref": self.default_branch},
+            "head": {
+                "ref": head,
+                "sha": self.sha(head) or self.add_branch(head),
+                "repo": {"full_name": fork or self.slug},
+            },
+            "base": {"ref": base or self.default_branch, "repo": {"full_name": self.slug}},
+            "requested_reviewers": [],
             **fields,
         }
         self.pulls.append(pull)
         self.diffs[number] = diff
         return pull
+
+    def merge(self, pull, commit, *, subjects=("Work",)):
+        """Record that `commit` merged it. `subjects` are those of its own commits."""
+        pull.update(state="closed", merged_at=datetime.now(UTC).isoformat())
+        self.merges[pull["number"]], self.subjects[pull["number"]] = commit, subjects
+
+    def comment(self, pull, body, *, path, line, by="cy"):
+        place = {"pull": pull["number"], "path": path, "line": line}
+        self.comments.append({**place, "body": body, "user": {"login": by}})
 
     def current(self, pull):
         """A pull request follows its branch."""
@@ -103,6 +130,7 @@ class FakeRepo:
         run = {
             "id": run_id,
             "name": name,
+            "event": "push" if inputs is None else "workflow_dispatch",
             "status": "queued",
             "conclusion": None,
             "head_branch": branch,

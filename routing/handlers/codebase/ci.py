@@ -1,6 +1,7 @@
 """Pull requests, their checks, and the logs of those that failed."""
 
 from integrations.chat import code, code_block, link, plain
+from integrations.github import Checks, CommitStatus, Job
 from integrations.process import last_lines
 from routing.handlers.codebase import pulls
 from routing.handlers.codebase.view import github_of
@@ -9,6 +10,7 @@ from routing.models import Repo
 MAX_PULLS = 15
 CLOSED_PULLS_READ = 50
 MAX_CHECKS = 30
+MAX_LOGS = 3
 
 
 def list_pulls(repo: Repo, state: str = "open") -> str:
@@ -36,22 +38,34 @@ def pull_status(repo: Repo, number: int) -> str:
     return f"{heading}\n\n{checks(repo, pull.head_sha)}"
 
 
-def checks(repo: Repo, commit: str, *, log_lines: int = 12) -> str:
+def checks(repo: Repo, commit: str, *, of: str = "", log_lines: int = 12) -> str:
+    """Opens with the verdict. `of` is Markdown for what the commit is the tip of."""
     client = github_of(repo)
-    found = sorted(client.checks(repo.github, commit), key=lambda check: not check.failed)
-    if not found:
-        return f"No checks have run on {code(commit[:7])}."
+    found = client.checks(repo.github, commit)
+    place = f"{of} at {code(commit[:7])}" if of else code(commit[:7])
     lines = [
-        f"- {link(check.name, check.url)}: {plain(check.conclusion or check.status)}"
-        + (f" ({plain(check.summary)})" if check.summary else "")
-        for check in found[:MAX_CHECKS]
+        f"- {link(one.name, one.url)}: {plain((one.conclusion or one.status).replace('_', ' '))}"
+        + (f" ({plain(one.summary)})" if isinstance(one, CommitStatus) and one.summary else "")
+        for one in found.results[:MAX_CHECKS]
     ]
-    parts = ["\n".join([f"**Checks on {code(commit[:7])} ({len(found)})**", *lines])]
-    if found[0].failed:
-        for job, log in client.failed_logs(repo.github, sha=commit):
-            tail = last_lines(
-                pulls.without_secrets(log), lines=log_lines, characters=log_lines * 100
-            )
-            steps = f" at {plain(', '.join(job.failed_steps))}" if job.failed_steps else ""
-            parts += [f"{link(job.name, job.url)} failed{steps}. Its log ends:", code_block(tail)]
-    return "\n\n".join(parts)
+    parts = ["\n".join([_verdict(found, place), *lines])]
+    failed = [job for job in found.results if isinstance(job, Job) and job.failed]
+    for job in failed[:MAX_LOGS]:
+        log = pulls.without_secrets(client.log_or_reason(repo.github, job))
+        tail = last_lines(log, lines=log_lines, characters=log_lines * 100)
+        steps = f" at {plain(', '.join(job.failed_steps))}" if job.failed_steps else ""
+        parts += [f"{link(job.name, job.url)} failed{steps}. Its log ends:", code_block(tail)]
+    unread = [f"Some results are missing. {plain(reason)}" for reason in found.unread]
+    return "\n\n".join([*parts, *unread, "Read from GitHub Actions and commit statuses."])
+
+
+def _verdict(found: Checks, place: str) -> str:
+    if any(one.failed for one in found.results):
+        return f"**CI is failing** on {place}."
+    if not all(one.finished for one in found.results):
+        return f"**CI is still running** on {place}."
+    if found.unread:
+        return f"**I can't tell** whether CI passed on {place}."
+    return (
+        f"**CI passed** on {place}." if found.results else f"**I see no CI results** for {place}."
+    )

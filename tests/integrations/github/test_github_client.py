@@ -126,24 +126,39 @@ def test_a_note_outside_the_diff_moves_into_the_review_body(repo, client):
 
 def test_red_ci_is_explained_by_checks_statuses_and_the_log_up_to_its_error(repo, client):
     sha = repo.sha("relay/fix")
-    repo.finish(repo.add_run(sha=sha), "success", job="lint")
+    repo.finish(repo.add_run(sha=sha, name="Lint"), "success", job="lint")
     log = "noise\n" * 50_000 + "FAILED test_login\n##[error]Exit code 1.\nCleaning up"
     repo.finish(repo.add_run(sha=sha), "failure", log=log)
     status = {"context": "jenkins", "state": "error", "target_url": None, "description": None}
     repo.statuses.append({"sha": sha, **status})
 
-    assert [c.name for c in client.checks(SHOP, "relay/fix") if c.failed] == ["test", "jenkins"]
-    [(job, tail)] = client.failed_logs(SHOP, sha=sha)
+    job, status, passed = client.checks(SHOP, sha).results
+    assert [(c.name, c.failed) for c in (status, passed)] == [("jenkins", True), ("Lint", False)]
+    tail = client.log_or_reason(SHOP, job)
     assert job.failed_steps == ("Run test",)
     assert tail.endswith("noise\nFAILED test_login\n##[error]Exit code 1.")
     assert len(tail) == 20_000
 
 
-def test_an_expired_log_still_names_the_failed_job(repo, client):
-    repo.finish(repo.add_run(), "startup_failure")
-    repo.logs.clear()
-    [(job, tail)] = client.failed_logs(SHOP, sha=repo.sha("main"))
-    assert (job.name, "expired" in tail) == ("test", True)
+@pytest.mark.parametrize("expired", [True, False])
+def test_a_missing_log_still_names_the_failed_job(repo, client, expired):
+    repo.finish(repo.add_run(), "cancelled")
+    repo.logs = {} if expired else dict.fromkeys(repo.logs)
+    [job] = client.checks(SHOP, repo.sha("main")).results
+    assert (job.name, client.log_or_reason(SHOP, job)[:8]) == ("test", "(No log.")
+
+
+def test_only_a_workflows_newest_run_counts(repo, client):
+    repo.finish(repo.add_run(), "failure")
+    repo.finish(repo.add_run(), "success")
+    assert [run.failed for run in client.checks(SHOP, repo.sha("main")).results] == [False]
+
+
+def test_a_source_that_the_token_may_not_read_is_named_beside_the_other(fake, repo, client):
+    repo.finish(repo.add_run(), "success")
+    fake.withheld.add("statuses=read")
+    checks = client.checks(SHOP, repo.sha("main"))
+    assert (len(checks.results), "statuses=read" in checks.unread[0]) == (1, True)
 
 
 def test_a_dispatched_run_can_be_cancelled_twice(client):
