@@ -1,13 +1,14 @@
 """Answers without Claude on a large real tree: a repo made of Django's installed source.
 
 Each question goes from a fake Slack through a real `relay serve` and back.
-Run: python -m benchmarks.answer
+Run: python -m benchmarks.answer [--copies 10]
 """
 
 import re
 import shutil
 import subprocess
 import time
+from argparse import ArgumentParser
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -50,15 +51,23 @@ OTHER_QUESTIONS = (
 )
 
 
-def make_repo(folder: Path) -> int:
-    """Returns the number of files."""
+def make_repo(folder: Path, *, copies: int = 1) -> int:
+    """Returns the number of files. Each copy's source differs, so that none is folded away."""
     ignored = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(Path(django.__file__).parent, folder / "django", ignore=ignored)
+    for number in range(copies):
+        copy = folder / f"django{number or ''}"
+        shutil.copytree(Path(django.__file__).parent, copy, ignore=ignored)
+        for path in copy.rglob("*.py") if number else ():
+            path.write_bytes(path.read_bytes() + b"# %d\n" % number)
     files = sum(path.is_file() for path in folder.rglob("*"))
-    git = ["git", "-c", "user.name=Bench", "-c", "user.email=bench@example.com"]
-    for command in ["init", "-q"], ["add", "."], ["commit", "-qm", "Import Django"]:
-        subprocess.run([*git, *command], cwd=folder, check=True)
+    commit_all(folder)
     return files
+
+
+def commit_all(folder: Path) -> None:
+    git = ["git", "-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"]
+    for command in ["init", "-q"], ["add", "--force", "."], ["commit", "-qm", "Import"]:
+        subprocess.run([*git, *command], cwd=folder, check=True, capture_output=True)
 
 
 def ask(slack: FakeSlack, question: str) -> tuple[float, str]:
@@ -68,17 +77,20 @@ def ask(slack: FakeSlack, question: str) -> tuple[float, str]:
 
 
 def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--copies", type=int, default=1)
+    copies = parser.parse_known_args()[0].copies
     with (
         TemporaryDirectory() as scratch,
         FakeSlack(rate_limits=False) as slack,
         Relay(Path(scratch, "home"), **slack.env) as relay,
     ):
         source = Path(scratch, "source")
-        files = make_repo(source)
+        files = make_repo(source, copies=copies)
         relay.python(
-            "from routing.workspaces.repos import fresh_mirror;"
+            "from routing.workspaces.repos import refresh_and_index;"
             "workspace = Workspace.objects.create(slug='bench', name='Bench');"
-            f"fresh_mirror(workspace.repos.create(name='django', url={str(source)!r}))"
+            f"refresh_and_index(workspace.repos.create(name='django', url={str(source)!r}))"
         )
         relay.run("connect", "slack", "--workspace", "bench")
         relay.serve()
@@ -89,7 +101,7 @@ def main() -> None:
 
     places = []
     for question, (seconds, text) in answers.items():
-        cited = list(dict.fromkeys(re.findall(r"`django/([^`:]+)", text)))
+        cited = list(dict.fromkeys(re.findall(r"`django\d*/([^`:]+)", text)))
         place = cited.index(wanted) + 1 if (wanted := QUESTIONS.get(question)) in cited else 0
         places.append(place)
         print(f"{seconds * 1000:5.0f} ms  {place or '-'}  {question}")

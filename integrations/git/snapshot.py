@@ -1,11 +1,13 @@
 """Reading a repo at one commit. Everything returned has passed the rules in `secrecy`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from io import BytesIO
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -64,6 +66,38 @@ class Snapshot:
         fields = (row.split("\t", 1) for row in rows)
         return {path: (about[:6], about.rpartition(" ")[2]) for about, path in fields}
 
+    @cached_property
+    def sizes(self) -> dict[str, int]:
+        """The bytes in each plain file."""
+        return self.sizes_of(self.entries)
+
+    def sizes_of(self, paths: Iterable[str]) -> dict[str, int]:
+        """Leaves out what is not a plain file here."""
+        files = [path for path in paths if self.entries.get(path, ("",))[0] in FILE_MODES]
+        sizes = self.git("cat-file", "--batch-check=%(objectsize)", stdin=self._ids(files))
+        return dict(zip(files, map(int, sizes.split()), strict=True))
+
+    def read_many(self, sizes: Mapping[str, int]) -> Iterator[tuple[str, str]]:
+        """Each path and its text, a few megabytes at a time. Skips what `read` would refuse."""
+        batches: dict[int, list[str]] = defaultdict(list)
+        total = 0
+        for path, size in sizes.items():
+            if size <= MAX_FILE_BYTES and not secrecy.is_secret(path):
+                total += size
+                batches[total // MAX_FILE_BYTES].append(path)
+        for paths in batches.values():
+            output = BytesIO(self.git("cat-file", "--batch=%(objectsize)", stdin=self._ids(paths)))
+            for path in paths:
+                data = output.read(int(output.readline()) + 1)[:-1]
+                content = "" if b"\0" in data else data.decode(errors="replace")
+                if content and not secrecy.holds_private_key(content):
+                    yield path, secrecy.mask(content, path)
+
+    def holding(self, word: str) -> list[str]:
+        """The paths of the files that hold a word, in any letter case."""
+        found = self._grep(["-l", "-i"], [word], self._too_large())
+        return [name.partition(":")[2] for name in found.split("\0")[:-1]]
+
     def files(self, under: str = "") -> list[str]:
         folder = clean_path(under)
         return [path for path in self.entries if not folder or f"{path}/".startswith(f"{folder}/")]
@@ -91,7 +125,9 @@ class Snapshot:
         if not wanted:
             return []
         places = [f":(literal){clean_path(under)}", *(f":(exclude){glob}" for glob in skip)]
-        found = self._grep(["-n", "-i"], [*wanted, *secrecy.KEY_MARKERS], places)
+        found = self._grep(
+            ["-n", "-i"], [*wanted, *secrecy.KEY_MARKERS], places + self._too_large()
+        )
         hits = [Hit(row[1], int(row[2]), row[3]) for row in GREP_LINE.finditer(found)]
         marked = {
             hit.path for hit in hits if "-----" in hit.raw and _holds(hit, secrecy.KEY_MARKERS)
@@ -183,6 +219,13 @@ class Snapshot:
             accept=(0, 1),
         )
         return text(found)
+
+    def _too_large(self) -> list[str]:
+        large = (path for path, size in self.sizes.items() if size > MAX_FILE_BYTES)
+        return [f":(exclude,literal){path}" for path in large]
+
+    def _ids(self, paths: Iterable[str]) -> bytes:
+        return "".join(f"{self.entries[path][1]}\n" for path in paths).encode()
 
     def _blob(self, path: str) -> bytes:
         if path not in self.entries:

@@ -13,6 +13,7 @@ from django.core.validators import URLValidator
 from django.db import transaction
 from django.utils import timezone
 
+from integrations.code_index import CodeIndex, meaning
 from integrations.errors import Permanent, Retryable, ServiceError
 from integrations.git import Mirror, Remote
 from integrations.git.mirror import TRANSFER_SECONDS
@@ -93,6 +94,17 @@ def fresh_mirror(repo: Repo, *, timeout: float = TRANSFER_SECONDS) -> Mirror:
     return fresh
 
 
+def code_index(mirror: Mirror) -> CodeIndex:
+    """It lies inside the mirror, and so goes when the mirror does."""
+    return CodeIndex(mirror.directory / "relay-index")
+
+
+def refresh_and_index(repo: Repo) -> None:
+    fresh = fresh_mirror(repo)
+    code_index(fresh).update(fresh.at())
+    meaning.download()
+
+
 def request_refresh(repo: Repo) -> None:
     key = f"repo.refresh:{repo.pk}"
     if not Job.objects.filter(key=key, state=Job.State.WAITING).exists():
@@ -102,7 +114,7 @@ def request_refresh(repo: Repo) -> None:
 def refresh(job: Job) -> None:
     if repo := Repo.objects.filter(pk=job.subject).first():
         with suppress(ServiceError):  # Settings shows it, and the next round tries again.
-            fresh_mirror(repo)
+            refresh_and_index(repo)
 
 
 def tend_mirrors() -> None:

@@ -6,12 +6,13 @@ from contextlib import suppress
 from functools import partial
 
 from integrations.chat import code, code_block, plain
+from integrations.code_index import Found
 from integrations.errors import Permanent, ServiceError
 from integrations.tracker import TICKET_KEY
 from routing import dates
 from routing.handlers.answer import history, scope, status, topics
 from routing.handlers.answer.topics import Topic
-from routing.handlers.codebase import ci, loops, pulls, ranking, terms, tickets
+from routing.handlers.codebase import ci, finding, loops, pulls, terms, tickets
 from routing.handlers.codebase.view import View
 from routing.handlers.context import HandlerContext
 from routing.handlers.tickets import reading
@@ -141,24 +142,26 @@ def _branches_and_tags(repo: Repo) -> str:
 
 
 def _matches(context: HandlerContext, repos: list[Repo]) -> str:
-    wanted = terms.of_request(context, repos)
+    wanted = terms.of_text(context, repos, context.text)
+    asked = terms.subject(context, repos, context.text)
     if not wanted:
         return _joined([_each([context.repo], _introduction) if context.repo else "", NO_TERMS])
-    found: list[tuple[View, ranking.Found]] = []
+    found: list[tuple[View, Found]] = []
     named: list[str] = []
 
     def search(repo: Repo) -> str:
         view = View.best_available(repo)
         named.append(_file_named(context, view))
-        found.extend((view, file) for file in ranking.rank(view.snapshot, wanted, limit=MAX_FILES))
-        return view.warning
+        findings = finding.find(view, asked, limit=MAX_FILES)
+        found.extend((findings.view, file) for file in findings.files)
+        return _joined([view.warning, findings.note])
 
     problems = _each(repos, search)
     best = sorted(found, key=lambda pair: -pair[1].score)[:MAX_FILES]
     words = ", ".join(map(code, wanted.values()))
     sections = []
     for view in {view.repo.pk: view for view, _ in best}.values():
-        lines = [line for its, file in best if its is view for line in _lines(view, file)]
+        lines = [line for its, file in best if its is view for line in _lines(view, file, asked)]
         sections.append("\n".join([f"Best matches for {words} in {view.label}:", *lines]))
     if not repos:
         sections.append(_name_a_repo(context))
@@ -198,9 +201,9 @@ def _opening(view: View, path: str) -> str:
     return f"{view.cite(path)} of {view.label} begins:\n\n{opening}"
 
 
-def _lines(view: View, file: ranking.Found) -> list[str]:
-    lines = [f"- {view.cite(file.path, hit.line)} {code(hit.text[:160])}" for hit in file.lines]
-    return lines or [f"- {view.cite(file.path)}"]
+def _lines(view: View, file: Found, asked: str) -> list[str]:
+    lines = file.best_lines(asked)
+    return [f"- {view.cite(file.path, line)} {code(text.strip()[:160])}" for line, text in lines]
 
 
 def _name_a_repo(context: HandlerContext) -> str:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from routing import dates
-from routing.handlers.codebase import ranking, terms
+from routing.handlers.codebase import finding, terms
 from routing.handlers.codebase.view import View
 from routing.handlers.context import HandlerContext
 
@@ -51,8 +51,8 @@ def of(context: HandlerContext, view: View) -> Scope:
     }
     missing_files = [word for word in WORD.findall(text) if re.search(r"\w[./][a-z]", word)]
     if rest and not (scope.paths or missing_files) and re.search(r"(?i)\b(?:who|when)\b", text):
-        for file in ranking.rank(view.snapshot, rest, limit=1):
-            scope.paths, scope.line = [file.path], file.lines[0].line if file.lines else 0
+        for file in finding.find(view, words := " ".join(rest.values()), limit=1).files:
+            scope.paths, scope.line = [file.path], file.best_lines(words)[0][0]
             return scope
     scope.unknown = (missing_files or list(rest.values())) if rest else []
     return scope

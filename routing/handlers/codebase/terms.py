@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from routing.conversations.text import without_call
 from routing.handlers.context import HandlerContext
 from routing.models import Repo
 
@@ -35,20 +36,20 @@ IDENTIFIER = re.compile(r"_|[a-z][A-Z]|\d")
 ENDING = re.compile(r"(?:ations?|ions?|ing|ies|ied|ed|es|(?<![su])s|e|y)$")
 
 
-def of_request(context: HandlerContext, repos: Sequence[Repo], *more: str) -> dict[str, str]:
-    return of_text(
-        context, repos, "\n".join(part[:MAX_CHARACTERS] for part in (context.text, *more))
-    )
-
-
-def of_text(context: HandlerContext, repos: Sequence[Repo], text: str) -> dict[str, str]:
-    """Leaves out the words that only say where to look or whom to tell."""
+def subject(context: HandlerContext, repos: Sequence[Repo], text: str) -> str:
+    """The text, less the words that only say where to look or whom to tell."""
+    text = text[:MAX_CHARACTERS]
     names = [name for repo in repos for name in (repo.name, *repo.aliases)]
     for name in sorted(names, key=len, reverse=True):
         place = rf"\b(?:in|of|from|for|on) (?:the )?`?{re.escape(name)}(?![\w/-]|\.\w)`?"
         text = re.sub(place, " ", text, flags=re.IGNORECASE)
-    people = re.findall(r"\w+", " ".join([*context.message.mentions, *context.request.tell]))
-    return of(text, ignoring=[*people, *(repo.name for repo in repos)])
+    for name in (*context.message.mentions, *context.request.tell):
+        text = re.sub(rf"(?:\btell )?@{re.escape(name)}\b", " ", text, flags=re.IGNORECASE)
+    return NOISE.sub(" ", without_call(text))
+
+
+def of_text(context: HandlerContext, repos: Sequence[Repo], text: str) -> dict[str, str]:
+    return of(subject(context, repos, text), ignoring=[repo.name for repo in repos])
 
 
 def of(text: str, *, ignoring: Iterable[str] = ()) -> dict[str, str]:

@@ -6,9 +6,10 @@ from django.utils import timezone
 
 from integrations.chat import code
 from integrations.claude import Tool
+from integrations.code_index import GENERATED
 from integrations.errors import NotFound, ServiceError
 from integrations.git import Snapshot
-from routing.handlers.codebase.ranking import GENERATED
+from routing.handlers.codebase import finding
 from routing.handlers.codebase.view import View
 
 LINES_PER_READ = 400
@@ -16,6 +17,7 @@ CHARACTERS_PER_READ = 24_000
 MAX_HITS = 100
 MAX_HITS_PER_FILE = 10
 MAX_FILES = 400
+MAX_FOUND = 10
 
 
 class CodeTools:
@@ -40,7 +42,17 @@ class CodeTools:
         return list({view.label: view for view in self._shown.values()}.values())
 
     def tools(self) -> list[Tool]:
-        return [self.search, self.read_file, self.list_files, self.log, self.diff]
+        return [self.find, self.search, self.read_file, self.list_files, self.log, self.diff]
+
+    def find(self, words: str) -> str:
+        """The files that best fit a description or a name, best first. Start here. Line numbers
+        are those of the default branch."""
+        findings = finding.find(self.view, words, limit=MAX_FOUND)
+        lines = []
+        for file in findings.files:
+            self._shown.setdefault(file.path, findings.view)
+            lines += [f"{file.path}:{n}: {text.strip()}" for n, text in file.best_lines(words)]
+        return "\n".join([*lines, findings.note]).strip()
 
     def search(self, terms: list[str], folder: str) -> str:
         """Find lines that hold any of the terms, as path:line. Terms are plain text, in any letter

@@ -7,7 +7,7 @@ from integrations.chat import code, plain
 from integrations.errors import Permanent, ServiceError
 from routing.approvals import Proposal
 from routing.conversations.text import without_call
-from routing.handlers.codebase import ranking, terms
+from routing.handlers.codebase import finding, terms
 from routing.handlers.codebase.view import View
 from routing.handlers.context import HandlerContext
 from routing.handlers.plan.task import Task
@@ -64,13 +64,13 @@ def _quoted(text: str) -> str:
 
 
 def _where_to_look(task: Task) -> list[str]:
-    wanted = terms.of_request(task.context, [task.repo], task.request, *task.changes_asked)
+    words = terms.subject(task.context, [task.repo], "\n".join([task.request, *task.changes_asked]))
     try:
-        view = View.best_available(task.repo)
-        found = ranking.rank(view.snapshot, wanted, limit=MAX_FILES)
+        found = finding.find(View.best_available(task.repo), words, limit=MAX_FILES)
     except ServiceError as error:
         return [f"**Repo:** {code(task.repo.name)}, which I could not read. {plain(str(error))}"]
-    files = [f"- {view.cite(file.path, file.lines[0].line if file.lines else 0)}" for file in found]
+    view = found.view
+    files = [f"- {view.cite(file.path, file.best_lines(words)[0][0])}" for file in found.files]
     heading = "**Likely files**, going by the request's words"
     likely = "\n".join([heading, *files]) if files else "No file matches the request's words."
     return [f"**Repo:** {view.label}. {view.warning}".strip(), likely]

@@ -4,6 +4,7 @@ from unittest.mock import patch
 
 import pytest
 
+from routing.handlers.codebase import finding
 from routing.jobs import Queue
 from routing.models import Job, Message
 from routing.workspaces import repos
@@ -164,3 +165,10 @@ def test_no_fetch_holds_up_the_queue_that_decides_messages(chat, repo):
         chat.say("where is login?", understood={"intent": "question"})
     unfinished = Job.objects.filter(message__isnull=False).exclude(state=Job.State.DONE)
     assert [job.queue for job in unfinished] == [Queue.ANSWER]
+
+
+def test_a_repo_too_large_to_index_at_once_is_searched_meanwhile(ask, repo, monkeypatch):
+    monkeypatch.setattr(finding, "MAX_BYTES_INDEXED_AT_ONCE", 10)
+    first, second = ask("where is login?"), ask("where is login?")
+    assert ("`shop/auth.py:6`" in first, "still indexing" in first) == (True, True)
+    assert ("`shop/auth.py:6`" in second, "still indexing" in second) == (True, False)

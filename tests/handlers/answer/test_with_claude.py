@@ -10,7 +10,7 @@ from tests.fakes.claude import cut_off, fails, refuses, uses, uses_all
 from tests.support.worker import Crash
 
 READS = {
-    *("search", "read_file", "list_files", "log", "diff", "open_repo", "workspace_status"),
+    *("find", "search", "read_file", "list_files", "log", "diff", "open_repo", "workspace_status"),
     *("list_pulls", "read_pull", "read_patch", "checks"),
     *("read_ticket", "search_tickets", "list_tickets", "recent_tickets"),
 }

@@ -1,0 +1,36 @@
+"""The files that best fit some words, from the index as far as it is ready."""
+
+from dataclasses import dataclass
+
+from integrations import code_index
+from integrations.chat import code
+from integrations.code_index import Found
+from routing.handlers.codebase.view import View
+from routing.workspaces import repos
+
+MAX_BYTES_INDEXED_AT_ONCE = 1_000_000  # More than this is left to a job.
+MIN_SHARE_OF_BEST = 0.3
+
+
+@dataclass(frozen=True)
+class Findings:
+    view: View  # At the commit that was searched, which is the one to cite.
+    files: list[Found]
+    note: str = ""
+
+
+def find(view: View, words: str, *, limit: int) -> Findings:
+    """Searches the default branch, whichever commit `view` is at."""
+    view, note = view.at("HEAD"), ""
+    index = repos.code_index(view.mirror)
+    if not index.update(view.snapshot, max_bytes=MAX_BYTES_INDEXED_AT_ONCE):
+        repos.request_refresh(view.repo)
+        note = f"I'm still indexing the latest commits of {code(view.repo.name)}."
+    if index.commit and (not note or view.mirror.find(index.commit)):
+        view = view.at(index.commit) if note else view
+        files = code_index.search(index, words, limit=limit)
+    else:
+        note = f"I'm still indexing {code(view.repo.name)}, so this was a rougher search."
+        files = code_index.search_unindexed(view.snapshot, words, limit=limit)
+    close = [file for file in files if file.score > files[0].score * MIN_SHARE_OF_BEST]
+    return Findings(view, close, note)
