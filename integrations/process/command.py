@@ -28,10 +28,12 @@ def run(
     secrets: Iterable[str] = (),
     cancelled: Callable[[], bool] = lambda: False,
     on_output: Callable[[str], object] = lambda text: None,
+    on_start: Callable[[int], object] = lambda pid: None,
 ) -> Result:
     """The command inherits nothing, and its process group does not outlive this call.
 
-    `on_output` gets all the output so far, whenever it has grown.
+    `on_output` gets all the output so far, whenever it has grown. `on_start` gets the id of
+    the process that the command and all its children descend from.
     """
     watch = Watch(timeout=timeout, secrets=secrets, cancelled=cancelled, on_output=on_output)
     if reason := watch.reason_to_stop():
@@ -42,6 +44,7 @@ def run(
     with subprocess.Popen(
         KEEPER, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
     ) as keeper:
+        on_start(keeper.pid)
         reason, report = _follow(keeper, job, watch)
     return _result(watch, reason, report)
 

@@ -1,3 +1,5 @@
+import os
+import shutil
 import socket
 
 import pytest
@@ -84,6 +86,31 @@ def test_a_dependency_that_overlaps_relays_home_is_refused(home, source, name):
 
 def test_a_check_that_hangs_is_stopped(shell):
     assert shell("sleep 600", timeout=0.3).ending is Ending.TIMED_OUT
+
+
+def test_too_many_processes_are_stopped(shell, monkeypatch):
+    monkeypatch.setattr(sandbox, "MAX_PROCESSES", 10)
+    result = shell("for n in $(seq 12); do sleep 50 & done; wait")
+    assert (result.ending, "limit of 10 processes" in result.summary) == (Ending.FAILED, True)
+
+
+def test_memory_is_limited_for_one_process_and_for_all_together(shell, monkeypatch):
+    monkeypatch.setattr(sandbox, "MAX_MEMORY_BYTES", 50 << 20)
+    assert "memory exhausted" in shell("dd if=/dev/zero of=/dev/null bs=60M count=1").output
+    holding = "dd if=/dev/zero bs=30M count=1 | sleep 50"
+    assert "limit of 50 MB" in shell(f"{holding} & {holding}").summary
+
+
+def test_a_bubblewrap_without_the_newer_options_works(shell, tmp_path, monkeypatch):
+    (tmp_path / "bwrap").write_text(
+        '#!/bin/sh\ncase " $* " in\n'
+        '*" --help "*) echo "usage: bwrap --tmpfs --clearenv"; exit;;\n'
+        '*" --size "*|*" --disable-userns "*) echo "bwrap: Unknown option"; exit 1;;\n'
+        f'esac\nexec {shutil.which("bwrap")} "$@"\n'
+    )
+    (tmp_path / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    assert shell("touch /tmp/a /dev/shm/a && ls").output == "app.py\n"
 
 
 def test_without_a_working_bubblewrap_nothing_runs(tmp_path, source, monkeypatch):
