@@ -49,6 +49,26 @@ PLACEHOLDER = re.compile(
 )
 RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=.!@#$%^&*~-]{12,}")
 
+# The name of a button, a field or a page that is about a password.
+ON_SCREEN = re.compile(
+    r"(?:forgot|reset|confirm|change|enter|show|hide|invalid|wrong|repeat)", re.I
+)
+WORDS = re.compile(r"[^\W\d_]+(?:[ '’,/-]+[^\W\d_]+)*[.!?:…]?")
+
+
+def _is_wording(found: re.Match[str]) -> bool:
+    """Whether the value only spells its own name, or is text for people to read."""
+    value = found["value"].strip("\"',")
+    start = found.start("sure" if found["sure"] else 0)
+    name = re.split(r"\W", found.string[max(0, start - 80) : start])[-1] + (found["sure"] or "")
+    spelled, said = (re.sub(r"[\W_]", "", words).lower() for words in (name, value))
+    # A bare `password = "password"` may well be one.
+    if said.removeprefix("x") == spelled and not (value.isalpha() and value.islower()):
+        return True
+    is_prompt = " " in value and value.endswith(("?", ":", "…"))
+    is_label = ON_SCREEN.match(name) and (" " in value or value.istitle() or value[:1] == "/")
+    return bool(WORDS.fullmatch(value.removeprefix("/")) and (is_prompt or is_label))
+
 
 def hide(text: str, mask: str, *, source: bool) -> str:
     """Keeps line numbers as they were."""
@@ -56,6 +76,8 @@ def hide(text: str, mask: str, *, source: bool) -> str:
     def hidden(found: re.Match[str]) -> str:
         value = found["value"]
         if PLACEHOLDER.match(value) or not (found["sure"] or RANDOM.fullmatch(value)):
+            return found[0]
+        if _is_wording(found):
             return found[0]
         start, end = found.span("value")
         return f"{found.string[found.start() : start]}{mask}{found.string[end : found.end()]}"

@@ -7,6 +7,8 @@ from integrations.git import secrecy
 ASSIGNED = {
     "settings.py": [
         'DB_PASSWORD = "hunter2"',
+        'RESET_PASSWORD = "Try hunter2"',
+        'ACCESS_TOKEN = "access_token_hunter2"',
         "SECRET_KEY: str = 'a hunter2 b'",
         """{"password": "it's \\" hunter2", "user": "app"}""",
         'connect(user="app", passwd="hunter2")',
@@ -44,6 +46,12 @@ INNOCENT = {
         'key = "user_id"',
         'token = "("',
         'bypass = "cache"',
+        'ACCESS_TOKEN = "access_token"',
+        'API_KEY = "X-Api-Key"',
+        '"forgotPassword": "Forgot it?",',
+        '"confirmPassword": "Type it again"',
+        'resetPassword = "/account/reset"',
+        '"password": "Password"',
         '"password": "Enter your password"',
     ],
     "ci.yml": ["password: ${{ secrets.PASSWORD }}", "id-token: write", "use_password: true"],
@@ -63,6 +71,11 @@ def test_a_value_with_a_secrets_name_is_hidden(path, line):
 @pytest.mark.parametrize(("path", "line"), each(INNOCENT))
 def test_code_that_only_handles_passwords_stays_readable(path, line):
     assert secrecy.mask(line, path) == line
+
+
+@pytest.mark.parametrize("value", ["password", "Correct horse battery staple", "Letmein!"])
+def test_a_password_made_of_words_is_still_one(value):
+    assert secrecy.MASK in secrecy.mask(f'password = "{value}"', "settings.py")
 
 
 def test_reads_searches_and_diffs_all_hide_it(snapshot_of):

@@ -51,3 +51,41 @@ def test_editing_does_not_damage_what_it_could_not_show(snapshot_of):
         tree.replace("latin.txt", "1", "2")
     tree.replace("a.py", "n = 1", "n = 2")
     assert tree.current.read_unmasked("a.py").decode() == f"{line}n = 2\n"
+
+
+def test_a_new_script_is_executable(snapshot_of):
+    tree = WorkTree(snapshot_of({"a": ""}))
+    tree.write("bin/migrate", "#!/usr/bin/env python\n")
+    tree.write("lib.rs", "#![no_std]\n")
+    assert [tree.current.entries[path][0] for path in tree.changed()] == ["100755", "100644"]
+
+
+def test_one_crlf_line_changes_no_other_line(snapshot_of):
+    tree = WorkTree(snapshot_of(dict.fromkeys("ab", "one\ntwo\r\nthree\nfour\n")))
+    tree.write("a", "one\ntwo\nthree\n4\n5\n")
+    tree.replace("b", "two\nthree\nfour", "two\nthree\n4\n5")
+    assert {tree.current.read(path) for path in "ab"} == {"one\ntwo\r\nthree\n4\n5\n"}
+
+
+@pytest.mark.parametrize("path", ["data/old.csv", "data/new.csv"])
+def test_a_file_under_git_lfs_is_refused_by_name(snapshot_of, path):
+    tree = WorkTree(snapshot_of({".gitattributes": "*.csv filter=lfs\n", "data/old.csv": "oid"}))
+    with pytest.raises(Permanent, match=f"{path} is kept in Git LFS"):
+        tree.write(path, "a,b")
+    tree.write("data/notes.txt", "fine")
+
+
+def test_a_line_that_only_looks_secret_can_be_read_and_edited(snapshot_of):
+    tree = WorkTree(snapshot_of({"en.json": '{\n  "forgotPassword": "Forgot it?"\n}\n'}))
+    tree.write("en.json", tree.current.read("en.json").replace("Forgot it?", "Lost it?"))
+    assert '"forgotPassword": "Lost it?"' in tree.current.read("en.json")
+
+
+def test_a_revert_keeps_later_work_or_is_refused(snapshot_of):
+    before = snapshot_of({"a": "1\n2\n3\n4\n", "gone": "x"})
+    after = snapshot_of({"a": "one\n2\n3\n4\n", "gone": None, "logo": b"\0\1"})
+    tree = WorkTree(snapshot_of({"a": "one\n2\n3\nfour\n"}))
+    tree.revert(before, after)
+    assert (tree.current.read("a"), tree.current.files()) == ("1\n2\n3\nfour\n", ["a", "gone"])
+    with pytest.raises(Permanent, match="same lines"):
+        WorkTree(snapshot_of({"a": "uno\n2\n3\n4\n"})).revert(before, after)
