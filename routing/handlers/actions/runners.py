@@ -38,6 +38,7 @@ def run_command(run: Run, action: SavedAction) -> None:
         environment = {
             **commits.host_path(),
             "HOME": str(home),
+            "PYTHONUNBUFFERED": "1",  # Into a pipe, Python holds its output back until it exits.
             "RELAY_RUN": str(run.pk),
             "RELAY_COMMIT": run.commit,
             **action.secrets,

@@ -78,6 +78,17 @@ def test_failure_reports_the_exit_code(add_action, ask, chat):
     assert "**failed**" in chat.replies[-1] and "code 3" in chat.replies[-1]
 
 
+def test_python_shows_its_output_while_it_runs_and_keeps_it_when_stopped(
+    add_action, ask, ana, last_run, while_running
+):
+    add_action("{python}", "-c", "import time; print('step one'); time.sleep(600)", timeout=20)
+    while_running(lambda: controls.cancel(last_run(), actor=ana))
+
+    ask()
+
+    assert (last_run().state, last_run().output) == ("cancelled", "step one\n")
+
+
 def test_a_command_is_stopped_at_its_timeout(add_action, ask, chat, last_run):
     add_action(*SLEEPER, timeout=1)
     ask()
