@@ -137,7 +137,7 @@ AUTHENTICATION_BACKENDS = [
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")
-]
+] + [{"NAME": "relay.pages.accounts.lockout.LiftLockout"}]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "/login/"
 LOGIN_REDIRECT_URL = "/"
 AXES_FAILURE_LIMIT = 5
@@ -145,8 +145,9 @@ AXES_COOLOFF_TIME = timedelta(minutes=15)
 # By address alone, one person's typos would lock out everyone behind the same proxy.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
-AXES_USERNAME_CALLABLE = "relay.pages.accounts.forms.throttled_name"
+AXES_USERNAME_CALLABLE = "relay.pages.accounts.lockout.throttled_name"
 AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [_public.hostname])]
 CSRF_TRUSTED_ORIGINS = [RELAY_URL] if RELAY_URL else []

@@ -8,6 +8,7 @@ from routing.models import Person, User
 from routing.models.accounts import OneTimeLink
 from routing.workspaces import members, onetime
 from routing.workspaces.onetime import Purpose
+from routing.workspaces.roles import roles_of
 
 
 def setup_path() -> str | None:
@@ -32,11 +33,26 @@ def set_up(link: OneTimeLink, user: User) -> None:
     user.save()
 
 
+def why_no_invite(link: OneTimeLink, user: User) -> str:
+    """Why this user should leave the invite for someone else."""
+    person = user.people.filter(workspace=link.workspace).first()
+    if person is None:
+        return ""
+    if not person.is_active:
+        return f"You were removed from {link.workspace}, and only an admin can restore you."
+    if set(link.roles) <= roles_of(person):
+        return f"You have all that this invite gives already. Pass the link on to {link.name}."
+    return ""
+
+
 @transaction.atomic
 def accept_invite(link: OneTimeLink, user: User) -> Person:
     """`user` is the one who is signed in, or a new one."""
     assert link.workspace
+    if user.pk and (why := why_no_invite(link, user)):
+        raise Refused(why)
     onetime.spend(link)
+    members.open_invites(link.workspace, link.name).delete()
     if user.pk is None:
         user.first_name = user.first_name or link.name[:150]
         user.save()

@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from routing import approvals, audit, clients
 from routing.conversations.buttons import Refused
 from routing.models import Approval, Person, User, Workspace
+from routing.models.accounts import OneTimeLink
 from routing.workspaces import onetime
 from routing.workspaces.onetime import Purpose
 from routing.workspaces.roles import Role, enrol, given_roles, members
@@ -24,6 +25,7 @@ def remove(person: Person, *, actor: Person) -> None:
     with _changing(person, "member.removed", actor=actor):
         _give(person, ())
         person.is_active = False
+        open_invites(person.workspace, person.name).delete()
         for connection in person.connections.all():
             clients.remove(connection, actor=actor)
         involved = Q(consent_from=person) | Q(decision__author=person)
@@ -52,6 +54,12 @@ def add(
 def invite(*, name: str, roles: Collection[str], actor: Person) -> str:
     """The path of a link with which one person can join."""
     workspace, given = actor.workspace, sorted(roles)
+    _take_turns(workspace.pk)
+    if open_invites(workspace, name).exists():
+        raise Refused(
+            f"{name} has an open invite already. Revoke it under Members first,"
+            " or add a surname if this is someone else."
+        )
     audit.record(
         "invite.created", workspace=workspace, actor=actor, subject=name, after={"roles": given}
     )
@@ -60,12 +68,22 @@ def invite(*, name: str, roles: Collection[str], actor: Person) -> str:
     )
 
 
+def open_invites(workspace: Workspace, name: str) -> QuerySet[OneTimeLink]:
+    return onetime.unspent(Purpose.INVITE).filter(workspace=workspace, name__iexact=name)
+
+
+def open_links(workspace: Workspace) -> QuerySet[OneTimeLink]:
+    """The invites and reset links that admins have made, and that still work."""
+    return onetime.unspent(Purpose.INVITE, Purpose.RESET).filter(workspace=workspace)
+
+
 @transaction.atomic
-def revoke_invite(pk: int, *, actor: Person) -> bool:
-    link = onetime.unspent(Purpose.INVITE).filter(workspace=actor.workspace, pk=pk).first()
+def revoke_link(pk: int, *, actor: Person) -> bool:
+    link = open_links(actor.workspace).filter(pk=pk).first()
     if link is None or not link.delete()[0]:
         return False
-    audit.record("invite.revoked", workspace=actor.workspace, actor=actor, subject=link.name)
+    event = "invite.revoked" if link.purpose == Purpose.INVITE else "password.link_revoked"
+    audit.record(event, workspace=actor.workspace, actor=actor, subject=link.person or link.name)
     return True
 
 
@@ -78,16 +96,23 @@ def _give(person: Person, roles: Collection[str]) -> None:
         setattr(person, f"is_{role}", role in roles)
 
 
+def _take_turns(workspace_id: int) -> None:
+    """So that two admins cannot demote each other, or invite one person, at the same moment."""
+    Workspace.objects.select_for_update(no_key=True).get(pk=workspace_id)
+
+
 @contextmanager
 def _changing(person: Person, event: str, *, actor: Person) -> Iterator[None]:
     admins = members().filter(workspace=person.workspace_id, is_admin=True)
     with transaction.atomic():
-        # Two admins who demote each other at the same moment take turns.
-        Workspace.objects.select_for_update(no_key=True).get(pk=person.workspace_id)
+        _take_turns(person.workspace_id)
         person.refresh_from_db()
         had_an_admin, before = admins.exists(), audit.snapshot(person)
+        was_active = person.is_active
         yield
         person.save()
+        if not (was_active and person.is_active):
+            person.workspace.one_time_links.filter(person=person).delete()
         if had_an_admin and not admins.exists():
             raise Refused(last_admin(person))
         if not person.is_admin:

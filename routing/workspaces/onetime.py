@@ -42,11 +42,13 @@ def issue(purpose: Purpose, *, person: Person | None = None, **fields: Any) -> s
     return f"/{purpose}/{token}/"
 
 
-def unspent(purpose: Purpose) -> QuerySet[OneTimeLink]:
+def unspent(*purposes: Purpose) -> QuerySet[OneTimeLink]:
     """A link lasts only while whoever made it could make it again, however they lose that right."""
     admins = members().filter(Q(is_admin=True) | Q(user__is_superuser=True))
     vouched_for = Q(issued_by=None) | Q(issued_by__in=admins)
-    return OneTimeLink.objects.filter(vouched_for, purpose=purpose, expires_at__gt=timezone.now())
+    return OneTimeLink.objects.filter(
+        vouched_for, purpose__in=purposes, expires_at__gt=timezone.now()
+    )
 
 
 def find(purpose: Purpose, token: str) -> OneTimeLink:

@@ -103,7 +103,7 @@ TABLE = {
     W + "settings/members/": ADMIN,
     W + "settings/members/{person}/": ADMIN,
     W + "settings/members/invite/": ADMIN,
-    W + "settings/members/invite/{invite}/revoke/": ADMIN,
+    W + "settings/members/links/{invite}/revoke/": ADMIN,
     W + "settings/learning/": APPROVER | ADMIN,
     W + "settings/learning/draft/": ADMIN,
     W + "settings/learning/retrain/": ADMIN,

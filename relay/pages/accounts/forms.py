@@ -2,17 +2,11 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.forms import AuthenticationForm, UserCreationForm
-from django.http import HttpRequest
 from django.utils.text import slugify
 
 from routing.models import User, Workspace
 
 PASSWORD_HELP = "At least 8 characters, and neither a common one nor close to the username."
-
-
-def throttled_name(request: HttpRequest, credentials: dict[str, str] | None) -> str:
-    """All spellings of a username share one count of failed attempts."""
-    return str((credentials or request.POST).get("username") or "").strip().casefold()
 
 
 class LoginForm(AuthenticationForm):

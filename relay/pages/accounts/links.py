@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import wraps
 
-from axes.utils import reset as unlock
 from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import SetPasswordForm
@@ -49,15 +48,18 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
 @behind_link
 def invite(request: HttpRequest, token: str) -> HttpResponse:
     link = onetime.find(Purpose.INVITE, token)
-    form = AccountForm(posted(request), initial={"name": link.name})
-    if isinstance(request.user, User) and request.method == "POST":
+    if isinstance(request.user, User):
+        why_not = accounts.why_no_invite(link, request.user)
+        if why_not or request.method != "POST":
+            return render(request, "accounts/invite.html", {"link": link, "why_not": why_not})
         person = accounts.accept_invite(link, request.user)
-    elif form.is_valid():
+    else:
+        form = AccountForm(posted(request), initial={"name": link.name})
+        if not form.is_valid():
+            return render(request, "accounts/invite.html", {"link": link, "form": form})
         user = form.new_user()
         person = accounts.accept_invite(link, user)
         _log_in(request, user)
-    else:
-        return render(request, "accounts/invite.html", {"form": form, "link": link})
     return redirect("workspace", person.workspace.slug)
 
 
@@ -69,7 +71,6 @@ def reset(request: HttpRequest, token: str) -> HttpResponse:
     if not form.is_valid():
         return render(request, "accounts/password.html", {"form": form, "account": user})
     accounts.reset_password(link, user, form.cleaned_data["new_password1"])
-    unlock(username=user.username.casefold())
     _log_in(request, user)
     messages.success(request, "Your password is changed.")
     return redirect("home")

@@ -30,7 +30,7 @@ def index(request: PageRequest) -> HttpResponse:
         "page": page,
         "rows": [(person, given_roles(person)) for person in page],
         "everyone": everyone,
-        "invites": onetime.unspent(Purpose.INVITE).filter(workspace=workspace).order_by("pk"),
+        "links": members.open_links(workspace).select_related("person", "issued_by").order_by("pk"),
         "has_slack": clients.find(workspace, Service.SLACK) is not None,
     }
     return render(request, "settings/members.html", context)
@@ -51,7 +51,9 @@ def edit(request: PageRequest, pk: int) -> HttpResponse:
                 messages.success(request, f"Saved {person}'s roles.")
             case "remove":
                 members.remove(person, actor=actor)
-                messages.success(request, f"{person} is removed.")
+                is_superuser = person.user and person.user.is_superuser
+                still = " As a superuser, they can still open every page." if is_superuser else ""
+                messages.success(request, f"{person} is removed.{still}")
             case "restore":
                 members.restore(person, actor=actor)
                 messages.success(request, f"{person} is a member again.")
@@ -72,18 +74,22 @@ def edit(request: PageRequest, pk: int) -> HttpResponse:
 @requires(ADMIN)
 def invite(request: PageRequest) -> HttpResponse:
     form = InviteForm(posted(request))
-    if not form.is_valid():
-        return render(request, "settings/invite.html", {"form": form})
-    path = members.invite(**form.cleaned_data, actor=request.person)
-    return _show_link(request, Purpose.INVITE, path, name=form.cleaned_data["name"])
+    if form.is_valid():
+        try:
+            path = members.invite(**form.cleaned_data, actor=request.person)
+        except Refused as refusal:
+            form.add_error("name", str(refusal))
+        else:
+            return _show_link(request, Purpose.INVITE, path, name=form.cleaned_data["name"])
+    return render(request, "settings/invite.html", {"form": form})
 
 
 @requires(ADMIN)
 @require_POST
 def revoke(request: PageRequest, pk: int) -> HttpResponse:
-    if not members.revoke_invite(pk, actor=request.person):
+    if not members.revoke_link(pk, actor=request.person):
         return render(request, "accounts/spent.html", status=404)
-    messages.success(request, "The invite is revoked.")
+    messages.success(request, "The link is revoked.")
     return redirect("members", request.workspace.slug)
 
 

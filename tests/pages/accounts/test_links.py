@@ -115,7 +115,7 @@ def test_an_invite_can_end_unused(client, chen, add_person, ending):
     if ending == "expired":
         OneTimeLink.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     elif ending == "revoked":
-        members.revoke_invite(OneTimeLink.objects.get().pk, actor=chen)
+        members.revoke_link(OneTimeLink.objects.get().pk, actor=chen)
     elif ending == "deactivated in Slack":
         Person.objects.filter(pk=chen.pk).update(is_active=False, is_admin=False)
     elif ending == "user switched off":
@@ -176,3 +176,48 @@ def test_an_admin_cannot_put_a_password_on_an_account_that_signs_in_from_slack(a
 
     with pytest.raises(Refused, match="has no password"):
         accounts.issue_reset(ana, actor=chen)
+
+
+def test_a_reset_link_stays_dead_once_its_member_is_removed_and_restored(
+    client, ana, chen, reset_link
+):
+    link = shown_link(reset_link(ana))
+
+    members.remove(ana, actor=chen)
+    members.restore(ana, actor=chen)
+
+    assert client.post(link, NEW_PASSWORD).status_code == 410
+
+
+def test_an_open_reset_link_is_listed_and_can_be_revoked(client, as_person, ana, chen, reset_link):
+    link, admin = shown_link(reset_link(ana)), as_person(chen)
+    assert "Password reset for Ana" in admin.get("/w/acme/settings/members/").text
+
+    admin.post(f"/w/acme/settings/members/links/{OneTimeLink.objects.get().pk}/revoke/")
+
+    assert client.post(link, NEW_PASSWORD).status_code == 410
+
+
+def test_sending_the_invite_form_again_makes_no_spare(client, as_person, chen):
+    admin, url = as_person(chen), "/w/acme/settings/members/invite/"
+    link = shown_link(admin.post(url, {"name": "Eve"}))
+
+    assert "has an open invite already" in admin.post(url, {"name": "eve"}).text
+    assert OneTimeLink.objects.count() == 1 and client.get(link).status_code == 200
+
+
+def test_no_invite_lets_a_removed_member_back_in(client, as_person, ana, chen):
+    theirs, other = (members.invite(name=name, roles=[], actor=chen) for name in ("Ana", "Eve"))
+    members.remove(ana, actor=chen)
+
+    assert client.post(theirs, account("ana2")).status_code == 410
+    assert "You were removed" in as_person(ana).post(other).text
+    assert as_person(ana).get("/w/acme/try/").status_code == 404
+
+
+def test_an_admin_who_opens_their_own_invite_can_leave_it_or_sign_out_to_use_it(as_person, chen):
+    path, admin = members.invite(name="Eve", roles=[], actor=chen), as_person(chen)
+
+    page = admin.post(path).text
+    assert "Pass the link on to Eve" in page and "Join as" not in page
+    assert "Create the account" in admin.post("/logout/", {"next": path}, follow=True).text

@@ -1,4 +1,9 @@
+from datetime import timedelta
+
 import pytest
+from axes.models import AccessAttempt
+from django.core.management import call_command
+from django.db.models import F
 from django.template.loader import render_to_string
 from django.test import Client
 
@@ -25,6 +30,30 @@ def test_five_wrong_passwords_lock_that_name_in_all_its_spellings(client, ana, b
 
     assert locked.status_code == 429 and "Too many attempts" in locked.text
     assert log_in(client, "bo").status_code == 302
+
+
+@pytest.fixture
+def locked_out(client, ana):
+    for _ in range(5):
+        log_in(client, "Ana", "wrong")
+
+
+def test_trying_during_a_lockout_does_not_lengthen_it(client, locked_out):
+    def wait(minutes):
+        AccessAttempt.objects.update(attempt_time=F("attempt_time") - timedelta(minutes=minutes))
+
+    wait(10)
+    assert [log_in(client, "ana", it).status_code for it in ("correct horse", "no")] == [429, 429]
+    wait(6)
+    assert log_in(client, "ana").status_code == 302
+
+
+def test_changepassword_lifts_a_lockout(client, locked_out, monkeypatch):
+    monkeypatch.setattr("getpass.getpass", lambda prompt: "a long new password")
+
+    call_command("changepassword", "ana")
+
+    assert log_in(client, "ana", "a long new password").status_code == 302
 
 
 def test_an_open_page_whose_session_ended_reloads_instead_of_embedding_the_login(client, ana):

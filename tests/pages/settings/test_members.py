@@ -54,3 +54,11 @@ def test_removal_ends_access_own_connections_and_waiting_requests(
     assert session.get("/w/acme/try/").status_code == 404
     change(ana, "restore")
     assert session.get("/w/acme/try/").status_code == 200
+
+
+def test_removing_a_superuser_says_that_they_keep_their_access(as_person, chen, root, change):
+    assert "they can still open every page" in change(root, "remove").text
+
+    page = as_person(chen).get(f"/w/acme/settings/members/{root.pk}/").text
+    assert "they can still open every page" in page and "cannot open" not in page
+    assert as_person(root).get("/w/acme/settings/").status_code == 200
