@@ -6,25 +6,50 @@ from django import forms
 from django.apps import apps
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin as DjangoUserAdmin
+from django.contrib.auth.forms import UserChangeForm
 from django.contrib.auth.models import Group
 from django.db import models
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
 
+from relay.pages.merging import MergingForm
 from routing import audit
-from routing.models import Channel, Connection, Decision, Person, Repo, SavedAction, User, Workspace
+from routing.models import (
+    Approval,
+    Channel,
+    Connection,
+    Decision,
+    Person,
+    Repo,
+    SavedAction,
+    User,
+    Workspace,
+)
 from routing.workspaces import members, roles
 
-LIST_COLUMNS = 8
+MAX_COLUMNS = 8
+NAMED = (Workspace, Person, Channel, Repo, SavedAction, User)  # Other rows go by their ids.
 
 admin.site.site_header = admin.site.site_title = "Relay"
 admin.site.has_permission = lambda request: request.user.is_superuser  # type: ignore[method-assign]
 admin.site.unregister(Group)
 
 
+class UserForm(MergingForm, UserChangeForm):
+    def clean(self) -> dict[str, Any] | None:
+        data = self.cleaned_data
+        if not (data.get("is_superuser") and data.get("is_active")):
+            superusers = User.objects.filter(is_superuser=True, is_active=True)
+            # Locked, so that two superusers cannot demote each other at the same moment.
+            if list(superusers.select_for_update()) == [self.instance]:
+                raise forms.ValidationError("This is the last superuser. Make another one first.")
+        return super().clean()
+
+
 @admin.register(User)
 class UserAdmin(DjangoUserAdmin):
+    form = UserForm
     list_display = ["username", "first_name", "is_active", "is_superuser", "last_login"]
     list_filter = ["is_active", "is_superuser"]
     readonly_fields = ["new_password", "last_login", "date_joined"]
@@ -38,6 +63,10 @@ class UserAdmin(DjangoUserAdmin):
         url = reverse("admin:auth_user_password_change", args=[user.pk])
         return format_html('<a href="{}">Set a new one</a>', url)
 
+    def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        """A superuser is demoted first, where the check for the last one is."""
+        return not (obj and obj.is_superuser)
+
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         obj.is_staff = obj.is_superuser
         super().save_model(request, obj, form, change)
@@ -47,15 +76,35 @@ class ReadOnlyAdmin(admin.ModelAdmin):
     """Leaves out long text and JSON. Secrets are kept there, and so are people's private words."""
 
     show_full_result_count = False
+    columns: tuple[str, ...] = ()  # Empty: the first fields.
+    filters: tuple[str, ...] = ()
+    page = ""  # The row's page in the console, under its workspace's address.
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         return [field.name for field in self._shown()]
 
     def get_list_display(self, request: HttpRequest) -> Any:
-        return [field.attname for field in self._shown()[:LIST_COLUMNS]]
+        first = [
+            field.name if field.related_model in NAMED else field.attname
+            for field in self._shown()[:MAX_COLUMNS]
+        ]
+        return [*(self.columns or first), *(["console"] if self.page else [])]
+
+    def get_list_select_related(self, request: HttpRequest) -> Any:
+        named = [field.name for field in self.opts.fields if field.related_model in NAMED]
+        return [*named, *(self.list_select_related or ())]  # type: ignore[misc]
 
     def get_list_filter(self, request: HttpRequest) -> Any:
-        return [field.name for field in self._shown() if field.name == "workspace"]
+        return [*(it.name for it in self._shown() if it.name == "workspace"), *self.filters]
+
+    def get_view_on_site_url(self, obj: Any = None) -> str | None:
+        if obj is None or not self.page:
+            return None
+        return f"/w/{_workspace_of(obj).slug}/{self.page.format(pk=obj.pk)}"
+
+    @admin.display(description="In the console")
+    def console(self, row: models.Model) -> str:
+        return format_html('<a href="{}">Open</a>', self.get_view_on_site_url(row))
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -73,12 +122,16 @@ class ReadOnlyAdmin(admin.ModelAdmin):
         ]
 
 
+class SettingsForm(MergingForm, forms.ModelForm):
+    pass
+
+
 class SettingsAdmin(ReadOnlyAdmin):
     """Edits `changeable`, and logs each change in the workspace's history as the console does."""
 
     changeable: tuple[str, ...] = ()
     set_once: tuple[str, ...] = ()  # With none, rows cannot be added here.
-    page = ""  # Where the console edits the rest.
+    form = SettingsForm
     search_fields = ["name"]
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
@@ -92,9 +145,6 @@ class SettingsAdmin(ReadOnlyAdmin):
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return bool(self.changeable)
-
-    def get_view_on_site_url(self, obj: Any = None) -> str | None:
-        return f"/w/{_workspace_of(obj).slug}/settings/{self.page}" if obj else None
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         before = audit.snapshot(obj)
@@ -112,6 +162,10 @@ class SettingsAdmin(ReadOnlyAdmin):
 
 @admin.register(Workspace)
 class WorkspaceAdmin(SettingsAdmin):
+    columns = ("name", "slug", "mode", "threshold", "retention_days", "created_at")
+    filters = ("mode",)
+    search_fields = ["name", "slug"]
+    page = "settings/"
     set_once = ("slug",)
     changeable = (
         *("name", "mode", "threshold", "approval_hours", "needs_second_person"),
@@ -119,10 +173,10 @@ class WorkspaceAdmin(SettingsAdmin):
     )
 
 
-class PersonForm(forms.ModelForm):
+class PersonForm(SettingsForm):
     def clean(self) -> dict[str, Any] | None:
         data, person = self.cleaned_data, self.instance
-        if person.pk and not (data["is_admin"] and data["is_active"]):
+        if person.pk and not (data.get("is_admin") and data.get("is_active")):
             admins = roles.members().filter(workspace=person.workspace_id, is_admin=True)
             if list(admins) == [person]:
                 raise forms.ValidationError(members.last_admin(person))
@@ -135,7 +189,9 @@ class PersonAdmin(SettingsAdmin):
     # Pointing a person at another user would hand that user their consent and their connections.
     set_once = ("workspace", "user")
     changeable = ("name", "is_active", "is_admin", "is_approver", "is_support")
-    page = "members/"
+    columns = ("name", "workspace", "user", "is_active", "is_admin", "is_approver", "is_support")
+    filters = ("is_active", "is_admin", "is_approver", "is_support")
+    page = "settings/members/{pk}/"
 
     def save_model(self, request: HttpRequest, obj: Person, form: Any, change: bool) -> None:
         if change and "is_active" in form.changed_data and not obj.is_active:
@@ -148,25 +204,65 @@ class PersonAdmin(SettingsAdmin):
 @admin.register(Channel)
 class ChannelAdmin(SettingsAdmin):
     changeable = ("mode", "open_for_reads")
-    page = "channels/"
+    columns = ("__str__", "workspace", "source", "kind", "mode", "default_repo")
+    filters = ("source", "kind", "mode")
+    page = "settings/channels/"
 
 
 @admin.register(Repo)
 class RepoAdmin(SettingsAdmin):
     changeable = ("allow_ci",)
-    page = "repos/"
+    columns = ("name", "workspace", "github", "default_branch", "fetched_at", "allow_ci")
+    page = "settings/repos/{pk}/"
 
 
 @admin.register(SavedAction)
 class SavedActionAdmin(SettingsAdmin):
     changeable = ("needs_approval", "timeout")
-    page = "actions/"
+    columns = ("name", "workspace", "kind", "runner", "repo", "waits_for_approval")
+    filters = ("kind", "runner")
+    page = "settings/actions/{pk}/"
 
 
 @admin.register(Connection)
 class ConnectionAdmin(SettingsAdmin):
-    page = "connections/"
-    search_fields = ["account"]
+    columns = ("service", "workspace", "account", "owner", "works", "checked_at")
+    filters = ("service",)
+    search_fields = ["service", "account", "owner__name"]
+    page = "settings/connections/"
+
+    @admin.display(boolean=True)
+    def works(self, connection: Connection) -> bool:
+        return not connection.problem
+
+
+@admin.register(Decision)
+class DecisionAdmin(ReadOnlyAdmin):
+    columns = ("id", "created_at", "workspace", "author", "channel", "route", "outcome", "reason")
+    filters = ("created_at", "route", "outcome")
+    search_fields = ["author__name", "channel__name", "=ticket", "=action", "=repo"]
+    page = "log/{pk}/"
+
+
+@admin.register(Approval)
+class ApprovalAdmin(ReadOnlyAdmin):
+    columns = ("id", "request", "workspace", "asked_by", "state", "decided_by", "created_at")
+    filters = ("state", "created_at")
+    list_select_related = ["decision__author", "decision__message"]
+    # Not the title, or a search would tell what a private one holds.
+    search_fields = [
+        *("decision__author__name", "decided_by__name"),
+        *("=decision__ticket", "=decision__action", "=decision__repo"),
+    ]
+    page = "approvals/{pk}/"
+
+    def request(self, approval: Approval) -> str:
+        is_private = approval.decision.message.private
+        return "A private request" if is_private else approval.title or "A cleared request"
+
+    @admin.display(ordering="decision__author__name")
+    def asked_by(self, approval: Approval) -> Person:
+        return approval.decision.author
 
 
 def _workspace_of(row: Any) -> Workspace:
@@ -176,12 +272,6 @@ def _workspace_of(row: Any) -> Workspace:
 def _actor(request: HttpRequest, row: Any) -> Person:
     assert isinstance(request.user, User)
     return roles.enrol(request.user, _workspace_of(row))
-
-
-@admin.register(Decision)
-class DecisionAdmin(ReadOnlyAdmin):
-    def get_list_display(self, request: HttpRequest) -> Any:
-        return ["id", "created_at", "intent", "confidence", "route", "rule", "guard", "outcome"]
 
 
 for model in apps.get_app_config("routing").get_models():

@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 
 from relay.pages import navigation
 from relay.pages.access import ADMIN, PageRequest
+from routing.router import Route
 from routing.workspaces import queue
 from routing.workspaces.roles import workspaces_of
 
@@ -28,6 +29,37 @@ TONES = {
     "bad": ("refuse", "rejected", "failed", "paused"),
     "info": ("reply", "running", "sending"),
 }
+ROUTES = {
+    Route.PLAN: "Code plan",
+    Route.RUN_ACTION: "Saved action",
+    Route.PM_DO: "Ticket change",
+    Route.PM_WRITE: "Ticket change",
+}
+# By a job's kind or, failing that, by the part before its dot.
+JOBS = {
+    "message": "Handling a message",
+    "reply": "Posting a reply",
+    "answer": "Answering a question",
+    "approval": "Following up an approval",
+    "approval.carry_out": "Carrying out approved work",
+    "plan": "Writing a plan",
+    "plan.carry_out": "Making a code change",
+    "action": "Running a saved action",
+    "slack": "Keeping up with Slack",
+    "ticket": "Reading a ticket's comment",
+    "repo": "Fetching a repo",
+    "head": "Training the model",
+}
+
+
+@register.filter
+def route_in_words(route: Route) -> str:
+    return ROUTES.get(route, "Request")
+
+
+@register.filter
+def job_in_words(kind: str) -> str:
+    return JOBS.get(kind) or JOBS.get(kind.partition(".")[0], "Background work")
 
 
 @register.filter

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.core.exceptions import ValidationError
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.core.validators import URLValidator
 from django.db import transaction
 from django.utils import timezone
@@ -34,12 +34,16 @@ def save_repo(
 ) -> None:
     """`channels` are those whose default it is. Raises ValidationError, by field."""
     stored = Repo.objects.filter(pk=repo.pk).first() or Repo()
+    before = _settings(repo)
     _check_address(repo, stored, superuser=superuser)
     _check_names(repo)
     _check_dependencies(repo, stored, superuser=superuser)
     repo.full_clean()
     with transaction.atomic():
-        before = _settings(repo)
+        # Checking the address takes a moment, in which someone else may have saved.
+        Repo.objects.select_for_update().filter(pk=repo.pk).first()
+        if _settings(repo) != before:
+            raise ValidationError({NON_FIELD_ERRORS: "Someone has just changed this repo. Reload."})
         repo.save()
         if approvers is not None:
             repo.approvers.set(approvers)
@@ -151,8 +155,8 @@ def _check_address(repo: Repo, stored: Repo, *, superuser: bool) -> None:
             if not repo.url.startswith("/"):
                 URLValidator(["https"], message="Enter an HTTPS URL or an absolute path.")(repo.url)
             Remote(repo.url, public_only=not (superuser or slug)).settings()
-            if repo.url.startswith("/") and not Path(repo.url).is_dir():
-                raise Permanent("There is no such folder on Relay's host.")
+            if repo.url.startswith("/"):
+                _check_folder(Path(repo.url))
         repo.may_be_private = superuser
         repo.default_branch, repo.fetched_at, repo.fetch_error = "", None, ""
         if stored.pk and repo.github == stored.github:
@@ -160,6 +164,14 @@ def _check_address(repo: Repo, stored: Repo, *, superuser: bool) -> None:
     repo.github = slug or repo.github
     if repo.github and not SLUG.fullmatch(repo.github):
         raise ValidationError({"github": "Write it as owner/name."})
+
+
+def _check_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        raise Permanent("There is no such folder on Relay's host.")
+    is_bare = (folder / "HEAD").is_file() and (folder / "objects").is_dir()
+    if not (is_bare or (folder / ".git").exists()):
+        raise Permanent("That folder is not a git repo. Give the one that holds .git.")
 
 
 def _runs_on_host(repo: Repo) -> bool:

@@ -94,3 +94,25 @@ def test_switching_a_person_off_removes_them_unless_they_are_the_last_admin(
     approval.refresh_from_db()
     assert "last admin" in refused.text
     assert (approval.state, approval.reason) == ("withdrawn", "Ana was removed.")
+
+
+def test_the_last_superuser_cannot_be_demoted_switched_off_or_deleted(as_person, root):
+    client, page = as_person(root), address(User, "change", root.user_id)
+
+    for kept in "is_active", "is_superuser":
+        assert "last superuser" in client.post(page, {"username": "root", kept: "on"}).text
+    client.post(address(User, "delete", root.user_id), {"post": "yes"})
+    selected = {"action": "delete_selected", "_selected_action": root.user_id, "post": "yes"}
+    client.post(address(User, "changelist"), selected)
+
+    assert User.objects.filter(is_superuser=True, is_active=True).exists()
+
+
+def test_lists_show_names_are_searched_and_lead_to_the_console(as_person, root, ask_to_delete):
+    approval, client = ask_to_delete(), as_person(root)
+
+    for row, page in (approval, "approvals"), (approval.decision, "log"):
+        listed = address(type(row), "changelist")
+        found = client.get(listed, {"q": "ana"}).text
+        assert ">Ana<" in found and ">Acme<" in found and f"/w/acme/{page}/{row.pk}/" in found
+        assert ">Ana<" not in client.get(listed, {"q": "zed"}).text

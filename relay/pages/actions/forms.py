@@ -4,6 +4,7 @@ from django import forms
 
 from relay.pages import choices
 from relay.pages.actions.fields import CommandField, ListField, SecretArea, show_errors
+from relay.pages.merging import CONFLICT, MergingForm
 from routing.models import Person
 from routing.models.actions import SIGNING_SECRET, WEBHOOK_URL, SavedAction
 from routing.workspaces.actions import save_action
@@ -41,7 +42,7 @@ def _secret_box(label: str, help_text: str) -> forms.CharField:
     return forms.CharField(label=label, help_text=help_text, required=False, widget=widget)
 
 
-class ActionForm(forms.ModelForm):
+class ActionForm(MergingForm, forms.ModelForm):
     aliases = ListField(required=False, help_text="Other names for it, parted by commas.")
     command = CommandField(
         max_length=10_000,
@@ -85,7 +86,7 @@ class ActionForm(forms.ModelForm):
 
     def __init__(self, data: Any, *, instance: SavedAction, superuser: bool) -> None:
         super().__init__(data, instance=instance)
-        self.superuser = superuser
+        self.superuser, self.stored_parameters = superuser, _filled(instance.parameters)
         self.parameter_forms = ParameterForms(data, initial=instance.parameters, prefix="parameter")
         self.variable_forms = VariableForms(data, prefix="variable")
         self._offer_choices()
@@ -103,13 +104,17 @@ class ActionForm(forms.ModelForm):
     def has_variables(self) -> bool:
         return self.instance.runner == Runner.COMMAND
 
+    def stored_values(self) -> dict[str, Any]:
+        return super().stored_values() | {"parameters": self.stored_parameters}
+
     def store(self, *, actor: Person) -> bool:
         """Save the action, or put what is wrong on the form."""
         variables_valid = not self.has_variables or self.variable_forms.is_valid()
-        if not (self.is_valid() and self.parameter_forms.is_valid() and variables_valid):
+        parameters = self._parameters() if self.parameter_forms.is_valid() else None
+        if not (self.is_valid() and parameters is not None and variables_valid):
             return False
         action, given = self.instance, self.cleaned_data
-        action.parameters, action.secrets = self._parameters(), self._secrets()
+        action.parameters, action.secrets = parameters, self._secrets()
         try:
             save_action(
                 action,
@@ -140,8 +145,16 @@ class ActionForm(forms.ModelForm):
                 fields[name].help_text = KEPT
 
     def _parameters(self) -> list[dict[str, Any]]:
-        rows = ({k: v for k, v in row.items() if v} for row in self.parameter_forms.cleaned_data)
-        return [{"name": "", **row} for row in rows if row]
+        """The rows are merged as one setting."""
+        posted = _filled(self.parameter_forms.cleaned_data)
+        if self.is_untouched("parameters", posted):
+            self.parameter_forms = ParameterForms(
+                initial=self.stored_parameters, prefix="parameter"
+            )
+            return self.stored_parameters
+        if self.is_conflict("parameters", posted):
+            self.add_error(None, f"Parameters: {CONFLICT}")
+        return posted
 
     def _secrets(self) -> dict[str, str]:
         given = self.cleaned_data
@@ -156,3 +169,8 @@ class ActionForm(forms.ModelForm):
         for row in filter(None, self.variable_forms.cleaned_data if self.has_variables else ()):
             secrets[row["name"]] = row["value"].replace("\r\n", "\n")  # Browsers send CRLF.
         return secrets
+
+
+def _filled(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    filled = ({name: value for name, value in row.items() if value} for row in rows)
+    return [{"name": "", **row} for row in filled if row]

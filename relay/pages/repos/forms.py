@@ -4,11 +4,12 @@ from django import forms
 
 from relay.pages import choices
 from relay.pages.actions.fields import CommandField, ListField, show_errors
+from relay.pages.merging import MergingForm
 from routing.models import Channel, Person, Repo
 from routing.workspaces.repos import save_repo
 
 
-class RepoForm(forms.ModelForm):
+class RepoForm(MergingForm, forms.ModelForm):
     aliases = ListField(required=False, help_text="Other names for it, parted by commas.")
     channels = forms.ModelMultipleChoiceField(
         Channel.objects.none(),

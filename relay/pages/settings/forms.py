@@ -4,14 +4,18 @@ from typing import Any
 from django import forms
 from django.utils.html import format_html
 
-from routing.models import Channel, Mode, Workspace
+from integrations.errors import ServiceError
+from integrations.tracker import Team
+from relay.pages.merging import MergingForm
+from routing.models import Channel, Connection, Mode, Workspace
 from routing.services import registry
+from routing.trackers import TrackerAccess
 from routing.workspaces.roles import Role
 
 MODES = {
     Mode.LIVE: "Relay answers and acts.",
-    Mode.WATCH: "Relay logs what it would have done, and says nothing.",
-    Mode.PAUSED: "Relay says nothing, and holds approved work that has not started.",
+    Mode.WATCH: "Relay logs what it would have done, and answers no new request.",
+    Mode.PAUSED: "Relay answers no new request, and holds approved work that has not started.",
 }
 ROLES = {
     Role.ADMIN: "Changes settings and members, and reads the log.",
@@ -27,15 +31,20 @@ def explained(meanings: Mapping[Any, str]) -> list[tuple[str, str]]:
     ]
 
 
-class GeneralForm(forms.ModelForm):
-    mode = forms.ChoiceField(choices=explained(MODES), widget=forms.RadioSelect)
+class GeneralForm(MergingForm, forms.ModelForm):
+    mode = forms.ChoiceField(
+        choices=explained(MODES),
+        widget=forms.RadioSelect,
+        help_text="In every mode, admins get notices and flags in Slack, and cards that are"
+        " already posted stay up to date.",
+    )
 
     class Meta:
         model = Workspace
         fields = ["name", "mode"]
 
 
-class ChannelForm(forms.ModelForm):
+class ChannelForm(MergingForm, forms.ModelForm):
     mode = forms.ChoiceField(
         choices=explained(MODES),
         widget=forms.RadioSelect,
@@ -69,8 +78,34 @@ class ChannelForm(forms.ModelForm):
         if not trackers:
             del self.fields["default_tracker"]
 
+    def clean_default_team(self) -> str:
+        name, tracker = self.cleaned_data["default_team"], self.cleaned_data.get("default_tracker")
+        if not name or {"default_team", "default_tracker"}.isdisjoint(self.changed_data):
+            return name
+        connections = self.instance.workspace.connections.filter(
+            service__in=[tracker] if tracker else registry.trackers()
+        )
+        # Members' own keys count only where the workspace has none: they see private teams.
+        usable = connections.filter(owner=None) or connections
+        try:
+            teams = [team for connection in usable for team in _teams(connection)]
+        except ServiceError as error:
+            raise forms.ValidationError(f"Relay could not check that name. {error}") from None
+        if not usable:
+            raise forms.ValidationError("Connect a tracker first.")
+        known = {it.casefold() for team in teams for it in (team.id, team.key, team.name)}
+        if name.casefold() not in known:
+            raise forms.ValidationError(f"Relay's tracker has no team or list called “{name}”.")
+        return name
 
-class RolesForm(forms.Form):
+
+def _teams(connection: Connection) -> tuple[Team, ...]:
+    access = TrackerAccess(connection)
+    access.max_age = 0  # The team may have been made a moment ago.
+    return access.teams()
+
+
+class RolesForm(MergingForm, forms.Form):
     roles = forms.MultipleChoiceField(
         choices=explained(ROLES),
         widget=forms.CheckboxSelectMultiple,

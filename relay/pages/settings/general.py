@@ -36,7 +36,7 @@ def general(request: PageRequest) -> HttpResponse:
     # A form writes to its instance even when it is invalid, and the sidebar shows the workspace.
     form = GeneralForm(posted(request), instance=copy(request.workspace))
     if form.is_valid():
-        editing.change(form.instance, form.cleaned_data, actor=request.person)
+        editing.change(form.instance, form.changed_values(), actor=request.person)
         messages.success(request, "Saved.")
         return redirect("general", request.workspace.slug)
     context = {"form": form, "steps": checklist(request.workspace)}
@@ -60,7 +60,7 @@ def channel(request: PageRequest, pk: int) -> HttpResponse:
     channel = get_object_or_404(choices.channels(request.workspace), pk=pk)
     form = ChannelForm(posted(request), instance=channel)
     if form.is_valid():
-        editing.change(channel, form.cleaned_data, actor=request.person)
+        editing.change(channel, form.changed_values(), actor=request.person)
         messages.success(request, f"Saved {channel}.")
         return redirect("channels", request.workspace.slug)
     return render(request, "settings/channel.html", {"form": form, "channel": channel})

@@ -1,7 +1,9 @@
 """What people changed, and the work that needs a person's eye."""
 
-import json
+import shlex
 from collections.abc import Iterator
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from django.contrib import messages
@@ -16,15 +18,21 @@ from routing import jobs
 from routing.models import AuditEvent, Effect, Job
 
 PAGE_SIZE = 50
+MAX_SEARCH_WORDS = 12
 
 
 @requires(ADMIN)
 def history(request: PageRequest) -> HttpResponse:
     events = request.workspace.audit_events.filter(Q(decision=None) | Q(name="text.revealed"))
+    events = events.exclude(name__regex=r"\.(changed|saved)$", changes={})
+    words = request.GET.get("q", "").replace("\0", "").strip()
+    for word in words.split()[:MAX_SEARCH_WORDS]:
+        columns = ("name", "subject", "actor__name", "changes")
+        events = events.filter(reduce(or_, (Q((f"{it}__icontains", word)) for it in columns)))
     newest_first = events.select_related("actor").order_by("-pk")
     page = Paginator(newest_first, PAGE_SIZE).get_page(request.GET.get("page"))
     rows = [(event, _title(event), _changes(event)) for event in page]
-    return render(request, "settings/history.html", {"page": page, "rows": rows})
+    return render(request, "settings/history.html", {"page": page, "rows": rows, "words": words})
 
 
 @requires(ADMIN)
@@ -56,7 +64,7 @@ def _title(event: AuditEvent) -> str:
 def _changes(event: AuditEvent) -> list[tuple[str, list[str]]]:
     """Each setting with its value before and after. A secret has neither."""
     return [
-        (name.replace("_", " "), [] if change == "changed" else list(map(_worded, change)))
+        (name.replace("_", " "), [] if change == "changed" else [_side(name, it) for it in change])
         for name, change in _flattened(event.changes)
         if change == "changed" or any(change) or None not in change
     ]
@@ -77,11 +85,20 @@ def _flattened(changes: dict[str, Any]) -> Iterator[tuple[str, Any]]:
             yield name, change
 
 
+def _side(name: str, value: Any) -> str:
+    return shlex.join(value) if name.endswith("command") and value else _worded(value)
+
+
 def _worded(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if value in (None, "", [], {}):
         return "none"
-    if isinstance(value, list) and all(isinstance(part, str) for part in value):
-        return ", ".join(value)
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, dict):
+        return ", ".join(
+            f"{name.replace('_', ' ')}: {_worded(part)}" for name, part in value.items() if part
+        )
+    if isinstance(value, list):
+        between = "; " if any(isinstance(part, dict) for part in value) else ", "
+        return between.join(map(_worded, value))
+    return str(value)

@@ -4,13 +4,14 @@ from typing import Any
 from django import forms
 
 from relay.pages.log.fields import FractionField
+from relay.pages.merging import MergingForm
 from routing.models import Workspace
 
 _DECIMAL_COMMA = re.compile(r"\d*,\d{1,2}")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 
 
-class ThresholdForm(forms.Form):
+class ThresholdForm(MergingForm, forms.Form):
     threshold = FractionField(label="Ask when unsure")
 
 
@@ -28,7 +29,7 @@ class DollarsField(forms.DecimalField):
         return super().to_python(text)
 
 
-class LimitsForm(forms.ModelForm):
+class LimitsForm(MergingForm, forms.ModelForm):
     class Meta:
         model = Workspace
         fields = ["approval_hours", "needs_second_person", "retention_days", "daily_spend_cap"]

@@ -25,9 +25,9 @@ from routing.workspaces.editing import change
 def workflow(request: PageRequest) -> HttpResponse:
     """A threshold in the URL is only tried out. Each form is saved when its fields are posted."""
     workspace, posted = request.workspace, request.POST
-    given = posted if request.method == "POST" else request.GET
+    given = posted if "threshold" in posted else request.GET
     saved = {"threshold": threshold(workspace.threshold)}
-    trial = ThresholdForm(given if "threshold" in given else saved)
+    trial = ThresholdForm(given if "threshold" in given else saved, initial=saved)
     if request.htmx and request.method == "GET":
         return render(request, "workflow/preview.html", _preview(request, trial))
 
@@ -37,10 +37,13 @@ def workflow(request: PageRequest) -> HttpResponse:
     limits = LimitsForm(posted if limits_posted else None, instance=row)
     forms = [*([trial] if "threshold" in posted else []), *([limits] if limits_posted else [])]
     if forms and all(form.is_valid() for form in forms):
-        values = {name: value for form in forms for name, value in form.cleaned_data.items()}
+        values = {name: value for form in forms for name, value in form.changed_values().items()}
         change(workspace, values, actor=request.person)
-        messages.success(request, "Saved.")
-        return redirect("workflow", workspace.slug)
+        if "threshold" in posted or "threshold" not in request.GET:
+            messages.success(request, "Saved.")
+            return redirect("workflow", workspace.slug)
+        messages.success(request, "The limits are saved. The threshold is not saved yet.")
+        return redirect(request.get_full_path())
     context = {"limits": limits, "periods": PERIODS, "spent": spending.spent_today(workspace)}
     return render(request, "workflow/page.html", context | _preview(request, trial))
 

@@ -8,9 +8,25 @@ htmx.onLoad((root) => {
   }
 });
 
+// A refused form opens on its first error, however far down that is.
+const refused = document.querySelector("form[method=post] :is(.errorlist, [aria-invalid=true])");
+refused?.closest(".field")?.querySelector("input, select, textarea")?.focus();
+refused?.scrollIntoView({ block: "center" });
+
+// Reloading a page that shows a new link must not send its form again.
+if (document.querySelector("[data-shown-once]")) history.replaceState(null, "", location.href);
+
+// The second of two posts would find the first one's work done, and its error would be the answer.
+const RESEND_AFTER_MS = 15_000;
+let sentForm, sentAt;
+addEventListener("pageshow", () => (sentForm = null));
+
 document.addEventListener("submit", (event) => {
+  if (event.defaultPrevented || event.target.method !== "post") return;
   const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
+  const isRepeat = event.target === sentForm && performance.now() - sentAt < RESEND_AFTER_MS;
+  if (isRepeat || (question && !confirm(question))) event.preventDefault();
+  else [sentForm, sentAt] = [event.target, performance.now()];
 });
 
 document.addEventListener("click", async ({ target }) => {

@@ -51,6 +51,9 @@ limits.addEventListener("submit", (event) => {
   const days = limits.elements.retention_days.valueAsNumber;
   const question = `Erase all message text older than ${days} days? This cannot be undone.`;
   if (days < Number(limits.dataset.retention) && !confirm(question)) event.preventDefault();
+  // A threshold that is only being tried out comes back with the page.
+  const trial = new URLSearchParams({ threshold: number.value, days: tuner.elements.days.value });
+  limits.action = location.pathname + (number.value === number.dataset.saved ? "" : `?${trial}`);
 });
 
 tuner.addEventListener("htmx:afterRequest", followReplay);

@@ -69,3 +69,10 @@ def test_an_admin_cannot_swap_the_code_that_a_command_runs_on_the_host(client, w
     assert "superuser" in client.post(f"{PAGE}{repo.pk}/", swapped).text
     client.post(f"{PAGE}{repo.pk}/remove/")
     assert Repo.objects.get().url == ON_GITHUB["url"]
+
+
+def test_a_folder_that_is_no_git_repo_is_refused(as_person, root, workspace, tmp_path):
+    form = {"name": "api", "url": str(tmp_path)}
+
+    assert "not a git repo" in as_person(root).post("/w/acme/settings/repos/new/", form).text
+    assert not workspace.repos.exists()

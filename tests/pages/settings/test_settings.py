@@ -2,7 +2,9 @@ import pytest
 
 from routing import clients
 from routing.conversations.notices import notify_admins
-from routing.models import Effect, Job, Message, Workspace
+from routing.models import Effect, Job, Message, SavedAction, Workspace
+from routing.services.sample import add_sample
+from routing.workspaces.actions import save_action
 from tests.fakes.claude import FakeClaude
 from tests.fakes.github import FakeGitHub
 
@@ -47,6 +49,30 @@ def test_history_shows_only_the_parts_of_a_connection_that_changed(admin, worksp
     assert rows[0][2] == [("team name", ["Acme", "Apex"])]
 
 
+def test_history_is_in_words_has_no_empty_entry_and_can_be_searched(admin, workspace, chen):
+    parameters = [{"name": "to", "choices": ["qa", "live"]}]
+    action = SavedAction(
+        workspace=workspace,
+        name="ship",
+        kind="ship",
+        command=["echo", "a b"],
+        parameters=parameters,
+    )
+    for _ in range(2):
+        save_action(action, actor=None, superuser=True)
+    admin.post(SETTINGS, {"name": "Acme", "mode": "paused"})
+
+    def found(words):
+        rows = admin.get(f"{SETTINGS}history/", {"q": words}).context["rows"]
+        return {title: dict(changes) for _, title, changes in rows}
+
+    assert list(found("")) == ["Workspace changed", "Action added"]
+    assert list(found("chen PAUSED")) == ["Workspace changed"] and not found("chen ship")
+    added = found("ship")["Action added"]
+    assert added["parameters"][1] == "name: to, choices: qa, live"
+    assert added["command"][1] == "echo 'a b'"
+
+
 def test_a_refused_or_unchanged_form_stores_and_logs_nothing(admin, workspace):
     assert "required" in admin.post(SETTINGS, {"name": " ", "mode": "paused"}).text
     admin.post(SETTINGS, {"name": "Acme", "mode": "live"})
@@ -68,6 +94,9 @@ def test_a_channel_takes_defaults_from_its_own_workspace_only(admin, workspace, 
     ours, theirs = (it.repos.create(name="api") for it in (workspace, stranger.workspace))
     url, form = f"{SETTINGS}channels/{channel.pk}/", {"mode": "paused", "open_for_reads": "on"}
 
+    assert "Connect a tracker" in admin.post(url, form | {"default_team": "ENG"}).text
+    add_sample(workspace)
+    assert "no team or list called “NOPE”" in admin.post(url, form | {"default_team": "NOPE"}).text
     assert "valid choice" in admin.post(url, form | {"default_repo": theirs.pk}).text
     admin.post(url, form | {"default_repo": ours.pk, "default_team": "ENG"})
 
@@ -111,7 +140,8 @@ def test_a_job_that_was_set_aside_is_retried_once(admin, workspace):
     job = Job.objects.create(workspace=workspace, kind="reply", state="failed", error="It broke.")
     url = f"{SETTINGS}jobs/{job.pk}/retry/"
 
-    assert "It broke." in admin.get(f"{SETTINGS}jobs/").text
+    page = admin.get(f"{SETTINGS}jobs/").text
+    assert "It broke." in page and "Posting a reply" in page
     assert "back in the queue" in admin.post(url, follow=True).text
     assert "retried that job already" in admin.post(url, follow=True).text
     assert Job.objects.get().state == "waiting"
