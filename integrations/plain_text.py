@@ -3,6 +3,7 @@
 import textwrap
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
 _PARSER = MarkdownIt("commonmark", {"html": False})
@@ -10,26 +11,46 @@ _PARSER = MarkdownIt("commonmark", {"html": False})
 
 def as_text(markdown: str) -> str:
     """Quotes and code keep their marks, since a quoted command is not a command."""
-    return _render(SyntaxTreeNode(_PARSER.parse(markdown)))
+    tokens = _PARSER.parse(markdown)
+    # The parser limits how deep blocks nest, but not emphasis, so that must not become a tree.
+    for token in tokens:
+        if token.children:
+            token.content, token.children = _inline(token.children), None
+    return _render(SyntaxTreeNode(tokens))
+
+
+def _inline(tokens: list[Token]) -> str:
+    parts: list[str] = []
+    links: list[tuple[int, str]] = []  # Where each open link's label starts, and its address.
+    for token in tokens:
+        match token.type:
+            case "softbreak" | "hardbreak":
+                parts.append("\n")
+            case "code_inline":
+                parts.append(f"`{token.content}`")
+            case "image":
+                parts.append(_link(_inline(token.children or []), str(token.attrs["src"])))
+            case "link_open":
+                links.append((len(parts), str(token.attrs["href"])))
+            case "link_close":
+                start, address = links.pop()
+                parts[start:] = [_link("".join(parts[start:]), address)]
+            case _:
+                parts.append(token.content)
+    return "".join(parts)
+
+
+def _link(label: str, address: str) -> str:
+    return address if label in ("", address) else f"{label} ({address})"
 
 
 def _render(node: SyntaxTreeNode) -> str:
     parts = [_render(child) for child in node.children]
     match node.type:
-        case "text":
+        case "inline":
             return node.content
-        case "softbreak" | "hardbreak":
-            return "\n"
-        case "code_inline":
-            return f"`{node.content}`"
         case "fence" | "code_block":
             return f"```\n{node.content}```"
-        case "link" | "image":
-            label, address = (
-                "".join(parts),
-                str(node.attrs.get("href") or node.attrs.get("src", "")),
-            )
-            return address if label in ("", address) else f"{label} ({address})"
         case "blockquote":
             return textwrap.indent("\n".join(parts), "> ")
         case "bullet_list":

@@ -7,7 +7,7 @@ from typing import TypeVar
 from django.core.cache import cache
 
 from integrations.operations import Value
-from integrations.tracker import Account, Area, Label, Member, Status, Team, Tracker
+from integrations.tracker import Account, Area, Cycle, Label, Member, Project, Status, Team, Tracker
 from routing.models import Connection, Person
 from routing.services import registry
 
@@ -51,6 +51,12 @@ class TrackerAccess:
 
     def members(self) -> tuple[Member, ...]:
         return self._cached("members", self.tracker.members)
+
+    def cycles(self) -> tuple[Cycle, ...]:
+        return self._cached(f"cycles:{self._public_only}", self.tracker.cycles)
+
+    def projects(self) -> tuple[Project, ...]:
+        return self._cached(f"projects:{self._public_only}", self.tracker.projects)
 
     def _cached(self, name: str, load: Callable[[], Names]) -> Names:
         if self.is_sample:

@@ -31,17 +31,21 @@ class Client:
     def get(self, *path: str, **query: Any) -> Any:
         return self._send("GET", path, params=query)
 
-    def write(self, method: str, *path: str, body: dict[str, Any] | None = None) -> Any:
-        return self._send(method, path, json=body)
+    def write(
+        self, method: str, *path: str, body: dict[str, Any] | None = None, **query: Any
+    ) -> Any:
+        return self._send(method, path, json=body, params=query)
 
     def _send(self, method: str, path: tuple[str, ...], **options: Any) -> Any:
+        # Only version 3 can move a task, and its paths all start with "workspaces".
+        root = self._url.removesuffix("/v2") + "/v3" if path[0] == "workspaces" else self._url
         writes = method != "GET"
         # Dots are quoted too: a tag named ".." must not turn its removal into the task's.
         address = "/".join(quote(part, safe="").replace(".", "%2E") for part in path)
         response = http.send(
             "ClickUp",
             method,
-            f"{self._url}/{address}",
+            f"{root}/{address}",
             writes=writes,
             headers=self._headers,
             **options,

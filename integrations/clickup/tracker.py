@@ -1,47 +1,28 @@
-"""The Tracker protocol on ClickUp. Teams are its lists.
+"""Writing to ClickUp."""
 
-Areas are its spaces, and the folders and lists that were shared without their space. An area's id
-says which: "space:1", "folder:2", "list:3".
-"""
-
-import re
-from collections.abc import Callable, Collection, Iterator
 from datetime import datetime, timedelta
-from itertools import islice
 from typing import Any
-from zoneinfo import ZoneInfo
 
-from integrations.clickup import values
+from integrations.clickup import lists, values
 from integrations.clickup.client import Client
-from integrations.errors import NotFound
+from integrations.clickup.descriptions import mark
+from integrations.clickup.reader import ClickUpReader
+from integrations.errors import NotFound, Permanent
 from integrations.plain_text import as_text
 from integrations.tracker import (
-    COMMENTS_READ,
-    TICKET_KEY,
+    OTHER_END,
     Account,
-    Area,
-    Comments,
     Draft,
-    Label,
-    Listing,
-    Member,
     Named,
     Query,
-    Status,
+    RemoteTracker,
     Team,
     Ticket,
-    has_words,
+    changed_fields,
     missing,
 )
+from integrations.tracker.base import Content
 
-LINK = re.compile(
-    r"https?://app\.clickup\.com/t/(?:(?P<workspace>\d+)/)?(?P<id>[\w-]+)/?(?:[?#].*)?", re.I | re.A
-)
-TASK_ID = re.compile(r"(?:#|CU-)?((?=[a-z]*[0-9])[a-z0-9]{5,12})", re.I | re.A)
-FILTERS = {"space": "space_ids[]", "folder": "project_ids[]", "list": "list_ids[]"}
-TASKS_A_PAGE = 100
-COMMENTS_A_PAGE = 25
-MAX_PAGES = 10  # A tenth of the usual allowance for a minute.
 CLOCK_SLACK = timedelta(minutes=5)
 
 
@@ -51,7 +32,7 @@ def accounts(client: Client) -> tuple[Account, ...]:
 
     def role_in(workspace: Any) -> dict[str, Any]:
         listed = (one["user"] for one in workspace["members"] if one["user"]["id"] == user["id"])
-        return {"role": next((one.get("role") for one in listed), values.GUEST_ROLE)}
+        return {"role": next((one.get("role") for one in listed), None)}
 
     return tuple(
         Account(
@@ -63,107 +44,18 @@ def accounts(client: Client) -> tuple[Account, ...]:
     )
 
 
-class ClickUpTracker:
-    name = "ClickUp"
+class ClickUpTracker(ClickUpReader, RemoteTracker):
     deduplicates = False
 
-    def __init__(self, client: Client, account: Account, *, areas: Collection[str] = ()) -> None:
-        self._client = client
-        self._workspace = account.organization.id
-        self._zone = ZoneInfo(account.time_zone)
-        self._areas = areas
-
-    def areas(self) -> tuple[Area, ...]:
-        shared = self._client.get("team", self._workspace, "shared")["shared"]
-        found = {
-            "space": self._client.get("team", self._workspace, "space")["spaces"],
-            "folder": shared["folders"],
-            "list": shared["lists"],
-        }
-        return tuple(
-            Area(id=f"{kind}:{node['id']}", name=node["name"], private=node.get("private", True))
-            for kind, nodes in found.items()
-            for node in nodes
-        )
-
-    def reference(self, text: str) -> str | None:
-        if link := LINK.fullmatch(text):
-            return link["id"] if link["workspace"] in (None, self._workspace) else None
-        if task := TASK_ID.fullmatch(text):
-            return task[1].lower()
-        return text.upper() if TICKET_KEY.fullmatch(text) else None
-
-    def get(self, reference: str) -> Ticket:
-        custom = {"custom_task_ids": True, "team_id": self._workspace}
-        how = custom if TICKET_KEY.fullmatch(reference) else {}
-        node = self._client.get("task", reference, include_subtasks=True, **how)
-        if not self._is_open(node):
-            raise NotFound("ClickUp has no such task in the spaces that Relay may use.")
-        children = node.get("subtasks", ())
-        # A subtask that does not say where it is, is where its parent is.
-        shown = [values.subtask(one) for one in children if self._is_open(node | one)]
-        return values.ticket(node, self._zone).replace(
-            subtasks=tuple(shown), has_hidden_subtasks=len(shown) < len(children)
-        )
-
-    def comments(self, ticket: Ticket) -> Comments:
-        threads = list(islice(self._comments(ticket.id), COMMENTS_READ + 1))
-        nodes = list(threads)
-        for thread in threads:
-            if int(thread.get("reply_count") or 0) and len(nodes) <= 2 * COMMENTS_READ:
-                nodes += self._client.get("comment", str(thread["id"]), "reply")["comments"]
-        comments = sorted(map(values.comment, reversed(nodes)), key=lambda one: one.created)
-        return Comments(newest=tuple(comments[-COMMENTS_READ:]), cut=len(comments) > COMMENTS_READ)
-
-    def search(self, text: str, *, limit: int) -> Listing:
-        """ClickUp has no text search, so this looks through the tasks that changed last."""
-        return self._scan(Query(), limit, lambda ticket: has_words(ticket, text))
-
-    def select(self, query: Query, *, limit: int) -> Listing:
-        return self._scan(query, limit)
-
-    def teams(self) -> tuple[Team, ...]:
-        return tuple(dict.fromkeys(team for area in self._areas for team in self._lists(area)))
-
-    def statuses(self, team: Team) -> tuple[Status, ...]:
-        nodes = self._client.get("list", team.id)["statuses"]
-        return tuple(map(values.status, sorted(nodes, key=lambda node: int(node["orderindex"]))))
-
-    def labels(self, team: Team) -> tuple[Label, ...]:
-        try:
-            return tuple(map(values.label, self._client.get("space", team.area_id, "tag")["tags"]))
-        except NotFound:  # The list was shared without its space.
-            return ()
-
-    def members(self) -> tuple[Member, ...]:
-        return tuple(
-            values.member(member["user"])
-            for workspace in self._client.get("team")["teams"]
-            if str(workspace["id"]) == self._workspace
-            for member in workspace["members"]
-        )
-
-    def create(self, draft: Draft, *, key: str) -> Ticket:
-        body = values.create_body(draft, key, self._zone)
-        node = self._client.write("POST", "list", draft.team.id, "task", body=body)
-        return values.ticket(node, self._zone)
-
-    def find_created(self, draft: Draft, *, key: str, since: datetime) -> Ticket | None:
-        found = self._scan(
-            Query(team_ids=(draft.team.id,)),
-            1,
-            lambda ticket: values.mark(key) in ticket.description,
-            date_created_gt=values.milliseconds(since - CLOCK_SLACK),
-        )
-        return next(iter(found.tickets), None)
-
-    def update(self, before: Ticket, after: Ticket) -> None:
-        if body := values.update_body(before, after, self._zone):
-            self._client.write("PUT", "task", before.id, body=body)
-        for tag in missing(after.labels, before.labels):
-            self._client.write("POST", "task", before.id, "tag", tag)
-        for tag in missing(before.labels, after.labels):
-            self._client.write("DELETE", "task", before.id, "tag", tag)
+    def prepare_draft(self, draft: Draft) -> Draft:
+        if draft.parent:  # ClickUp files a subtask only in its parent's list.
+            draft = draft.replace(team=self._ticket(self._task(draft.parent.id)).team)
+        elif draft.project:
+            draft = draft.replace(team=self._team(draft.project))
+        if draft.status:
+            draft = draft.replace(status=self._nearest_status(draft.status, draft.team))
+        self._check(Draft(team=draft.team, title=draft.title), draft)
+        return draft
 
     def comment(self, ticket_id: str, body: str, *, key: str, parent_id: str = "") -> str:
         """Never as a reply to `parent_id`: ClickUp returns no id for those."""
@@ -172,77 +64,129 @@ class ClickUpTracker:
 
     def find_comment(self, ticket_id: str, *, key: str, since: datetime) -> str | None:
         for node in self._comments(ticket_id):
-            if node["comment_text"].rstrip().endswith(values.mark(key)):
+            if node["comment_text"].rstrip().endswith(mark(key)):
                 return str(node["id"])
             if values.moment(node["date"]) < since - CLOCK_SLACK:
                 break
         return None
 
     def edit_comment(self, comment_id: str, body: str, *, key: str) -> None:
-        fields = {"comment_text": _marked(body, key), "resolved": False}
+        # ClickUp demands an assignee. Resolved and its author's own, it is on nobody's list.
+        assigned = {"assignee": int(self._account.member.id), "resolved": True}
+        fields = {"comment_text": _marked(body, key), **assigned}
         self._client.write("PUT", "comment", comment_id, body=fields)
 
     def delete(self, ticket: Ticket) -> None:
         self._client.write("DELETE", "task", ticket.id)
 
-    def _is_open(self, task: Any) -> bool:
-        return any(f"{kind}:{task.get(kind, {}).get('id')}" in self._areas for kind in FILTERS)
+    def _team(self, task_list: Named) -> Team:
+        for team in self.teams():
+            if team.id == task_list.id:
+                return team
+        raise NotFound(f"The list {task_list.name} is not open to Relay.")
 
-    def _lists(self, area: str) -> list[Team]:
-        kind, _, number = area.partition(":")
-        if kind == "list":
-            nodes = [self._client.get("list", number)]
-        else:
-            nodes = self._client.get(kind, number, "list")["lists"]
-        if kind != "space":
-            return [values.team(node, node["space"]["id"]) for node in nodes]
-        lists = [values.team(node, number) for node in nodes]
-        for folder in self._client.get("space", number, "folder")["folders"]:
-            lists += [values.team(node, number, folder["name"]) for node in folder["lists"]]
-        return lists
-
-    def _comments(self, task_id: str) -> Iterator[Any]:
-        """Newest first, without their replies."""
-        older: dict[str, Any] = {}
-        for _ in range(MAX_PAGES):
-            nodes = self._client.get("task", task_id, "comment", **older)["comments"]
-            yield from nodes
-            if len(nodes) < COMMENTS_A_PAGE:
-                return
-            older = {"start": nodes[-1]["date"], "start_id": nodes[-1]["id"]}
-
-    def _scan(
-        self, query: Query, limit: int, keep: Callable[[Ticket], bool] = bool, **more: int
-    ) -> Listing:
-        found: dict[str, Ticket] = {}
-        partial = False
-        narrowed = values.task_filter(query, self._zone) | more
-        for place in self._places(query):
-            for page in range(MAX_PAGES):
-                answer = self._client.get(
-                    *("team", self._workspace, "task"),
-                    **narrowed | place | {"page": page, "subtasks": True, "order_by": "updated"},
+    def _with_consequences(self, before: Content, after: Content) -> Content:
+        """A task's project is its home list. So is its sprint, unless it was only added to that."""
+        changed = changed_fields(before, after)
+        lives_in_sprint = before.cycle and before.cycle.id == before.team.id
+        if "parent" in changed and not after.parent:
+            raise Permanent("ClickUp lets only a person turn a subtask back into a task.")
+        if "team" not in changed and (
+            "project" in changed or ("cycle" in changed and lives_in_sprint)
+        ):
+            home = after.project or (after.cycle if lives_in_sprint else None)
+            if not home:
+                raise Permanent(
+                    "A task in ClickUp is always in a list. Tell me which to move it to."
                 )
-                for node in filter(self._is_open, answer["tasks"]):
-                    if query.fits(ticket := values.ticket(node, self._zone)) and keep(ticket):
-                        found[ticket.id] = ticket
-                last = answer.get("last_page") or len(answer["tasks"]) < TASKS_A_PAGE
-                if last or len(found) > limit:
-                    break
-            else:
-                partial = True
-        return Listing.first(limit, found.values()).model_copy(update={"partial": partial})
+            after = after.replace(team=self._team(home))
+        if after.team.id == before.team.id:
+            return after
+        if before.parent:
+            raise Permanent("ClickUp moves a subtask only together with its parent.")
+        added_to = None if lives_in_sprint and "cycle" not in changed else after.cycle
+        return after.replace(
+            project=lists.as_project(after.team),
+            cycle=lists.sprint_among([after.team.model_dump()]) or added_to,
+            status=after.status and self._nearest_status(after.status, after.team),
+        )
 
-    def _places(self, query: Query) -> list[dict[str, Any]]:
-        """One filter for each kind of area, since ClickUp would look only where they overlap."""
-        if query.team_ids:
-            return [{FILTERS["list"]: query.team_ids}]
-        places: dict[str, list[str]] = {}
-        for area in self._areas:
-            kind, _, number = area.partition(":")
-            places.setdefault(FILTERS[kind], []).append(number)
-        return [{name: numbers} for name, numbers in places.items()]
+    def _insert(self, draft: Draft, key: str) -> Ticket:
+        body = values.create_body(draft, key, self._zone)
+        node = self._client.write("POST", "list", draft.team.id, "task", body=body)
+        # The answer holds the description only as plain text.
+        return self._ticket(node).replace(description=draft.description, links=draft.links)
+
+    def _find_inserted(self, draft: Draft, key: str, since: datetime) -> Ticket | None:
+        query = Query().where("team", self.prepare_draft(draft).team.id)
+        nodes, _ = self._scan(query.where("created", since - CLOCK_SLACK, test="at_least"), None)
+        found = (node for node in nodes if values.description(node).mark == mark(key))
+        return next(map(self._ticket, found), None)
+
+    def _write(self, before: Ticket, after: Ticket) -> Ticket:
+        changed = set(changed_fields(before, after))
+        body = values.update_body(before, after, self._zone)
+        if changed & {"description", "links", "cycle", "team", *OTHER_END}:
+            # Reading first keeps a repeat from adding, or failing to remove, anything twice.
+            node = self._task(before.id)
+            if changed & {"description", "links"}:
+                body |= values.description_body(before, after, values.description(node))
+            self._write_lists(before, after, node)
+            self._write_relations(before, after, node)
+        if body:
+            answer = self._client.write("PUT", "task", before.id, body=body)
+            # ClickUp does not document that null clears a field, so see that it did.
+            if any(value is None and answer.get(name) is not None for name, value in body.items()):
+                raise Permanent("ClickUp did not clear that field. Please clear it there.")
+        for tag in missing(after.labels, before.labels):
+            self._client.write("POST", "task", before.id, "tag", tag)
+        for tag in missing(before.labels, after.labels):
+            self._client.write("DELETE", "task", before.id, "tag", tag)
+        self._refs[after.id] = after.ref
+        return after
+
+    def _write_lists(self, before: Ticket, after: Ticket, node: Any) -> None:
+        home = str(node["list"]["id"])
+        if after.team.id not in (before.team.id, home):
+            self._move(node, after)
+            home = after.team.id
+        others = {str(one["id"]) for one in node.get("locations") or ()} - {home}
+        # Adding comes first, since it is what a plan without Tasks in Multiple Lists refuses.
+        for sprint in set(missing(after.cycle, before.cycle)) - others - {home}:
+            self._client.write("POST", "list", sprint, "task", before.id)
+        for sprint in others.intersection(missing(before.cycle, after.cycle)):
+            self._client.write("DELETE", "list", sprint, "task", before.id)
+
+    def _move(self, node: Any, after: Ticket) -> None:
+        """See https://developer.clickup.com/docs/move-a-task-to-a-new-list."""
+        statuses = self._client.get("list", after.team.id)["statuses"]
+        ids = {one["status"]: one.get("id") for one in statuses}
+        body: dict[str, Any] = {"move_custom_fields": True}
+        if node["status"]["status"] not in ids:
+            source, destination = node["status"]["id"], ids[after.status.name]
+            body["status_mappings"] = [{"source_status": source, "destination_status": destination}]
+        path = ("workspaces", self._workspace, "tasks", after.id, "home_list", after.team.id)
+        self._client.write("PUT", *path, body=body)
+
+    def _write_relations(self, before: Ticket, after: Ticket, node: Any) -> None:
+        task = ("task", before.id)
+        for field in OTHER_END:
+            old, new = getattr(before, field), getattr(after, field)
+            existing = values.relations(node, field)
+            for other in set(existing).intersection(missing(old, new)):
+                if field == "related":
+                    self._client.write("DELETE", *task, "link", other)
+                else:  # ClickUp's spec requires both directions. Only one of them can exist.
+                    self._client.write(
+                        "DELETE", *task, "dependency", depends_on=other, dependency_of=other
+                    )
+            for other in missing(new, (*old, *existing)):
+                if field == "related":
+                    self._client.write("POST", *task, "link", other)
+                else:
+                    direction = "depends_on" if field == "blocked_by" else "dependency_of"
+                    self._client.write("POST", *task, "dependency", body={direction: other})
 
 
 def _marked(body: str, key: str) -> str:
-    return f"{as_text(body)}\n\n{values.mark(key)}"
+    return f"{as_text(body)}\n\n{mark(key)}"

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from integrations.clickup.client import Client
-from integrations.clickup.values import MARK
+from integrations.clickup.descriptions import MARK
+from integrations.json_body import parse_json
 from integrations.tracker import Account, CommentEvent, Named
 
 SIGNATURE_HEADER = "X-Signature"
@@ -75,10 +76,11 @@ def unsubscribe(client: Client, webhook_id: str) -> None:
 
 def comment_events(body: bytes, *, relay: Account) -> list[CommentEvent]:
     """Raise ValueError for a body that is malformed."""
-    event = _Envelope.model_validate_json(body).event
+    data = parse_json(body)
+    event = _Envelope.model_validate(data).event
     if event not in (POSTED, EDITED):
         return []
-    payload = _CommentPayload.model_validate_json(body)
+    payload = _CommentPayload.model_validate(data)
     events = []
     for item in payload.history_items:
         if item.comment is None or item.user.id == relay.member.id:

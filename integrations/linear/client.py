@@ -1,5 +1,6 @@
 """Sends the operations in `operations/`, and says what each of Linear's refusals means."""
 
+import re
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -99,8 +100,12 @@ class Client:
 
 @cache
 def _document(operation: str) -> str:
-    text = (files(__package__) / "operations" / f"{operation}.graphql").read_text("utf-8")
-    return text + _document("TicketFields") if "...TicketFields" in text else text
+    """The operation, followed by each fragment that it needs."""
+    names, text = [operation], ""
+    for name in names:
+        text += (files(__package__) / "operations" / f"{name}.graphql").read_text("utf-8")
+        names += sorted(set(re.findall(r"\.\.\.(\w+)", text)).difference(names))
+    return text
 
 
 def _data(response: httpx2.Response, *, writes: bool) -> Any:

@@ -6,11 +6,15 @@ from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
 
+from integrations.json_body import parse_json
 from integrations.plain_text import as_text
 from integrations.tracker import Account, CommentEvent, Named
 
 SIGNATURE_HEADER = "Linear-Signature"
-REPLAY_WINDOW_MS = 60_000
+MAX_CLOCK_SKEW_MS = 60_000
+# Linear retries after 1 minute, 1 hour and 6 hours, and a retry may keep the first timestamp.
+# A replay within that time repeats a comment's id, so it is dropped as a duplicate.
+MAX_AGE_MS = 8 * 3600 * 1000
 HAPPENINGS: dict[str, Literal["posted", "edited", "deleted"]] = {
     "create": "posted",
     "update": "edited",
@@ -45,13 +49,14 @@ class _CommentPayload(BaseModel):
 
 def comment_events(body: bytes, *, relay: Account, now: datetime) -> list[CommentEvent]:
     """Raise ValueError for a body that is malformed or stale."""
-    envelope = _Envelope.model_validate_json(body)
-    if abs(round(now.timestamp() * 1000) - envelope.sent_at) > REPLAY_WINDOW_MS:
-        raise ValueError("The webhook's timestamp is more than a minute off.")
+    data = parse_json(body)
+    envelope = _Envelope.model_validate(data)
+    if not -MAX_CLOCK_SKEW_MS <= round(now.timestamp() * 1000) - envelope.sent_at <= MAX_AGE_MS:
+        raise ValueError("The webhook's timestamp is too old, or in the future.")
     ours = envelope.organization_id == relay.organization.id
     if not ours or envelope.type != "Comment" or envelope.action not in HAPPENINGS:
         return []
-    payload = _CommentPayload.model_validate_json(body)
+    payload = _CommentPayload.model_validate(data)
     comment = payload.data
     if not comment.issue_id or not comment.user_id or comment.user_id == relay.member.id:
         return []

@@ -21,7 +21,7 @@ def receive(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     try:
         events = service.comment_events(request.body, Config.of(connection).account)
     except ValueError:
-        return _refuse(400, "The body is malformed, or its timestamp is more than a minute off.")
+        return _refuse(400, "The body is malformed, or its timestamp is out of range.")
     for event in events:
         tickets.accept(connection, event)
     return HttpResponse()

@@ -1,12 +1,20 @@
 """The sample tracker's tickets. They live here so that every process, and each backup, has them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
 
 from django.db import models, transaction
+from django.db.models.functions import Cast
 from django.utils import timezone
 
-from integrations.sample import Record, starting_records
+from integrations.sample import Record, add_starting_tickets
 from routing.models.workspaces import Workspace
+
+MAX_CACHED_RECORDS = 10_000
+
+# Parsing is most of what a list costs. The text is the cache's key, so nothing in it goes stale.
+_parse = lru_cache(MAX_CACHED_RECORDS)(Record.model_validate_json)
 
 
 class SampleTicket(models.Model):
@@ -34,43 +42,44 @@ class SampleStore:
         return SampleTicket.objects.filter(workspace=self._workspace_id)
 
     def fill(self) -> None:
-        """Add whichever of the starting tickets have never been there."""
-        rows = map(self._row, starting_records(timezone.now()))
-        SampleTicket.objects.bulk_create(rows, ignore_conflicts=True)
+        add_starting_tickets(self, timezone.now())
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        with transaction.atomic():
+            # The first ticket stands for them all. SQLite's transactions are exclusive as it is.
+            if transaction.get_connection().features.has_select_for_update:
+                self._rows.select_for_update().order_by("pk").values("pk").first()
+            yield
 
     def records(self) -> Iterator[Record]:
-        return map(
-            Record.model_validate, self._rows.order_by("-pk").values_list("record", flat=True)
-        )
+        return _records(self._rows.order_by("-pk"))
 
     def find(self, id_or_key: str) -> Record | None:
         named = self._rows.filter(models.Q(external_id=id_or_key) | models.Q(key=id_or_key))
-        return next(map(Record.model_validate, named.values_list("record", flat=True)), None)
+        return next(_records(named), None)
 
     def children(self, ticket_id: str) -> Iterator[Record]:
-        rows = self._rows.filter(parent=ticket_id).order_by("pk")
-        return map(Record.model_validate, rows.values_list("record", flat=True))
+        return _records(self._rows.filter(parent=ticket_id).order_by("pk"))
 
-    @transaction.atomic
-    def add(self, ticket_id: str, build: Callable[[int], Record]) -> Record:
-        # Locking the first ticket keeps two workers from taking the same number.
-        self._rows.select_for_update().order_by("pk").first()
-        if not (record := self.find(ticket_id)):
-            record = build(self._rows.count() + 1)
-            self._row(record).save()
-        return record
+    def next_key(self, team_key: str) -> str:
+        return f"{team_key}-{self._rows.filter(key__startswith=f'{team_key}-').count() + 1}"
 
-    @transaction.atomic
-    def change(self, ticket_id: str, edit: Callable[[Record], Record]) -> None:
-        row = self._rows.select_for_update().get(external_id=ticket_id)
-        row.record = edit(Record.model_validate(row.record)).model_dump(mode="json")
-        row.save(update_fields=["record"])
+    def save(self, record: Record) -> None:
+        ticket = record.ticket
+        columns = {
+            "key": ticket.key,
+            "parent": ticket.parent.id if ticket.parent else "",
+            "record": record.model_dump(mode="json"),
+        }
+        if not self._rows.filter(external_id=ticket.id).update(**columns):
+            SampleTicket.objects.create(
+                workspace_id=self._workspace_id, external_id=ticket.id, **columns
+            )
 
-    def _row(self, record: Record) -> SampleTicket:
-        return SampleTicket(
-            workspace_id=self._workspace_id,
-            external_id=record.ticket.id,
-            key=record.ticket.key,
-            parent=record.parent_id,
-            record=record.model_dump(mode="json"),
-        )
+    def remove(self, ticket_id: str) -> None:
+        self._rows.filter(external_id=ticket_id).delete()
+
+
+def _records(rows: models.QuerySet[SampleTicket]) -> Iterator[Record]:
+    return map(_parse, rows.values_list(Cast("record", models.TextField()), flat=True))

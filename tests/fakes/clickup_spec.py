@@ -8,6 +8,7 @@ from jsonschema import Draft202012Validator
 
 from tests.fakes.trackers import SPECS
 
+LIST_FILTERS = ("statuses", "assignees", "tags")
 SCALARS = {"integer": r"\d+", "number": r"\d+", "boolean": "true|false"}
 
 
@@ -15,11 +16,16 @@ def check(call):
     if not (spec := _spec()):
         return
     path = call.path.removeprefix("/api")
+    if path.startswith("/v3/"):  # The file describes version 2 only, which cannot move a task.
+        assert re.fullmatch(r"/v3/workspaces/\d+/tasks/\w+/home_list/\d+", path)
+        return
     template = next(
         one for one in spec["paths"] if re.fullmatch(re.sub("{.*?}", "[^/]+", one), path)
     )
     operation = spec["paths"][template][call.method.lower()]
     declared = {parameter["name"]: parameter for parameter in operation.get("parameters", ())}
+    if template == "/v2/list/{list_id}/task":  # On the wire, these names end in brackets.
+        declared |= {f"{name}[]": declared[name] for name in declared.keys() & LIST_FILTERS}
     in_path = zip(template.split("/"), path.split("/"), strict=True)
     given = call.query | {name[1:-1]: [value] for name, value in in_path if name.startswith("{")}
     for name, values in given.items():
@@ -40,11 +46,8 @@ def _spec():
         return None
     spec = json.loads(path.read_bytes())
 
-    def update_schema(path):
-        return spec["paths"][path]["put"]["requestBody"]["content"]["application/json"]["schema"]
-
-    for clearable in ("priority", "due_date"):
-        update_schema("/v2/task/{task_id}")["properties"][clearable]["type"] = ["integer", "null"]
-    # The file demands an assignee on each edit of a comment, though most comments have none.
-    update_schema("/v2/comment/{comment_id}")["required"].remove("assignee")
+    update = spec["paths"]["/v2/task/{task_id}"]["put"]["requestBody"]["content"]
+    for clearable in ("priority", "due_date", "points"):
+        schema = update["application/json"]["schema"]["properties"][clearable]
+        schema["type"] = [schema["type"], "null"]
     return spec

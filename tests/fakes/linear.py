@@ -3,20 +3,22 @@
 import time
 import uuid
 from datetime import date
-from functools import cache, partial
-from pathlib import Path
+from functools import partial
 from urllib.parse import parse_qs
 
 import graphql
-from graphql.execution.values import get_variable_values
 
+from tests.fakes import linear_nodes as nodes
+from tests.fakes import linear_spec
+from tests.fakes.linear_nodes import paged
 from tests.fakes.server import Answer, Fault
-from tests.fakes.trackers import SPECS, FakeTracker, by_id
+from tests.fakes.trackers import FakeTracker, by_id, rewritten
 
 ORGANIZATION = {"id": "0a000000-0000-4000-8000-000000000001", "name": "Acme"}
 MUTATIONS = (
     *("issueCreate", "issueUpdate", "issueArchive", "issueUnarchive", "issueDelete"),
-    *("commentCreate", "commentUpdate"),
+    *("commentCreate", "commentUpdate", "issueRelationCreate", "issueRelationDelete"),
+    *("attachmentLinkURL", "attachmentDelete"),
 )
 
 
@@ -50,7 +52,7 @@ class FakeLinear(FakeTracker):
         return team.id
 
     def link(self, ticket):
-        return f"https://linear.app/acme/issue/{ticket.key}/a-slug"
+        return nodes.link(ticket)
 
     def rate_limit(self):
         headers = {
@@ -80,12 +82,11 @@ class FakeLinear(FakeTracker):
         self._viewer = self.app if credential in self.app_tokens else self.owner_of(credential)
         if self._viewer is None:
             return failure("Authentication required", "AUTHENTICATION_ERROR", status=401)
-        document, variables = _checked(call.json["query"]), call.json["variables"]
-        if vendor := _vendor_schema():
-            definitions = document.definitions[0].variable_definitions or ()
-            problems = get_variable_values(vendor, definitions, variables)
-            assert not isinstance(problems, list), problems
-        result = graphql.execute_sync(_schema(), document, self._root(), variable_values=variables)
+        variables = call.json["variables"]
+        document = linear_spec.check(call.json["query"], variables)
+        result = graphql.execute_sync(
+            linear_spec.schema(), document, self._root(), variable_values=variables
+        )
         for error in result.errors or ():
             if not isinstance(error.original_error, Refused):
                 raise error
@@ -105,64 +106,47 @@ class FakeLinear(FakeTracker):
 
     def _root(self):
         return {
-            "viewer": _user(self._viewer),
+            "viewer": nodes.user(self._viewer),
             "organization": ORGANIZATION,
-            "issue": lambda _, id: self._issue(self._ticket(id)),
-            "comment": lambda _, id: _comment(self._comment(id)),
+            "issue": lambda _, id: nodes.issue(self, self._ticket(id)),
+            "comment": lambda _, id: nodes.comment(self._comment(id)),
             "issues": self._issues,
             "searchIssues": self._issues,
-            "teams": _paged(map(_team, self.teams)),
-            "users": _paged(map(_user, self.users)),
-            "workflowStates": _paged(
-                _state(team, name) for team in self.teams for name in reversed(team.statuses)
+            "teams": paged(nodes.team(self, team) for team in self.teams),
+            "users": paged(map(nodes.user, self.users)),
+            "cycles": paged(nodes.cycle(self, cycle) for cycle in self.cycles),
+            "projects": paged(nodes.project(self, project) for project in self.projects),
+            "workflowStates": paged(
+                nodes.state(team, name) for team in self.teams for name in reversed(team.statuses)
             ),
-            "issueLabels": _paged(
-                _label(team, name) for team in self.teams for name in team.labels
+            "issueLabels": paged(
+                nodes.label(team, name)
+                for team in self.teams
+                for name in (*team.labels, *dict.fromkeys(team.label_groups.values()))
             ),
         } | {name: partial(self._mutate, name) for name in MUTATIONS}
 
     def _issues(self, info, term="", orderBy=None, **paging):
+        words = term.lower().split()
         hits = (
-            self._issue(ticket)
+            nodes.issue(self, ticket)
             for ticket in reversed(self.tickets)
             if not (ticket.archived or ticket.deleted)
-            and all(
-                word in f"{ticket.title} {ticket.description}".lower()
-                for word in term.lower().split()
-            )
+            and all(word in f"{ticket.title} {ticket.description}".lower() for word in words)
         )
-        return _paged(hits)(info, **paging)
-
-    def _issue(self, ticket):
-        return {
-            "id": ticket.id,
-            "identifier": ticket.key,
-            "title": ticket.title,
-            "url": self.link(ticket),
-            "description": ticket.description or None,
-            "priority": ticket.priority,
-            "dueDate": ticket.due and str(ticket.due),
-            "archivedAt": ticket.created.isoformat() if ticket.archived or ticket.deleted else None,
-            "updatedAt": ticket.updated.isoformat(),
-            "trashed": ticket.deleted or None,
-            "state": _state(ticket.team, ticket.status),
-            "assignee": _user(ticket.assignees[0]) if ticket.assignees else None,
-            "team": _team(ticket.team),
-            "labels": {"nodes": [_label(ticket.team, name) for name in ticket.labels]},
-            "children": lambda _, first: {"nodes": list(map(self._issue, self.children(ticket)))},
-            "comments": _paged(map(_comment, reversed(ticket.comments))),
-        }
+        return paged(hits)(info, **paging)
 
     def _ticket(self, wanted):
-        return _found("Issue", (one for one in self.tickets if wanted in (one.id, one.key)))
+        named = (one for one in self.tickets if wanted in (one.id, one.key, *one.old_keys))
+        return _found("Issue", named)
 
     def _comment(self, wanted):
         comments = (one for ticket in self.tickets for one in ticket.comments)
         return _found("Comment", (one for one in comments if one.id == wanted))
 
-    def _mutate(self, name, info, id=None, input=None):
-        result = {"success": True}
-        if name.endswith("Create"):
+    def _mutate(self, name, info, id=None, input=None, issueId=None, url=None):
+        ticket = None
+        if name in ("issueCreate", "commentCreate"):
             assert uuid.UUID(input["id"]).version == 4
         match name:
             case "issueCreate":
@@ -170,43 +154,78 @@ class FakeLinear(FakeTracker):
                     raise Refused("conflict on insert of Issue")
                 team = by_id(self.teams, input.pop("teamId"))
                 ticket = self.add_ticket(input.pop("title"), team=team, id=input.pop("id"))
-                ticket.description = input.pop("description", "")
                 self._update(ticket, addedLabelIds=input.pop("labelIds", ()), **input)
-                result["issue"] = self._issue(ticket)
             case "issueUpdate":
-                self._update(self._ticket(id), **input)
+                self._update(ticket := self._ticket(id), **input)
             case "issueArchive" | "issueUnarchive":
                 by_id(self.tickets, id).archived = name == "issueArchive"
             case "issueDelete":
                 self.trash(by_id(self.tickets, id))
+            case "issueRelationCreate":
+                source = self._ticket(input["issueId"])
+                self.relate(source, input["type"], self._ticket(input["relatedIssueId"]))
+                if input["type"] == "duplicate" and "Duplicate" in source.team.statuses:
+                    self.set_status(source, "Duplicate")
+            case "issueRelationDelete":
+                relations = (one for ticket in self.tickets for one in ticket.relations)
+                self.unrelate(_found("IssueRelation", (one for one in relations if one.id == id)))
+            case "attachmentLinkURL":
+                self._ticket(issueId).links.append(url)
+            case "attachmentDelete":
+                ticket_id, _, url = id.partition(" ")
+                self._ticket(ticket_id).links.remove(url)
             case "commentCreate":
                 self._create_comment(**input)
             case "commentUpdate":
                 self._comment(id).body = input["body"]
         self.writes.append((self._viewer, name))
-        return result
+        return {"success": True, "issue": ticket and nodes.issue(self, ticket)}
 
-    def _update(self, ticket, *, addedLabelIds=(), removedLabelIds=(), **fields):
-        team, ticket.updated = ticket.team, self.now()
+    def _update(self, ticket, *, teamId=None, addedLabelIds=(), removedLabelIds=(), **fields):
+        team = by_id(self.teams, teamId) if teamId else ticket.team
+        labels = self._labels_after(ticket, team, addedLabelIds, removedLabelIds)
+        if team is not ticket.team:
+            ticket.old_keys.append(ticket.key)
+            ticket.team, ticket.key, ticket.cycle = team, self.next_key(team), None
+            self.set_status(ticket, next(iter(team.statuses)))
+        ticket.labels, ticket.updated = labels, self.now()
         for name, value in fields.items():
             match name:
-                case "title" | "priority":
+                case "title" | "priority" | "estimate":
+                    assert name == "title" or value is None or isinstance(value, int)
                     setattr(ticket, name, value)
+                case "description":
+                    ticket.description = rewritten(value)
                 case "stateId":
-                    states = (one for one in team.statuses if _state(team, one)["id"] == value)
-                    ticket.status = _found("WorkflowState", states)
+                    states = (one for one in team.statuses if nodes.state(team, one)["id"] == value)
+                    self.set_status(ticket, _found("WorkflowState", states))
                 case "assigneeId":
                     users = (user for user in self.users if user.id == value)
                     ticket.assignees = [_found("User", users)] if value else []
                 case "dueDate":
                     ticket.due = value and date.fromisoformat(value)
+                case "cycleId":
+                    cycles = (one for one in self.cycles if one.id == value and one.team is team)
+                    ticket.cycle = value and _found("Cycle", cycles)
+                case "projectId":
+                    ours = (one for one in self.projects if one.id == value and team in one.teams)
+                    ticket.project = value and _found("Project", ours)
+                case "parentId":
+                    ticket.parent = value and self._ticket(value)
                 case _:
                     raise AssertionError(f"Relay must never send {name}.")
-        labels = {_label(team, name)["id"]: name for name in team.labels}
-        if not {*addedLabelIds, *removedLabelIds} <= labels.keys():
+
+    def _labels_after(self, ticket, team, added, removed):
+        held = {nodes.label(ticket.team, name)["id"]: name for name in ticket.labels}
+        known = {nodes.label(team, name)["id"]: name for name in team.labels}
+        ids = [one for one in dict.fromkeys([*held, *added]) if one not in removed]
+        if not set(ids) <= known.keys() | (held.keys() if team is ticket.team else set()):
             raise Refused("Entity not found: IssueLabel")
-        added = dict.fromkeys([*ticket.labels, *map(labels.get, addedLabelIds)])
-        ticket.labels = [name for name in added if name not in map(labels.get, removedLabelIds)]
+        names = [(held | known)[one] for one in ids]
+        groups = [team.label_groups[name] for name in names if name in team.label_groups]
+        if len(set(groups)) < len(groups):
+            raise Refused("labelIds not exclusive child labels")
+        return names
 
     def _create_comment(self, id, issueId, body, parentId=None):
         ticket = self._ticket(issueId)
@@ -222,75 +241,3 @@ def _found(kind, candidates):
     for candidate in candidates:
         return candidate
     raise Refused(f"Entity not found: {kind}")
-
-
-def _user(user):
-    return vars(user) | {"displayName": user.name.split()[0].lower(), "active": True}
-
-
-def _team(team):
-    return vars(team) | {"visibility": "private" if team.private else "public"}
-
-
-def _part_of(team, name):
-    return {"id": str(uuid.uuid5(uuid.UUID(team.id), name)), "name": name, "team": _team(team)}
-
-
-def _state(team, name):
-    position = list(team.statuses).index(name)
-    return _part_of(team, name) | {"type": team.statuses[name], "position": position}
-
-
-def _label(team, name):
-    return _part_of(team, name) | {"isGroup": False}
-
-
-def _comment(comment):
-    return vars(comment) | {"createdAt": comment.created.isoformat(), "user": _user(comment.author)}
-
-
-def _paged(nodes):
-    def page(info, first, after=None, filter=None):
-        assert first <= 250
-        fitting = [node for node in nodes if _fits(node, filter or {})]
-        start = int(after or 0)
-        end = start + first
-        more = {"hasNextPage": end < len(fitting), "endCursor": str(end)}
-        return {"nodes": fitting[start:end], "pageInfo": more}
-
-    return page
-
-
-def _fits(value, conditions):
-    tests = {
-        "eq": lambda wanted: value == wanted,
-        "in": lambda wanted: value in wanted,
-        "gte": lambda wanted: value is not None and value >= wanted,
-        "lte": lambda wanted: value is not None and value <= wanted,
-        "null": lambda wanted: (value is None) == wanted,
-        "or": lambda options: any(_fits(value, option) for option in options),
-        "some": lambda inner: any(_fits(node, inner) for node in value["nodes"]),
-    }
-    return all(
-        tests[name](wanted) if name in tests else value is not None and _fits(value[name], wanted)
-        for name, wanted in conditions.items()
-    )
-
-
-@cache
-def _schema():
-    return graphql.build_schema(Path(__file__).with_suffix(".graphql").read_text())
-
-
-@cache
-def _vendor_schema():
-    path = SPECS / "linear-schema.graphql"
-    return path.exists() and graphql.build_schema(path.read_text("utf-8"), assume_valid=True)
-
-
-@cache
-def _checked(query):
-    document = graphql.parse(query)
-    for schema in filter(None, (_schema(), _vendor_schema())):
-        assert graphql.validate(schema, document) == []
-    return document

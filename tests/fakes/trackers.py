@@ -3,6 +3,8 @@
 import hmac
 import json
 import os
+import re
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from itertools import count
@@ -33,6 +35,35 @@ class Team:
     statuses: dict[str, str]  # Name to Linear's type.
     labels: list[str]
     private: bool = False
+    label_groups: dict[str, str] = field(default_factory=dict)  # Label to group. Linear only.
+    estimates: bool = True
+
+
+@dataclass(eq=False)
+class Cycle:
+    id: str
+    number: int
+    team: Team
+    offset: int  # In cycles from the current one.
+
+    @property
+    def starts(self):
+        return datetime.now(UTC) + timedelta(days=14 * self.offset - 7)
+
+
+@dataclass(eq=False)
+class Project:
+    id: str
+    name: str
+    teams: list[Team]
+
+
+@dataclass(eq=False)
+class Relation:
+    id: str
+    type: str  # Linear's word: "blocks", "related" or "duplicate".
+    source: "Ticket"
+    target: "Ticket"
 
 
 @dataclass(eq=False)
@@ -57,7 +88,14 @@ class Ticket:
     priority: int = 0
     due: date | None = None
     labels: list[str] = field(default_factory=list)
+    estimate: float | None = None
+    cycle: Cycle | None = None
+    project: Project | None = None
     parent: "Ticket | None" = None
+    relations: list[Relation] = field(default_factory=list, repr=False)  # In both directions.
+    links: list[str] = field(default_factory=list)
+    old_keys: list[str] = field(default_factory=list)
+    closed: datetime | None = None
     archived: bool = False
     deleted: bool = False
     comments: list[Comment] = field(default_factory=list)
@@ -76,6 +114,8 @@ class FakeTracker(FakeServer):
         super().__init__()
         self._numbers = count(1)
         self.users, self.teams, self.tickets, self.writes = [], [], [], []
+        self.cycles, self.projects = [], []
+        self._keys = Counter()
         self.revoked = set()
         self.relay = self.add_user("Relay")
         self.ana = self.add_user("Ana Ruiz")
@@ -111,13 +151,47 @@ class FakeTracker(FakeServer):
         self.teams.append(Team(self.new_id(), key, name, dict(statuses), labels, **traits))
         return self.teams[-1]
 
+    def add_planning(self):
+        """ENG's cycles 11 to 13, of which 12 is current, two projects and a canceled status."""
+        for offset in (-1, 0, 1):
+            self.add_cycle(12 + offset, offset)
+        for name in ("Checkout", "Accounts"):
+            self.add_project(name)
+        self.eng.statuses |= {"Canceled": "canceled", "Duplicate": "duplicate"}
+
+    def add_cycle(self, number, offset):
+        self.cycles.append(Cycle(self.new_id(), number, self.eng, offset))
+        return self.cycles[-1]
+
+    def add_project(self, name):
+        self.projects.append(Project(self.new_id(), name, [self.eng]))
+        return self.projects[-1]
+
+    def next_key(self, team):
+        self._keys[team.key] += 1
+        return f"{team.key}-{self._keys[team.key]}"
+
     def add_ticket(self, title, *, team=None, id=None, **fields):
         team = team or self.eng
-        number = 1 + sum(ticket.team is team for ticket in self.tickets)
         fields = {"status": next(iter(team.statuses)), "created": self.now(), **fields}
-        key = f"{team.key}-{number}"
-        self.tickets.append(Ticket(id or self.new_ticket_id(), key, team, title, **fields))
-        return self.tickets[-1]
+        ticket = Ticket(id or self.new_ticket_id(), self.next_key(team), team, title, **fields)
+        if not ticket.closed:
+            self.set_status(ticket, ticket.status)
+        self.tickets.append(ticket)
+        return ticket
+
+    def set_status(self, ticket, name):
+        is_closed = ticket.team.statuses[name] in ("completed", "canceled", "duplicate")
+        ticket.status, ticket.closed = name, self.now() if is_closed else None
+
+    def relate(self, source, type, target):
+        relation = Relation(self.new_id(), type, source, target)
+        source.relations.append(relation)
+        target.relations.append(relation)
+
+    def unrelate(self, relation):
+        relation.source.relations.remove(relation)
+        relation.target.relations.remove(relation)
 
     def add_comment(self, ticket, author, body, *, id=None, parent=None):
         ticket.comments.append(Comment(id or self.new_id(), author, body, self.now(), parent))
@@ -143,6 +217,11 @@ class FakeTracker(FakeServer):
         body = json.dumps(payload).encode()
         signature = hmac.new(self.webhook_secret.encode(), body, "sha256").hexdigest()
         return body, {self.signature_header: signature}
+
+
+def rewritten(markdown):
+    """Both services parse the Markdown that they are given, and write it out in their own way."""
+    return re.sub(r"<(https?://\S+)>", r"[\1](\1)", re.sub(r"(?m)^- ", "* ", markdown)).strip()
 
 
 def by_id(things, wanted):

@@ -31,7 +31,7 @@ def matching(context: HandlerContext, words: str, *, limit: int = MAX_TICKETS) -
 
 
 def updated(context: HandlerContext, *, since: datetime, words: str) -> str:
-    query = Query(updated_since=since)
+    query = Query().where("updated", since, test="at_least")
     return _listed(
         context, f"Tickets updated {words}", lambda reader: reader.select(query, limit=MAX_TICKETS)
     )
@@ -58,7 +58,7 @@ class TicketTools:
         """A ticket and its latest comments, by its id (such as ENG-4) or its link."""
         for reader, ticket in reading.named(self._context, reference):
             comments = [f"{one.author}: {one.body}" for one in reader.comments(ticket).newest]
-            parts = [wording.line(ticket), ticket.description, *comments]
+            parts = [wording.line(ticket), ticket.plain_description, *comments]
             return pulls.without_secrets("\n\n".join(parts))
         raise NotFound("There is no such ticket in the connected trackers.")
 

@@ -127,7 +127,7 @@ class Resolver:
             url="",
             status=NO_STATUS_YET,
             assignees=(draft.assignee,) if draft.assignee else (),
-            **draft.model_dump(exclude={"description", "assignee"}),
+            **draft.model_dump(exclude={"description", "assignees", "status"}),
         )
         self.steps.append(Create(connection_id=access.connection.pk, draft=draft))
         self._previous = [Found(access, future)]

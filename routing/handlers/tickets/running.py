@@ -107,8 +107,8 @@ def _read(
             return wording.in_full(ticket, access.tracker.comments(ticket))
         _, listing = gateway.find(step.query, step.text, limit=wording.LISTED)
         # In a tracker of any age, closed tickets would crowd the others out.
-        if only_open := listing.cut and not (step.text or step.query.stages or step.query.statuses):
-            narrower = step.query.model_copy(update={"stages": OPEN})
+        if only_open := listing.cut and not (step.text or step.query.on("stage", "status")):
+            narrower = step.query.where("stage", *OPEN)
             _, listing = gateway.find(narrower, "", limit=wording.LISTED)
     except Permanent as error:
         return f"**Not done:** {wording.proposed(step)}. {plain(str(error))}"

@@ -81,6 +81,8 @@ class Values:
 
     def team(self, words: str) -> Team:
         noun = "list" if self.gateway.service == "clickup" else "team"
+        if not words and (default := self.gateway.accesses[0].tracker.default_team):
+            return default
         teams = list(self.gateway.teams())
         return choose(noun, words, teams, fitting=fitting_teams, answers=self.context.answers)
 

@@ -46,8 +46,8 @@ def in_full(ticket: Ticket, comments: Comments) -> str:
     parts = [line(ticket)]
     if ticket.labels:
         parts.append(plain(f"Labels: {value(ticket, 'labels')}"))
-    if ticket.description.strip():
-        parts.append(_quoted(ticket.description, MAX_DESCRIPTION_LENGTH))
+    if ticket.plain_description.strip():
+        parts.append(_quoted(ticket.plain_description, MAX_DESCRIPTION_LENGTH))
     if ticket.subtasks:
         parts.append(plain(f"Subtasks: {value(ticket, 'subtasks')}"))
     if shown := comments.newest[-COMMENTS_SHOWN:]:

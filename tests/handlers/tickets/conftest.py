@@ -15,7 +15,7 @@ def sample(workspace):
 
     def ticket(key):
         record = SampleStore(workspace.pk).find(key)
-        return record.ticket if record and not record.deleted else None
+        return record.ticket.replace(updated=None) if record and not record.deleted else None
 
     return ticket
 

@@ -3,8 +3,7 @@ from uuid import uuid4
 
 import pytest
 
-from integrations.clickup import Client, accounts, webhooks
-from integrations.clickup import tracker as tracker_module
+from integrations.clickup import Client, accounts, reader, webhooks
 from integrations.tracker import Query
 from tests.fakes.clickup import WORKSPACE, FakeClickUp
 
@@ -29,7 +28,7 @@ def test_a_task_is_found_however_its_id_is_written(fake, open_tracker):
 
 
 def test_a_search_that_cannot_look_at_every_task_says_so(fake, open_tracker, monkeypatch):
-    monkeypatch.setattr(tracker_module, "MAX_PAGES", 1)
+    monkeypatch.setattr(reader, "MAX_PAGES", 1)
     fake.add_ticket("The needle")
     for _ in range(100):
         fake.add_ticket("Hay")

@@ -6,7 +6,17 @@ from uuid import uuid4
 import pytest
 
 from integrations.errors import NotFound
-from integrations.tracker import CLOSED, COMMENTS_READ, OPEN, Draft, Named, Priority, Query, Stage
+from integrations.tracker import (
+    CLOSED,
+    COMMENTS_READ,
+    OPEN,
+    Draft,
+    Named,
+    Priority,
+    Query,
+    Stage,
+    changed_fields,
+)
 
 DUE = date(2040, 1, 13)
 
@@ -92,8 +102,10 @@ def test_each_field_changes_alone_and_changes_back(world):
 
     for field, value in wanted.items():
         changed = world.change(original, **{field: value})
-        assert changed == original.replace(**{field: value})
-        assert world.change(changed, **{field: getattr(original, field)}) == original
+        assert changed_fields(changed, original.replace(**{field: value})) == []
+        assert not changed_fields(
+            world.change(changed, **{field: getattr(original, field)}), original
+        )
 
 
 def test_reassigning_replaces_the_assignee(world):

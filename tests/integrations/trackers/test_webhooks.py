@@ -110,6 +110,6 @@ def test_linear_reads_profile_links_and_keeps_quotes_but_refuses_replays():
         assert events(fake, sent | {"action": "remove"})[0].happening == "deleted"
         assert events(fake, sent | {"type": "Issue"}) == []
         assert events(fake, sent | {"organizationId": "another"}) == []
-        for late in (-90, 90):
+        for late in (-90, 9 * 3600):
             with pytest.raises(ValueError, match="timestamp"):
                 events(fake, sent, late=late)
