@@ -13,6 +13,14 @@ class Retryable(ServiceError):
         self.retry_after = retry_after
 
 
+class Busy(Retryable):
+    """The call was not made, because too many others are waiting for the same service."""
+
+    def __init__(self, service: str, *, retry_after: float) -> None:
+        super().__init__(f"{service} is slow to answer.", retry_after=retry_after)
+        self.service = service
+
+
 class Permanent(ServiceError):
     """Nothing was changed, and the same call would fail again."""
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import httpx2
 
+from integrations.calls import call_to
 from integrations.errors import OutcomeUnknown, Retryable, ServiceError
 
 TIMEOUT = httpx2.Timeout(20, connect=5)
@@ -20,7 +21,8 @@ def send(service: str, method: str, url: str, *, writes: bool, **options: Any) -
     """Send once and return any answer below 500. `service` names the far side in errors."""
     interrupted: type[ServiceError] = OutcomeUnknown if writes else Retryable
     try:
-        response = _pool().request(method, url, **options)
+        with call_to(service):
+            response = _pool().request(method, url, **options)
     except NEVER_SENT as error:
         raise Retryable(f"{service} could not be reached.") from error
     except httpx2.RequestError as error:

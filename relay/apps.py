@@ -8,7 +8,9 @@ class RelayConfig(AppConfig):
 
     def ready(self) -> None:
         from relay import tasks
+        from routing.conversations import delays
         from routing.jobs import kinds
 
         kinds.KINDS.update(tasks.KINDS)
+        kinds.job_delayed.connect(delays.tell_author)
         import_module("routing.pipeline.dispatch")

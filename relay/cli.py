@@ -13,14 +13,19 @@ UNPREPARED = {"check", "doctor", "help", "makemigrations", "migrate", "restore",
 
 
 def main() -> None:
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "relay.settings")
     arguments = sys.argv[1:] or ["help"]
+    set_up("help" if {"-h", "--help", "--version"} & set(arguments) else arguments[0])
+    execute_from_command_line(["relay", *arguments])
+
+
+def set_up(command: str) -> None:
+    """Start Django, and prepare as much of the home as the command needs."""
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "relay.settings")
     try:
         django.setup()
-        if arguments[0] not in UNPREPARED and not {"-h", "--help", "--version"} & set(arguments):
+        if command not in UNPREPARED:
             from relay.ops.database import prepare
 
             prepare()
     except (ImproperlyConfigured, OperationalError, OSError) as error:
         sys.exit(f"Relay cannot start: {error}")
-    execute_from_command_line(["relay", *arguments])

@@ -1,39 +1,99 @@
-"""A process's Celery workers, and the sweep that runs beside them."""
+"""A Celery task for each kind of job, and the loops that run beside a process's worker."""
 
-import logging
 import os
+import socket
 import sys
 import threading
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from importlib import import_module
-from queue import SimpleQueue
 from time import monotonic, sleep
+from typing import Any
 
-from celery import shared_task
-from django.db import connection
+from celery import signals
+from kombu import Queue as BrokerQueue
 
 from integrations.errors import ServiceError
-from relay.celery import make_app
-from relay.tasks import PERIODIC_TASKS
+from relay.celery import app
+from relay.dispatcher import Dispatcher, celery_name, surviving
+from relay.tasks import KINDS, PERIODIC_TASKS
 from routing import understand
 from routing.jobs import Queue, runner, sweep, waking
+from routing.jobs.kinds import THREADS
 from routing.jobs.queue import LEASE
 from routing.models import Connection, Service
 
-logger = logging.getLogger(__name__)
-
-TASK = "relay.work"
-THREADS = {Queue.DECIDE: 8, Queue.DELIVER: 4, Queue.ANSWER: 4, Queue.WORK: 4, Queue.RUN: 8}
 SWEEP_SECONDS = 0.5
 RENEW_SECONDS = LEASE.total_seconds() / 5
 GRACE_SECONDS = 20
 FIRST_START = "Downloading and training the built-in model. This takes about a minute, once."
 
-_draining: dict[str, set[int]] = {queue: set() for queue in Queue}  # Thread ids.
+dispatcher = Dispatcher()
+
+
+def _define_task(kind: str, queue: Queue) -> None:
+    @app.task(name=celery_name(kind), queue=celery_name(queue))
+    def run(job_id: int) -> None:
+        dispatcher.work(job_id, queue)
+
+
+for _name, _kind in KINDS.items():
+    _define_task(_name, _kind.queue)
+app.conf.update(
+    task_queues=[BrokerQueue(name, routing_key=name) for name in map(celery_name, Queue)],
+    task_default_queue=celery_name(Queue.WORK),
+    worker_concurrency=sum(THREADS.values()) + 1,  # One more, to turn tasks away.
+)
 
 
 def start() -> None:
+    """Run a Celery worker in threads of this process."""
+    app.set_default()  # The thread pool looks tasks up in the default app.
+    controller = app.WorkController(
+        hostname=f"relay-{os.getpid()}@{socket.gethostname()}",
+        use_eventloop=False,
+        without_gossip=True,
+        without_heartbeat=True,
+        without_mingle=True,
+    )
+    _start_loops(app.amqp.queues)
+    _in_thread(controller.start)
+
+
+@signals.celeryd_after_setup.connect
+def _start_beside_celery(**unused: Any) -> None:
+    """`celery -A relay worker` has started, perhaps for only some of the queues."""
+    _start_loops(app.amqp.queues.consume_from)
+
+
+@signals.worker_shutting_down.connect
+def _stop_with_celery(**unused: Any) -> None:
+    runner.stopping.set()
+
+
+def start_waking() -> None:
+    waking.listener = dispatcher.wake
+    _in_thread(dispatcher.send_forever)
+
+
+def stop_and_exit() -> None:
+    """Take no new job, let running ones finish for a while, and hand back the rest."""
+    runner.stopping.set()
+    deadline = monotonic() + GRACE_SECONDS
+    while runner.leases and monotonic() < deadline:
+        sleep(0.05)
+    surviving(sweep.hand_back)
+    os._exit(0)  # A normal exit would wait for the threads of the jobs just handed back.
+
+
+def _start_loops(broker_queues: Container[str]) -> None:
+    _warm_up()
+    dispatcher.queues = [queue for queue in Queue if celery_name(queue) in broker_queues]
+    start_waking()
+    for loop in (_keep_leases, _keep_sweeping, _run_periodic_tasks):
+        _in_thread(loop)
+
+
+def _warm_up() -> None:
     slow = threading.Timer(5, print, [FIRST_START], {"flush": True})
     slow.start()
     try:
@@ -44,89 +104,23 @@ def start() -> None:
         slow.cancel()
     if Connection.objects.filter(service=Service.CLAUDE).exists():
         import_module("anthropic")  # It takes a second, in which acknowledgements would lag.
-    # One controller for each queue: on a shared one, quick jobs wait behind slow ones.
-    for queue, threads in THREADS.items():
-        app = make_app()  # An app has one choice of queues, for all its controllers.
-        app.set_default()  # The thread pool looks tasks up in the default app.
-        controller = app.WorkController(
-            hostname=f"{queue}@relay",
-            queues=[f"relay.{queue}"],
-            pool_cls="threads",
-            concurrency=threads,
-            use_eventloop=False,
-            without_gossip=True,
-            without_heartbeat=True,
-            without_mingle=True,
-        )
-        _in_thread(controller.start)
-    start_waking()
-    for loop in (_keep_leases, _keep_waking, _run_periodic_tasks):
-        _in_thread(loop)
-
-
-def start_waking() -> None:
-    outbox = waking.outbox = SimpleQueue()
-    _in_thread(lambda: _send_wake_ups(outbox))
-
-
-@shared_task(name=TASK)
-def work(queue: str) -> None:
-    _draining[queue].add(threading.get_ident())
-    _surviving(lambda: _drain(queue))
-    _draining[queue].discard(threading.get_ident())
-    if queue not in (Queue.DECIDE, Queue.DELIVER):
-        connection.close()  # PostgreSQL has few to give, and slow work can afford a new one.
-
-
-def stop_and_exit() -> None:
-    """Take no new job, let running ones finish for a while, and hand back the rest."""
-    runner.stopping.set()
-    deadline = monotonic() + GRACE_SECONDS
-    while runner.leases and monotonic() < deadline:
-        sleep(0.05)
-    _surviving(sweep.hand_back)
-    os._exit(0)  # A normal exit would wait for the threads of the jobs just handed back.
-
-
-def _drain(queue: str) -> None:
-    while runner.run_next(queue):
-        pass
-
-
-def _send_wake_ups(outbox: SimpleQueue[str]) -> None:
-    app = make_app()
-    while True:
-        wanted = Counter([outbox.get()])
-        while not outbox.empty():
-            wanted[outbox.get()] += 1
-        try:
-            for queue, count in wanted.items():
-                # A worker that is already at it looks for more when it has finished.
-                idle = THREADS[Queue(queue)] - len(_draining[queue])
-                for _ in range(min(count, idle)):
-                    app.send_task(TASK, args=[str(queue)], queue=f"relay.{queue}")
-        except Exception:
-            logger.exception("broker.unreachable")
-            sleep(1)
 
 
 def _keep_leases() -> None:
     rounds_in_touch = 0
     while True:
-        rounds_in_touch = rounds_in_touch + 1 if _surviving(sweep.renew_leases) else 0
+        rounds_in_touch = rounds_in_touch + 1 if surviving(sweep.renew_leases) else 0
+        surviving(sweep.correct_for_clock)
         # After an outage of the database, live workers first get a chance to renew theirs.
-        if rounds_in_touch > 2 and not _surviving(sweep.reclaim_stranded):
+        if rounds_in_touch > 2 and not surviving(sweep.reclaim_stranded):
             rounds_in_touch = 0
         sleep(RENEW_SECONDS)
 
 
-def _keep_waking() -> None:
-    def wake_all() -> None:
-        for queue, threads in THREADS.items():
-            sweep.wake_for_ready(queue, limit=threads)
-
+def _keep_sweeping() -> None:
     while not runner.stopping.wait(SWEEP_SECONDS):
-        _surviving(wake_all)
+        surviving(dispatcher.sweep)
+        surviving(sweep.report_delays)
 
 
 def _run_periodic_tasks() -> None:
@@ -135,18 +129,7 @@ def _run_periodic_tasks() -> None:
         for periodic_task, every in PERIODIC_TASKS.items():
             if due[periodic_task] <= monotonic():
                 due[periodic_task] = monotonic() + every.total_seconds()
-                _surviving(periodic_task)
-
-
-def _surviving(step: Callable[[], None]) -> bool:
-    """Run one step of a loop that must outlive any failure. True if it worked."""
-    try:
-        step()
-    except Exception:
-        logger.exception("worker.step_failed")
-        connection.close()
-        return False
-    return True
+                surviving(periodic_task)
 
 
 def _in_thread(target: Callable[[], object]) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 import anthropic
 from anthropic.types import Message, ModelInfo
 
+from integrations.calls import call_to
 from integrations.errors import BadCredentials, NotFound, Permanent, Retryable, ServiceError
 
 strict_schema = anthropic.transform_schema
@@ -41,7 +42,8 @@ def _pool() -> anthropic.DefaultHttpxClient:
 @contextmanager
 def _own_errors(model: str) -> Iterator[None]:
     try:
-        yield
+        with call_to("Claude"):
+            yield
     except anthropic.APITimeoutError as error:
         raise Retryable("Claude did not answer in time.") from error
     except anthropic.APIConnectionError as error:

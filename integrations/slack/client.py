@@ -14,6 +14,7 @@ from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web import SlackResponse
 
+from integrations.calls import call_to
 from integrations.errors import (
     BadCredentials,
     NotFound,
@@ -151,7 +152,8 @@ class SlackClient:
             for part, values in request.items()
         }
         try:
-            return self._web.api_call(method, **given)  # type: ignore[arg-type]
+            with call_to("Slack"):
+                return self._web.api_call(method, **given)  # type: ignore[arg-type]
         except SlackApiError as error:
             meaning = _meaning(error.response, interrupted)
             if isinstance(meaning, BadCredentials):

@@ -11,7 +11,7 @@ from kombu.exceptions import OperationalError
 
 from integrations.errors import ServiceError
 from integrations.process import sandbox
-from relay.celery import make_app
+from relay.celery import app
 from relay.ops import database, health, rotation
 from routing import understand
 from routing.models import Connection, Job
@@ -55,7 +55,7 @@ def _database() -> str:
 
 def _broker() -> str:
     try:
-        with make_app().connection_for_write() as broker:
+        with app.connection_for_write() as broker:
             broker.ensure_connection(max_retries=0)
     except (OperationalError, OSError) as error:
         return f"{error} Start the broker, or correct CELERY_BROKER_URL."

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from routing.jobs import Queue
-from routing.jobs.queue import count_ready
+from routing.jobs.queue import ready
 from routing.models import Job
 
 STALLED_AFTER = timedelta(seconds=60)
@@ -22,7 +22,7 @@ def stalled_queues() -> list[str]:
         queue
         for queue in Queue
         if (queue,) in stranded
-        or ((queue,) not in busy and count_ready(queue, limit=1, by=now - STALLED_AFTER))
+        or ((queue,) not in busy and ready(queue=queue, by=now - STALLED_AFTER).exists())
     ]
 
 

@@ -1,6 +1,6 @@
 """One queue for all background work. A job may run twice; `effects` keeps its writes single."""
 
-from routing.jobs.kinds import Queue, Reschedule, job_failed
+from routing.jobs.kinds import Queue, Reschedule, job_delayed, job_failed
 from routing.jobs.queue import enqueue, retry
 
-__all__ = ["Queue", "Reschedule", "enqueue", "job_failed", "retry"]
+__all__ = ["Queue", "Reschedule", "enqueue", "job_delayed", "job_failed", "retry"]

@@ -10,7 +10,6 @@ from django.utils import timezone
 
 from integrations.errors import OutcomeUnknown, Permanent, Retryable
 from routing import audit
-from routing.jobs import direct
 from routing.models import Decision, Effect, Job, OutsideWrite, Person
 
 State = OutsideWrite.State
@@ -120,7 +119,8 @@ def resolve_outcome(effect: Effect, *, happened: bool, actor: Person) -> bool:
 
 
 def _move(write: OutsideWrite, state: str, **values: Any) -> bool:
-    if not direct.update(write, {"state": state, **values}, where={"state": write.state}):
+    unchanged = type(write)._default_manager.filter(pk=write.pk, state=write.state)
+    if not unchanged.update(state=state, **values):
         write.refresh_from_db()
         return False
     for field, value in {"state": state, **values}.items():

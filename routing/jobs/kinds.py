@@ -10,13 +10,17 @@ from routing.models import Job
 
 
 class Queue(StrEnum):
-    """Each has its own workers, so that slow work never holds up quick work."""
+    """Each has its own share of a worker's threads, so slow work never holds up quick work."""
 
     DECIDE = "decide"  # Reading messages, and work that takes a few calls.
-    DELIVER = "deliver"  # Posting replies, and taps on buttons.
+    DELIVER = "deliver"  # Posting replies.
     ANSWER = "answer"  # Model loops that only read.
     WORK = "work"  # Writing code, and other long work.
     RUN = "run"  # Saved actions.
+
+
+THREADS = {Queue.DECIDE: 12, Queue.DELIVER: 8, Queue.ANSWER: 4, Queue.WORK: 4, Queue.RUN: 8}
+QUICK_QUEUES = (Queue.DECIDE, Queue.DELIVER)
 
 
 class Reschedule(Exception):
@@ -35,5 +39,7 @@ class Kind:
 
 KINDS: dict[str, Kind] = {}  # Filled from `relay.tasks` when Django starts.
 
-# Sent with `job`, in the transaction that sets it aside.
+# Sent with `job`, in the transaction that marks it as failed.
 job_failed = Signal()
+# Sent with `job` and `service`, when a quick job has waited a few seconds for that service.
+job_delayed = Signal()

@@ -5,32 +5,22 @@ from functools import partial
 from typing import Any
 from uuid import uuid4
 
-from django.db import IntegrityError, connection, transaction
+from django.db import IntegrityError, transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from routing import audit
-from routing.jobs import direct, together
 from routing.jobs.kinds import KINDS
 from routing.jobs.waking import wake
 from routing.models import Job, Message, Person
 
 LEASE = timedelta(seconds=15)
+UNFINISHED = (Job.State.WAITING, Job.State.RUNNING)
 
-_READY = """
-    SELECT id FROM routing_job AS job
-    WHERE state = 'waiting' AND queue = %s AND run_at <= %s AND NOT EXISTS (
-        SELECT 1 FROM routing_job AS other WHERE other.key = job.key AND other.state = 'running'
-    ) AND NOT EXISTS (
-        SELECT 1 FROM routing_job AS other
-        WHERE other.key = job.key AND other.state = 'waiting' AND other.id < job.id
-    )
-    ORDER BY run_at LIMIT %s
-"""
-# One statement finds and takes the job, so two workers cannot both have it.
-_CLAIM = f"""
-    UPDATE routing_job SET state = 'running', attempts = attempts + 1, lease = %s, lease_until = %s
-    WHERE state = 'waiting' AND id = ({_READY} {{locking}}) RETURNING *
-"""
+_AHEAD = Job.objects.filter(
+    Q(state=Job.State.RUNNING) | Q(pk__lt=OuterRef("pk")), key=OuterRef("key"), state__in=UNFINISHED
+)
+_FIRST_OF_KEY = Job.objects.filter(~Exists(_AHEAD), state=Job.State.WAITING).order_by("run_at")
 
 
 def enqueue(
@@ -44,50 +34,54 @@ def enqueue(
     run_at: datetime | None = None,
 ) -> None:
     """Add a job in the caller's transaction. Jobs with one key run one at a time, oldest first."""
-    queue = KINDS[kind].queue
-    job = Job(
+    job = Job.objects.create(
         workspace_id=workspace_id,
         kind=kind,
-        queue=queue,
+        queue=KINDS[kind].queue,
         key=key or f"{kind}:{subject}",
         subject=subject,
         arguments=arguments or {},
         message=message,
-        run_at=run_at or timezone.now(),
+        **({"run_at": run_at} if run_at else due_in(0)),
     )
-    (direct.insert if connection.in_atomic_block else together.store)(job)
     if run_at is None:
-        transaction.on_commit(partial(wake, queue))
+        transaction.on_commit(partial(wake, job))
 
 
-def count_ready(queue: str, *, limit: int, by: datetime) -> int:
-    """How many jobs, up to `limit`, were due at `by` and wait for nothing but a worker."""
-    with connection.cursor() as cursor:
-        cursor.execute(_READY, [str(queue), _stored(by), limit])
-        return len(cursor.fetchall())
-
-
-def claim(queue: str) -> Job | None:
+def due_in(seconds: float) -> dict[str, datetime]:
+    """The fields of a job that is to run after this long."""
     now = timezone.now()
-    locking = "FOR UPDATE SKIP LOCKED" if connection.vendor == "postgresql" else ""
-    values = [uuid4().hex, _stored(now + LEASE), str(queue), _stored(now), 1]
+    return {"queued_at": now, "run_at": now + timedelta(seconds=seconds)}
+
+
+def ready(*, by: datetime | None = None, **filters: Any) -> QuerySet[Job]:
+    """The jobs that are due and wait for nothing but a worker, oldest first."""
+    return _FIRST_OF_KEY.filter(run_at__lte=by or timezone.now(), **filters)
+
+
+def claim(job_id: int) -> Job | None:
+    """Take a job, unless it is not ready or another worker is quicker."""
+    job = ready(pk=job_id).first()
+    if job is None:
+        return None
+    unchanged = Job.objects.filter(pk=job.pk, state=job.state, run_at=job.run_at)
+    job.state, job.attempts = Job.State.RUNNING, job.attempts + 1
+    job.lease, job.lease_until = uuid4().hex, timezone.now() + LEASE
     try:
-        claimed = list(Job.objects.raw(_CLAIM.format(locking=locking), values))
+        taken = unchanged.update(
+            state=job.state, attempts=job.attempts, lease=job.lease, lease_until=job.lease_until
+        )
     except IntegrityError:  # Another worker has just started a job with the same key.
         return None
-    return claimed[0] if claimed else None
+    return job if taken else None
 
 
 @transaction.atomic
 def retry(job: Job, *, actor: Person | None) -> bool:
-    """Put back a job that was set aside. False if someone already has, or its text is erased."""
+    """Put back a job that has failed. False if someone already has, or its text is erased."""
     failed = Job.objects.filter(pk=job.pk, state=Job.State.FAILED).exclude(message__erased=True)
-    if not failed.update(state=Job.State.WAITING, attempts=0, error="", run_at=timezone.now()):
+    if not failed.update(state=Job.State.WAITING, attempts=0, error="", **due_in(0)):
         return False
     audit.record("job.retried", workspace=job.workspace, actor=actor, subject=job.kind)
-    transaction.on_commit(partial(wake, job.queue))
+    transaction.on_commit(partial(wake, job))
     return True
-
-
-def _stored(moment: datetime) -> Any:
-    return connection.ops.adapt_datetimefield_value(moment)

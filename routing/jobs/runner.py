@@ -2,16 +2,15 @@
 
 import logging
 import threading
-from datetime import timedelta
 from typing import Any
 
 from django.db import InterfaceError, OperationalError, connection, transaction
-from django.utils import timezone
 
-from integrations.errors import Retryable, ServiceError
-from routing.jobs import direct, effects
+from integrations.errors import Busy, Retryable, ServiceError
+from routing.jobs import effects, slow_services
 from routing.jobs.kinds import KINDS, Reschedule, job_failed
-from routing.jobs.queue import claim
+from routing.jobs.queue import claim, due_in
+from routing.jobs.waking import wake
 from routing.models import Job
 
 logger = logging.getLogger(__name__)
@@ -23,9 +22,9 @@ stopping = threading.Event()
 leases: set[str] = set()  # Of the jobs that this process is running now.
 
 
-def run_next(queue: str) -> bool:
-    """Run the queue's next job. False if there was none."""
-    job = None if stopping.is_set() else claim(queue)
+def run(job_id: int) -> bool:
+    """Run a job. False if it is not ready, or another worker has it."""
+    job = None if stopping.is_set() else claim(job_id)
     if job is None:
         return False
     leases.add(job.lease)
@@ -33,11 +32,19 @@ def run_next(queue: str) -> bool:
         _run(job)
     finally:
         leases.discard(job.lease)
+    resume_parked()
     return True
 
 
+def resume_parked() -> None:
+    for job in slow_services.limiter.take_resumable():
+        still_parked = Job.objects.filter(pk=job.pk, state=Job.State.WAITING, run_at=job.run_at)
+        if still_parked.update(**due_in(0)):
+            wake(job)
+
+
 def try_again(job: Job, error: str, *, attempts: int | None = None) -> None:
-    """Run the job again after a growing wait, or set it aside once it has had its attempts."""
+    """Run the job again after a growing wait, or mark it as failed once it has had its attempts."""
     if job.attempts >= (attempts or KINDS[job.kind].attempts):
         mark_failed(job, error)
     else:
@@ -55,7 +62,8 @@ def mark_failed(job: Job, error: str) -> None:
 
 def _run(job: Job) -> None:
     try:
-        KINDS[job.kind].run(job)
+        with slow_services.limiter.limiting(job):
+            KINDS[job.kind].run(job)
     except Reschedule as later:
         _postpone(job, later.seconds, attempts=job.attempts - 1)
     except Retryable as error:
@@ -63,6 +71,8 @@ def _run(job: Job) -> None:
             try_again(job, str(error))
         else:  # A service that names a time is busy, not failing.
             _postpone(job, error.retry_after, attempts=job.attempts - 1, error=str(error))
+        if isinstance(error, Busy):
+            slow_services.limiter.park(job, error.service)
     except ServiceError as error:
         mark_failed(job, str(error))
     except (OperationalError, InterfaceError):
@@ -78,11 +88,12 @@ def _run(job: Job) -> None:
 
 
 def _postpone(job: Job, seconds: float, **values: Any) -> None:
-    run_at = timezone.now() + timedelta(seconds=seconds)
-    _release(job, state=Job.State.WAITING, run_at=run_at, **values)
+    due = due_in(seconds)
+    job.run_at = due["run_at"]
+    _release(job, state=Job.State.WAITING, **due, **values)
 
 
 def _release(job: Job, **values: Any) -> bool:
     """Give up the lease. False if it had run out and the job has gone to someone else."""
-    values |= {"lease": "", "lease_until": None, "message": job.message_id}
-    return direct.update(job, values, where={"lease": job.lease, "state": Job.State.RUNNING})
+    held = Job.objects.filter(pk=job.pk, lease=job.lease, state=Job.State.RUNNING)
+    return bool(held.update(lease="", lease_until=None, message=job.message_id, **values))

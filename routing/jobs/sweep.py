@@ -1,17 +1,17 @@
-"""What keeps the queue moving when wake-ups are lost and workers die."""
+"""What keeps the queue moving when workers die, services hang and clocks jump."""
 
 from datetime import timedelta
 
 from django.db import transaction
 from django.utils import timezone
 
-from routing.jobs import runner
-from routing.jobs.kinds import Queue
-from routing.jobs.queue import LEASE, count_ready
-from routing.jobs.waking import wake
+from routing.jobs import runner, slow_services
+from routing.jobs.kinds import job_delayed
+from routing.jobs.queue import LEASE, UNFINISHED, due_in
 from routing.models import Job
 
 KEEP_FINISHED = timedelta(days=1)
+MAX_CLOCK_SKEW = timedelta(seconds=2)
 
 
 def renew_leases() -> None:
@@ -29,15 +29,30 @@ def reclaim_stranded() -> None:
                 runner.try_again(job, "Relay stopped while it was working on this.")
 
 
+def correct_for_clock() -> None:
+    """After the clock is set back, jobs and leases would wait until it had caught up."""
+    now = timezone.now()
+    future = now + MAX_CLOCK_SKEW
+    queued = Job.objects.filter(state=Job.State.WAITING, queued_at__gt=future)
+    leased = Job.objects.filter(state=Job.State.RUNNING, lease_until__gt=future + LEASE)
+    if queued.exists():  # An UPDATE takes SQLite's one write lock even if no row matches.
+        queued.update(**due_in(0))
+    if leased.exists():
+        leased.update(lease_until=now + LEASE)
+
+
+def report_delays() -> None:
+    for wait in slow_services.limiter.take_delayed():
+        with transaction.atomic():
+            unfinished = Job.objects.filter(pk=wait.job.pk, state__in=UNFINISHED)
+            if unfinished.select_for_update().exists():
+                job_delayed.send(Job, job=wait.job, service=wait.service)
+
+
 def hand_back() -> None:
     """Let go of the jobs that this process cannot finish before it exits."""
     running = Job.objects.filter(state=Job.State.RUNNING, lease__in=list(runner.leases))
     running.update(lease_until=timezone.now())
-
-
-def wake_for_ready(queue: Queue, *, limit: int) -> None:
-    for _ in range(count_ready(queue, limit=limit, by=timezone.now())):
-        wake(queue)
 
 
 def forget_finished() -> None:

@@ -1,12 +1,13 @@
-"""A wake-up tells a queue's workers to look for jobs. Losing one only delays them."""
+"""A wake-up asks a worker to run a job. Losing one only delays the job: the sweep finds it."""
 
-from queue import SimpleQueue
+from collections.abc import Callable
 
-# A serving process sends these on from a thread of its own, so no request waits for the broker.
-# Other commands only write rows, which the sweep finds.
-outbox: SimpleQueue[str] | None = None
+from routing.models import Job
+
+# Set by a serving process. Other commands only write rows.
+listener: Callable[[Job], None] | None = None
 
 
-def wake(queue: str) -> None:
-    if outbox is not None:
-        outbox.put(queue)
+def wake(job: Job) -> None:
+    if listener is not None:
+        listener(job)

@@ -6,7 +6,7 @@ from routing.models.workspaces import Workspace
 
 
 class Job(models.Model):
-    """A piece of work. This table is the queue of record; the broker only wakes workers."""
+    """A piece of work. This table is the queue of record; a Celery task carries only its id."""
 
     class State(models.TextChoices):
         WAITING = "waiting", "Waiting"
@@ -27,6 +27,8 @@ class Job(models.Model):
 
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     run_at = models.DateTimeField(default=timezone.now)
+    # When a wait for `run_at` began. Empty if `run_at` is a time that was asked for.
+    queued_at = models.DateTimeField(null=True, blank=True)
     attempts = models.PositiveIntegerField(default=0)
     lease = models.CharField(max_length=32, blank=True)
     lease_until = models.DateTimeField(null=True, blank=True)

@@ -9,7 +9,6 @@ from django.db import transaction
 
 from routing.conversations import questions
 from routing.handlers.context import HandlerContext, turns
-from routing.jobs import direct
 from routing.models import Decision, Job, Message, Mode, OpenQuestion, Thread
 from routing.pipeline import follow_ups, outcomes, reading
 from routing.pipeline.judging import Judgement, judge
@@ -35,7 +34,7 @@ def process(message: Message, *, job: Job) -> None:
     context = HandlerContext.of(message.decision) if message.match is not None else _decide(message)
     if not message.handled:
         outcomes.carry_on(context)
-        direct.update(message, {"handled": True}, where={})
+        Message.objects.filter(pk=message.pk).update(handled=True)
 
 
 def record_unread(message: Message, why: str) -> None:

@@ -1,14 +1,16 @@
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
-from django.db import IntegrityError, connection, transaction
+from django.db import connection, transaction
+from django.utils import timezone
 
 from integrations.errors import Permanent, Retryable
 from routing import jobs
 from routing.jobs import Queue, runner, sweep
 from routing.jobs.queue import claim
 from routing.models import Job
-from tests.support.worker import Crash
+from tests.support.worker import Crash, run_next
 
 
 def failing(*errors, then=lambda: None):
@@ -100,10 +102,10 @@ def test_a_worker_that_lost_its_lease_cannot_finish_the_job(enqueue, worker):
         worker.pass_time(minutes=5)
         sweep.reclaim_stranded()
         worker.pass_time(minutes=5)
-        assert claim(Queue.WORK).lease != job.lease
+        assert claim(job.pk).lease != job.lease
 
     enqueue(overtaken)
-    runner.run_next(Queue.WORK)
+    run_next(Queue.WORK)
     assert Job.objects.get().state == "running"
 
 
@@ -126,7 +128,7 @@ def test_racing_workers_run_each_job_once_and_each_key_in_order(enqueue):
 
     def drain(_):
         while Job.objects.exclude(state="done").exists():
-            runner.run_next(Queue.WORK)
+            run_next(Queue.WORK)
         connection.close()
 
     with ThreadPoolExecutor(4) as pool:
@@ -148,19 +150,23 @@ def test_work_that_is_handed_back_resumes_without_waiting_for_its_lease(enqueue,
     assert done == [1]
 
 
-@pytest.mark.django_db(transaction=True)
-def test_of_jobs_that_share_a_commit_each_is_stored_once_or_its_caller_is_told(workspace):
-    def add(number):
-        owner = workspace.pk if number % 10 else workspace.pk + 1  # No such workspace.
-        try:
-            jobs.enqueue("reply", workspace_id=owner, subject=number)
-        except IntegrityError:
-            return None
-        finally:
-            connection.close()
-        return number
+def test_a_job_cannot_be_run_by_its_id_out_of_turn_or_twice(enqueue):
+    done = []
+    for number in range(2):
+        enqueue(lambda job: done.append(job.subject), key="a", subject=number)
+    first, second = Job.objects.order_by("pk").values_list("pk", flat=True)
+    ran = [runner.run(pk) for pk in (second, first, first, second, second + 1)]
+    assert (ran, done) == ([False, True, False, True, False], [0, 1])
 
-    with ThreadPoolExecutor(8) as pool:
-        accepted = [number for number in pool.map(add, range(100)) if number is not None]
-    assert accepted == [number for number in range(100) if number % 10]
-    assert sorted(Job.objects.values_list("subject", flat=True)) == accepted
+
+def test_a_clock_set_back_stalls_no_work_and_fires_no_timer_early(enqueue, worker, monkeypatch):
+    done = []
+    enqueue(failing(Retryable("Down."), then=lambda: done.append("retried")), key="a")
+    enqueue(failing(Crash(), then=lambda: done.append("stranded")), key="b")
+    worker.drain()
+    enqueue(lambda job: done.append("new"), key="c")
+    now = timezone.now
+    enqueue(lambda job: done.append("timer"), key="d", run_at=now() + timedelta(seconds=5))
+    monkeypatch.setattr(timezone, "now", lambda: now() - timedelta(hours=1))
+    worker.drain(wait=30)
+    assert sorted(done) == ["new", "retried", "stranded"]

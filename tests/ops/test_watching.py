@@ -2,6 +2,7 @@ import json
 import logging
 import sys
 
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from relay.ops.logs import JsonFormatter
@@ -45,3 +46,14 @@ def test_an_error_is_logged_without_the_input_that_caused_it():
     line = JsonFormatter().format(record)
     assert json.loads(line)["error"] == "ValueError"
     assert "zebra" not in line
+
+
+@pytest.mark.parametrize(
+    ("path", "status"), [("/healthz", 200), ("/metrics", 404), ("/hooks/acme/slack", 405)]
+)
+def test_machines_may_call_over_http_by_any_name_and_browsers_may_not(
+    client, db, settings, path, status
+):
+    settings.SECURE_SSL_REDIRECT = True
+    assert client.get(path, headers={"Host": "relay.internal"}).status_code == status
+    assert client.get("/login/", headers={"Host": "relay.internal"}, secure=True).status_code == 400

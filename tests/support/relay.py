@@ -79,12 +79,12 @@ class Relay:
         lines = self.run("log", "--workspace", workspace).stdout.splitlines()
         return [json.loads(line) for line in lines]
 
-    def start(self, *arguments):
+    def start(self, *arguments, command=COMMAND):
         """Start a command that keeps running. Its `output` is the file that it writes to."""
         output = self.home / f"output-{len(self.processes)}.txt"
         with output.open("w") as file:
             process = subprocess.Popen(
-                [*COMMAND, *arguments],
+                [*command, *arguments],
                 env=self.environment,
                 cwd=self.home,
                 stdout=file,

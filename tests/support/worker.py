@@ -3,11 +3,17 @@ from datetime import timedelta
 from django.db.models import F
 
 from routing.jobs import Queue, runner, sweep
+from routing.jobs.queue import ready
 from routing.models import Approval, Job
 
 
 class Crash(BaseException):
     """Raise it inside a job to leave the rows as a killed worker would."""
+
+
+def run_next(queue):
+    job = ready(queue=queue).first()
+    return bool(job) and runner.run(job.pk)
 
 
 class Worker:
@@ -33,6 +39,7 @@ class Worker:
         Approval.objects.update(expires_at=F("expires_at") - span)
 
     def _run_due(self):
+        sweep.correct_for_clock()
         sweep.reclaim_stranded()
         while any([self._run_one(queue) for queue in Queue]):  # noqa: C419 (each gets a turn)
             pass
@@ -40,7 +47,7 @@ class Worker:
     def _run_one(self, queue):
         seen = len(self.caplog.records)
         try:
-            ran = runner.run_next(queue)
+            ran = run_next(queue)
         except Crash:
             return True
         for record in self.caplog.records[seen:]:
