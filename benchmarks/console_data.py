@@ -87,10 +87,10 @@ def _seed(workspace: Workspace, count: int, hours: int) -> None:
                 handled=True,
                 understanding={
                     "model": model,
-                    "intent": facts.intent,
-                    "confidence": facts.confidence,
+                    "requests": [{"intent": facts.intent, "confidence": facts.confidence}],
+                    "not_done": [],
                 },
-                match={},
+                matches=[{}],
             ),
             Decision(
                 **shared,

@@ -8,8 +8,9 @@ import platformdirs
 
 from routing.router import Facts, Outcome, decide
 from routing.understand.builtin import load
+from routing.understand.flat import FlatReading, Reader
 from routing.understand.local import BuiltInReader
-from routing.understand.types import Name, Reader, ReaderInput, Understanding, Vocabulary
+from routing.understand.types import Name, ReaderInput, Vocabulary
 
 VOCABULARY = Vocabulary(
     repos=(Name("api"), Name("web", ("frontend",))),
@@ -94,7 +95,7 @@ def cases() -> Iterator[tuple[str, str]]:
                 yield kind, frame.format(do=do, did=did)
 
 
-def acts(reading: Understanding) -> bool:
+def acts(reading: FlatReading) -> bool:
     """Under the most trusting settings: a threshold of 0, and every name matched."""
     facts = Facts(
         intent=reading.intent,

@@ -10,8 +10,9 @@ from routing.handlers.actions import running
 from routing.handlers.plan import drafting
 from routing.jobs import sweep
 from routing.jobs.kinds import Kind, Queue
-from routing.pipeline import decide, learning, outcomes, tickets
-from routing.pipeline.slack import accounts, catch_up, clicks, edits, messages
+from routing.pipeline import learning, process, tickets
+from routing.pipeline import running as requests
+from routing.pipeline.slack import accounts, catch_up, clicks, edits, login, messages
 from routing.reports import retention
 from routing.services.trackers import comments
 from routing.workspaces import repos
@@ -19,10 +20,12 @@ from routing.workspaces import repos
 # Waiting jobs are stored under these names, so renaming one needs a migration.
 KINDS = {
     # Requests
-    "message": Kind(decide.process_queued, Queue.DECIDE),
+    "message": Kind(process.process_queued, Queue.DECIDE),
+    "request.resume": Kind(requests.resume, Queue.DECIDE),
+    "login.send": Kind(login.send_link, Queue.DELIVER),
     "reply": Kind(delivery.deliver, Queue.DELIVER, attempts=40),
     # Approvals
-    "approval.carry_out": Kind(outcomes.execute_approved, Queue.DECIDE),
+    "approval.carry_out": Kind(requests.execute_approved, Queue.DECIDE),
     "approval.remind": Kind(timers.remind, Queue.DELIVER),
     "approval.expire": Kind(timers.expire, Queue.DELIVER),
     # Answers

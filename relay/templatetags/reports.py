@@ -9,7 +9,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from relay.templatetags.console import icon, timestamp, tone
-from routing.models import Mode
+from routing.models import Decision, Mode
 from routing.reports.listing import Row
 
 register = template.Library()
@@ -62,7 +62,10 @@ def decision_rows(rows: list[Row], log_url: str) -> SafeString:
 def _decision_row(row: Row, log_url: str) -> str:
     text = {name: escape(str(row[name])) for name in _PLAIN}
     held = "" if row["mode"] == Mode.LIVE else Mode(row["mode"]).label
-    why = " · ".join(filter(None, [f"Rule {text['rule']}", text["guard"], held]))
+    is_request = row["kind"] == Decision.Kind.REQUEST
+    rule = f"Rule {text['rule']}" if is_request else Decision.Kind(row["kind"]).label
+    sure = f"{fraction(row['confidence'])}<p>{text['intent']}</p>" if is_request else ""
+    why = " · ".join(filter(None, [rule, text["guard"], held]))
     who = " · ".join(filter(None, [text["author_name"], text["channel_name"]]))
     return f"""
       <tr>
@@ -71,9 +74,9 @@ def _decision_row(row: Row, log_url: str) -> str:
           <p class="clip">{timestamp(row["created_at"])} · {who}</p>
         </td>
         <td class="decided">
-          <span class="badge route">{text["route"]}</span>
+          <span class="badge route">{text["route"] if is_request else row["kind"]}</span>
           <span class="badge {tone(row["outcome"])}">{text["outcome"]}</span>
           <p>{why}</p>
         </td>
-        <td class="number">{fraction(row["confidence"])}<p>{text["intent"]}</p></td>
+        <td class="number">{sure}</td>
       </tr>"""

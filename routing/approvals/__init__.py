@@ -1,7 +1,15 @@
 """One mechanism for plans, tracker writes, held actions, consent and confirming."""
 
 from routing.approvals import taps, timers
-from routing.approvals.deciding import approve, cancel, reject, retract, withdraw
+from routing.approvals.deciding import (
+    approve,
+    cancel,
+    cancel_request,
+    reject,
+    retract,
+    withdraw,
+    withdraw_corrected,
+)
 from routing.approvals.progress import Progress, progress, retry
 from routing.approvals.requesting import Proposal, request
 from routing.approvals.rights import may_approve, why_not
@@ -11,6 +19,7 @@ __all__ = [
     "Proposal",
     "approve",
     "cancel",
+    "cancel_request",
     "may_approve",
     "progress",
     "reject",
@@ -21,4 +30,5 @@ __all__ = [
     "timers",
     "why_not",
     "withdraw",
+    "withdraw_corrected",
 ]

@@ -15,7 +15,9 @@ def post(approval: Approval) -> None:
     """Show it in the thread, and to those whose yes it needs and who are not there."""
     message = approval.decision.message
     text, buttons = _card(approval, private=False)
-    replies.reply(message, text, name=_name(approval), buttons=buttons)
+    replies.reply(
+        message, text, name=_name(approval), position=approval.decision.position, buttons=buttons
+    )
     present = set()
     has_buttons = registry.get(message.thread.channel.source).has_buttons
     if has_buttons and not message.on_behalf_of_id:

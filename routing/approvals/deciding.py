@@ -12,10 +12,12 @@ from routing.conversations import questions
 from routing.conversations.buttons import Refused
 from routing.conversations.text import clean
 from routing.models import Approval, Message, OpenQuestion, Person
+from routing.router import Route
 
 State = Approval.State
 
 RETRACTED = "The request was edited or deleted."
+CORRECTED = "Its author corrected the request."
 
 
 def approve(approval: Approval, *, actor: Person) -> None:
@@ -72,11 +74,29 @@ def retract(message: Message) -> None:
         withdraw(approval, actor=None, reason=RETRACTED)
 
 
+@transaction.atomic
+def cancel_request(message: Message, *, actor: Person) -> list[Approval]:
+    """Its author has said "cancel". Nothing more is written for it. Returns the ended cards."""
+    Message.objects.filter(pk=message.pk).update(cancelled=True)
+    for asked in message.open_questions.all():
+        questions.close(asked)
+    waiting = Approval.objects.filter(decision__message=message, state=State.PENDING)
+    return [one for one in waiting.order_by("pk") if withdraw(one, actor=actor, reason="")]
+
+
+def withdraw_corrected(message_id: int, *, actor: Person) -> None:
+    """After "sorry, I meant ENG-6", the delete of ENG-5 must not go on waiting."""
+    waiting = Approval.objects.filter(decision__message=message_id, state=State.PENDING)
+    for approval in waiting.exclude(decision__route=Route.PLAN):  # A plan is revised instead.
+        withdraw(approval, actor=actor, reason=CORRECTED)
+
+
 def queue_work(approval: Approval) -> None:
     jobs.enqueue(
         "approval.carry_out",
         workspace_id=approval.workspace_id,
         subject=approval.pk,
+        arguments={"position": approval.decision.position},
         message=approval.decision.message,
     )
 

@@ -7,8 +7,9 @@ from django.utils import timezone
 from integrations.operations import Value
 from routing import audit, jobs
 from routing.approvals import cards
-from routing.approvals.deciding import RETRACTED, withdraw
-from routing.models import Approval, Decision, Message
+from routing.approvals.deciding import withdraw
+from routing.jobs.effects import WITHDRAWN
+from routing.models import Approval, Decision
 from routing.router import Outcome, Route, consent_is_enough
 
 MAX_REMINDER_DELAY = timedelta(days=1)
@@ -49,7 +50,6 @@ def request(decision: Decision, proposal: Proposal) -> Approval:
         jobs.enqueue(kind, workspace_id=workspace.pk, subject=approval.pk, run_at=run_at)
     cards.post(approval)
     # A plan takes minutes to write, and its request may have been taken back meanwhile.
-    asked_in = [message.pk, message.completes_id or message.pk]
-    if Message.objects.filter(pk__in=asked_in, retracted=True).exists():
-        withdraw(approval, actor=None, reason=RETRACTED)
+    if message.is_withdrawn():
+        withdraw(approval, actor=None, reason=WITHDRAWN)
     return approval

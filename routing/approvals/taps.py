@@ -3,6 +3,7 @@
 from routing.approvals import deciding
 from routing.conversations import buttons, inbox
 from routing.models import Approval, Mode, Person
+from routing.understand import given
 
 HELD = "Your yes counts. Relay is paused here, so nothing starts until the pause ends."
 
@@ -31,19 +32,21 @@ def ask_again(person: Person, value: str) -> None:
     request = message.completes or message
     if person != message.author:
         raise buttons.Refused(f"Only {message.author} can ask for this again.")
-    taken_back = request.retracted or message.retracted
-    if approval.state != Approval.State.EXPIRED or request.erased or taken_back:
+    position = approval.decision.position
+    if approval.state != Approval.State.EXPIRED or request.erased or message.is_withdrawn():
         raise buttons.Refused(buttons.GONE)
-    if message.thread.messages.filter(external_id=f"again:{message.pk}").exists():
+    if message.thread.messages.filter(
+        external_id=inbox.follow_up_id(message, "again", position)
+    ).exists():
         raise buttons.Refused("You have asked again already. Its card is further down.")
     buttons.require_live(message)
     inbox.follow_up(
         message,
         name="again",
+        position=position,
         text=request.text,
         completes=request,
-        understanding=message.understanding,
-        answers=message.answers,
+        understanding=given.one_request(message.understanding, position).model_dump(mode="json"),
     )
 
 

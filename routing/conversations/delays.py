@@ -6,15 +6,13 @@ from integrations.chat import plain
 from routing.conversations import replies
 from routing.models import Job, Message, Mode
 
-NAME = "delayed"
-
 
 def tell_author(job: Job, service: str, **unused: Any) -> None:
     """Once for a message, and only where Relay was asked and speaks in its own name."""
     asked = Message.objects.filter(addressed=True, on_behalf_of=None, retracted=False)
-    message = asked.filter(pk=job.message_id or 0).exclude(replies__name=NAME).first()
+    message = asked.filter(pk=job.message_id or 0).exclude(replies__name=replies.DELAYED).first()
     if message is None or message.outsider or message.mode is not Mode.LIVE:
         return
     if message.thread.channel.source != service.lower():  # Else the notice would wait as well.
         text = f"I'm waiting for {service} to answer. There is no need to ask again."
-        replies.reply(message, plain(text), name=NAME)
+        replies.reply(message, plain(text), name=replies.DELAYED)

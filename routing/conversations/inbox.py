@@ -49,14 +49,16 @@ def receive(thread: Thread, **message_fields: Any) -> Message:
     return message
 
 
-def follow_up(earlier: Message, *, name: str, text: str, **fields: Any) -> Message:
-    """Turn a tap by the author of `earlier` into their next message, once for each `name`.
+def follow_up(
+    earlier: Message, *, name: str, position: int = 0, text: str, **fields: Any
+) -> Message:
+    """Turn a tap by the author of `earlier` into their next message, once for each request.
 
     It goes through the router like any other. Given `understanding`, no model reads it.
     """
     return receive(
         earlier.thread,
-        external_id=f"{name}:{earlier.pk}",
+        external_id=follow_up_id(earlier, name, position),
         author=earlier.author,
         text=text,
         addressed=True,
@@ -67,3 +69,7 @@ def follow_up(earlier: Message, *, name: str, text: str, **fields: Any) -> Messa
         mentions=earlier.mentions,
         **fields,
     )
+
+
+def follow_up_id(earlier: Message, name: str, position: int) -> str:
+    return f"{name}:{earlier.pk}:{position}".removesuffix(":0")

@@ -1,7 +1,7 @@
 """Saying things. A reply is a row first; a job then delivers it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from django.db import transaction
 from django.db.models import F
@@ -9,8 +9,11 @@ from django.db.models import F
 from integrations.chat import Button
 from routing import jobs
 from routing.conversations.text import clean
-from routing.models import Message, Person, Reply
+from routing.models import Decision, Message, Person, Reply
 from routing.services import registry
+
+SHARED = "shared"
+DELAYED = "delayed"  # It only says that Relay waits for a service.
 
 
 @transaction.atomic(savepoint=False)
@@ -19,19 +22,38 @@ def reply(
     text: str,
     *,
     name: str = "reply",
+    position: int = 0,
     buttons: Sequence[Button] = (),
     mentions: Iterable[Person] = (),
 ) -> Reply:
-    """Reply in the message's thread, in Markdown. Under a name used before, edit that post."""
-    said = {row.name: row for row in message.replies.all()}
-    row = said.get(name) or Reply(
-        workspace_id=message.workspace_id,
-        name=name,
-        mentions=[person.pk for person in mentions],
-        correctable=not said and _can_be_corrected(message),
-    )
+    """Reply in the message's thread, in Markdown. Under a name used before, edit that post.
+
+    What is first said about each of several requests is part of one shared post. Later news, such
+    as a run's result, is a post of its own, since an edit notifies nobody.
+    """
+    said = {(row.position, row.name): row for row in message.replies.all()}
+    row = said.get((position, name))
+    if row is None:
+        row = Reply(workspace_id=message.workspace_id, name=name, position=position)
+        row.mentions = [person.pk for person in mentions]
+        earlier = [place for place, one in said if one not in (SHARED, DELAYED)]
+        if name == DELAYED:
+            row.correctable = False
+        elif message.has_parts and (position not in earlier or name == "reply"):
+            row.part_of = said.get((0, SHARED)) or _start_shared(message)
+        else:
+            row.correctable = not earlier and _can_be_corrected(message)
     row.message = message
     return revise(row, text, buttons=buttons)
+
+
+@transaction.atomic
+def release_shared(message: Message) -> None:
+    """Post the shared reply, now that each request has had its say."""
+    for shared in message.replies.filter(held=True).select_for_update():
+        shared.held = False
+        shared.save(update_fields=["held"])
+        _deliver(shared)
 
 
 @transaction.atomic(savepoint=False)
@@ -66,14 +88,49 @@ def revise(row: Reply, text: str, *, buttons: Sequence[Button] = ()) -> Reply:
         )
     else:
         row.save()
+    if row.part_of_id:
+        _compose(row.part_of_id)
+    elif not row.held:
+        _deliver(row)
+    return row
+
+
+def _deliver(row: Reply) -> None:
     in_thread = row.message and not row.recipient_id
     place = row.message.thread_id if row.message and in_thread else f"to:{row.recipient_id}"
     jobs.enqueue("reply", workspace_id=row.workspace_id, key=f"reply:{place}", subject=row.pk)
-    return row
+
+
+def _start_shared(message: Message) -> Reply:
+    return message.replies.create(
+        workspace_id=message.workspace_id,
+        name=SHARED,
+        held=not message.handled,
+        correctable=_can_be_corrected(message),
+    )
+
+
+def _compose(shared_id: int) -> None:
+    shared = Reply.objects.select_for_update().get(pk=shared_id)
+    parts = list(shared.parts.order_by("position", "pk"))
+    subjects = {}
+    if len({part.position for part in parts if part.buttons}) > 1:  # Two "Approve" must differ.
+        decisions = Decision.objects.filter(message=shared.message_id)
+        subjects = {one.position: one.action or one.ticket or one.repo for one in decisions}
+        if len(set(subjects.values()) - {""}) < len(subjects):
+            subjects = {position: f"part {position + 1}" for position in subjects}
+    buttons = [
+        replace(button, label=f"{button.label} ({subjects[part.position]})") if subjects else button
+        for part in parts
+        for button in part.shown_buttons
+    ]
+    shared.mentions = list(dict.fromkeys(person for part in parts for person in part.mentions))
+    shared.save(update_fields=["mentions"])
+    revise(shared, "\n\n".join(part.text for part in parts), buttons=buttons)
 
 
 def _can_be_corrected(message: Message) -> bool:
     """Whether a model read it, somewhere with buttons where Relay speaks in its own name."""
     has_buttons = registry.get(message.thread.channel.source).has_buttons
-    read_by_model = (message.understanding or {}).get("model") not in (None, "none", "keyword")
+    read_by_model = (message.understanding or {}).get("model") not in (None, "keyword")
     return has_buttons and read_by_model and not (message.on_behalf_of_id or message.outsider)

@@ -1,16 +1,16 @@
-"""Asking, twice at most. `routing.pipeline.answers` reads what comes back."""
+"""Asking, twice at most. `routing.dialogue` reads what comes back."""
 
 from integrations.chat import Button, plain
-from routing.conversations import buttons, inbox, questions, replies
+from routing.conversations import buttons, inbox, questions
 from routing.handlers import help
 from routing.handlers.context import Choice, HandlerContext, Question
-from routing.models import Decision, OpenQuestion, Person
+from routing.models import OpenQuestion, Person
 from routing.router import Intent
-from routing.understand.types import NO_MODEL
 
 MAX_TRIES = 2
 INTENT = "intent"
 REQUEST = "request"
+REPO = "repo"
 AGAIN = "That did not settle it, so once more."
 
 OFFERS = {
@@ -22,11 +22,11 @@ OFFERS = {
 NOTHING = Choice(label="Nothing", value=Intent.IGNORE)
 
 
-def ask(context: HandlerContext, decision: Decision, *, after: OpenQuestion | None) -> None:
+def ask(context: HandlerContext, *, after: OpenQuestion | None) -> None:
     """`after` is the question that this message answered, if any."""
-    message, question = context.message, _question(context, decision)
+    message, question = context.message, _question(context)
     if not question.about:
-        replies.reply(message, question.text)
+        context.reply(question.text)
         return
     tries = 1
     if after:
@@ -35,18 +35,22 @@ def ask(context: HandlerContext, decision: Decision, *, after: OpenQuestion | No
         tries = 1 if helped else after.tries + 1
     if tries > MAX_TRIES:
         stop = "I still can't tell what you need, so I'll stop asking."
-        replies.reply(message, f"{stop}\n\n{help.describe(context)}")
+        context.reply(f"{stop}\n\n{help.describe(message)}")
         return
     if after and after.question["text"] == question.text:
         question = question.model_copy(update={"text": f"{AGAIN} {question.text}"})
     asked = OpenQuestion.objects.create(
-        workspace=context.workspace, message=message, question=question.model_dump(), tries=tries
+        workspace=context.workspace,
+        message=message,
+        position=context.position,
+        question=question.model_dump(),
+        tries=tries,
     )
     choices = [
         Button(choice.label, "choose", f"{asked.pk}:{index}")
         for index, choice in enumerate(question.choices)
     ]
-    replies.reply(message, question.text, name=questions.NAME, buttons=choices)
+    context.reply(question.text, name=questions.NAME, buttons=choices)
 
 
 @buttons.on("choose")
@@ -60,18 +64,22 @@ def choose(person: Person, value: str) -> None:
         raise buttons.Refused(buttons.GONE)
     buttons.require_live(asked.message)
     inbox.follow_up(
-        asked.message, name="answer", text=choices[position].label, completes=asked.message
+        asked.message,
+        name="answer",
+        position=asked.position,
+        text=choices[position].label,
+        completes=asked.message,
     )
 
 
-def _question(context: HandlerContext, decision: Decision) -> Question:
-    found, understanding = context.match.question, context.request
-    unsure = decision.confidence < decision.threshold
-    if found and (understanding.model == NO_MODEL or not (understanding.question or unsure)):
+def _question(context: HandlerContext) -> Question:
+    found, request = context.match.question, context.request
+    unsure = request.confidence < context.workspace.threshold
+    if found and (context.match.not_done or not (request.question or unsure)):
         return found
-    if understanding.question:
-        return Question(text=plain(understanding.question), about=REQUEST)
-    ranked = dict.fromkeys([understanding.intent, *understanding.likeliest])
+    if request.question:
+        return Question(text=plain(request.question), about=REQUEST)
+    ranked = dict.fromkeys([request.intent, *request.likeliest])
     offers = [Choice(label=OFFERS[intent], value=intent) for intent in ranked if intent in OFFERS]
     return Question(
         text=f"I'm not sure what you need. Should I {offers[0].label.lower()}?"

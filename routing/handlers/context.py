@@ -4,18 +4,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Literal, Self
+from typing import Any, Literal, Self
+
+from django.db.models import QuerySet
 
 from integrations.chat import Button
 from integrations.operations import Value
 from routing import jobs
 from routing.approvals import Proposal
 from routing.conversations import replies
-from routing.models import Decision, Message, Mode, Person, Reply, Repo, Thread, Workspace
-from routing.understand.types import RELAY, Turn, Understanding
+from routing.models import Decision, Job, Message, Mode, Person, Reply, Repo, Thread, Workspace
+from routing.understand.types import RELAY, ParsedRequest, Turn, Understanding
 
 CONTEXT_MESSAGES = 30
-ASKED = "asked: "  # Opens the key of an answer that was given in free words.
 PAUSE_SECONDS = 10
 END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
 
@@ -27,11 +28,23 @@ class Choice(Value):
 
 class Question(Value):
     text: str  # Markdown.
-    # The answer comes back in `case.answers[about]`. With no `about`, none is awaited.
+    # The answer comes back in `context.answers[about]`. With no `about`, none is awaited.
     about: str = ""
     choices: tuple[Choice, ...] = ()
     free_text: bool = False  # Words that are none of the choices are taken as typed.
     yes_is_first: bool = False  # The text suggests the first choice.
+
+
+class ShownChange(Value):
+    ticket: str  # "new1" for the first that the request creates.
+    field: str
+    to: str
+
+
+class ShownRun(Value):
+    action: str
+    repo: str | None
+    parameters: dict[str, str]
 
 
 class Match(Value):
@@ -48,21 +61,40 @@ class Match(Value):
     action_needs_approval: bool = False
     changes: int = 0
     deletes: int = 0
-    stated: bool | None = None  # Overrules the understanding's.
+    stated: bool | None = None  # Overrules the request's.
+
+    # What `relay route` prints.
+    changes_shown: tuple[ShownChange, ...] = ()
+    run: ShownRun | None = None
+    tickets: tuple[str, ...] = ()  # The keys that a read would list.
+    not_done: tuple[str, ...] = ()  # Words for each part that the reply says cannot be done.
 
 
 @dataclass
 class HandlerContext:
-    """In a dry run the message, its thread, channel and author are unsaved."""
+    """One request of a message. In a dry run the message, its thread and author are unsaved."""
 
     message: Message
-    request: Understanding
+    request: ParsedRequest
     turns: tuple[Turn, ...]
+    position: int = 0
 
     @classmethod
     def of(cls, decision: Decision) -> Self:
-        message = decision.message
-        return cls(message, Understanding.model_validate(message.understanding), turns(message))
+        context = cls.at(decision.message, decision.position)
+        context.decision = decision
+        return context
+
+    @classmethod
+    def of_job(cls, job: Job) -> Self:
+        """For a job that `enqueue` made."""
+        assert job.message
+        return cls.at(job.message, job.arguments.get("position", 0))
+
+    @classmethod
+    def at(cls, message: Message, position: int) -> Self:
+        requests = Understanding.model_validate(message.understanding).requests
+        return cls(message, requests[position], turns(message), position)
 
     @property
     def workspace(self) -> Workspace:
@@ -78,7 +110,7 @@ class HandlerContext:
 
     @property
     def answers(self) -> dict[str, str]:
-        return self.message.answers
+        return self.request.answers
 
     @property
     def original(self) -> Message:
@@ -88,11 +120,16 @@ class HandlerContext:
     @property
     def text(self) -> str:
         """The request, with whatever its author added in answer to Relay's questions."""
-        return "\n".join([self.original.text, *(said for _, said in clarifications(self.answers))])
+        added = (said for _, said in self.request.clarifications)
+        return "\n".join([self.request.text or self.original.text, *added])
 
     @cached_property
     def match(self) -> Match:
-        return Match.model_validate(self.message.match)
+        return Match.model_validate((self.message.matches or [])[self.position])
+
+    @cached_property
+    def decision(self) -> Decision:
+        return self.message.decisions.get(position=self.position)
 
     @cached_property
     def repo(self) -> Repo | None:
@@ -100,8 +137,11 @@ class HandlerContext:
         return self.workspace.repos.filter(pk=repo_id).first() if repo_id else None
 
     @property
-    def decision(self) -> Decision:
-        return self.message.decision
+    def replies(self) -> QuerySet[Reply]:
+        """What has been said about this request."""
+        return self.message.replies.filter(position=self.position).exclude(
+            name__in=[replies.SHARED, replies.DELAYED]
+        )
 
     def reply(
         self,
@@ -112,18 +152,30 @@ class HandlerContext:
         mentions: Iterable[Person] = (),
     ) -> Reply:
         """Reply in the thread, in Markdown. Under a name used before, edit that reply."""
-        return replies.reply(self.message, text, name=name, buttons=buttons, mentions=mentions)
+        return replies.reply(
+            self.message,
+            text,
+            name=name,
+            position=self.position,
+            buttons=buttons,
+            mentions=mentions,
+        )
+
+    def enqueue(self, kind: str, *, key: str = "", subject: int = 0, **arguments: Any) -> None:
+        """Queue work on this request. Later requests in the message wait for it."""
+        jobs.enqueue(
+            kind,
+            workspace_id=self.workspace.pk,
+            key=key,
+            subject=subject,
+            arguments={"position": self.position, **arguments},
+            message=self.message,
+        )
 
     def wait_while_paused(self) -> None:
         """Called by a job before it starts work."""
         if self.message.mode is Mode.PAUSED:
             raise jobs.Reschedule(PAUSE_SECONDS)
-
-
-def clarifications(answers: dict[str, str]) -> tuple[tuple[str, str], ...]:
-    return tuple(
-        (key.removeprefix(ASKED), said) for key, said in answers.items() if key.startswith(ASKED)
-    )
 
 
 def turns(message: Message) -> tuple[Turn, ...]:
@@ -138,8 +190,10 @@ def turns(message: Message) -> tuple[Turn, ...]:
     if not earlier:
         return ()
     said = {pk: [Turn(_told_apart(by, name, message), text)] for pk, by, name, text in earlier}
-    replies = Reply.objects.filter(message__in=list(said), recipient=None).order_by("pk")
-    for message_id, text in replies.values_list("message", "text"):
+    posts = Reply.objects.filter(message__in=list(said), recipient=None, part_of=None).exclude(
+        name=replies.DELAYED
+    )
+    for message_id, text in posts.order_by("pk").values_list("message", "text"):
         said[message_id].append(Turn(RELAY, text))
     return tuple(turn for group in said.values() for turn in group)
 

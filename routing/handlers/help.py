@@ -3,25 +3,17 @@
 from collections.abc import Sequence
 
 from integrations.chat import code, plain
-from routing.handlers import keywords
-from routing.handlers.context import HandlerContext
-from routing.models import SavedAction
+from routing.models import Message, SavedAction
 from routing.services import registry
 
 MAX_NAMES = 30
 
 
-# The empty phrase is a mention with nothing after it.
-@keywords.on("help", "help me", "what can you do", "commands", "")
-def offer(context: HandlerContext) -> None:
-    context.reply(describe(context))
-
-
-def describe(context: HandlerContext) -> str:
+def describe(message: Message) -> str:
     abilities = {
-        "repos": _code(context),
-        "trackers": _tickets(context),
-        "saved actions": _actions(context),
+        "repos": _code(message),
+        "trackers": _tickets(message),
+        "saved actions": _actions(message),
     }
     lines = [f"- {line}" for lines in abilities.values() for line in lines]
     parts = ["Here is what I can do:\n" + "\n".join(lines)] if lines else []
@@ -29,7 +21,7 @@ def describe(context: HandlerContext) -> str:
         parts.append(
             f"I have no {' or '.join(missing)} for you yet. An admin adds them in Settings."
         )
-    if registry.get(context.thread.channel.source).has_threads:
+    if registry.get(message.thread.channel.source).has_threads:
         parts.append(
             "Once I have replied in a thread you need not mention me there, and `Relay, stop` makes"
             " me leave it. Send me `login` in a direct message to sign in to the console."
@@ -37,8 +29,8 @@ def describe(context: HandlerContext) -> str:
     return "\n\n".join(parts)
 
 
-def _code(context: HandlerContext) -> list[str]:
-    names = list(context.workspace.repos.order_by("name").values_list("name", flat=True))
+def _code(message: Message) -> list[str]:
+    names = list(message.workspace.repos.order_by("name").values_list("name", flat=True))
     if not names:
         return []
     return [
@@ -48,10 +40,10 @@ def _code(context: HandlerContext) -> list[str]:
     ]
 
 
-def _tickets(context: HandlerContext) -> list[str]:
+def _tickets(message: Message) -> list[str]:
     trackers = registry.trackers()
-    connections = context.workspace.connections.filter(service__in=trackers)
-    usable = connections.filter(owner=None) | connections.filter(owner=context.author)
+    connections = message.workspace.connections.filter(service__in=trackers)
+    usable = connections.filter(owner=None) | connections.filter(owner=message.author)
     names = sorted({trackers[connection.service].name_in_prose for connection in usable})
     if not names:
         return []
@@ -61,10 +53,10 @@ def _tickets(context: HandlerContext) -> list[str]:
     ]
 
 
-def _actions(context: HandlerContext) -> list[str]:
-    actions = context.workspace.actions.order_by("name").prefetch_related("people", "channels")
+def _actions(message: Message) -> list[str]:
+    actions = message.workspace.actions.order_by("name").prefetch_related("people", "channels")
     allowed = [
-        action for action in actions if action.allows(context.author, context.thread.channel)
+        action for action in actions if action.allows(message.author, message.thread.channel)
     ]
     if not allowed:
         return []

@@ -1,6 +1,7 @@
 """One queue for all background work. A job may run twice; `effects` keeps its writes single."""
 
+from routing.jobs.keys import move_to_key
 from routing.jobs.kinds import Queue, Reschedule, job_delayed, job_failed
 from routing.jobs.queue import enqueue, retry
 
-__all__ = ["Queue", "Reschedule", "enqueue", "job_delayed", "job_failed", "retry"]
+__all__ = ["Queue", "Reschedule", "enqueue", "job_delayed", "job_failed", "move_to_key", "retry"]

@@ -18,6 +18,7 @@ Values = dict[str, Any]
 # Sent with `effect`, `happened` and `actor`, in the transaction that settles it.
 outcome_resolved = Signal()
 
+WITHDRAWN = "Its author took the request back."
 INTERRUPTED = "Relay was cut off while this was under way, and cannot tell whether it happened."
 
 
@@ -46,9 +47,14 @@ def perform(
         result = look(key, since) if look else None
         return None if result is None else {"result": result}
 
+    def send_unless_withdrawn(key: str) -> Values:
+        if decision.message.is_withdrawn():
+            raise Permanent(WITHDRAWN)
+        return {"result": send(key)}
+
     write_once(
         effect,
-        send=lambda key: {"result": send(key)},
+        send=send_unless_withdrawn,
         look=find if look else None,
         repeatable=repeatable,
     )

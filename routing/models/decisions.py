@@ -40,17 +40,27 @@ class AppendOnly(models.QuerySet["Decision"]):
 
 
 class Decision(models.Model):
+    """One for each request in a message. A message that is no request has one with no route."""
+
+    class Kind(models.TextChoices):
+        REQUEST = "request", "Request"
+        CONTROL = "control", "Control"
+        REFUSAL = "refusal", "Not read"
+        ASIDE = "aside", "Aside"
+
     workspace = models.ForeignKey(
         Workspace, models.PROTECT, related_name="decisions", db_index=False
     )
-    message = models.OneToOneField(Message, models.PROTECT, related_name="decision")
+    message = models.ForeignKey(Message, models.PROTECT, related_name="decisions", db_index=False)
+    position = models.PositiveSmallIntegerField(default=0)  # Of the request in its message.
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.REQUEST)
     author = models.ForeignKey(Person, models.PROTECT, related_name="decisions", db_index=False)
     channel = models.ForeignKey(Channel, models.PROTECT, related_name="decisions", db_index=False)
     created_at = models.DateTimeField(default=timezone.now)
     mode = models.CharField(max_length=10, choices=Mode, default=Mode.LIVE)
 
     # Who read the message, and what it turned out to be about.
-    model = models.CharField(max_length=100)
+    model = models.CharField(max_length=100, blank=True)
     to_relay = models.FloatField(default=1)
     ticket = models.CharField(max_length=100, blank=True)
     action = models.CharField(max_length=100, blank=True)
@@ -59,8 +69,8 @@ class Decision(models.Model):
     match_ms = models.PositiveIntegerField(default=0)
 
     # What went into the router: one column for each of its Facts, and the threshold.
-    intent = models.CharField(max_length=12, choices=choices(Intent))
-    confidence = models.FloatField()
+    intent = models.CharField(max_length=12, choices=choices(Intent), blank=True)
+    confidence = models.FloatField(null=True, blank=True)
     addressed = models.BooleanField(default=True)
     in_thread = models.BooleanField(default=False)
     clarifying_question = models.BooleanField(default=False)
@@ -74,14 +84,16 @@ class Decision(models.Model):
     channel_open = models.BooleanField(default=False)
     action_allowed = models.BooleanField(default=True)
     action_needs_approval = models.BooleanField(default=False)
+    other_changes = models.PositiveIntegerField(default=0)
+    waits = models.BooleanField(default=False)
     others_spoke = models.BooleanField(default=False)
     late = models.BooleanField(default=False)
     stated = models.BooleanField(default=True)
     threshold = models.FloatField()
 
     # What came out.
-    route = models.CharField(max_length=12, choices=choices(Route))
-    rule = models.PositiveSmallIntegerField()
+    route = models.CharField(max_length=12, choices=choices(Route), blank=True)
+    rule = models.PositiveSmallIntegerField(null=True, blank=True)
     guard = models.CharField(max_length=30, blank=True)
     outcome = models.CharField(max_length=10, choices=choices(Outcome))
     reason = models.CharField(max_length=200)
@@ -89,6 +101,7 @@ class Decision(models.Model):
     objects = AppendOnly.as_manager()
 
     class Meta:
+        constraints = [models.UniqueConstraint(fields=["message", "position"], name="one_decision")]
         indexes = [
             models.Index(fields=["workspace", "created_at"], name="decision_time"),
             models.Index(fields=["workspace", "confidence"], name="decision_confidence"),
@@ -105,6 +118,10 @@ class Decision(models.Model):
 
     def delete(self, *arguments: Any, **options: Any) -> NoReturn:
         raise TypeError("A decision cannot be deleted.")
+
+    @property
+    def is_request(self) -> bool:
+        return self.kind == self.Kind.REQUEST
 
     @property
     def facts(self) -> Facts:

@@ -57,19 +57,30 @@ class Message(models.Model):
     private = models.BooleanField(default=False)  # Also hides all text that derives from it.
     handled = models.BooleanField(default=False)
     retracted = models.BooleanField(default=False)  # Edited or deleted by its author.
+    cancelled = models.BooleanField(default=False)  # Its author has said "cancel" since.
     erased = models.BooleanField(default=False)
 
     text = models.TextField(blank=True)  # Plain, with mentions as "@Name".
     mentions = models.JSONField(default=dict, blank=True)  # Name -> Person id.
     understanding = models.JSONField(null=True, blank=True)
-    answers = models.JSONField(default=dict, blank=True)  # What was asked about -> the answer.
-    match = models.JSONField(null=True, blank=True)
+    matches = models.JSONField(null=True, blank=True)  # One for each request, once it is decided.
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["thread", "external_id"], name="one_message")
         ]
         indexes = [models.Index(fields=["author", "sent_at"])]
+
+    @property
+    def has_parts(self) -> bool:
+        """Whether several things must be said in its one reply."""
+        found = self.understanding
+        return found is not None and len(found["requests"]) + len(found["not_done"]) > 1
+
+    def is_withdrawn(self) -> bool:
+        """Whether its author has taken it back, as the database has it at this moment."""
+        request = Message.objects.filter(pk__in=[self.pk, self.completes_id or self.pk])
+        return request.filter(models.Q(retracted=True) | models.Q(cancelled=True)).exists()
 
     @property
     def mode(self) -> Mode:
@@ -82,7 +93,8 @@ class OpenQuestion(models.Model):
     """A question that Relay has put to one person, and that they have not answered yet."""
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="+")
-    message = models.OneToOneField(Message, models.CASCADE, related_name="open_question")
+    message = models.ForeignKey(Message, models.CASCADE, related_name="open_questions")
+    position = models.PositiveSmallIntegerField(default=0)  # Of the request that it is about.
     question = models.JSONField()
     tries = models.PositiveSmallIntegerField(default=1)
 
@@ -95,6 +107,10 @@ class Reply(OutsideWrite):
         Message, models.CASCADE, null=True, blank=True, related_name="replies", db_index=False
     )
     name = models.CharField(max_length=100)  # Saying it again under this name edits the post.
+    position = models.PositiveSmallIntegerField(default=0)  # Of the request that it is about.
+    # The replies to a message's several requests are not posted, but shown in one shared reply.
+    part_of = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="parts")
+    held = models.BooleanField(default=False)  # A shared reply, while its parts are being written.
     recipient = models.ForeignKey(
         Person, models.CASCADE, null=True, blank=True, related_name="private_replies"
     )
@@ -108,7 +124,9 @@ class Reply(OutsideWrite):
 
     class Meta:
         verbose_name_plural = "replies"
-        constraints = [models.UniqueConstraint(fields=["message", "name"], name="one_reply")]
+        constraints = [
+            models.UniqueConstraint(fields=["message", "position", "name"], name="one_reply")
+        ]
 
     @property
     def shown_buttons(self) -> tuple[Button, ...]:

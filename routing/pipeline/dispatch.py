@@ -4,7 +4,7 @@ from importlib import import_module
 
 for module in (
     "routing.reports",
-    "routing.pipeline.decide",
+    "routing.pipeline.process",
     "routing.pipeline.failures",
     "routing.pipeline.learning",
     "routing.pipeline.slack",

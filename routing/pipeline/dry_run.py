@@ -4,13 +4,12 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from routing import router
+from routing import dialogue, router
 from routing.conversations.text import calls_relay, clean
-from routing.handlers.context import CONTEXT_MESSAGES, HandlerContext
+from routing.handlers.context import CONTEXT_MESSAGES, HandlerContext, Match
 from routing.models import Channel, Message, Person, Source, Thread, Workspace
-from routing.pipeline import reading
-from routing.pipeline.judging import judge
-from routing.router import Facts, Intent, Verdict
+from routing.pipeline import matching, reading, situation
+from routing.router import Facts, Intent, Outcome, Route, Verdict
 from routing.understand.types import RELAY, Turn
 
 
@@ -60,12 +59,49 @@ def route(workspace: Workspace, line: Line) -> dict[str, Any]:
         Turn(RELAY if turn.author.casefold() == "relay" else turn.author, clean(turn.text))
         for turn in (line.thread or [])[-CONTEXT_MESSAGES:]
     )
+    move = dialogue.interpret(situation.alone(message, turns))
+    if not isinstance(move, dialogue.NewRequest):
+        return _no_request(move)
     names = reading.Names(workspace)
-    understanding = reading.unread(message, turns) or reading.read(message, turns, names)
-    judgement = judge(HandlerContext(message, understanding, turns), names)
-    return _fields(judgement.facts, judgement.verdict) | {
+    _, understanding = reading.understand_move(message, move, turns, names)
+    contexts = matching.match(message, understanding, turns, names)
+    facts = matching.facts(contexts, workspace.threshold)
+    verdicts = [router.decide(each, workspace.threshold) for each in facts]
+    speaking = [
+        context
+        for context, verdict in zip(contexts, verdicts, strict=True)
+        if verdict.outcome is not Outcome.SILENCE
+    ]
+    declined = [words for context in speaking for words in context.match.not_done]
+    return _fields(facts[0], verdicts[0]) | {
         "to_relay": understanding.to_relay,
         "model": understanding.model,
+        "requests": list(map(_request, contexts, verdicts)),
+        "not_done": [*declined, *understanding.not_done] if speaking else [],
+    }
+
+
+def _request(context: HandlerContext, verdict: Verdict) -> dict[str, Any]:
+    goes_on = verdict.route not in (Route.IGNORE, Route.CLARIFY)
+    match = context.match if goes_on else Match()
+    return {
+        "intent": context.request.intent,
+        "route": verdict.route,
+        "outcome": verdict.outcome,
+        "changes": [change.model_dump() for change in match.changes_shown],
+        "run": match.run and match.run.model_dump(),
+        "tickets": list(match.tickets),
+        "waits": goes_on and bool(context.request.wait),
+    }
+
+
+def _no_request(move: dialogue.Move) -> dict[str, Any]:
+    spoken = Outcome.REPLY if isinstance(move, dialogue.Control) else Outcome.REFUSE
+    return dict.fromkeys(["intent", "confidence", "route", "rule", "guard", "model"]) | {
+        "outcome": spoken if move.addressed else Outcome.SILENCE,
+        "to_relay": float(move.addressed),
+        "requests": [],
+        "not_done": [],
     }
 
 

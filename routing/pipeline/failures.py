@@ -8,8 +8,9 @@ from django.utils import timezone
 from integrations.chat import plain
 from routing import jobs
 from routing.conversations import notices, replies
+from routing.dialogue import Refused
 from routing.models import Job, Message, Mode
-from routing.pipeline.decide import record_unread
+from routing.pipeline.recording import record_unread
 
 
 @receiver(jobs.job_failed)
@@ -24,7 +25,10 @@ def report(job: Job, **unused: Any) -> None:
     message = Message.objects.filter(pk=job.message_id or 0).first()
     if message is None:
         return
-    if message.match is None:
-        record_unread(message, f"I could not handle that, and did nothing. {job.error}")
+    if message.matches is None:
+        why = f"I could not handle that, and did nothing. {job.error}"
+        record_unread(message, Refused(reason=why, addressed=message.addressed))
     elif message.mode is Mode.LIVE:
-        replies.reply(message, plain(f"I could not finish that. {job.error}"), name="error")
+        text = plain(f"I could not finish that. {job.error}")
+        replies.reply(message, text, name="error", position=job.arguments.get("position", 0))
+        replies.release_shared(message)

@@ -5,15 +5,15 @@ from typing import Any
 from integrations.chat import Button, plain
 from integrations.errors import ServiceError
 from routing.conversations import buttons, replies
-from routing.handlers import keywords
 from routing.handlers.context import turns
 from routing.models import Decision, Job, Message, Person
 from routing.models.learning import Correction, Head
-from routing.pipeline.reading import NO_MODEL, Names
+from routing.pipeline.reading import Names
 from routing.router import Intent
+from routing.understand.flat import FlatReading
 from routing.understand.learning import corrections, heads
 from routing.understand.local import SILENT
-from routing.understand.types import ReaderInput, Understanding
+from routing.understand.types import ReaderInput
 
 PREVIEWED = 200
 WRONG = "wrong"
@@ -22,7 +22,7 @@ WRONG = "wrong"
 @buttons.on(WRONG)
 def ask_what_was_meant(person: Person, value: str) -> None:
     message = _message(person, value)
-    read = message.decision.intent
+    read = _first_decision(message).intent
     others = [
         Button(label, "meant", f"{value}:{intent}")
         for intent, label in corrections.LABELS.items()
@@ -44,14 +44,18 @@ def record_what_was_meant(person: Person, value: str) -> None:
     if intent not in corrections.LABELS:
         raise buttons.Refused(buttons.GONE)
     # An answer such as "api" teaches nothing, so the correction goes to the request it completes.
-    decision = (message.completes or message).decision
+    decision = _first_decision(message.completes or message)
     correction = corrections.correct(decision, intent=Intent(intent), actor=person)
     text = f"Noted: {plain(person.name)} says that was “{corrections.LABELS[Intent(intent)]}”."
     if correction.state == Correction.State.PROPOSED:
         text += " An approver will look at it."
-    if intent != message.decision.intent:
+    if intent != _first_decision(message).intent:
         text += " This undoes nothing and starts nothing."
     replies.reply(message, text, name=WRONG)
+
+
+def _first_decision(message: Message) -> Decision:
+    return message.decisions.get(kind=Decision.Kind.REQUEST, position=0)
 
 
 def _message(person: Person, message_id: str) -> Message:
@@ -76,8 +80,8 @@ def _compare(head: Head) -> tuple[int, list[dict[str, Any]]]:
 
     workspace = head.workspace
     old, new = with_head(heads.active(workspace)), with_head(head)
-    recent = workspace.decisions.filter(message__erased=False, message__completes=None).exclude(
-        model__in=(NO_MODEL, keywords.MODEL)
+    recent = workspace.decisions.filter(
+        message__erased=False, message__completes=None, kind=Decision.Kind.REQUEST, position=0
     )
     decisions = recent.select_related("message", "author").order_by("-created_at")[:PREVIEWED]
     names, changes = Names(workspace), []
@@ -99,7 +103,7 @@ def _request(decision: Decision, names: Names) -> ReaderInput:
     )
 
 
-def _gist(reading: Understanding, threshold: float) -> dict[str, Any]:
+def _gist(reading: FlatReading, threshold: float) -> dict[str, Any]:
     speaks = reading.intent not in SILENT
     unsure = speaks and reading.confidence < threshold
     return {"intent": reading.intent, "confidence": reading.confidence, "unsure": unsure}

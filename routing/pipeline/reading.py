@@ -1,26 +1,18 @@
-"""The first step: what does this message want? Code settles what it can; a model reads the rest."""
+"""Which requests a message holds. A model reads it, unless a button or an answer has said."""
 
 from dataclasses import dataclass, replace
-from datetime import timedelta
 from functools import cached_property
 
-from django.conf import settings
 from django.core.cache import cache
 
-from routing import understand
-from routing.handlers import keywords, plan
-from routing.handlers.context import clarifications
-from routing.models import Message, Person, Workspace
+from routing import dialogue, understand
+from routing.handlers import clarify
+from routing.models import Message, OpenQuestion, Person, Workspace
 from routing.router import Intent
-from routing.understand.types import (
-    NO_MODEL,
-    RELAY,
-    Name,
-    ReaderInput,
-    Turn,
-    Understanding,
-    Vocabulary,
-)
+from routing.understand import given
+from routing.understand.types import RELAY, Name, ReaderInput, Turn, Understanding, Vocabulary
+
+Move = dialogue.NewRequest | dialogue.Answer
 
 MAX_PEOPLE = 200
 
@@ -64,67 +56,55 @@ def _people(workspace: Workspace) -> tuple[str, ...]:
     return names
 
 
-def read(message: Message, turns: tuple[Turn, ...], names: Names) -> Understanding:
-    request = message.completes or message
-    if message.addressed and keywords.find(request.text):
-        return Understanding(model=keywords.MODEL, intent=Intent.QUESTION, confidence=1)
-    if changes_to_plan := plan.recognise(message):
-        message.addressed = True
-        return changes_to_plan
-    asked = ReaderInput(
-        text=request.text,
+def understand_move(
+    message: Message, move: Move, turns: tuple[Turn, ...], names: Names
+) -> tuple[Move, Understanding]:
+    """The move comes back changed if what looked like an answer reads as another request."""
+    if message.understanding is not None:
+        return move, Understanding.model_validate(message.understanding)
+    if isinstance(move, dialogue.NewRequest) and move.changes_plan:
+        return move, given.plan_change()
+    words = ReaderInput(
+        text=message.text,
         author=message.author.name,
-        addressed=message.addressed,
+        addressed=move.addressed,
         thread=turns,
         vocabulary=names.vocabulary,
-        clarifications=clarifications(message.answers),
     )
-    if message.on_behalf_of and not message.addressed:
-        return _read_in_place_of(message.on_behalf_of, message, asked)
-    return understand.read(message.workspace, asked, message=message if message.pk else None)
+    if isinstance(move, dialogue.NewRequest):
+        return move, _read(message, words)
+    if move.may_be_request:
+        alone, threshold = _read(message, words), message.workspace.threshold
+        if dialogue.is_new_request(message.text, move.to, alone.requests[0], threshold=threshold):
+            return dialogue.NewRequest(closes=move.closes), alone
+    return move, _with_answer(message, move, words)
 
 
-def _read_in_place_of(person: Person, message: Message, asked: ReaderInput) -> Understanding:
+def _with_answer(message: Message, answer: dialogue.Answer, words: ReaderInput) -> Understanding:
+    """The request that Relay asked about, as the answer completes it."""
+    asked = OpenQuestion.objects.select_related("message__completes").get(pk=answer.to.id)
+    before = given.one_request(asked.message.understanding, asked.position)
+    question, request = answer.to.question, before.requests[0]
+    if answer.value and question.about == clarify.INTENT:
+        return given.with_intent(before, Intent(answer.value), about=question.about)
+    if answer.value:
+        return given.with_answer(before, question.about, answer.value)
+    if not answer.words:
+        return before
+    text = request.text or (asked.message.completes or asked.message).text
+    said = (*request.clarifications, (question.text, answer.words))
+    together = _read(message, replace(words, text=text, clarifications=said))
+    return given.clarified(before, together, said)
+
+
+def _read(message: Message, words: ReaderInput) -> Understanding:
+    if message.on_behalf_of and not words.addressed:
+        return _read_in_place_of(message.on_behalf_of, message, words)
+    return understand.read(message.workspace, words, message=message if message.pk else None)
+
+
+def _read_in_place_of(person: Person, message: Message, words: ReaderInput) -> Understanding:
     """Most of what people write to each other is not work for Relay, and a reply has their name."""
-    asked = replace(asked, text=asked.text.replace(f"@{person.name}", f"@{RELAY}"), addressed=True)
-    found = understand.read(message.workspace, asked, message=message)
-    about_code = found.repo or found.needs_repo or found.intent is Intent.CODE_TASK
-    is_work = found.operations or found.action or about_code
-    if is_work and found.confidence >= message.workspace.threshold:
-        return found
-    note = "It was written to a person, and is not plainly about a ticket, code or a saved action."
-    return found.model_copy(update={"intent": Intent.IGNORE, "note": note})
-
-
-def unread(message: Message, turns: tuple[Turn, ...]) -> Understanding | None:
-    """The understanding of a message that no model should read, with the reason."""
-    if len(message.text) > settings.MESSAGE_LENGTH_LIMIT:
-        limit = f"{settings.MESSAGE_LENGTH_LIMIT:,}"
-        return refusal(message, f"I read messages of up to {limit} characters. That one is longer.")
-    if not message.pk:
-        return None
-    if message.thread.muted and not message.addressed:
-        return refusal(message, "Relay was asked to leave this thread.")
-    if not (message.addressed or message.on_behalf_of_id):
-        if not any(turn.author == RELAY for turn in turns):
-            return refusal(message, "Relay has not spoken in this thread.")
-    elif _too_many(message):
-        limit = str(settings.REQUESTS_PER_MINUTE)
-        return refusal(
-            message, f"I take {limit} requests a minute from one person. Try again soon."
-        )
-    return None
-
-
-def refusal(message: Message, why: str) -> Understanding:
-    """Relay did not read the message. It says why if it was addressed, and else keeps quiet."""
-    intent = Intent.QUESTION if message.addressed else Intent.IGNORE
-    return Understanding(
-        model=NO_MODEL, intent=intent, confidence=0, to_relay=message.addressed, note=why
-    )
-
-
-def _too_many(message: Message) -> bool:
-    minute = (message.sent_at - timedelta(minutes=1), message.sent_at)
-    sent = Message.objects.filter(author=message.author_id, sent_at__range=minute)
-    return sent.filter(addressed=True, pk__lt=message.pk).count() >= settings.REQUESTS_PER_MINUTE
+    words = replace(words, text=words.text.replace(f"@{person.name}", f"@{RELAY}"), addressed=True)
+    found = understand.read(message.workspace, words, message=message)
+    return given.only_plain_work(found, threshold=message.workspace.threshold)

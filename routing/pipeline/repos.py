@@ -5,10 +5,10 @@ import re
 from rapidfuzz import fuzz
 
 from integrations.chat import code
+from routing.handlers import clarify
 from routing.handlers.context import Choice, HandlerContext, Match, Question
 from routing.understand.types import Name
 
-ABOUT = "repo"
 NO_REPOS = "That needs a repo, and none is set up yet. An admin can add one in Settings → Repos."
 
 
@@ -16,7 +16,7 @@ def match(context: HandlerContext, repos: dict[int, Name]) -> Match:
     """`repos` holds the workspace's repos by id."""
     if not repos:
         return Match(question=Question(text=NO_REPOS))
-    answered = [pk for pk, repo in repos.items() if repo.name == context.answers.get(ABOUT)]
+    answered = [pk for pk, repo in repos.items() if repo.name == context.answers.get(clarify.REPO)]
     candidates = answered or _named(context.text, repos)
     hint = context.request.repo
     if not candidates and (not hint or _named(hint, repos)):
@@ -36,7 +36,7 @@ def match(context: HandlerContext, repos: dict[int, Name]) -> Match:
     return Match(
         question=Question(
             text=f"Which repo is this about? Is it {code(names[0])}?{others}",
-            about=ABOUT,
+            about=clarify.REPO,
             choices=tuple(Choice(label=name, value=name) for name in names),
             free_text=False,
             yes_is_first=True,

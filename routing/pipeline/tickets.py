@@ -10,6 +10,7 @@ from integrations.errors import NotFound, Permanent
 from integrations.tracker import CommentEvent, Member, Ticket
 from routing import approvals, jobs
 from routing.conversations import inbox
+from routing.conversations.questions import OPEN_FOR
 from routing.conversations.text import calls_relay, clean
 from routing.models import (
     Channel,
@@ -20,8 +21,7 @@ from routing.models import (
     Thread,
     thread_key,
 )
-from routing.pipeline import decide
-from routing.pipeline.answers import OPEN_FOR
+from routing.pipeline.process import process
 from routing.services.trackers import comments, people
 from routing.services.trackers.conversation import message_id
 from routing.trackers import Config, TrackerAccess
@@ -82,7 +82,7 @@ def handle(job: Job) -> None:
         outsider=member is None or member.guest or not author.is_active,
         late=bool(event.created and timezone.now() - event.created > LATE),
     )
-    decide.process(message, job=job)
+    process(message, job=job)
 
 
 def _is_addressed(event: CommentEvent) -> bool:

@@ -23,7 +23,7 @@ JOINED = {
     "erased": F("message__erased"),
     "text": listing.VISIBLE_TEXT,
 }
-COLUMNS = tuple(dict.fromkeys((*VERDICT, *DETAILS, *JOINED, *FACT_NAMES)))
+COLUMNS = tuple(dict.fromkeys((*VERDICT, *DETAILS, *JOINED, *FACT_NAMES, "kind")))
 FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 
 
@@ -32,7 +32,7 @@ def history(workspace: Workspace) -> Iterator[str]:
     rows = workspace.decisions.order_by("created_at", "pk").values_list(*VERDICT, "message__text")
     for row in rows.iterator(BATCH):
         record = dict(zip((*VERDICT, "text"), row, strict=True))
-        yield json.dumps(record | {"guard": record["guard"] or None})
+        yield json.dumps(record | _nulls(record))
 
 
 def as_json_lines(found: listing.Listing) -> Iterator[str]:
@@ -58,9 +58,14 @@ def _batches(found: listing.Listing) -> Iterator[list[listing.Row]]:
     for ids in found.batches(BATCH):
         yield [
             {column: row[column] for column in COLUMNS}
-            | {"guard": row["guard"] or None, "created_at": row["created_at"].isoformat()}
+            | _nulls(row)
+            | {"created_at": row["created_at"].isoformat()}
             for row in listing.in_order(ids, *own_columns, **JOINED)
         ]
+
+
+def _nulls(row: listing.Row) -> listing.Row:
+    return {name: row[name] or None for name in ("intent", "route", "guard", "model")}
 
 
 def _csv(rows: Iterable[Iterable[Any]]) -> str:

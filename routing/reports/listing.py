@@ -34,7 +34,7 @@ ROW = {
 }
 ROW_COLUMNS = (
     *("id", "created_at", "mode", "intent", "confidence"),
-    *("route", "rule", "guard", "outcome"),
+    *("kind", "route", "rule", "guard", "outcome"),
 )
 
 Row = dict[str, Any]

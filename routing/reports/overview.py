@@ -16,7 +16,7 @@ from routing.router import Route
 
 @dataclass
 class Figures:
-    routes: Counter[str] = field(default_factory=Counter)
+    routes: Counter[str] = field(default_factory=Counter)  # Under "", what was no request.
     waits: list[timedelta] = field(default_factory=list)  # Of what approvers decided.
     spend: Decimal = Decimal(0)
 
@@ -31,8 +31,8 @@ class Figures:
 
     @property
     def ask_rate(self) -> float | None:
-        """Of the messages that Relay responded to, the share that went to `clarify`."""
-        responded = self.decisions - self.routes[Route.IGNORE]
+        """Of the requests that Relay responded to, the share that went to `clarify`."""
+        responded = self.decisions - self.routes[Route.IGNORE] - self.routes[""]
         return self.routes[Route.CLARIFY] / responded if responded else None
 
     @property
@@ -51,7 +51,7 @@ def by_day(workspace: Workspace, days: int) -> dict[date, Figures]:
     day = Func("created_at", function="date", output_field=DateField())
 
     # Naming every route lets the route index answer alone.
-    decisions = workspace.decisions.filter(route__in=list(Route), created_at__range=period)
+    decisions = workspace.decisions.filter(route__in=[*Route, ""], created_at__range=period)
     for on, route, count in decisions.values_list(day, "route").annotate(Count("pk")):
         figures[on].routes[route] = count
     calls = workspace.model_calls.filter(created_at__range=period)

@@ -19,7 +19,7 @@ from routing.router import Facts, Intent, Outcome, Route, Verdict
 MAX_DECISIONS = 100_000
 MAX_EXAMPLES = 15
 BINS = 50
-COUNT_RANGE = 2**14  # Far more changes than one request can hold.
+COUNT_RANGE = 2**10  # Far more changes than one message can hold.
 
 
 class Behaviour(StrEnum):
@@ -72,7 +72,8 @@ class Replay:
 def replay(workspace: Workspace, proposed: float, *, since: datetime) -> Replay:
     """Decisions with equal facts, on the same side of both thresholds, are replayed as one."""
     result = Replay(workspace.threshold, proposed)
-    recent = workspace.decisions.filter(created_at__gt=since).order_by("-created_at", "-pk")
+    requests = workspace.decisions.filter(kind=Decision.Kind.REQUEST)
+    recent = requests.filter(created_at__gt=since).order_by("-created_at", "-pk")
     case = (_shape() * 2 + _below(result.saved)) * 2 + _below(proposed)
     groups = _groups(recent, case)
     verdicts = _verdicts({key: pk for key, _, _, pk in groups}, result)

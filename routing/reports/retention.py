@@ -23,7 +23,7 @@ REST_SECONDS = 0.1  # Between batches, so that messages get their turn to write.
 ERASED: dict[type[models.Model], tuple[str, dict[str, Any]]] = {
     Message: (
         "pk",
-        {"text": "", "mentions": {}, "understanding": None, "answers": {}, "match": {}}
+        {"text": "", "mentions": {}, "understanding": None, "matches": []}
         | {"erased": True, "handled": True},
     ),
     # With no revision left to post, an empty reply is never delivered.

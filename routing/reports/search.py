@@ -93,3 +93,26 @@ def _run(sql: str, values: list[Any]) -> list[int]:
     with connection.cursor() as cursor:
         cursor.execute(sql, values)
         return [row[0] for row in cursor.fetchall()] if cursor.description else []
+
+
+def restore_triggers(**unused: Any) -> None:
+    """SQLite drops a table's triggers whenever a migration alters the table."""
+    if connection.vendor != "sqlite":
+        return
+    add = (
+        "INSERT INTO routing_search (rowid, text)"
+        " SELECT new.id, new.text WHERE NOT new.private AND new.text <> '';"
+    )
+    remove = (
+        "INSERT INTO routing_search (routing_search, rowid, text)"
+        " SELECT 'delete', old.id, old.text WHERE NOT old.private AND old.text <> '';"
+    )
+    triggers = {
+        "insert": f"AFTER INSERT ON routing_message BEGIN {add} END",
+        "delete": f"AFTER DELETE ON routing_message BEGIN {remove} END",
+        "update": f"AFTER UPDATE OF text, private ON routing_message BEGIN {remove} {add} END",
+    }
+    with connection.cursor() as cursor:
+        if "routing_search" in connection.introspection.table_names(cursor):
+            for event, body in triggers.items():
+                cursor.execute(f"CREATE TRIGGER IF NOT EXISTS routing_search_{event} {body}")

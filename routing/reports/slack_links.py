@@ -53,8 +53,8 @@ def trace(workspace: Workspace, link: Link) -> Decision | NoDecision:
     copies = workspace.messages.filter(
         copies_of(link.ts), thread__in=[thread] if thread else threads
     )
-    message = copies.select_related("decision", "thread").order_by("pk").last()
-    if decision := getattr(message, "decision", None):
+    message = copies.select_related("thread").order_by("pk").last()
+    if message and (decision := message.decisions.first()):
         return decision
     thread = message.thread if message else thread
     in_thread = Decision.objects.filter(message__thread=thread).order_by("pk")

@@ -54,12 +54,18 @@ class TimelineEntry:
 
 
 def thread_around(message: Message, reader: Reader) -> Excerpt:
-    others = message.thread.messages.exclude(pk=message.pk).select_related("author", "decision")
+    others = (
+        message.thread.messages.exclude(pk=message.pk)
+        .select_related("author")
+        .prefetch_related("decisions")
+    )
     newest_first = others.filter(sent_at__lte=message.sent_at).order_by("-sent_at", "-pk")
     before = list(newest_first[:CONTEXT_BEFORE])[::-1]
     after = list(others.filter(sent_at__gt=message.sent_at).order_by("sent_at")[:CONTEXT_AFTER])
     # What Relay wrote to one person alone is never part of the thread.
-    posted = Reply.objects.filter(message__in=[*before, message, *after], recipient=None)
+    posted = Reply.objects.filter(
+        message__in=[*before, message, *after], recipient=None, part_of=None
+    )
     replies = list(posted.order_by("pk"))
 
     def lines(messages: list[Message]) -> Iterator[Line]:
@@ -74,8 +80,8 @@ def thread_around(message: Message, reader: Reader) -> Excerpt:
 
 def rule_steps(decision: Decision) -> list[TimelineEntry]:
     steps = []
-    for rule in RULES:
-        state, result = "passed" if rule.number < decision.rule else "unreached", ""
+    for rule in RULES if decision.is_request else ():
+        state, result = "passed" if rule.number < (decision.rule or 0) else "unreached", ""
         if rule.number == decision.rule:
             state = "fired"
             result = next(branch.reason for branch in rule.branches if branch.when(decision.facts))
@@ -84,6 +90,8 @@ def rule_steps(decision: Decision) -> list[TimelineEntry]:
 
 
 def guard_steps(decision: Decision) -> list[TimelineEntry]:
+    if not decision.is_request:
+        return []
     route = Route(decision.route)
 
     def state(name: str, applies: bool) -> str:

@@ -43,8 +43,14 @@ GUARDS = (  # Strictest first, so the first that applies wins.
     Guard(
         "bulk",
         Outcome.APPROVAL,
-        f"More than {BULK_LIMIT} changes in one request need approval.",
+        f"More than {BULK_LIMIT} changes in one message need approval.",
         lambda facts, route: route in (Route.PM_DO, Route.PM_WRITE) and _is_bulk(facts),
+    ),
+    Guard(
+        "later",
+        Outcome.CONFIRM,
+        "It is to happen later, so its author confirms what and when.",
+        lambda facts, route: route.outcome is Outcome.ACT and facts.waits,
     ),
     Guard(
         "overheard",
@@ -71,4 +77,4 @@ def consent_is_enough(facts: Facts, route: Route) -> bool:
 
 
 def _is_bulk(facts: Facts) -> bool:
-    return facts.changes + facts.deletes > BULK_LIMIT
+    return facts.changes + facts.deletes + facts.other_changes > BULK_LIMIT

@@ -38,7 +38,7 @@ RULES = (
         3,
         "There is a clarifying question",
         lambda facts, unsure: facts.clarifying_question,
-        (Branch(Route.CLARIFY, "Something in the request is missing or fits two things."),),
+        (Branch(Route.CLARIFY, "Something in the request is missing, unclear or not possible."),),
     ),
     Rule(
         4,

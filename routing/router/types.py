@@ -78,6 +78,8 @@ class Facts:
     channel_open: bool = False
     action_allowed: bool = True
     action_needs_approval: bool = False
+    other_changes: int = 0  # Changes and deletes in the message's other requests.
+    waits: bool = False
     others_spoke: bool = False
     late: bool = False
     stated: bool = True

@@ -4,9 +4,10 @@ from integrations.claude import UnusableReply
 from integrations.errors import ServiceError
 from routing.router import Intent
 from routing.understand import answers
+from routing.understand.flat import FlatReading, Reader
 from routing.understand.grammar.hedges import has
 from routing.understand.local import EXACT, SILENT
-from routing.understand.types import Reader, ReaderInput, Understanding
+from routing.understand.types import ReaderInput
 
 # An overheard message that is less likely than this to be for Relay costs no call.
 NOT_FOR_RELAY = 0.17
@@ -18,7 +19,7 @@ class Cascade:
     def __init__(self, built_in: Reader, claude: Reader) -> None:
         self._built_in, self._claude = built_in, claude
 
-    def read(self, request: ReaderInput) -> Understanding:
+    def read(self, request: ReaderInput) -> FlatReading:
         try:
             local = self._built_in.read(request)
         except ServiceError:  # The encoder could not be downloaded.
@@ -34,7 +35,7 @@ class Cascade:
             return local.model_copy(update={"note": note, "stated": stated})
 
 
-def _certain(request: ReaderInput, local: Understanding) -> str:
+def _certain(request: ReaderInput, local: FlatReading) -> str:
     if local.stated and local.confidence >= EXACT:
         return "it is an exact command"
     if request.clarifications:

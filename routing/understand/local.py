@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from routing.router import Intent
 from routing.understand import answers, questions, threads
+from routing.understand.flat import FlatReading
 from routing.understand.grammar import Command, Hedge, read_command
 from routing.understand.grammar.actions import find_name, mentions
 from routing.understand.grammar.commands import opens_with_a_command
@@ -15,7 +16,7 @@ from routing.understand.grammar.guesses import (
     titled_from_context,
 )
 from routing.understand.grammar.people import asks_a_favour, people_to_tell
-from routing.understand.types import ReaderInput, Understanding
+from routing.understand.types import ReaderInput
 
 if TYPE_CHECKING:
     from routing.understand.builtin import Scores
@@ -34,10 +35,10 @@ class BuiltInReader:
     def __init__(self, classifier: Classifies) -> None:
         self._classifier = classifier
 
-    def read(self, request: ReaderInput) -> Understanding:
+    def read(self, request: ReaderInput) -> FlatReading:
         return self._read_answered(request) if request.clarifications else self._read(request)
 
-    def _read(self, request: ReaderInput) -> Understanding:
+    def _read(self, request: ReaderInput) -> FlatReading:
         command = threads.command_in(request)
         if command and threads.is_plainly_for_relay(request, command):
             return _describe(request, _intent_of(command), command, confidence=EXACT)
@@ -61,13 +62,13 @@ class BuiltInReader:
         )
         return threads.keep_out_of_others_talk(request, reading)
 
-    def _read_answered(self, request: ReaderInput) -> Understanding:
+    def _read_answered(self, request: ReaderInput) -> FlatReading:
         """Read the request together with the answers to Relay's questions about it."""
         current = replace(request, addressed=True, clarifications=())
         reading = self._read(current)
         for _, answer in request.clarifications:
             if answers.calls_it_off(answer):
-                reading = Understanding(model=BUILT_IN, intent=Intent.CHIT_CHAT, confidence=1)
+                reading = FlatReading(model=BUILT_IN, intent=Intent.CHIT_CHAT, confidence=1)
             elif answers.is_yes(answer):
                 reading = _agreed(current, reading)
             elif completed := answers.completed(current, answer):
@@ -81,7 +82,7 @@ class BuiltInReader:
         return reading
 
 
-def _agreed(request: ReaderInput, reading: Understanding) -> Understanding:
+def _agreed(request: ReaderInput, reading: FlatReading) -> FlatReading:
     """After a yes to "Should I do it now?". The author is still shown what that is."""
     command = read_command(request.text, request.vocabulary) or _guess(request, reading.intent)
     if command.hedge in (None, Hedge.NEGATION):
@@ -115,9 +116,9 @@ def _best(chances: dict[Intent, float], request: ReaderInput) -> Intent:
     return likeliest
 
 
-def _in_an_unknown_language(request: ReaderInput, scores: "Scores") -> Understanding:
+def _in_an_unknown_language(request: ReaderInput, scores: "Scores") -> FlatReading:
     overheard = bool(request.thread) and not request.addressed
-    return Understanding(
+    return FlatReading(
         model=BUILT_IN,
         intent=Intent.IGNORE if overheard else Intent.QUESTION,
         confidence=1 / len(Intent),
@@ -129,9 +130,9 @@ def _in_an_unknown_language(request: ReaderInput, scores: "Scores") -> Understan
 
 def _describe(
     request: ReaderInput, intent: Intent, command: Command | None, **fields: Any
-) -> Understanding:
+) -> FlatReading:
     if intent in SILENT:
-        return Understanding(model=BUILT_IN, intent=intent, **fields)
+        return FlatReading(model=BUILT_IN, intent=intent, **fields)
     acts = intent in (Intent.PM_ACTION, Intent.RUN_ACTION)
     if command is None or (acts and not command.hedge and _intent_of(command) is not intent):
         command = _guess(request, intent)
@@ -152,7 +153,7 @@ def _describe(
         fields["question"] = questions.about(command, intent, request)
     if intent is Intent.QUESTION and (listing := asks_for_list(request.text)):
         fields |= {"operations": (listing,), "needs_repo": False}
-    return Understanding(model=BUILT_IN, intent=intent, **fields)
+    return FlatReading(model=BUILT_IN, intent=intent, **fields)
 
 
 def _repo(request: ReaderInput, intent: Intent, command: Command) -> str:

@@ -13,10 +13,11 @@ from routing.services.claude import MODELS
 from routing.understand import builtin
 from routing.understand.cascade import Cascade
 from routing.understand.claude import ClaudeReader, Taught
+from routing.understand.flat import Reader
 from routing.understand.grammar.commands import compile_forms
 from routing.understand.learning import examples, heads
 from routing.understand.local import BuiltInReader
-from routing.understand.types import Reader, ReaderInput
+from routing.understand.types import ReaderInput
 
 
 @lru_cache(maxsize=16)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from routing.router import Intent
+from routing.understand.flat import FlatReading
 from routing.understand.grammar import Command, read_command
 from routing.understand.grammar.actions import any_of, find_name
 from routing.understand.grammar.guesses import CHANGES
@@ -11,7 +12,7 @@ from routing.understand.grammar.people import speaks_to_someone_else
 from routing.understand.grammar.slots import REFERENCE, references
 from routing.understand.grammar.words import END, OPENING, pattern, plain, skip
 from routing.understand.old_operations import TicketOperation
-from routing.understand.types import RELAY, ReaderInput, Understanding
+from routing.understand.types import RELAY, ReaderInput
 
 SURE = 0.97
 _AMONG_THEMSELVES = (
@@ -119,7 +120,7 @@ def _correction(request: ReaderInput) -> Command | None:
     return replace(earlier, operations=again, stated=False, ambiguous=False)
 
 
-def keep_out_of_others_talk(request: ReaderInput, reading: Understanding) -> Understanding:
+def keep_out_of_others_talk(request: ReaderInput, reading: FlatReading) -> FlatReading:
     """Outside the four cases for speaking, the intent is `ignore`, even in talk of work."""
     if request.addressed or not request.thread:
         return reading
@@ -131,7 +132,7 @@ def keep_out_of_others_talk(request: ReaderInput, reading: Understanding) -> Und
     if opens_with(_AMONG_THEMSELVES, text) and not has("you|relay", text):
         return _ignored(reading, max(reading.confidence, 1 - reading.confidence))
     if pattern(rf"{OPENING}undo(?: (?:it|that|this))?{END}").match(text):
-        return Understanding(
+        return FlatReading(
             model=reading.model,
             intent=Intent.PM_ACTION,
             confidence=reading.confidence,
@@ -146,10 +147,8 @@ def keep_out_of_others_talk(request: ReaderInput, reading: Understanding) -> Und
     return reading
 
 
-def _ignored(
-    reading: Understanding, confidence: float, to_relay: float | None = None
-) -> Understanding:
-    return Understanding(
+def _ignored(reading: FlatReading, confidence: float, to_relay: float | None = None) -> FlatReading:
+    return FlatReading(
         model=reading.model,
         intent=Intent.IGNORE,
         confidence=confidence,

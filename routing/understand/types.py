@@ -6,14 +6,14 @@ from typing import Literal, Protocol
 
 from pydantic import Field
 
-from integrations.operations import Value
+from integrations.operations import UndoChanges, Value
 from routing.router import Intent
 from routing.understand.old_operations import Operation
 from routing.understand.vocabulary import Name as Name
 from routing.understand.vocabulary import Vocabulary as Vocabulary
 
 RELAY = "Relay"
-NO_MODEL = "none"  # As the model's name, when code settled it and no model read the message.
+YES = "yes"  # In `clarifications`, however the author put it.
 
 
 @dataclass(frozen=True)
@@ -50,24 +50,37 @@ class ReaderInput:
     clarifications: tuple[tuple[str, str], ...] = ()
 
 
-class Understanding(Value):
-    """Stored with the message as JSON."""
+class ParsedRequest(Value):
+    """One request of a message. Ticket work that stands together is one request."""
 
-    version: Literal[1] = 1
-    model: str  # Who read the message: "built-in", or a Claude model's id.
     intent: Intent
     confidence: float = Field(ge=0, le=1)
-    to_relay: float = Field(default=1, ge=0, le=1)
+    text: str = ""  # Its part of the message, with its background. Empty: the whole message.
     question: str = ""
+    cannot: str = ""  # If Relay has no way to do it, the sentence that says so.
     likeliest: tuple[Intent, ...] = ()  # What to offer when unsure, best first.
+    question_kind: QuestionKind | None = None
     needs_repo: bool = False
     repo: str = ""
     action: str = ""
     parameters: dict[str, str] = {}
-    operations: tuple[Operation, ...] = ()
+    operations: tuple[Operation | UndoChanges, ...] = ()
     # Do the author's own words state every change or run above? Code checks this, not a model.
     stated: bool = False
+    wait: str = ""  # The words of the time or condition that it is to wait for.
     tell: tuple[str, ...] = ()  # People whom the author asks Relay to tell.
+    answers: dict[str, str] = {}  # What Relay asked about -> the author's answer.
+    clarifications: tuple[tuple[str, str], ...] = ()  # Questions with answers in free words.
+
+
+class Understanding(Value):
+    """Stored with the message as JSON."""
+
+    version: Literal[2] = 2
+    model: str  # Who read the message: "built-in", or a Claude model's id.
+    to_relay: float = Field(default=1, ge=0, le=1)
+    requests: tuple[ParsedRequest, ...] = Field(min_length=1)
+    not_done: tuple[str, ...] = ()  # The author's words that belong to none of the requests.
     note: str = ""  # For the log, such as why Claude did not read it. Never quotes the message.
 
 

@@ -11,7 +11,7 @@ from routing.conversations.buttons import Refused
 from routing.handlers import tickets
 from routing.handlers.context import Match
 from routing.models import Approval, AuditEvent, Mode
-from routing.pipeline import outcomes
+from routing.pipeline import running
 from routing.router import Route
 
 
@@ -21,7 +21,7 @@ def done(monkeypatch):
     payloads = []
     for route in (Route.PM_DO, Route.PM_WRITE):
         monkeypatch.setitem(
-            outcomes.EXECUTE, route, lambda context, payload, approval: payloads.append(payload)
+            running.HANDLERS, route, lambda context, payload, approval: payloads.append(payload)
         )
     return payloads
 
@@ -164,11 +164,11 @@ def test_pausing_holds_approved_work(ask, chat, bo, workspace, worker, done):
 
 def test_failed_work_is_reported_and_an_approver_can_retry_it(ask, chat, ana, bo, worker, done):
     def fail(context, payload, approval):
-        outcomes.EXECUTE[Route.PM_WRITE] = outcomes.EXECUTE[Route.PM_DO]
+        running.HANDLERS[Route.PM_WRITE] = running.HANDLERS[Route.PM_DO]
         raise Permanent("The tracker said no.")
 
     approval = ask()
-    outcomes.EXECUTE[Route.PM_WRITE] = fail
+    running.HANDLERS[Route.PM_WRITE] = fail
     chat.tap("Approve", by=bo)
     assert chat.replies[-1] == "I could not finish that. The tracker said no."
     with pytest.raises(Refused):

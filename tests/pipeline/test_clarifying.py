@@ -1,9 +1,9 @@
 import pytest
 
 from routing.conversations import buttons
+from routing.dialogue.choices import pick
 from routing.handlers.context import Choice, Question
 from routing.models import Workspace
-from routing.pipeline.choices import pick
 
 TASK = {"intent": "code_task"}
 
@@ -54,7 +54,7 @@ def test_a_tap_answers_once_and_only_for_the_author(asked, chat, planned, bo):
 
 
 def test_the_question_waits_while_people_talk_to_each_other(asked, chat, planned, bo):
-    assert chat.say("@Bo which one is it?", addressed=False).route == "ignore"
+    assert chat.say("@Bo which one is it?", addressed=False).kind == "aside"
     assert chat.say("@Ana no idea, sorry", by=bo, addressed=False).route == "ignore"
     for aside in "thanks Bo", "Bo, are you sure?", "hang on, let me check", "one sec":
         assert chat.say(aside, addressed=False).route == "ignore"
@@ -94,7 +94,7 @@ def test_relay_stops_after_two_questions(asked, chat, planned):
 
 
 def test_never_mind_drops_the_request(asked, chat, planned):
-    assert chat.say("never mind", addressed=False).route == "ignore"
+    assert chat.say("never mind", addressed=False).outcome == "silence"
     chat.say("api", addressed=False)
     assert ("api", "fix login") not in planned
 

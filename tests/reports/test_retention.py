@@ -155,11 +155,11 @@ def test_a_reply_that_is_on_its_way_is_delivered_first(decide, worker):
 
 def test_an_answer_goes_with_the_request_that_it_completes(decide):
     request = decide(at=timezone.now() - timedelta(days=91)).message
-    Message.objects.filter(decision=decide("yes")).update(completes=request, answers={"a": WORD})
+    Message.objects.filter(decisions=decide("yes")).update(completes=request, mentions={WORD: 1})
 
     erase_old_text()
 
-    assert WORD not in json.dumps(list(Message.objects.values_list("answers")))
+    assert WORD not in json.dumps(list(Message.objects.values_list("mentions")))
 
 
 @pytest.mark.parametrize(("days", "note"), [(89, WORD), (91, "")])

@@ -59,7 +59,7 @@ def test_nothing_typed_is_query_syntax(decide, found, words):
 
 def test_the_index_follows_edits_and_never_holds_private_text(decide, found):
     decide("walrus in private", private=True)
-    public = Message.objects.filter(decision=decide("a walrus"))
+    public = Message.objects.filter(decisions=decide("a walrus"))
     assert found("walrus") == ["a walrus"]
 
     public.update(text="a narwhal")

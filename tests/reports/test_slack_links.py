@@ -69,4 +69,4 @@ def test_a_link_to_an_edited_message_leads_to_its_latest_decision(slack, why):  
 
     slack.edit(aside, "@Relay help")
 
-    assert why(aside, thread=thread).route == "answer"
+    assert why(aside, thread=thread).kind == "control"

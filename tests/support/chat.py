@@ -15,10 +15,17 @@ class Chat:
         self.thread = trying.new_thread(author)
 
     def say(self, text, *, by=None, addressed=True, understood=None, **fields):
-        """Send a message and return its decision. `understood` stands in for the model."""
+        """Send a message and return its first decision.
+
+        `understood` stands in for the model: a request's fields, or a list of those.
+        """
         if understood is not None:
-            given = {"model": "test", "confidence": 0.95, "stated": True, **understood}
-            fields["understanding"] = Understanding(**given).model_dump(mode="json")
+            parts = understood if isinstance(understood, list) else [understood]
+            requests = [{"confidence": 0.95, "stated": True, **part} for part in parts]
+            whole = Understanding(
+                model="test", requests=requests, not_done=fields.pop("not_done", ())
+            )
+            fields["understanding"] = whole.model_dump(mode="json")
         message = inbox.receive(
             self.thread,
             external_id=uuid4().hex,
@@ -29,7 +36,7 @@ class Chat:
         )
         self.worker.drain()
         message.refresh_from_db()
-        return getattr(message, "decision", None)
+        return message.decisions.first()
 
     def tap(self, label, *, by=None):
         """Tap the newest button with this label. Returns what the person alone is told."""
@@ -42,7 +49,9 @@ class Chat:
     @property
     def cards(self):
         return list(
-            Reply.objects.filter(message__thread=self.thread, recipient=None).order_by("pk")
+            Reply.objects.filter(
+                message__thread=self.thread, recipient=None, part_of=None
+            ).order_by("pk")
         )
 
     @property

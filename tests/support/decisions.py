@@ -20,7 +20,8 @@ def record(author, text="what changed?", *, thread=None, at=None, private=False,
     facts = Facts(**{name: given[name] for name in given if name in Facts.__annotations__})
     workspace, at = author.workspace, at or timezone.now()
     verdict = router.decide(facts, workspace.threshold)
-    understanding = Understanding(model="test", intent=facts.intent, confidence=facts.confidence)
+    request = {"intent": facts.intent, "confidence": facts.confidence}
+    understanding = Understanding(model="test", requests=[request])
     message = inbox.store(
         thread or trying.new_thread(author),
         external_id=uuid4().hex,
@@ -30,7 +31,7 @@ def record(author, text="what changed?", *, thread=None, at=None, private=False,
         private=private,
         handled=True,
         understanding=understanding.model_dump(mode="json"),
-        match={},
+        matches=[{}],
     )
     columns = {"model": "test", **asdict(facts), **asdict(verdict), "guard": verdict.guard or ""}
     return Decision.objects.create(

@@ -19,7 +19,8 @@ from routing.pipeline.reading import Names
 from routing.services import claude
 from routing.understand import readers
 from routing.understand.evaluation import files, report
-from routing.understand.types import Reader, ReaderInput, Turn, Vocabulary
+from routing.understand.flat import Reader
+from routing.understand.types import ReaderInput, Turn, Vocabulary
 
 PURPOSE = "eval"
 

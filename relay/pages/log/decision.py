@@ -12,7 +12,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from relay.pages.access import ADMIN, APPROVER, SUPPORT, PageRequest, requires
 from routing import audit
-from routing.handlers.context import Match
+from routing.handlers.context import HandlerContext
 from routing.models import Decision
 from routing.models.decisions import FACT_NAMES
 from routing.reports import flags, story
@@ -98,6 +98,7 @@ def _page(
     context: dict[str, Any] = {
         "decision": decision,
         "message": message,
+        "others": message.decisions.exclude(pk=decision.pk).order_by("position"),
         "reads_log": _reads_log(request),
         "readable": reader.may_read(message) and not message.erased,
         "revealed": revealed,
@@ -127,14 +128,19 @@ def _page(
 
 def _reading(request: PageRequest, decision: Decision) -> dict[str, Any]:
     message = decision.message
-    understanding = Understanding.model_validate(message.understanding)
+    if not decision.is_request:
+        return {}
+    whole = Understanding.model_validate(message.understanding)
+    understanding = whole.requests[decision.position]
     operations = [
         (operation.kind, operation.model_dump(exclude={"kind"}, exclude_defaults=True))
         for operation in understanding.operations
     ]
     return {
         "understanding": understanding,
+        "note": whole.note,
+        "not_done": whole.not_done,
         "operations": operations,
         # Matching runs before the guards, so it can hold ticket data that the author was refused.
-        "match": Match.model_validate(message.match) if _reads_log(request) else None,
+        "match": HandlerContext.of(decision).match if _reads_log(request) else None,
     }

@@ -38,7 +38,7 @@ def history(request: PageRequest) -> HttpResponse:
 @requires(ADMIN)
 def stuck(request: PageRequest) -> HttpResponse:
     workspace = request.workspace
-    failed = workspace.jobs.filter(state=Job.State.FAILED).select_related("message__decision")
+    failed = workspace.jobs.filter(state=Job.State.FAILED).prefetch_related("message__decisions")
     unknown = workspace.effects.filter(state=Effect.State.UNKNOWN)
     context = {
         "page": Paginator(failed.order_by("-pk"), PAGE_SIZE).get_page(request.GET.get("page")),

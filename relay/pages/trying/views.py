@@ -96,11 +96,10 @@ def _whole_page(request: PageRequest, *, told: str = "") -> HttpResponse:
 
 
 def _turns(request: PageRequest) -> dict[str, Any]:
-    said_here = Reply.objects.filter(recipient=None).order_by("pk")
+    said_here = Reply.objects.filter(recipient=None, part_of=None).order_by("pk")
     latest = (
         trying.current_thread(request.person)
-        .messages.select_related("decision")
-        .prefetch_related(Prefetch("replies", said_here), "decision__approvals")
+        .messages.prefetch_related(Prefetch("replies", said_here), "decisions__approvals")
         .order_by("-pk")
     )
     turns = list(latest[:TURNS_SHOWN])[::-1]

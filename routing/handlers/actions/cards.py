@@ -79,4 +79,5 @@ def _links(run: Run) -> list[Button]:
 def _say(run: Run, text: str, *, name: str, buttons: list[Button]) -> None:
     message = run.decision.message
     if not message.erased:
-        replies.reply(message, text, name=f"run:{run.pk}:{name}", buttons=buttons)
+        name, position = f"run:{run.pk}:{name}", run.decision.position
+        replies.reply(message, text, name=name, position=position, buttons=buttons)

@@ -7,7 +7,7 @@ from rapidfuzz import fuzz
 
 from integrations.chat import code, plain
 from routing.handlers.actions import commits, spec
-from routing.handlers.context import Choice, HandlerContext, Match, Question
+from routing.handlers.context import Choice, HandlerContext, Match, Question, ShownRun
 from routing.models import Repo, SavedAction
 from routing.workspaces.actions import spelling
 from routing.workspaces.actions.parameters import BRANCH, SAFE_VALUE, SAFE_VALUE_RULE, Parameter
@@ -47,6 +47,7 @@ def match(context: HandlerContext) -> Match:
         action_allowed=allowed,
         action_needs_approval=action.waits_for_approval or spec.names_relay_branch(values),
         stated=_stated(context, given, values) and not _ignores_named_repo(context, action),
+        run=ShownRun(action=action.name, repo=repo.name if repo else None, parameters=values),
         proposal=spec.propose(action, repo, values, tip),
     )
 

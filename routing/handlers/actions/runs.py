@@ -68,8 +68,8 @@ def why_not_start(run: Run) -> str:
     request = decision.message.completes or decision.message
     if action is None:
         return "The saved action has been removed."
-    if request.retracted or request.erased:
-        return "The request was edited, deleted or erased."
+    if request.erased or decision.message.is_withdrawn():
+        return "The request was edited, deleted, cancelled or erased."
     if fingerprint(action, run.repo) != run.fingerprint:
         return "The saved action has been changed since this was asked for. Ask again."
     if not action.allows(decision.author, decision.channel):

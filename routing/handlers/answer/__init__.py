@@ -4,7 +4,6 @@ from django.db import transaction
 
 from integrations.chat import plain
 from integrations.errors import ServiceError
-from routing import jobs
 from routing.handlers.answer import builtin, topics, with_claude
 from routing.handlers.answer.topics import Topic
 from routing.handlers.context import HandlerContext
@@ -27,7 +26,7 @@ def respond(context: HandlerContext) -> None:
     connected = claude.is_connected(context.workspace)
     if not connected and (text := builtin.without_fetching(context, meant)):
         _say(context, text)
-    elif not context.message.replies.filter(name__in=["reply", "looking"]).exists():
+    elif not context.replies.filter(name__in=["reply", "looking"]).exists():
         _begin(context, slow=connected or not all(map(_is_at_hand, meant)))
 
 
@@ -40,19 +39,13 @@ def _begin(context: HandlerContext, *, slow: bool) -> None:
     if slow:
         # The answer replaces this post, unless it must notify someone, which an edit does not.
         context.reply(LOOKING, name="looking" if _people_to_tell(context) else "reply")
-    jobs.enqueue(
-        "answer",
-        workspace_id=context.workspace.pk,
-        key=f"answer:{context.thread.pk}",
-        message=context.message,
-    )
+    context.enqueue("answer", key=f"answer:{context.thread.pk}")
 
 
 def respond_slowly(job: Job) -> None:
-    assert job.message
-    context = HandlerContext.of(job.message.decision)
+    context = HandlerContext.of_job(job)
     context.wait_while_paused()
-    if not context.message.replies.filter(name="reply").exclude(text=LOOKING).exists():
+    if not context.replies.filter(name="reply").exclude(text=LOOKING).exists():
         _say(context, _best_answer(context))
 
 

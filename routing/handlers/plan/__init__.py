@@ -6,15 +6,14 @@ from typing import Any
 from django.utils import timezone
 
 from integrations.errors import Permanent
-from routing import jobs
 from routing.handlers.context import HandlerContext
 from routing.handlers.plan import brief, publishing, review
 from routing.handlers.plan.drafting import draft
-from routing.handlers.plan.revising import ask_for_changes, can_ask_for_changes, job_key, recognise
+from routing.handlers.plan.revising import ask_for_changes, can_ask_for_changes, job_key
 from routing.handlers.plan.types import Brief, Change, stored_work
 from routing.models import Approval, Job
 
-__all__ = ["ask_for_changes", "can_ask_for_changes", "draft", "execute", "recognise"]
+__all__ = ["ask_for_changes", "can_ask_for_changes", "draft", "execute"]
 
 
 def execute(context: HandlerContext, payload: dict[str, Any], *, approval: Approval | None) -> None:
@@ -24,14 +23,8 @@ def execute(context: HandlerContext, payload: dict[str, Any], *, approval: Appro
     if isinstance(work, Brief):
         brief.file(context, work)
     elif isinstance(work, Change):
-        jobs.enqueue(
-            "plan.carry_out",
-            workspace_id=context.workspace.pk,
-            key=job_key(context.message),
-            subject=approval.pk,
-            arguments={"since": timezone.now().isoformat()},
-            message=context.message,
-        )
+        key, since = job_key(context.message), timezone.now().isoformat()
+        context.enqueue("plan.carry_out", key=key, subject=approval.pk, since=since)
     else:
         review.post(context, work, approval)
 

@@ -27,13 +27,12 @@ def draft(context: HandlerContext) -> None:
         return
     if claude.is_connected(context.workspace) and not _progress(context).exists():
         _show_start(context, context.text)
-    revising.queue_draft(context.message)
+    revising.queue_draft(context)
 
 
 def write_draft(job: Job) -> None:
     """The job's subject is the approval that the new plan replaces, or 0."""
-    assert job.message
-    context = HandlerContext.of(job.message.decision)
+    context = HandlerContext.of_job(job)
     context.wait_while_paused()
     decision = context.decision
     replaced = decision.approvals.filter(pk=job.subject).first()
@@ -69,7 +68,7 @@ def _show_end(context: HandlerContext, text: str) -> None:
 
 
 def _progress(context: HandlerContext) -> QuerySet[Reply]:
-    return context.message.replies.filter(name=PROGRESS)
+    return context.replies.filter(name=PROGRESS)
 
 
 def _task(context: HandlerContext, replaced: Approval | None) -> Task:

@@ -7,15 +7,13 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from integrations.chat import plain
-from routing import approvals, jobs
+from routing import approvals
 from routing.conversations.buttons import Refused
 from routing.conversations.text import without_call
-from routing.handlers import keywords
 from routing.handlers.context import HandlerContext
 from routing.handlers.plan import asking
 from routing.models import Approval, Message, Person
-from routing.router import Intent, Route
-from routing.understand.types import Understanding
+from routing.router import Route
 
 ASKED = "Changes were asked for: "
 MAX_CHARACTERS = 4000
@@ -39,13 +37,9 @@ def job_key(message: Message) -> str:
     return f"plan:{message.thread_id}"
 
 
-def queue_draft(message: Message, *, replaces: Approval | None = None) -> None:
-    jobs.enqueue(
-        "plan.draft",
-        workspace_id=message.workspace_id,
-        key=job_key(message),
-        subject=replaces.pk if replaces else 0,
-        message=message,
+def queue_draft(context: HandlerContext, *, replaces: Approval | None = None) -> None:
+    context.enqueue(
+        "plan.draft", key=job_key(context.message), subject=replaces.pk if replaces else 0
     )
 
 
@@ -66,20 +60,13 @@ def ask_for_changes(approval: Approval, *, actor: Person, changes: str) -> None:
     with transaction.atomic():
         if not approvals.withdraw(approval, actor=actor, reason=f"{ASKED}{changes}"):
             raise Refused(approvals.why_not(approval, actor))
-        queue_draft(approval.decision.message, replaces=approval)
-
-
-def recognise(message: Message) -> Understanding | None:
-    """The words that a plan's card offers need no model."""
-    if message.pk and OUTRIGHT.match(without_call(message.text)) and _waiting(message).exists():
-        return Understanding(model=keywords.MODEL, intent=Intent.CODE_TASK, confidence=1)
-    return None
+        queue_draft(HandlerContext.of(approval.decision), replaces=approval)
 
 
 @transaction.atomic
 def amend(context: HandlerContext) -> bool:
     """If the message amends the thread's waiting plan, act on it and return True."""
-    if context.message.replies.filter(name="amended").exists():
+    if context.replies.filter(name="amended").exists():
         return True
     waiting, said = _waiting(context.message).last(), without_call(context.text)
     if waiting is None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from integrations.operations import UndoChanges
 from routing.handlers.clarify import REQUEST
 from routing.handlers.context import HandlerContext, Match, Question
 from routing.handlers.tickets import proposing, undo
@@ -33,10 +34,12 @@ def match(context: HandlerContext) -> Match:
 def _match(context: HandlerContext, gateways: Sequence[TrackerGateway]) -> Match:
     resolver = Resolver(context, gateways)
     try:
-        if undo.ABOUT in context.answers:
+        if undo.undone_decision(context):
             steps = undo.steps(context, gateways)
         else:
-            steps = resolver.resolve(context.request.operations)
+            steps = resolver.resolve(
+                [one for one in context.request.operations if not isinstance(one, UndoChanges)]
+            )
     except Unclear as unclear:
         return Match(question=unclear.question)
     if not steps:

@@ -79,13 +79,13 @@ def execute(context: HandlerContext, payload: dict[str, Any], *, approval: Appro
         if report.done:
             _say(context, gateways, [*report.paragraphs(), plain(f"{error} The rest has to wait.")])
         raise
-    undoing = undo.ABOUT in context.answers
+    undoing = undo.undone_decision(context)
     if undoing:
         report.read += undo.left_alone(context)
     offer = report.can_undo and not undoing
     with transaction.atomic():
         _say(
-            context, gateways, report.paragraphs(), [undo.button(context.message)] if offer else []
+            context, gateways, report.paragraphs(), [undo.button(context.decision)] if offer else []
         )
         if report.subject:
             Thread.objects.filter(pk=context.thread.pk).update(ticket=report.subject)

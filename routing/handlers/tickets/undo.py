@@ -5,68 +5,69 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.db.models import QuerySet
 
-from integrations.chat import Button, plain
+from integrations.chat import Button
 from integrations.errors import Permanent
+from integrations.operations import UndoChanges
 from integrations.tracker import Ticket
 from routing.conversations import buttons, inbox, replies, scope
-from routing.handlers import keywords
 from routing.handlers.context import HandlerContext
 from routing.handlers.tickets import wording
 from routing.handlers.tickets.gateways import TrackerGateway
 from routing.handlers.tickets.steps import Delete, Edit, Step, StepList, rebased
 from routing.handlers.tickets.writing import Writer, changes_since
-from routing.models import Effect, Message, Person
-from routing.router import Intent, Outcome
-from routing.understand.types import Understanding
+from routing.models import Decision, Effect, Message, Person
+from routing.router import Outcome
+from routing.understand import given
 
-ABOUT = "undo"  # Its key in a message's answers. The value is the message to undo.
 NOTHING_TO_UNDO = (
     "I can undo only your last change to a ticket in this thread, and there is none. Comments,"
     " deletes and runs stay, and a request that is waiting has a Cancel button."
 )
 
 
-def button(message: Message) -> Button:
-    return Button("Undo", "undo", str(message.pk))
+def button(decision: Decision) -> Button:
+    return Button("Undo", "undo", f"{decision.message_id}:{decision.position}".removesuffix(":0"))
 
 
 @buttons.on("undo")
 @transaction.atomic
 def request(person: Person, value: str) -> None:
-    message = person.workspace.messages.get(pk=buttons.number(value))
+    message_id, _, position = value.partition(":")
+    decision = person.workspace.decisions.get(
+        message=buttons.number(message_id), position=buttons.number(position or "0")
+    )
+    message = decision.message
     if person != message.author:
         raise buttons.Refused(f"Only {message.author} can undo that.")
     if message.erased:
         raise buttons.Refused("That was too long ago to undo.")
-    reply = message.replies.get(name="reply")
+    buttons.require_live(message)
+    reply = message.replies.get(name="reply", position=decision.position)
     replies.revise(reply, reply.text)
-    understanding = Understanding(
-        model="button", intent=Intent.PM_ACTION, confidence=1, stated=True
-    )
     inbox.follow_up(
         message,
         name="undo",
+        position=decision.position,
         text="Undo",
-        understanding=understanding.model_dump(mode="json"),
-        answers={ABOUT: value},
+        understanding=given.undo(decision.pk).model_dump(mode="json"),
     )
 
 
-@keywords.on("undo", "undo that", "undo it", "undo this", "undo please", "please undo that")
-@transaction.atomic
-def typed(context: HandlerContext) -> None:
-    """Taps Undo on the last thing that the author had done here, and never on an older one."""
-    message = context.message
+def last_button(message: Message) -> Button | None:
+    """Undo on the last thing that the author had done here, and never on an older one."""
     acting = (Outcome.ACT, Outcome.CONFIRM, Outcome.APPROVAL)
-    asked = scope.conversation(message).filter(author=context.author, decision__outcome__in=acting)
-    last = asked.order_by("pk").last()
-    reply = last and last.replies.filter(name="reply").first()
-    told = NOTHING_TO_UNDO
-    if last and reply and button(last) in reply.shown_buttons:
-        told = buttons.press(context.author, "undo", str(last.pk), outsider=message.outsider)
-    if told:
-        replies.reply(message, plain(told))
-    Message.objects.filter(pk=message.pk).update(handled=True)
+    asked = scope.conversation(message).filter(author=message.author_id)
+    last = asked.filter(decisions__outcome__in=acting).order_by("pk").last()
+    said = last.replies.filter(name="reply").order_by("-position") if last else ()
+    return next(
+        (one for reply in said for one in reply.shown_buttons if one.action == "undo"), None
+    )
+
+
+def undone_decision(context: HandlerContext) -> int | None:
+    """The decision whose changes the request is to undo, if it is such a request."""
+    operations = context.request.operations
+    return next((one.decision_id for one in operations if isinstance(one, UndoChanges)), None)
 
 
 def left_alone(context: HandlerContext) -> list[str]:
@@ -106,5 +107,4 @@ def steps(context: HandlerContext, gateways: Sequence[TrackerGateway]) -> list[S
 
 
 def _done(context: HandlerContext) -> QuerySet[Effect]:
-    undone = int(context.answers[ABOUT])
-    return Effect.objects.filter(decision__message=undone, state=Effect.State.DONE)
+    return Effect.objects.filter(decision=undone_decision(context) or 0, state=Effect.State.DONE)

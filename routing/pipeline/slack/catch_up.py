@@ -134,8 +134,8 @@ def _is_in_gap(message: slack.Message, since: str) -> bool:
 
 def _threads_active_after(app: Connection, moment: datetime) -> list[Thread]:
     threads = app.workspace.threads.filter(channel__source=Source.SLACK).select_related("channel")
-    recent = threads.filter(messages__decision__created_at__gt=moment)
-    return list(recent.annotate(last=Max("messages__decision__created_at")).order_by("-last"))
+    recent = threads.filter(messages__decisions__created_at__gt=moment)
+    return list(recent.annotate(last=Max("messages__decisions__created_at")).order_by("-last"))
 
 
 def _fetch(reader: Connection, channel: Channel, **where: str) -> list[slack.Message]:

@@ -42,18 +42,16 @@ def retract(message: Message, *, text: str) -> None:
 
 
 def is_only_context(message: Message) -> bool:
-    return message.handled and not hasattr(message, "decision")
+    return message.handled and message.matches is None
 
 
 def led_nowhere(message: Message) -> bool:
-    """Whether it got only silence, or a question that was never answered."""
-    if _was_passed_over(message):
+    """Whether it got no decision yet, only silence, or a question that was never answered."""
+    if message.matches is None or _was_passed_over(message):
         return True
-    asked = message.handled and message.decision.route == Route.CLARIFY
+    asked = not message.decisions.exclude(route=Route.CLARIFY).exclude(kind="refusal").exists()
     return asked and not Message.objects.filter(completes=message).exists()
 
 
 def _was_passed_over(message: Message) -> bool:
-    return is_only_context(message) or (
-        message.handled and message.decision.outcome == Outcome.SILENCE
-    )
+    return message.handled and not message.decisions.exclude(outcome=Outcome.SILENCE).exists()

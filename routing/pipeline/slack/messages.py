@@ -3,7 +3,7 @@
 from integrations.slack.events import Posted
 from routing.conversations.text import clean
 from routing.models import Job, Message, Thread
-from routing.pipeline import decide
+from routing.pipeline.process import process
 from routing.pipeline.slack import arrival, edits
 from routing.pipeline.slack.audience import audience_of, is_call
 from routing.services.slack.directory import Directory
@@ -28,8 +28,8 @@ def take(directory: Directory, posted: Posted, *, job: Job, late: bool) -> None:
         return
     else:
         message = _keep(directory, posted, thread, external_id=said.ts, late=late)
-    if message and not message.retracted:
-        decide.process(message, job=job)
+    if message:
+        process(message, job=job)
 
 
 def _revisit(

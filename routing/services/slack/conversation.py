@@ -88,7 +88,8 @@ def open_conversation(reply: Reply) -> Conversation:
         return Disconnected()
     if message:
         is_long = len(reply.text) > SECTION_LIMIT  # Spares the usual reply a query.
-        page = console_url(connection.workspace, f"log/{message.decision.pk}/") if is_long else ""
+        decision = message.decisions.first() if is_long else None
+        page = console_url(connection.workspace, f"log/{decision.pk}/") if decision else ""
         return thread_conversation(connection, message, more_url=page)
     identities = Identity.objects.filter(person=reply.recipient_id, source=Source.SLACK)
     return direct_conversation(connection, identities.latest("pk").external_id)

@@ -1,4 +1,4 @@
-"""Asks Claude about one request, and turns its reply into an Understanding."""
+"""Asks Claude about one request, and turns its reply into an FlatReading."""
 
 from collections.abc import Sequence
 
@@ -7,9 +7,10 @@ from routing.router import Intent
 from routing.understand.claude import prompt
 from routing.understand.claude.quotes import Quotes, Support
 from routing.understand.claude.schema import Reading
+from routing.understand.flat import FlatReading
 from routing.understand.grammar import Hedge
 from routing.understand.questions import HEDGED
-from routing.understand.types import ReaderInput, Understanding
+from routing.understand.types import ReaderInput
 
 TIMEOUT_SECONDS = 20
 MAX_QUESTION_LENGTH = 500
@@ -21,7 +22,7 @@ class ClaudeReader:
     ) -> None:
         self._claude, self._model, self._examples = claude, model, examples
 
-    def read(self, request: ReaderInput) -> Understanding:
+    def read(self, request: ReaderInput) -> FlatReading:
         """Raises ServiceError: UnusableReply if Claude answered, but not with a reading."""
         reading = self._claude.ask(
             Reading,
@@ -31,7 +32,7 @@ class ClaudeReader:
             timeout=TIMEOUT_SECONDS,
         )
         if request.thread and not request.addressed and reading.to_relay < 0.5:
-            return Understanding(
+            return FlatReading(
                 model=self._model,
                 intent=Intent.IGNORE,
                 confidence=1 - reading.to_relay,
@@ -39,7 +40,7 @@ class ClaudeReader:
             )
         return self._checked(reading, Quotes(request))
 
-    def _checked(self, reading: Reading, quotes: Quotes) -> Understanding:
+    def _checked(self, reading: Reading, quotes: Quotes) -> FlatReading:
         try:
             quoted = [(step.operation(), step.quote) for step in reading.steps]
         except ValueError:
@@ -52,7 +53,7 @@ class ClaudeReader:
             supports.add(quotes.for_action(reading.action, parameters, reading.action_quote))
         forbidden = Support.FORBIDDEN in supports
         acts = reading.intent in (Intent.PM_ACTION, Intent.RUN_ACTION)
-        return Understanding(
+        return FlatReading(
             model=self._model,
             intent=reading.intent,
             confidence=reading.confidence,

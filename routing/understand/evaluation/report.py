@@ -12,7 +12,7 @@ from routing.router import Intent
 from routing.understand.cascade import STOOD_IN
 from routing.understand.evaluation import scores
 from routing.understand.evaluation.files import Labelled
-from routing.understand.types import Understanding
+from routing.understand.flat import FlatReading
 
 MISTAKES_SHOWN = 20
 
@@ -20,7 +20,7 @@ MISTAKES_SHOWN = 20
 @dataclass(frozen=True)
 class Result:
     row: Labelled
-    reading: Understanding
+    reading: FlatReading
     seconds: float
     may_ask: bool
 

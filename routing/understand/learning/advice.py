@@ -37,14 +37,16 @@ def advise(workspace: Workspace) -> Advice:
 def _known(workspace: Workspace) -> list[Judged]:
     """An approval confirms an intent, an author's pick names one, a correction overrules both."""
     approved = workspace.approvals.filter(state=Approval.State.APPROVED)
-    picks = workspace.messages.filter(answers__has_key="intent", completes__isnull=False)
+    picks = workspace.messages.filter(
+        understanding__requests__0__answers__has_key="intent", completes__isnull=False
+    )
     corrections = workspace.corrections.filter(state=Correction.State.ACCEPTED)
     real: dict[int, str] = {}
     for rows in (
         approved.order_by("-pk").values_list("decision", "decision__intent"),
-        picks.filter(decision__isnull=False)
+        picks.filter(decisions__isnull=False, completes__decisions__position=0)
         .order_by("-pk")
-        .values_list("completes__decision", "decision__intent"),
+        .values_list("completes__decisions", "decisions__intent"),
         corrections.order_by("-pk").values_list("decision", "intent"),
     ):
         real.update(rows[:MAX_OF_EACH])
@@ -54,10 +56,10 @@ def _known(workspace: Workspace) -> list[Judged]:
         Judged(
             real=Intent(real[pk]),
             read=Intent(intent),
-            confidence=confidence,
+            confidence=confidence or 0,
             may_ask=addressed or not in_thread,
         )
-        for pk, intent, confidence, addressed, in_thread in decisions.exclude(
-            model="none"
+        for pk, intent, confidence, addressed, in_thread in decisions.filter(
+            kind="request"
         ).values_list("pk", "intent", "confidence", "addressed", "in_thread")
     ]

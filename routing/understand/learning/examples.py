@@ -31,17 +31,17 @@ def why_not_teachable(message: Message) -> str:
 
 def _accepted(workspace: Workspace) -> QuerySet[Message]:
     """Newest first."""
-    accepted = teachable(workspace).filter(decision__correction__state=Correction.State.ACCEPTED)
-    return accepted.order_by("-decision__correction__made_at", "-pk")
+    accepted = teachable(workspace).filter(decisions__correction__state=Correction.State.ACCEPTED)
+    return accepted.order_by("-decisions__correction__made_at", "-pk")
 
 
 def lessons(workspace: Workspace) -> dict[str, str]:
     """What a head trained now would be taught."""
     # The head learns from words alone. "Fix login", said to Ana, must not teach it to ignore that.
     telling = _accepted(workspace).exclude(
-        addressed=False, decision__correction__intent=Intent.IGNORE
+        addressed=False, decisions__correction__intent=Intent.IGNORE
     )
-    rows = telling.values_list("pk", "decision__correction__intent")[:MAX_LESSONS]
+    rows = telling.values_list("pk", "decisions__correction__intent")[:MAX_LESSONS]
     return {str(pk): intent for pk, intent in rows}
 
 
@@ -55,7 +55,7 @@ def of_head(head: Head | None) -> tuple[Taught, ...]:
 
 
 def for_claude(workspace: Workspace) -> list[Taught]:
-    rows = _accepted(workspace).values_list("text", "decision__correction__intent", "addressed")
+    rows = _accepted(workspace).values_list("text", "decisions__correction__intent", "addressed")
     taught = [
         Taught(text, Intent(intent), addressed) for text, intent, addressed in rows[:MAX_EXAMPLES]
     ]

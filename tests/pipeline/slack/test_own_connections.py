@@ -193,4 +193,4 @@ def test_an_outsider_is_refused_in_the_log_and_not_in_a_persons_name(slack, conn
 
     slack.say("show ENG-4", user=GUEST, channel=slack.dm(ANA, GUEST))
 
-    assert (slack.posts, Message.objects.get().decision.guard) == ([], "outsider")
+    assert (slack.posts, Message.objects.get().decisions.get().guard) == ([], "outsider")

@@ -13,7 +13,7 @@ QUESTION = {"intent": "question", "confidence": 0.9, "to_relay": 1.0}
 
 
 def intent_of(workspace, text):
-    return understand.read(workspace, ReaderInput(text=text)).intent
+    return understand.read(workspace, ReaderInput(text=text)).requests[0].intent
 
 
 @pytest.fixture
@@ -67,7 +67,8 @@ def test_corrections_cannot_teach_relay_to_skip_a_guard(corrected, workspace, ch
 
     vocabulary = Vocabulary(actions=(Name("check"),))
     negated, vague, delete = (
-        understand.read(workspace, ReaderInput(text=text, vocabulary=vocabulary)) for text in taught
+        understand.read(workspace, ReaderInput(text=text, vocabulary=vocabulary)).requests[0]
+        for text in taught
     )
 
     assert (negated.action, vague.stated) == ("", False)

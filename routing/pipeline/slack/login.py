@@ -1,40 +1,20 @@
-"""What "stop" and "login" do."""
+"""What "login" does."""
 
 from django.conf import settings
-from django.db import transaction
-from django.db.models import Q
 
 from integrations.chat import Card, code, link, plain
 from routing.conversations import replies
-from routing.handlers import keywords
-from routing.handlers.context import HandlerContext
 from routing.jobs import effects
-from routing.models import Approval, Channel, Job, Source
+from routing.models import Channel, Job, Message, Source
 from routing.services.slack.conversation import direct_conversation, find_connection
 from routing.workspaces import onetime
 
 
-@keywords.on(
-    "stop", "mute", "be quiet", "leave", "leave this thread", "mute this thread", anyone=True
-)
-@transaction.atomic
-def mute(context: HandlerContext) -> None:
-    context.thread.muted = True
-    context.thread.save(update_fields=["muted"])
-    text = "I'll stay out of this thread until someone mentions me."
-    earlier = context.thread.messages.exclude(pk=context.message.pk)
-    waiting = Q(decision__approvals__state=Approval.State.PENDING)
-    under_way = Q(jobs__state__in=[Job.State.WAITING, Job.State.RUNNING])
-    if earlier.filter(waiting | under_way).exists():
-        text += " What is already waiting or under way goes on. To end it, tap Cancel on its card."
-    context.reply(text)
-
-
-@keywords.on("login", "log in", "log me in", "signin", "sign in", "sign me in")
-def send_link(context: HandlerContext) -> None:
+def send_link(job: Job) -> None:
     """Posted directly, since a stored reply would leave a working link in the database."""
-    message, channel = context.message, context.thread.channel
-    app = find_connection(context.workspace.pk)
+    message = Message.objects.get(pk=job.subject)
+    channel = message.thread.channel
+    app = find_connection(message.workspace_id)
     if message.outsider:
         replies.reply(message, "Only full members of this Slack workspace can sign in.")
         return
@@ -42,15 +22,15 @@ def send_link(context: HandlerContext) -> None:
         replies.reply(message, "Send me `login` in a Slack direct message, for a link of your own.")
         return
     # The DM is opened by the author's id, so the link can reach nobody else.
-    user = context.author.identities.filter(source=Source.SLACK).latest("pk").external_id
+    user = message.author.identities.filter(source=Source.SLACK).latest("pk").external_id
     conversation = direct_conversation(app, user)
 
     def send(key: str) -> dict[str, str]:
-        path = onetime.issue(onetime.Purpose.LOGIN, person=context.author)
+        path = onetime.issue(onetime.Purpose.LOGIN, person=message.author)
         return {"ts": conversation.post(_invitation(path), key=key)}
 
     effect = effects.perform(
-        message.decision,
+        message.decisions.get(),
         "sign-in link",
         summary="Send a sign-in link",
         send=send,

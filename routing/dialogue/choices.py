@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Mapping
 from rapidfuzz import fuzz
 
 from routing.conversations.text import without_call
+from routing.dialogue.words import is_yes
 from routing.handlers.context import Choice, Question
-from routing.understand.answers import is_yes
 
 _PLACES = ("first 1st", "second 2nd", "third 3rd", "fourth 4th", "fifth 5th")
 _FILLER = re.compile(

@@ -3,7 +3,8 @@ import pytest
 from routing import router, understand
 from routing.conversations import inbox
 from routing.models import Decision, Mode, Reply
-from routing.pipeline import outcomes
+from routing.pipeline import running
+from routing.reports import overview
 from tests.support.worker import Crash
 
 TASK = {"intent": "code_task"}
@@ -21,8 +22,8 @@ def test_a_crash_after_the_decision_does_not_decide_again(chat, worker, monkeypa
         monkeypatch.undo()
         raise Crash
 
-    monkeypatch.setattr(outcomes, "carry_on", crash)
-    chat.say("help")
+    monkeypatch.setattr(running, "start", crash)
+    chat.say("what is waiting for approval?")
     assert chat.replies == []
     worker.drain(wait=30)
     assert (Decision.objects.count(), len(chat.replies)) == (1, 1)
@@ -57,7 +58,7 @@ def test_an_outsider_is_refused_and_nothing_is_begun(chat, repos, planned):
 
 def test_no_model_reads_a_thread_in_which_relay_has_not_spoken(chat):
     decision = chat.say("close ENG-1", addressed=False)
-    assert (decision.model, decision.route) == ("none", "ignore")
+    assert (decision.kind, decision.model, decision.outcome) == ("refusal", "", "silence")
 
 
 def test_a_message_that_always_fails_is_logged_and_answered(chat, worker, workspace, monkeypatch):
@@ -66,7 +67,7 @@ def test_a_message_that_always_fails_is_logged_and_answered(chat, worker, worksp
     chat.say("what changed today?")
     chat.say("help")
     worker.drain(wait=30)
-    assert "I could not handle that" in chat.replies[0]
+    assert any("I could not handle that" in reply for reply in chat.replies)
     assert (len(chat.replies), Decision.objects.count(), workspace.notices.count()) == (2, 2, 1)
 
 
@@ -78,10 +79,27 @@ def test_the_thirty_first_request_in_a_minute_is_refused_for_that_person_only(ch
 
 
 def test_a_message_past_the_length_limit_is_refused(chat):
-    assert chat.say("x" * 40_001).model == "none"
+    assert chat.say("x" * 40_001).kind == "refusal"
     assert "40,000 characters" in chat.replies[0]
 
 
 def test_a_pasted_token_is_never_stored(chat):
     decision = chat.say("thanks xoxb-1234-abcdefghij", understood={"intent": "chit_chat"})
     assert decision.message.text == "thanks [secret removed]"
+
+
+def test_controls_and_refusals_are_logged_as_such_and_stay_out_of_the_ask_rate(
+    chat, workspace, repos, planned
+):
+    repos("api", "web")
+    chat.say("fix it", understood=TASK)
+    aside, dropped = chat.say("one sec"), chat.say("never mind")
+    helped, too_long = chat.say("help"), chat.say("x" * 40_001)
+
+    rows = [
+        (one.kind, one.intent, one.route, one.rule) for one in (aside, dropped, helped, too_long)
+    ]
+    assert rows == [(kind, "", "", None) for kind in ("aside", "control", "control", "refusal")]
+    assert "40,000 characters" in too_long.reason
+    (today,) = overview.by_day(workspace, 1).values()
+    assert (today.decisions, today.ask_rate) == (5, 1)

@@ -1,0 +1,32 @@
+"""What a message is in its conversation. Values in, a value out: nothing is read or changed."""
+
+from routing.dialogue.answers import is_new_request
+from routing.dialogue.controls import Command, may_overtake
+from routing.dialogue.interpret import interpret
+from routing.dialogue.types import (
+    Answer,
+    Aside,
+    Control,
+    Move,
+    NewRequest,
+    PendingQuestion,
+    Refused,
+    Situation,
+    WaitingCard,
+)
+
+__all__ = [
+    "Answer",
+    "Aside",
+    "Command",
+    "Control",
+    "Move",
+    "NewRequest",
+    "PendingQuestion",
+    "Refused",
+    "Situation",
+    "WaitingCard",
+    "interpret",
+    "is_new_request",
+    "may_overtake",
+]

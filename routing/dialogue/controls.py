@@ -1,0 +1,44 @@
+"""The table of controls: words that steer Relay itself, and that no model reads."""
+
+from enum import Enum
+
+from routing.conversations.text import without_call
+from routing.dialogue import words
+
+
+class Command(Enum):
+    """Each value is the reason that the log gives."""
+
+    HELP = "The author asked what Relay can do."
+    STOP = "The author asked Relay to leave the thread."
+    LOGIN = "The author asked for a link to sign in."
+    UNDO = "The author typed “undo”. Undoing a change is a request with a decision of its own."
+    CONFIRM = "The author confirmed an earlier request in words. Its decision shows what was done."
+    CANCEL = "The author asked to cancel an earlier request."
+    ASK_AGAIN = "The author asked again for a request that had expired."
+    DECIDE = "The author tried to approve or reject in words, which only a button can do."
+    DROP = "The author dropped the request that Relay had asked about."
+
+
+PHRASES = {
+    # The empty phrase is a mention with nothing after it.
+    Command.HELP: ("help", "help me", "what can you do", "commands", ""),
+    Command.STOP: ("stop", "mute", "be quiet", "leave", "leave this thread", "mute this thread"),
+    Command.LOGIN: ("login", "log in", "log me in", "signin", "sign in", "sign me in"),
+    Command.UNDO: ("undo", "undo that", "undo it", "undo this"),
+    Command.CANCEL: ("cancel",),
+}
+FOR_OUTSIDERS = (Command.STOP, Command.DROP)
+# Else an admin who signs in from Slack is locked out, or withdrawn work runs after the pause.
+IN_EVERY_MODE = (Command.LOGIN, Command.CANCEL)
+
+_BY_PHRASE = {phrase: command for command, phrases in PHRASES.items() for phrase in phrases}
+
+
+def named_by(text: str) -> Command | None:
+    return _BY_PHRASE.get(without_call(text).casefold())
+
+
+def may_overtake(text: str) -> bool:
+    """Whether the message need not wait for the conversation's earlier requests to finish."""
+    return words.says_only(words.CANCEL, text) or named_by(text) in (Command.HELP, Command.STOP)

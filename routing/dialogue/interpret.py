@@ -1,0 +1,107 @@
+"""Deciding what a message is. The first test that applies wins."""
+
+from dataclasses import replace
+from itertools import takewhile
+
+from routing.conversations.text import without_call
+from routing.dialogue import answers, controls, words
+from routing.dialogue.controls import Command
+from routing.dialogue.types import Aside, Control, Move, NewRequest, Refused, Situation
+from routing.handlers.plan.revising import OUTRIGHT
+from routing.understand.types import RELAY
+
+
+def interpret(now: Situation) -> Move:
+    if now.understood and not now.withdrawn:
+        return NewRequest(addressed=now.addressed)
+    for_relay = now.addressed or (_follows_relay(now) and not now.to_colleague)
+    cancel = _cancel(now) if for_relay and not now.tapped else None
+    # No limit may keep a person from taking a request back.
+    if cancel and not now.withdrawn and now.own_unfinished:
+        return cancel
+    if reason := _why_not_read(now):
+        return Refused(reason=reason, addressed=now.addressed and not now.withdrawn)
+    if now.questions:
+        if move := answers.interpret(now):
+            return move
+        if not now.to_colleague:  # There, it may be a new request to that person.
+            return Aside(reason="It does not answer Relay's question, which stays open.")
+    elif now.tapped:
+        return Refused(reason="That question has been answered already.")
+    elif for_relay and (control := cancel or _about_a_card(now) or _named(now)):
+        return control
+    return _new_request(now)
+
+
+def _why_not_read(now: Situation) -> str:
+    if now.withdrawn:
+        return "Its author took it back before Relay had read it."
+    if len(now.text) > now.max_length:
+        return f"I read messages of up to {now.max_length:,} characters. That one is longer."
+    if now.muted and not now.addressed:
+        return "Relay was asked to leave this thread."
+    if not (now.addressed or now.to_colleague):
+        return "Relay has not spoken in this thread." if now.uninvited else ""
+    if now.sent_this_minute >= now.max_per_minute:
+        return f"I take {now.max_per_minute} requests a minute from one person. Try again soon."
+    return ""
+
+
+def _follows_relay(now: Situation) -> bool:
+    """Whether nobody but the author has spoken since Relay did."""
+    since = takewhile(lambda turn: turn.author != RELAY, reversed(now.turns))
+    in_thread = bool(now.turns or now.own_unfinished)
+    return in_thread and all(turn.author == now.author for turn in since)
+
+
+def _named(now: Situation) -> Control | None:
+    command = controls.named_by(now.text)
+    is_blank = not without_call(now.text)
+    return Control(command=command) if command and (now.addressed or not is_blank) else None
+
+
+def _cancel(now: Situation) -> Control | None:
+    if "?" in now.text or not words.says_only(words.CANCEL, now.text):
+        return None
+    waiting = [card.message_id for card in now.cards if card.own and not card.expired]
+    # "Never mind" is about the last request. Only "cancel" reaches further back.
+    if controls.named_by(now.text) is not Command.CANCEL:
+        waiting = [message for message in waiting if message == now.own_last_answered]
+    target = max([*waiting, now.own_unfinished or 0])
+    return Control(command=Command.CANCEL, target=target) if target else None
+
+
+def _about_a_card(now: Situation) -> Control | None:
+    """Words in place of a card's button, such as "yes" under one that asks for it."""
+    text = now.text
+    if "?" in text or not now.cards:
+        return None
+    if words.says_only("ask again", text):
+        expired = [card for card in now.cards if card.expired and card.own]
+        return Control(command=Command.ASK_AGAIN, target=expired[-1].id) if expired else None
+    meant = [card for card in now.cards if not card.expired]
+    if not words.says_only(f"{words.CONFIRM}|{words.APPROVE}|{words.REJECT}", text):
+        meant = [card for card in meant if card.message_id == now.last_answered]
+        confirmable = [card for card in meant if card.own and card.confirmable]
+        if confirmable and words.says_only(words.NO, text):
+            return Control(command=Command.CANCEL, target=confirmable[-1].message_id)
+        if not words.is_yes(text):
+            return None
+        meant = meant if now.addressed else confirmable
+    confirmable = [card for card in meant if card.own and card.confirmable]
+    # A yes that reached Relay late may have been typed before there was a card to read.
+    if confirmable and not (now.late or words.says_only(words.REJECT, text)):
+        newest = confirmable[-1].message_id
+        first = next(card for card in confirmable if card.message_id == newest)
+        return Control(command=Command.CONFIRM, target=first.id)
+    return Control(command=Command.DECIDE) if meant else None
+
+
+def _new_request(now: Situation) -> NewRequest:
+    request = NewRequest(addressed=now.addressed)
+    plan_waits = any(card.is_plan and not card.expired for card in now.cards)
+    if plan_waits and OUTRIGHT.match(without_call(now.text)):
+        return replace(request, addressed=True, changes_plan=True)
+    if words.is_correction(now.text):
+        return replace(request, replaces=now.own_last_answered)
+    return request

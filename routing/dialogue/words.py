@@ -1,0 +1,50 @@
+"""The one vocabulary of yes, no, cancel and thanks."""
+
+import re
+
+from routing.conversations.text import without_call
+
+YES = (
+    r"y|yes|yeah|yep|yup|sure|ok(?:ay)?|right|correct|exactly|(?:just )?do (?:it|that)(?: anyway)?"
+    r"|do|go (?:ahead|on|for it)|now|that's (?:right|it)|👍|:\+1:"
+)
+NO = r"n|no|nope|nah|don'?t|nothing|not (?:now|yet)|later|all good|that's (?:all|fine)"
+CANCEL = (
+    r"(?:(?:no|nah|wait|sorry),? )*(?:never ?mind|nvm|no thanks|abort|cancel"
+    r"|(?:cancel|forget|forget about|scratch|skip|drop|leave|don'?t do) (?:it|that|this))"
+)
+THANKS = (
+    r"(?:(?:ok(?:ay)?|cool|great|good|nice|perfect|awesome)[,.!]* )?(?:(?:many )?thanks"
+    r"|thank (?:you|u)|thx|ty|cheers|got it)(?: (?:a lot|so much|very much|again|all))?"
+)
+CONFIRM = r"confirm(?:ed)?(?: it| that| this)?"
+APPROVE = r"approved?(?: it| that| this)?|lgtm"
+REJECT = r"reject(?:ed)?(?: it| that| this)?"
+STALLING = (
+    r"(?:hang|hold) on|wait|brb|(?:just |give me )?(?:a|one|1) (?:sec|second|min|minute|moment)"
+    r"|(?:let me|lemme|i'?ll) (?:check|look|see|ask|think|find out)|checking|good question"
+)
+
+MAX_LENGTH = 100
+_LEAD = r"(?:[\s,.!:]|(?:oh|ah|actually)\b)*+"
+_TAIL = r"(?:[\s,.;!…]|[🙏🙂👍]|:\)|:pray:|(?:thanks|thank you|thx|ty|pls|plz|then|for now)\b)*"
+_CORRECTION = re.compile(r"\bi meant\b|\bwrong (?:one|ticket|action)\b|\binstead\W*\Z", re.I)
+
+
+def says_only(words: str, text: str) -> bool:
+    """Whether the text is nothing but these words, with Relay's name and courtesies around."""
+    if len(text) > MAX_LENGTH:
+        return False
+    said = without_call(text.replace(":+1:", "👍")).replace("’", "'")
+    whole = rf"{_LEAD}(?:{words})(?:[,.!]? (?:{words})){{0,3}}{_TAIL}"
+    return bool(re.fullmatch(whole, said, re.IGNORECASE))
+
+
+def is_yes(text: str) -> bool:
+    only_please = text.strip(" .!").casefold() == "please"
+    return only_please or (says_only(YES, text) and not says_only(THANKS, text))
+
+
+def is_correction(text: str) -> bool:
+    """Whether it replaces its author's last request, as "sorry, I meant ENG-6" does."""
+    return bool(_CORRECTION.search(text))

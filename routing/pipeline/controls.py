@@ -1,0 +1,110 @@
+"""What each control does. `routing.dialogue` has the words for them."""
+
+from collections.abc import Callable
+
+from django.db import transaction
+from django.db.models import Q
+
+from integrations.chat import plain
+from routing import approvals, jobs
+from routing.conversations import buttons, replies
+from routing.dialogue import Command, Control
+from routing.dialogue.controls import FOR_OUTSIDERS, IN_EVERY_MODE
+from routing.handlers import help
+from routing.handlers.tickets import undo
+from routing.models import Approval, Decision, Job, Message, Mode
+from routing.pipeline import recording
+from routing.router import GUARDS, Outcome
+
+OUTSIDER = next(guard for guard in GUARDS if guard.name == "outsider")
+USE_THE_CARD = (
+    "Words do not approve or reject anything. Use the buttons on the request's card in Slack,"
+    " or Relay's queue."
+)
+NOTHING_WAITS = (
+    "No request of yours is waiting here, so I cancelled nothing. A run that is under way has a"
+    " Cancel button."
+)
+CANCELLED = (
+    "Cancelled. I'll start nothing more for that request. What is done already stays, and a run"
+    " that is under way has a Cancel button."
+)
+
+
+@transaction.atomic
+def run(message: Message, control: Control) -> None:
+    command, outsider = control.command, message.outsider or message.thread.channel.shared
+    is_open = command in FOR_OUTSIDERS or message.thread.channel.open_for_reads
+    columns = {"kind": Decision.Kind.CONTROL, "outsider": outsider}
+    if outsider and not is_open:
+        refusal = {"outcome": Outcome.REFUSE, "guard": OUTSIDER.name, "reason": OUTSIDER.reason}
+        decision = recording.record_other(message, control, **columns, **refusal)
+        text = f"I can't do that. {plain(OUTSIDER.reason)}" if decision.mode is Mode.LIVE else ""
+    else:
+        outcome = Outcome.SILENCE if command is Command.DROP else Outcome.REPLY
+        mode = Mode.LIVE if command in IN_EVERY_MODE and _is_owed(control) else message.mode
+        recording.record_other(
+            message, control, **columns, outcome=outcome, reason=command.value, mode=mode
+        )
+        text = HANDLERS[command](message, control.target) if mode is Mode.LIVE else ""
+    if text:
+        replies.reply(message, text)
+
+
+def _is_owed(control: Control) -> bool:
+    """A "cancel" with nothing to cancel is no reason to speak while Relay is not live."""
+    return control.command is not Command.CANCEL or bool(control.target)
+
+
+def _stop(message: Message, target: int) -> str:
+    thread = message.thread
+    thread.muted = True
+    thread.save(update_fields=["muted"])
+    text = "I'll stay out of this thread until someone mentions me."
+    waiting = Q(decisions__approvals__state=Approval.State.PENDING)
+    under_way = Q(jobs__state__in=[Job.State.WAITING, Job.State.RUNNING])
+    if thread.messages.exclude(pk=message.pk).filter(waiting | under_way).exists():
+        text += " What is already waiting or under way goes on. To end it, tap Cancel on its card."
+    return text
+
+
+def _login(message: Message, target: int) -> str:
+    jobs.enqueue(
+        "login.send", workspace_id=message.workspace_id, subject=message.pk, message=message
+    )
+    return ""
+
+
+def _cancel(message: Message, target: int) -> str:
+    if not target:
+        return NOTHING_WAITS
+    ended = approvals.cancel_request(Message.objects.get(pk=target), actor=message.author)
+    return plain(f"Cancelled: {'; '.join(one.title for one in ended)}") if ended else CANCELLED
+
+
+def _confirm(message: Message, target: int) -> str:
+    told = _press(message, "approve", target)
+    return told or plain(f"Confirmed: {Approval.objects.get(pk=target).title}")
+
+
+def _undo(message: Message, target: int) -> str:
+    button = undo.last_button(message)
+    return _press(message, button.action, button.value) if button else undo.NOTHING_TO_UNDO
+
+
+def _press(message: Message, action: str, value: int | str) -> str:
+    return plain(buttons.press(message.author, action, str(value), outsider=message.outsider))
+
+
+# Each is given the message and the control's target, and returns the reply, or "".
+HANDLERS: dict[Command, Callable[[Message, int], str]] = {
+    Command.HELP: lambda message, target: help.describe(message),
+    Command.STOP: _stop,
+    Command.LOGIN: _login,
+    Command.UNDO: _undo,
+    Command.CONFIRM: _confirm,
+    Command.CANCEL: _cancel,
+    Command.ASK_AGAIN: lambda message, target: _press(message, "ask_again", target),
+    Command.DECIDE: lambda message, target: USE_THE_CARD,
+    Command.DROP: lambda message, target: "",
+}

@@ -1,0 +1,76 @@
+"""The life of a stored message: interpret, understand, match, route, record, run.
+
+Every source comes through here. A job may be run again after a crash or an outage, so each step
+picks up from what the one before it has stored.
+"""
+
+from routing import dialogue, jobs, router
+from routing.conversations import replies
+from routing.handlers.context import HandlerContext, turns
+from routing.models import Job, Message
+from routing.pipeline import controls, matching, reading, recording, running, situation
+from routing.pipeline.recording import Stopwatch
+
+
+def process_queued(job: Job) -> None:
+    messages = Message.objects.select_related("workspace", "thread__channel", "author")
+    process(messages.get(jobs=job), job=job)
+
+
+def process(message: Message, *, job: Job) -> None:
+    if message.handled:
+        return
+    job.message = message
+    # Requests run in order, in a queue of their own. Edits, deletions and "cancel" stay in the
+    # thread's, so that they overtake a request that waits for a service.
+    if not dialogue.may_overtake(message.text):
+        jobs.move_to_key(job, f"{message.thread.key}:requests")
+        message.refresh_from_db(fields=["handled", "retracted", "cancelled", "matches"])
+    if message.handled:
+        return
+
+    if message.matches is None:
+        contexts = _decide(message)
+    else:
+        contexts = [HandlerContext.at(message, place) for place in range(len(message.matches))]
+
+    # 6. Run each request, in the order written.
+    try:
+        for context in contexts:
+            running.start(context)
+    finally:
+        if contexts and message.has_parts:
+            replies.release_shared(message)
+    if not message.handled:
+        Message.objects.filter(pk=message.pk).update(handled=True)
+
+
+def _decide(message: Message) -> list[HandlerContext]:
+    """Give the message its decisions, and return the requests that are left to run."""
+    clock, earlier, names = Stopwatch(), turns(message), reading.Names(message.workspace)
+
+    # 1. Interpret: what is the message in its conversation?
+    move = dialogue.interpret(situation.load(message, earlier))
+    if isinstance(move, dialogue.Control):
+        controls.run(message, move)
+        return []
+    if isinstance(move, dialogue.Refused | dialogue.Aside):
+        recording.record_unread(message, move)
+        return []
+
+    # 2. Understand: which requests does it hold?
+    move, understanding = reading.understand_move(message, move, earlier, names)
+    situation.place(message, move)
+    clock.lap("understand_ms")
+
+    # 3. Match the names in each request with the workspace's own. Nothing is changed.
+    contexts = matching.match(message, understanding, earlier, names)
+
+    # 4. Route: the rules, and then the guards.
+    facts = matching.facts(contexts, message.workspace.threshold)
+    verdicts = [router.decide(each, message.workspace.threshold) for each in facts]
+    clock.lap("match_ms")
+
+    # 5. Record the decisions, together with the questions, refusals and approvals that follow.
+    recording.record(contexts, move, understanding, facts, verdicts, clock)
+    return [] if message.handled else contexts

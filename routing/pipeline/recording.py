@@ -1,0 +1,140 @@
+"""Storing a message's decisions, in one transaction with all that needs only the database."""
+
+import logging
+from dataclasses import asdict
+from time import perf_counter
+from typing import Any
+
+from django.db import transaction
+
+from integrations.chat import plain
+from routing import approvals, dialogue
+from routing.conversations import questions, replies
+from routing.handlers import clarify
+from routing.handlers.context import HandlerContext
+from routing.models import Decision, Message, OpenQuestion, Thread
+from routing.pipeline import running
+from routing.router import Facts, Outcome, Route, Verdict
+from routing.understand.types import Understanding
+
+logger = logging.getLogger(__name__)
+
+PLACED = ("addressed", "late", "completes", "mentions")
+
+
+class Stopwatch:
+    def __init__(self) -> None:
+        self.laps: dict[str, int] = {}
+        self._last = perf_counter()
+
+    def lap(self, name: str) -> None:
+        before, self._last = self._last, perf_counter()
+        self.laps[name] = round((self._last - before) * 1000)
+
+
+@transaction.atomic
+def record(
+    contexts: list[HandlerContext],
+    move: dialogue.NewRequest | dialogue.Answer,
+    understanding: Understanding,
+    facts: list[Facts],
+    verdicts: list[Verdict],
+    clock: Stopwatch,
+) -> None:
+    message = contexts[0].message
+    for context, own_facts, verdict in zip(contexts, facts, verdicts, strict=True):
+        context.decision = _add_decision(
+            message,
+            position=context.position,
+            model=understanding.model,
+            to_relay=understanding.to_relay,
+            ticket=context.match.ticket,
+            action=context.match.action,
+            repo=context.match.repo,
+            **clock.laps,
+            **asdict(own_facts),
+            **asdict(verdict) | {"guard": verdict.guard or ""},
+        )
+    speaking = [each for each in contexts if running.speaks(each.decision)]
+    message.understanding = understanding.model_dump(mode="json")
+    message.matches = [context.match.model_dump(mode="json") for context in contexts]
+    message.handled = not any(running.needs_a_handler(each.decision) for each in speaking)
+    message.save(update_fields=[*PLACED, "understanding", "matches", "handled"])
+
+    answered = close_questions(move)
+    if isinstance(move, dialogue.NewRequest):
+        answered = None
+        if move.replaces and any(each.match.proposal for each in speaking):
+            approvals.withdraw_corrected(move.replaces, actor=message.author)
+    for context in speaking:
+        _respond(context, after=answered)
+    _remember_subject(message.thread, speaking)
+    if speaking and understanding.not_done:
+        quoted = ", ".join(f"“{plain(words)}”" for words in understanding.not_done)
+        text = f"I could not place this part, and did nothing about it: {quoted}"
+        replies.reply(message, text, position=len(contexts))
+
+
+@transaction.atomic
+def record_unread(message: Message, move: dialogue.Refused | dialogue.Aside) -> None:
+    kind = Decision.Kind.ASIDE if isinstance(move, dialogue.Aside) else Decision.Kind.REFUSAL
+    outcome = Outcome.REFUSE if move.addressed else Outcome.SILENCE
+    decision = record_other(message, move, kind=kind, outcome=outcome, reason=move.reason[:200])
+    if running.speaks(decision):
+        replies.reply(message, plain(move.reason))
+
+
+def record_other(message: Message, move: dialogue.Move, **columns: Any) -> Decision:
+    """The decision on a message that is no request. It has no intent, route or rule."""
+    message.addressed, message.matches, message.handled = move.addressed, [], True
+    message.save(update_fields=["addressed", "matches", "handled"])
+    close_questions(move)
+    return _add_decision(message, addressed=move.addressed, to_relay=move.addressed, **columns)
+
+
+def close_questions(move: dialogue.Move) -> OpenQuestion | None:
+    """Returns the first of them."""
+    closed = list(OpenQuestion.objects.filter(pk__in=move.closes))
+    for asked in closed:
+        questions.close(asked)
+    return closed[0] if closed else None
+
+
+def _add_decision(message: Message, **columns: Any) -> Decision:
+    decision = Decision.objects.create(
+        workspace=message.workspace,
+        message=message,
+        author=message.author,
+        channel=message.thread.channel,
+        threshold=message.workspace.threshold,
+        **{"mode": message.mode} | columns,
+    )
+    shown = {
+        name: getattr(decision, name) for name in ("route", "rule", "guard", "outcome", "model")
+    }
+    logger.info(
+        "decision", extra={"workspace": message.workspace.slug, "decision": decision.pk} | shown
+    )
+    return decision
+
+
+def _respond(context: HandlerContext, *, after: OpenQuestion | None) -> None:
+    decision = context.decision
+    if decision.outcome == Outcome.REFUSE:
+        # A guest or a customer who writes to a colleague must not be turned away in their name.
+        if not (context.message.on_behalf_of_id and decision.outsider):
+            context.reply(f"I can't do that. {plain(decision.reason)}")
+    elif decision.route == Route.CLARIFY:
+        clarify.ask(context, after=after)
+    elif not running.needs_a_handler(decision):
+        approvals.request(decision, running.proposal_of(context))
+
+
+def _remember_subject(thread: Thread, contexts: list[HandlerContext]) -> None:
+    """What "it" and "the repo" mean in the thread from now on."""
+    for context in contexts:
+        if context.decision.outcome != Outcome.REFUSE:
+            thread.ticket = context.match.ticket or thread.ticket
+            thread.repo_id = context.match.repo_id or thread.repo_id
+    if contexts and (thread.ticket or thread.repo_id):
+        thread.save(update_fields=["ticket", "repo"])

@@ -1,0 +1,89 @@
+"""A request that is taken back while its tracker is down is not carried out on recovery."""
+
+import pytest
+
+from routing.models import Decision, Job
+from tests.fakes.server import Answer, Fault
+from tests.fakes.slack import BEN
+from tests.support.trackers import fake, tracker
+
+__all__ = ["fake", "tracker"]
+
+TAKE_BACK = {
+    "delete": lambda slack, ask: slack.delete(ask),
+    "edit": lambda slack, ask: slack.edit(ask, "sorry, wrong channel"),
+    "cancel": lambda slack, ask: slack.say("cancel", thread=ask),
+    "never mind": lambda slack, ask: slack.say("@Relay never mind", thread=ask),
+}
+
+
+def break_down(tracker, *, writes_only):
+    def choose(call):
+        writes = b"mutation" in call.body if tracker.service == "linear" else call.method != "GET"
+        busy = Answer({}, 503)
+        return Fault(answer=busy) if writes or not writes_only else None
+
+    tracker.choose_fault = choose
+
+
+def recover(tracker, worker):
+    tracker.choose_fault = lambda call: None
+    worker.drain(wait=3600)
+    assert not Job.objects.filter(state__in=["failed", "running"]).exists()
+
+
+@pytest.mark.parametrize("how", TAKE_BACK)
+@pytest.mark.parametrize("writes_only", [False, True])
+def test_a_change_that_was_taken_back_is_not_made(slack, tracker, worker, how, writes_only):
+    break_down(tracker, writes_only=writes_only)
+    ask = slack.say("@Relay close ENG-2")
+
+    TAKE_BACK[how](slack, ask)
+    recover(tracker, worker)
+
+    assert tracker.writes == []
+    assert Decision.objects.filter(message__text="@Relay close ENG-2").count() == 1
+
+
+@pytest.mark.parametrize("how", TAKE_BACK)
+def test_an_approved_delete_that_was_taken_back_is_not_made(slack, tracker, worker, approver, how):
+    ask = slack.say("@Relay delete ENG-2")
+    break_down(tracker, writes_only=False)
+    slack.click(slack.replies(ask)[0], "Approve", user=BEN)
+
+    TAKE_BACK[how](slack, ask)
+    recover(tracker, worker)
+
+    assert tracker.writes == []
+
+
+def test_a_request_edited_while_it_waits_is_read_in_its_new_words(slack, tracker, worker):
+    break_down(tracker, writes_only=False)
+    ask = slack.say("@Relay close ENG-2")
+
+    slack.edit(ask, "@Relay close ENG-1")
+    recover(tracker, worker)
+
+    assert [ticket.status == "Done" for ticket in tracker.tickets[:2]] == [True, False]
+
+
+def test_requests_keep_their_order_through_an_outage_and_help_does_not_wait(slack, tracker, worker):
+    break_down(tracker, writes_only=False)
+    ask = slack.say("@Relay close ENG-2")
+    slack.say("@Relay move ENG-2 to In Review", thread=ask)
+
+    slack.say("@Relay help", thread=ask)
+    assert "what I can do" in slack.replies(ask)[-1].text
+    recover(tracker, worker)
+
+    assert (len(tracker.writes), tracker.tickets[1].status) == (2, "In Review")
+
+
+def test_nobody_else_can_cancel_a_waiting_request(slack, tracker, worker):
+    break_down(tracker, writes_only=False)
+    ask = slack.say("@Relay close ENG-2")
+
+    slack.say("@Relay cancel", thread=ask, user=BEN)
+    recover(tracker, worker)
+
+    assert len(tracker.writes) == 1
