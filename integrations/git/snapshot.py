@@ -1,7 +1,7 @@
 """Reading a repo at one commit. Everything returned has passed the rules in `secrecy`."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ from integrations.process import scratch_folder
 MAX_FILE_BYTES = 2 * 2**20
 MAX_LINE_CHARACTERS = 400
 MAX_DIFF_FILES = 300
+LOG_SECONDS = 20
 FILE_MODES = ("100644", "100755")
 REGEX_SYNTAX = re.compile(r"[\\.\[\]()*+?{}|^$]")
 GREP_LINE = re.compile(r"\w+:([^\0]+)\0(\d+)\0(.*)\n?")
@@ -40,6 +41,7 @@ class Commit:
     author: str
     at: datetime
     subject: str
+    body: str = ""
 
 
 def clean_path(path: str) -> str:
@@ -149,25 +151,51 @@ class Snapshot:
         line: int = 0,
         author: str = "",
         after: "Snapshot | None" = None,
+        mentioning: Sequence[str] = (),
+        whole_words: bool = False,
+        changing: str = "",
         limit: int = 20,
     ) -> list[Commit]:
-        """Newest first. `line` narrows to a line of the one path; `after` to what that lacks."""
+        """Newest first. `line` narrows to a line of the one path, `after` to what that lacks,
+        `mentioning` to messages with all of those words, and `changing` to commits that add or
+        remove that text."""
         options = [f"--max-count={limit}", "--extended-regexp", "--regexp-ignore-case"]
         options += [f"--since={since.isoformat(timespec='seconds')}"] if since else []
         options += [f"--until={until.isoformat(timespec='seconds')}"] if until else []
         options += [f"--author=(^|[ <]){_literal(author)}[ @]"] if author else []
         options += [f"^{after.id}"] if after else []
         places = [f":(literal){path}" for path in map(clean_path, paths) if path]
+        start, end = ("(^|[^[:alnum:]])", "($|[^[:alnum:]])") if whole_words else ("", "")
+        options += ["--all-match", *(f"--grep={start}{_literal(w)}{end}" for w in mentioning)]
+        if changing:
+            options.append(f"-S{changing}")
+            # Else a secret could be guessed, letter by letter, from which commits are found.
+            places += [
+                f":(exclude,literal){path}" for path in self.entries if secrecy.is_secret(path)
+            ]
         if line:
             options, places = [*options, "-s", f"-L{line},{line}:{clean_path(paths[0])}"], []
         output = self.git(
-            "log", "-z", "--format=%H%n%an%n%cI%n%s", *options, self.id, "--", *places
+            "log",
+            "-z",
+            "--format=%H%n%an%n%cI%n%s%n%b",
+            *options,
+            self.id,
+            "--",
+            *places,
+            timeout=LOG_SECONDS,
         )
-        rows = (row.split("\n", 3) for row in text(output).split("\0") if row)
+        rows = (row.split("\n", 4) for row in text(output).split("\0") if row)
         return [
-            Commit(commit, name, datetime.fromisoformat(at), secrecy.mask(subject))
-            for commit, name, at, subject in rows
+            Commit(commit, name, datetime.fromisoformat(at), secrecy.mask(subject), _shown(body))
+            for commit, name, at, subject, body in rows
         ]
+
+    def authors(self, path: str) -> Counter[str]:
+        """How many of a file's lines each person changed last."""
+        self.read_unmasked(path)
+        blame = text(self.git("blame", "-w", "--line-porcelain", self.id, "--", clean_path(path)))
+        return Counter(re.findall(r"^author (.*)$", blame, re.MULTILINE))
 
     def changed_since(self, base: "Snapshot", *, under: str = "") -> list[str]:
         place = f":(literal){clean_path(under)}"
@@ -242,6 +270,10 @@ class Snapshot:
             return secrecy.holds_private_key(self._blob(path).decode(errors="replace"))
         except Permanent:
             return True
+
+
+def _shown(body: str) -> str:
+    return "" if secrecy.holds_private_key(body) else secrecy.mask(body.strip())
 
 
 def _literal(words: str) -> str:

@@ -16,6 +16,8 @@ class Person(models.Model):
     user = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="people")
     name = models.CharField(max_length=200)
     time_zone = models.CharField(max_length=64, default="UTC")
+    # As they typed it. It only narrows answers, and grants nothing.
+    github_login = models.CharField("GitHub login", max_length=39, blank=True, db_default="")
     is_active = models.BooleanField("active", default=True)  # Off, no role counts.
     is_admin = models.BooleanField("admin", default=False)
     is_approver = models.BooleanField("approver", default=False)

@@ -14,6 +14,8 @@ from relay.pages.access import ADMIN, APPROVER, SUPPORT, PageRequest, requires
 from routing.conversations.buttons import Refused
 from routing.handlers.actions import controls
 from routing.models.actions import Run
+from routing.reports import deployments
+from routing.reports.deployments import Deployment
 
 PAGE_SIZE = 50
 
@@ -26,7 +28,7 @@ def index(request: PageRequest) -> HttpResponse:
         .order_by("-holds", "-pk")
     )
     page = Paginator(runs, PAGE_SIZE).get_page(request.GET.get("page"))
-    return render(request, "actions/runs.html", {"page": page})
+    return render(request, "actions/runs.html", {"page": page, "deployed": _deployed(request)})
 
 
 @requires()
@@ -63,6 +65,12 @@ def resolve_outcome(request: PageRequest, pk: int) -> HttpResponse:
     return _control(
         request, run, lambda: controls.resolve_outcome(run, happened=happened, actor=request.person)
     )
+
+
+def _deployed(request: PageRequest) -> list[tuple[Deployment, bool]]:
+    """Each with whether this person may see its parameters."""
+    current = deployments.current(deployments.of_workspace(request.workspace))
+    return [(one, _may_read(request, one.run)) for one in current]
 
 
 def _find(request: PageRequest, pk: int) -> Run:

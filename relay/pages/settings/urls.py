@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from relay.pages.settings import connections, general, people, records
+from relay.pages.settings import connections, general, github_login, people, records
 
 settings = [
     path("", general.general, name="general"),
@@ -21,6 +21,7 @@ settings = [
 urlpatterns = [
     path("w/<slug:slug>/", general.front_door, name="workspace"),
     path("w/<slug:slug>/me/", connections.mine, name="me"),
+    path("w/<slug:slug>/me/github/", github_login.edit, name="github-login"),
     path("w/<slug:slug>/notices/<int:pk>/dismiss/", general.dismiss_notice),
     path("w/<slug:slug>/settings/", include(settings)),
 ]

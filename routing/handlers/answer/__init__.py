@@ -4,11 +4,12 @@ from django.db import transaction
 
 from integrations.chat import plain
 from integrations.errors import ServiceError
-from routing.handlers.answer import builtin, topics, with_claude
-from routing.handlers.answer.topics import Topic
+from routing.handlers.answer import builtin, matches, with_claude
+from routing.handlers.answer.asked import Asked
 from routing.handlers.context import HandlerContext
 from routing.models import Job, Person, Repo
 from routing.services import claude
+from routing.understand.types import QuestionKind
 from routing.workspaces import repos
 
 LOOKING = "Looking into it…"
@@ -16,18 +17,19 @@ LOOKING = "Looking into it…"
 
 def spans_repos(context: HandlerContext) -> bool:
     """Whether the question, such as "what changed today?", can be answered with no repo named."""
-    topic = topics.of(context.text)
-    return topic not in (Topic.CODE, Topic.CI, Topic.PULLS) and not context.request.repo
+    asked = Asked(context)
+    needs_one = asked.kind is QuestionKind.CODE and not matches.trace_meant(asked)
+    return not (needs_one or context.request.repo)
 
 
 def respond(context: HandlerContext) -> None:
     """Whatever waits for git or Claude is a job of its own, so that it holds up no message."""
-    meant = builtin.repos_meant(context)
+    asked = Asked(context)
     connected = claude.is_connected(context.workspace)
-    if not connected and (text := builtin.without_fetching(context, meant)):
+    if not connected and (text := builtin.without_fetching(asked)):
         _say(context, text)
     elif not context.replies.filter(name__in=["reply", "looking"]).exists():
-        _begin(context, slow=connected or not all(map(_is_at_hand, meant)))
+        _begin(context, slow=connected or not all(map(_is_at_hand, asked.repos)))
 
 
 def _is_at_hand(repo: Repo) -> bool:
@@ -56,7 +58,7 @@ def _best_answer(context: HandlerContext) -> str:
             return with_claude.answer(context)
     except ServiceError as error:
         apology = f"{plain(str(error))} This is what I found without it.\n\n"
-    return apology + builtin.answer(context, builtin.repos_meant(context))
+    return apology + builtin.answer(Asked(context))
 
 
 def _say(context: HandlerContext, text: str) -> None:

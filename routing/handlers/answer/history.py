@@ -1,30 +1,141 @@
-"""What changed in a repo: in a period, in a file, or by a person."""
+"""What changed in a repo: in a period, in a file or by a person; and when and why."""
 
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
 from functools import lru_cache, partial
 from pathlib import Path
 
-from integrations.chat import code, plain
+from django.utils import timezone
+
+from integrations.chat import code, code_block, plain
+from integrations.code_index.words import is_identifier
+from integrations.errors import Permanent
 from integrations.git import Commit, Snapshot
 from integrations.git.command import Git
 from integrations.tracker import TICKET_KEY
 from routing.dates import Period
+from routing.handlers.answer import scope as scopes
+from routing.handlers.answer.asked import Asked, from_tracker, joined
 from routing.handlers.answer.scope import COMMIT, Scope
 from routing.handlers.answer.status import ago
+from routing.handlers.codebase import finding, terms, tickets
 from routing.handlers.codebase.view import View, cite_commit
 from routing.models import Repo
 from routing.workspaces import repos
 
 MAX_COMMITS = 10
+MAX_COUNTED = 1000
+MAX_BLAMED_FILES = 5
 COMMITS_INDEXED = 2000
+ADDING = r"add\w*|introduc\w+|switch\w*|mov\w+|migrat\w+|start\w*|adopt\w*|upgrad\w+|bring|brought"
+REMOVING = r"drop\w*|remov\w+|delet\w+|rid|stop\w*|disabl\w+|replac\w+|away"
+KNOWING = r"who(?:'s| \w+){0,3} (?:knows?|owns?|maintains?|experts?|familiar|ask)"
 
 
-def changes(view: View, scope: Scope, period: Period | None) -> str:
+def answer(asked: Asked) -> str:
+    found: list[Scope] = []
+
+    def in_repo(repo: Repo) -> str:
+        view = View.best_available(repo)
+        found.append(scopes.of(asked, view))
+        return joined([_about(asked, view, found[-1]), view.warning])
+
+    parts = [asked.in_each_repo(in_repo)]
+    if (period := asked.period) and all(scope == Scope() for scope in found):
+        # A tracker knows only when a ticket last changed, so its period has no end.
+        words = f"since {period.since:%F}" if period.until else period.words
+        updated = partial(tickets.updated, asked.context, since=period.since, words=words)
+        parts.append(from_tracker(updated))
+    return joined(parts)
+
+
+def in_period(repo: Repo, period: Period) -> str:
+    view = View.best_available(repo)
+    return joined([changes(view, Scope(), period), view.warning])
+
+
+def _about(asked: Asked, view: View, scope: Scope) -> str:
+    if scope.missing:
+        return f"I found no {', '.join(map(code, scope.missing))} in {code(view.repo.name)}."
+    is_event = asked.says(f"why|{ADDING}|{REMOVING}|mention\\w*")
+    subject = [word for word in scope.words if not re.fullmatch(f"(?i){ADDING}|{REMOVING}", word)]
+    if subject and is_event and not scope.line:
+        return _event(asked, view, replace(scope, words=subject))
+    if subject and not scope.paths and asked.says("who|when"):
+        words = " ".join(subject)
+        for file in finding.find(view, words, limit=1).files:
+            scope = replace(scope, paths=[file.path], line=file.best_lines(words)[0][0], words=[])
+    if scope.paths and asked.says(KNOWING):
+        return _authors(view, scope.paths)
+    return changes(
+        view, replace(scope, words=scope.words and subject), asked.period, why=asked.says("why")
+    )
+
+
+def _event(asked: Asked, view: View, scope: Scope) -> str:
+    """The commit that brought something in or took it out, by messages and by diffs."""
+    period = asked.period
+    since, until = (period.since, period.until) if period else (None, None)
+    tip, base, _ = _range(view, scope)
+    log = partial(
+        tip.log, paths=scope.paths, author=scope.author, after=base, since=since, until=until
+    )
+    stems = [word if is_identifier(word) else terms.stem(word.lower()) for word in scope.words]
+    said = log(mentioning=stems, limit=MAX_COUNTED)
+    names = [word for word in scope.words if is_identifier(word)]
+    changing = names[0] if names else " ".join(scope.words)
+    changed = log(changing=changing, limit=MAX_COUNTED) if names or len(said) != 1 else []
+    removing = asked.says(REMOVING)
+    verb = re.compile(rf"\b(?:{REMOVING if removing else ADDING})\b", re.IGNORECASE)
+
+    def fit(commit: Commit) -> tuple[int, float]:
+        marks = (commit in said) * (1 + bool(verb.search(commit.subject))) + (commit in changed)
+        is_first = asked.says(ADDING) and not removing
+        return marks, commit.at.timestamp() * (-1 if is_first else 1)
+
+    listed = ", ".join(map(code, scope.words))
+    if not (commits := sorted({*said, *changed}, key=fit, reverse=True)):
+        return f"No commit in {code(view.repo.name)} mentions {listed}, or adds or removes it."
+    others = "\n".join(["Others that fit:", *lines(view.repo, commits[1:4])]) if commits[1:] else ""
+    heading = (
+        f"Going by messages and diffs in {code(view.repo.name)}, the best fit for {listed} is:"
+    )
+    return joined([f"{heading}\n{line(view.repo, commits[0])}", _reason(commits[0]), others])
+
+
+def _reason(commit: Commit) -> str:
+    return code_block(commit.body[:1500]) if commit.body else "Its message gives no further reason."
+
+
+def _authors(view: View, paths: list[str]) -> str:
+    files = [file for path in paths for file in view.snapshot.files(path)]
+    largest = Counter(view.snapshot.sizes_of(files)).most_common(MAX_BLAMED_FILES)
+    counts: Counter[str] = Counter()
+    for path, _ in largest:
+        with suppress(Permanent):  # It is binary, or holds secrets.
+            counts += view.snapshot.authors(path)
+    place = " and ".join(map(code, paths))
+    if not counts:
+        return f"I can't read who wrote {place}."
+    shares = [f"{plain(name)} ({n / counts.total():.0%})" for name, n in counts.most_common(3)]
+    which = f"the {len(largest)} largest files of " if len(files) > len(largest) else ""
+    return f"{', '.join(shares)} last changed the most lines of {which}{place} in {view.label}."
+
+
+def changes(view: View, scope: Scope, period: Period | None, *, why: bool = False) -> str:
     if len(scope.revisions) == 1 and not scope.after and COMMIT.fullmatch(scope.revisions[0]):
         return _one_commit(view.at(scope.revisions[0]))
     tip, base, between = _range(view, scope)
     log = partial(tip.log, paths=scope.paths, line=scope.line, author=scope.author, after=base)
     since, until = (period.since, period.until) if period else (None, None)
-    commits = log(since=since, until=until, limit=MAX_COMMITS + 1)
+    bounded = period or base
+    within = partial(log, since=since, until=until, limit=MAX_COUNTED if bounded else MAX_COMMITS)
+    stems = [terms.stem(word.lower()) for word in scope.words]
+    about = within(mentioning=stems) if stems else []
+    commits = about or within()
     places = " or ".join(
         code(f"{path}:{scope.line}" if scope.line else path) for path in scope.paths
     )
@@ -34,19 +145,28 @@ def changes(view: View, scope: Scope, period: Period | None) -> str:
         between,
         scope.author and f"by {plain(scope.author)}",
         period.words if period else "",
+        f"that mention {plain(' '.join(scope.words))}" if about else "",
     )
     words = " ".join(filter(None, parts))
-    bounded = period or base
     if commits:
-        heading = f"**{'Commits' if bounded else 'Latest commits'} {words}**"
+        heading = f"**{counted(commits) if bounded else 'Latest commits'} {words}**"
     else:
         commits = log(limit=1) if period else []
         heading = f"No commits {words}.{' The latest:' if commits else ''}"
-    lines = [_line(view.repo, commit) for commit in commits[:MAX_COMMITS]]
-    more = ["- and earlier ones"] if bounded and commits[MAX_COMMITS:] else []
-    unknown = ", ".join(map(code, scope.unknown))
-    caveat = [f"I could not narrow this by {unknown}.", ""] if unknown else []
-    return "\n".join([*caveat, heading, *lines, *more])
+    unused = "" if about else ", ".join(map(code, scope.words))
+    caveat = unused and f"I could not narrow this by {unused}."
+    reason = f"About the latest:\n\n{_reason(commits[0])}" if why and commits else ""
+    return joined([caveat, "\n".join([heading, *lines(view.repo, commits)]), reason])
+
+
+def counted(commits: list[Commit]) -> str:
+    more = " or more" if len(commits) == MAX_COUNTED else ""
+    return f"{len(commits):,}{more} commit{'s' * (len(commits) != 1)}"
+
+
+def lines(repo: Repo, commits: list[Commit]) -> list[str]:
+    more = ["- and earlier ones"] if commits[MAX_COMMITS:] else []
+    return [*(line(repo, commit) for commit in commits[:MAX_COMMITS]), *more]
 
 
 def branches_and_tags(view: View) -> str:
@@ -84,7 +204,9 @@ def _one_commit(view: View) -> str:
     files = view.snapshot.changed_since(view.mirror.at(parent)) if parent else view.snapshot.files()
     more = f" and {len(files) - MAX_COMMITS} more" if files[MAX_COMMITS:] else ""
     changed = ", ".join(map(code, files[:MAX_COMMITS])) or "no file"
-    return f"{_line(view.repo, commit)}\n\nIt changed {changed}{more}."
+    return joined(
+        [line(view.repo, commit), commit.body and _reason(commit), f"It changed {changed}{more}."]
+    )
 
 
 def mentioning(repo: Repo, ticket: str) -> str:
@@ -93,9 +215,8 @@ def mentioning(repo: Repo, ticket: str) -> str:
     if not mirror.is_fetched:
         return ""
     commits = _by_ticket(mirror.directory, mirror.fetched_at).get(ticket.upper(), [])
-    lines = [_line(repo, commit) for commit in commits[:MAX_COMMITS]]
     heading = f"**Commits in {code(repo.name)} that mention {plain(ticket)}**"
-    return "\n".join([heading, *lines]) if lines else ""
+    return "\n".join([heading, *lines(repo, commits)]) if commits else ""
 
 
 @lru_cache(maxsize=32)
@@ -108,6 +229,8 @@ def _by_ticket(directory: Path, fetched_at: float) -> dict[str, list[Commit]]:
     return found
 
 
-def _line(repo: Repo, commit: Commit) -> str:
+def line(repo: Repo, commit: Commit) -> str:
     who_and_when = f"{plain(commit.author)}, {ago(commit.at)}"
+    if timezone.now() - commit.at > timedelta(days=7):
+        who_and_when = f"{plain(commit.author)}, {commit.at:%F}"
     return f"- {cite_commit(repo, commit.id)} {plain(commit.subject[:200])} ({who_and_when})"

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from routing import dates
-from routing.handlers.codebase import finding, terms
+from routing.handlers.answer.asked import Asked
+from routing.handlers.codebase import terms
 from routing.handlers.codebase.view import View
 from routing.handlers.context import HandlerContext
 
@@ -12,11 +13,13 @@ MAX_CHARACTERS = 500
 MAX_PATHS = 5
 WORD = re.compile(r"[.\w](?:[\w./-]*\w)?")
 COMMIT = re.compile(r"(?=.*\d)[0-9a-f]{7,40}")
+FILE_LIKE = re.compile(r"\w/\w|\w\.[a-z]{1,4}$")
 LAST_TAG = re.compile(r"\bsince (?:the |our )?(?:last|latest) (?:release|tag|version)\b", re.I)
 ASKING = re.compile(
     r"(?:chang|commit|land|merg|ship|push|touch|edit|modif|updat|recent|happen|branch)\w*"
     r"|wrote|written|new|latest|lately|history|been|between|summary|summari[sz]e|list|made|tags?"
-    r"|repos|folder|directory|module|far|team|everyone|time",
+    r"|repos|folder|directory|module|far|team|everyone|time|went|gone|far|lately|notes?|log|messages?|mention\w*"
+    r"|first|originally|ever|anymore|reason|knows?|most|owns?|experts?|ask|maintain\w*|familiar|worked",
     re.IGNORECASE,
 )
 
@@ -28,12 +31,24 @@ class Scope:
     author: str = ""
     paths: list[str] = field(default_factory=list)
     line: int = 0  # Of the one path.
-    unknown: list[str] = field(default_factory=list)  # Words that could narrow nothing.
+    words: list[str] = field(default_factory=list)  # What else the question is about.
+    missing: list[str] = field(default_factory=list)  # Files and people that the repo lacks.
 
 
-def of(context: HandlerContext, view: View) -> Scope:
-    text = context.text[:MAX_CHARACTERS]
-    scope = Scope(revisions=revisions_named(text, view), author=_author_named(context, view))
+def of(asked: Asked, view: View) -> Scope:
+    """A follow-up keeps whatever it does not name anew."""
+    scope, *earlier = (_in_text(asked.context, text, view) for text in asked.texts)
+    for before in earlier:
+        if not scope.revisions:
+            scope.revisions, scope.after = before.revisions, before.after
+        if not (scope.paths or scope.words or scope.missing):
+            scope.paths, scope.line, scope.words = before.paths, before.line, before.words
+        scope.author = scope.author or before.author
+    return scope
+
+
+def _in_text(context: HandlerContext, text: str, view: View) -> Scope:
+    scope = Scope(revisions=revisions_named(text, view), author=_author_named(context, text, view))
     scope.after = any(
         re.search(rf"\b(?:since|after) (?:\w+ )?`?{_spelling(name)}", text, re.IGNORECASE)
         for name in scope.revisions
@@ -43,18 +58,19 @@ def of(context: HandlerContext, view: View) -> Scope:
     text = _without(text, *scope.revisions, *scope.author.split())
     if named := paths_named(text, view):
         word, scope.paths = named
+        line = re.search(rf"{re.escape(word)}:(\d{{1,7}})|\bline (\d{{1,7}})", text, re.IGNORECASE)
+        if line and len(scope.paths) == 1:
+            scope.line, text = int(line[1] or line[2]), text.replace(line[0], " ")
         text = _without(text, word)
-    rest = {
-        term: word
-        for term, word in terms.of_text(context, [view.repo], text).items()
+    text = terms.subject(context, [view.repo], text)
+    scope.words = [
+        word
+        for word in terms.of(text, ignoring=[view.repo.name]).values()
         if not (ASKING.fullmatch(word) or dates.WORD.fullmatch(word))
-    }
-    missing_files = [word for word in WORD.findall(text) if re.search(r"\w[./][a-z]", word)]
-    if rest and not (scope.paths or missing_files) and re.search(r"(?i)\b(?:who|when)\b", text):
-        for file in finding.find(view, words := " ".join(rest.values()), limit=1).files:
-            scope.paths, scope.line = [file.path], file.best_lines(words)[0][0]
-            return scope
-    scope.unknown = (missing_files or list(rest.values())) if rest else []
+    ]
+    files = [word for word in WORD.findall(text) if FILE_LIKE.search(word)]
+    people = re.findall(r"\b(?:did|has|by) ([A-Z][a-z]+)\b", text)
+    scope.missing = files + [name for name in people if name in scope.words]
     return scope
 
 
@@ -64,7 +80,10 @@ def revisions_named(text: str, view: View) -> list[str]:
     named = []
     for word in dict.fromkeys(WORD.findall(text[:MAX_CHARACTERS])):
         name = re.escape(word)
-        used_as_one = rf"\b(?:on|since|between|and|branch|tag) `?{name}\b|\b{name}`? branch\b"
+        used_as_one = (
+            rf"\b(?:on|since|between|and|branch|tag) `?{name}\b"
+            rf"|\b{name}`? (?:branch|green|red|passing|failing|broken)\b"
+        )
         if word not in known and word[0].isdigit() and f"v{word}" in known:
             named.append(f"v{word}")
         elif word in known:
@@ -80,7 +99,7 @@ def paths_named(text: str, view: View) -> tuple[str, list[str]] | None:
     text = text[:MAX_CHARACTERS].lower()
     spelled_out = [word for word in WORD.findall(text) if re.search("[./]", word)]
     after_cue = re.findall(
-        r"\b(?:in|to|of|under|touched|changed|wrote) (?:the )?`?([\w-]++)(?![./]\w)", text
+        r"\b(?:in|to|of|under|touch(?:ed)?|changed?|wrote) (?:the )?`?([\w-]++)(?![./]\w)", text
     )
     for word in (word for word in (*spelled_out, *after_cue) if word not in repo_names):
         naming = re.compile(rf"(?:^|/){re.escape(word)}(?:(?=/)|(?:\.\w+)?$)", re.IGNORECASE)
@@ -94,9 +113,8 @@ def paths_named(text: str, view: View) -> tuple[str, list[str]] | None:
     return None
 
 
-def _author_named(context: HandlerContext, view: View) -> str:
+def _author_named(context: HandlerContext, text: str, view: View) -> str:
     """Someone who has committed to the repo, or whom Relay knows."""
-    text = context.text[:MAX_CHARACTERS]
     names = re.findall(r"\b(?:did|has|have|by|from) @?(\w+)|\b(\w+)['’]s\b|\b(my)\b", text, re.I)
     for name in map("".join, names):
         if name.lower() in ("i", "me", "my"):

@@ -1,55 +1,43 @@
 """What a question is about, as far as patterns can tell. Anything else is about the code."""
 
 import re
-from enum import Enum, auto
 
 from integrations.tracker import TICKET_KEY
-
-
-class Topic(Enum):
-    APPROVALS = auto()
-    CI = auto()
-    PULLS = auto()
-    RUNS = auto()
-    CHANGES = auto()
-    STATUS = auto()
-    REPOS = auto()
-    REFS = auto()
-    CODE = auto()
-
+from routing.handlers.context import HandlerContext
+from routing.understand.types import QuestionKind
 
 RUN = r"(?:runs?|builds?|checks?|uploads?|ships?|releases?|deploys?|deployments?|tests)"
 PATTERNS = (  # First match wins.
     (
-        Topic.CODE,
+        QuestionKind.CODE,
         r"\b(?:where(?:'s| is| are| do| does)|how (?:does|do|is|are)(?! (?:things|it)\b)"
         r"|which (?:files?|functions?|class|module)(?! (?:\w+ )?changed)|what happens"
         r"|(?:any|the|what) code (?:that|for|which)|(?:have|any|there) tests? for)\b"
         r"(?!.*\b(?:my plan|going|doing)\b)",
     ),
     (
-        Topic.APPROVALS,
+        QuestionKind.APPROVALS,
         r"\b(?:wait\w*|pending|await\w*|needs?|open|outstanding|any|my)\b.*"
         r"\b(?:approv\w+|sign-?off)\b|\bapprovals? (?:queue|\w* ?(?:pending|waiting|open))"
         r"|\b(?:what(?:'s| is)|anything) (?:still )?(?:waiting|pending|in the queue)\b"
         r"|\bto approve\b|\bplan\b.*\bapproved\b",
     ),
     (
-        Topic.CI,
+        QuestionKind.CI,
         r"\b(?:ci|(?<!does the )pipeline|github actions)\b.*"
         r"\b(?:red|green|fail\w*|pass\w*|status|broken)",
     ),
-    (Topic.CI, r"\b(?:red|green|fail\w*|status of|broke\w*)\b.*\bci\b"),
-    (Topic.CHANGES, r"\bwhat(?:'s| has)? changed\b(?!.*(?:\bprs?\b|\bpull|#\d))"),
-    (Topic.REPOS, r"\b(?:what|which|list(?: the| your| our)?) (?:repos|repositories)\b"),
-    (Topic.PULLS, r"\b(?:prs?|pull requests?)\b|/pull/\d|(?<![\w&])#\d{1,5}\b"),
+    (QuestionKind.CI, r"\b(?:red|green|fail\w*|status of|broke\w*)\b.*\bci\b"),
+    (QuestionKind.HISTORY, r"\bwhat(?:'s| has)? changed\b(?!.*(?:\bprs?\b|\bpull|#\d))"),
+    (QuestionKind.WORKSPACE, r"\b(?:what|which|list(?: the| your| our)?) (?:repos|repositories)\b"),
+    (QuestionKind.PULLS, r"\b(?:prs?|pull requests?)\b|/pull/\d|(?<![\w&])#\d{1,5}\b"),
     (
-        Topic.REFS,
+        QuestionKind.WORKSPACE,
         r"\b(?:what|which|list(?: the| our)?) (?:branches|tags)\b"
         r"|\bwhat(?:'s| is| was) (?:the|our) (?:latest|last|newest) (?:release|tag)\W*$",
     ),
     (
-        Topic.RUNS,
+        QuestionKind.RUNS,
         rf"\b(?:recent|latest|last|failed) {RUN}\b|\bwhat (?:ran|has run)\b"
         rf"|\b(?:did|has|have|is|are|was)\b.*\b{RUN}\b.*\b(?:pass\w*|fail\w*|succe\w+"
         r"|finish\w*|done|green|red|running|go(?:ne)? (?:out|through))\b"
@@ -57,7 +45,7 @@ PATTERNS = (  # First match wins.
         rf"|\b{RUN} status\b|\b(?:when|who) .*\b(?:ship|releas|deploy)\w*",
     ),
     (
-        Topic.CHANGES,
+        QuestionKind.HISTORY,
         r"\bwhat(?:'s| has| have)? (?:\S+ ){0,2}(?:changed|landed|merged|shipped|committed)\b"
         r"|\bwhat(?:'s| is) new\b|\bwhat (?:did|has|have) .*\b(?:change|commit|merge|ship|push)"
         r"|\b(?:recent|latest|last|new|any|today's|yesterday's)\b.*\b(?:commits?|changes)\b"
@@ -68,7 +56,7 @@ PATTERNS = (  # First match wins.
         r"|\bwhat happened (?:today|yesterday|this|last|since|on)\b",
     ),
     (
-        Topic.STATUS,
+        QuestionKind.WORKSPACE,
         r"\bworkspace(?:'s)? status\b|\bstatus of (?:the|this|our) workspace\b|\bhow are things\b"
         r"|^\W*(?:relay\W+)?(?:what(?:'s| is) (?:the|our) )?status\W*$"
         r"|\bwhat(?:'s| is) going on\W*$",
@@ -94,7 +82,13 @@ def surely_tickets(question: str) -> list[str]:
     return TICKET_KEY.findall(question)[:3] if TICKET_STATE.search(question) else []
 
 
-def of(question: str) -> Topic:
+def kind_of(context: HandlerContext) -> QuestionKind:
+    return context.request.question_kind or of(context.text)
+
+
+def of(question: str) -> QuestionKind:
     text = " ".join(question.lower().replace("’", "'").split())[:MAX_CHARACTERS]
     text = re.sub(r"\b(what|where)s\b", r"\1's", text)
-    return next((topic for topic, pattern in PATTERNS if re.search(pattern, text)), Topic.CODE)
+    return next(
+        (topic for topic, pattern in PATTERNS if re.search(pattern, text)), QuestionKind.CODE
+    )

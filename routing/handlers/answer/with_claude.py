@@ -1,12 +1,16 @@
 """Claude answers from what its read-only tools show it."""
 
-from pydantic import Field
+import json
+from typing import Annotated, Literal
 
 from integrations.claude import Tool, UnusableReply
 from integrations.errors import NotFound, ServiceError
 from integrations.operations import Value
-from routing.handlers.answer import status
-from routing.handlers.codebase import loops
+from routing.handlers import help
+from routing.handlers.answer import deploys, matches, status
+from routing.handlers.answer.asked import Asked
+from routing.handlers.codebase import loops, pulls
+from routing.handlers.codebase.limits import shortened
 from routing.handlers.codebase.prose import URL, Prose
 from routing.handlers.codebase.pull_tools import PullTools
 from routing.handlers.codebase.tickets import TicketTools
@@ -19,12 +23,21 @@ Answer the question from what the tools show. Lead with the answer, and keep to 
 a short list, in Markdown without tables or headings. Back each claim about code with its place as
 `path:line` or `path:first-last`, with the full path from the repo's root. You can only read: if
 something should be changed or run, say that the author can ask for it. If the author asks you to
-tell someone, just write the answer, as that person will be notified of it.
+tell someone, just write the answer, as that person will be notified of it. A summary, a standup
+update or a postmortem is an answer too, and may be longer: write it from the thread and the tools.
+Answer the very question asked: "my" means the author's, and one environment or branch never stands
+in for another. Say what you read it from. If the tools cannot show it, say what is missing.
 """
+MAX_OUTPUT_CHARACTERS = 8000
+RUN_FIELDS = (
+    *("id", "name", "repo__name", "parameters", "commit", "state", "summary", "output", "url"),
+    *("decision__author__name", "decision__approvals__approved_by__name", "cancelled_by__name"),
+    *("created_at", "started_at", "ended_at", "cancelled_at", "settlement"),
+)
 
 
 class Answer(Value):
-    text: str = Field(max_length=12_000)
+    text: Annotated[str, shortened(12_000)]
 
 
 class WorkspaceTools(CodeTools):
@@ -34,7 +47,8 @@ class WorkspaceTools(CodeTools):
         self._opened: dict[int, View] = {}
 
     def tools(self) -> list[Tool]:
-        return [*super().tools(), self.open_repo, self.workspace_status]
+        own: list[Tool] = [self.open_repo, self.workspace_status, self.read_run, self.resolve_trace]
+        return [*super().tools(), *own]  # Anthropic takes at most 20 strict tools in all.
 
     def open_repo(self, name: str, revision: str) -> str:
         """Point the other tools at a repo, at a branch, tag or commit; "" is its default branch."""
@@ -46,9 +60,28 @@ class WorkspaceTools(CodeTools):
         self.open_view = self._opened[repo.pk].at(revision or "HEAD")
         return f"{repo.name} is open at {self.files.id}. {self.view.warning}"
 
-    def workspace_status(self) -> str:
-        """What waits for approval in Relay, and the recent runs of its saved actions."""
-        return f"{status.approvals(self._context)}\n\n{status.runs(self._context)}"
+    def workspace_status(self, about: Literal["queue", "deployments", "abilities"]) -> str:
+        """queue: what waits for approval, and the latest runs of saved actions. deployments: what
+        those runs have put on each environment; open the repo at that revision to see whether a
+        change is out. abilities: what Relay can do for the author."""
+        if about == "deployments":
+            return deploys.describe(self._context)
+        if about == "abilities":
+            return help.describe(self._context)
+        return f"{status.approvals(Asked(self._context))}\n\n{status.latest_runs(self._context)}"
+
+    def read_run(self, number: int) -> str:
+        """Every field of one run of a saved action, with the end of its output."""
+        runs = self._context.workspace.runs.filter(status.may_be_told(self._context), pk=number)
+        run = runs.values(*RUN_FIELDS).first()
+        if run is None:
+            raise NotFound("There is no such run, or it was asked for in private.")
+        output = pulls.without_secrets(run["output"][-MAX_OUTPUT_CHARACTERS:])
+        return json.dumps({**run, "output": output}, default=str, ensure_ascii=False)
+
+    def resolve_trace(self, trace: str) -> str:
+        """The frames of a stack trace that are in the open repo, each with its latest change."""
+        return matches.frames_in(self.view, trace)
 
 
 def answer(context: HandlerContext) -> str:

@@ -1,41 +1,76 @@
 """Pull requests, their checks, and the logs of those that failed."""
 
 from integrations.chat import code, code_block, link, plain
-from integrations.github import Checks, CommitStatus, Job
+from integrations.git import secrecy
+from integrations.github import Checks, CommitStatus, Job, Pull
 from integrations.process import last_lines
 from routing.handlers.codebase import pulls
 from routing.handlers.codebase.view import github_of
 from routing.models import Repo
 
 MAX_PULLS = 15
-CLOSED_PULLS_READ = 50
+MAX_PULLS_READ = 200
+MAX_FILES = 10
 MAX_CHECKS = 30
 MAX_LOGS = 3
 
 
-def list_pulls(repo: Repo, state: str = "open") -> str:
-    """`state` is open, merged or closed. The most recently opened come first."""
-    asked, limit = ("open", MAX_PULLS + 1) if state == "open" else ("closed", CLOSED_PULLS_READ)
-    found = github_of(repo).pulls(repo.github, state=asked, limit=limit)
-    found = [pull for pull in found if state in (asked, pull.state)]
+def read_pulls(repo: Repo, state: str) -> list[Pull]:
+    """`state` is open, merged or closed. The most recently updated come first."""
+    asked = "open" if state == "open" else "closed"
+    found = github_of(repo).pulls(repo.github, state=asked, limit=MAX_PULLS_READ)
+    return [pull for pull in found if state in (asked, pull.state)]
+
+
+def listing(repo: Repo, found: list[Pull], words: str) -> str:
+    """`words` say what they are, as "open pull requests by ana" does."""
+    words = f"{words.strip()} in {code(repo.name)}"
     if not found:
-        return f"I found no {state} pull requests in {code(repo.name)}."
+        return f"I found no {words}."
     lines = [
-        f"- {link(f'#{pull.number} {pull.title}', pull.url)} by {plain(pull.author)}"
-        for pull in found[:MAX_PULLS]
+        f"- {_title(pull)} by {plain(pull.author)}{_reviewers(pull)}" for pull in found[:MAX_PULLS]
     ]
     more = ["- and older ones"] if found[MAX_PULLS:] else []
-    heading = f"**{state.title()} pull requests in {code(repo.name)}**, of any author and date"
-    return "\n".join([heading, *lines, *more])
+    return "\n".join([f"**{words[0].upper()}{words[1:]}**, from GitHub", *lines, *more])
 
 
-def pull_status(repo: Repo, number: int) -> str:
-    pull = github_of(repo).pull(repo.github, number)
+def pull_status(repo: Repo, pull: Pull) -> str:
+    client = github_of(repo)
     state = "a draft" if pull.draft and pull.state == "open" else pull.state
-    heading = (
-        f"{link(f'#{pull.number} {pull.title}', pull.url)} by {plain(pull.author)} is {state}."
-    )
-    return f"{heading}\n\n{checks(repo, pull.head_sha)}"
+    files = [file.path for file in client.files(repo.github, pull.number)]
+    more = f" and {len(files) - MAX_FILES} more" if files[MAX_FILES:] else ""
+    changed = f"It changes {', '.join(map(code, files[:MAX_FILES])) or 'no file'}{more}."
+    verdicts = {
+        review.author: review.verdict.replace("changes_requested", "asked for changes")
+        for review in client.review_comments(repo.github, pull.number)
+        if review.verdict in ("approved", "changes_requested", "dismissed")
+    }
+    reviews = [f"{plain(name)} {did}." for name, did in verdicts.items() if did != "dismissed"]
+    opening = f"{_title(pull)} by {plain(pull.author)} is {state}{_reviewers(pull)}."
+    return f"{' '.join([opening, changed, *reviews])}\n\n{checks(repo, pull.head_sha)}"
+
+
+def pull_checks(repo: Repo, pull: Pull) -> str:
+    return checks(repo, pull.head_sha, of=_title(pull))
+
+
+def review_comments(repo: Repo, number: int) -> str:
+    """As plain text, oldest first."""
+    parts = []
+    for note in github_of(repo).review_comments(repo.github, number):
+        place = f"{note.path}:{note.line or 'a line that has since changed'}"
+        if not secrecy.is_secret(note.path):
+            parts.append(f"{note.author} ({note.verdict or place}): {note.body[:2000]}")
+    return pulls.without_secrets("\n\n".join(parts))
+
+
+def _title(pull: Pull) -> str:
+    return link(f"#{pull.number} {pull.title}", pull.url)
+
+
+def _reviewers(pull: Pull) -> str:
+    waits = pull.reviewers and pull.state == "open"
+    return f", waiting for {plain(', '.join(pull.reviewers))}" if waits else ""
 
 
 def checks(repo: Repo, commit: str, *, of: str = "", log_lines: int = 12) -> str:

@@ -20,17 +20,20 @@ class Findings:
 
 
 def find(view: View, words: str, *, limit: int) -> Findings:
-    """Searches the default branch, whichever commit `view` is at."""
-    view, note = view.at("HEAD"), ""
-    index = repos.code_index(view.mirror)
-    if not index.update(view.snapshot, max_bytes=MAX_BYTES_INDEXED_AT_ONCE):
-        repos.request_refresh(view.repo)
-        note = f"I'm still indexing the latest commits of {code(view.repo.name)}."
-    if index.commit and (not note or view.mirror.find(index.commit)):
-        view = view.at(index.commit) if note else view
-        files = code_index.search(index, words, limit=limit)
-    else:
-        note = f"I'm still indexing {code(view.repo.name)}, so this was a rougher search."
-        files = code_index.search_unindexed(view.snapshot, words, limit=limit)
+    view, files, note = _search(view, words, limit)
     close = [file for file in files if file.score > files[0].score * MIN_SHARE_OF_BEST]
     return Findings(view, close, note)
+
+
+def _search(view: View, words: str, limit: int) -> tuple[View, list[Found], str]:
+    index, note = repos.code_index(view.mirror), ""
+    if view.snapshot.id in (index.commit, view.mirror.find("HEAD")):  # No other branch is indexed.
+        if index.update(view.snapshot, max_bytes=MAX_BYTES_INDEXED_AT_ONCE):
+            return view, code_index.search(index, words, limit=limit), ""
+        repos.request_refresh(view.repo)
+        note = f"I'm still indexing {code(view.repo.name)}, so"
+        if index.commit and view.mirror.find(index.commit):
+            files = code_index.search(index, words, limit=limit)
+            return view.at(index.commit), files, f"{note} I searched an earlier commit."
+        note += " this was a rougher search."
+    return view, code_index.search_unindexed(view.snapshot, words, limit=limit), note

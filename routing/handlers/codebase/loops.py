@@ -70,6 +70,7 @@ def opening(context: HandlerContext, **more: Any) -> str:
         "now": now_for(context).isoformat(timespec="minutes"),
         "thread_so_far": thread,
         "author": context.author.name,
+        "authors_github_login": context.author.github_login,
         "request": context.text,
         **more,
     }

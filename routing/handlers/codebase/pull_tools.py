@@ -1,5 +1,7 @@
 """What Claude can call to read the open repo's pull requests."""
 
+from typing import Literal
+
 from integrations.claude import Tool
 from integrations.errors import NotFound
 from integrations.git import secrecy
@@ -20,20 +22,27 @@ class PullTools:
     def tools(self) -> list[Tool]:
         return [self.list_pulls, self.read_pull, self.read_patch, self.checks]
 
-    def list_pulls(self) -> str:
-        """The open pull requests."""
-        return ci.list_pulls(self._repo)
+    def list_pulls(self, state: Literal["open", "merged", "closed"], login: str) -> str:
+        """Pull requests, with whose review each waits for. A GitHub login narrows to those by that
+        person or waiting for them; "" does not narrow."""
+        found = [
+            pull
+            for pull in ci.read_pulls(self._repo, state)
+            if login.lower() in map(str.lower, ("", pull.author, *pull.reviewers))
+        ]
+        return ci.listing(self._repo, found, f"{state} pull requests")
 
     def read_pull(self, number: int) -> str:
-        """A pull request, with its head commit and as much of its diff as fits."""
+        """A pull request: its head commit, its review comments and as much of its diff as fits."""
         client, slug = github_of(self._repo), self._repo.github
         pull = client.pull(slug, number)
         parts = [
             f"#{pull.number} {pull.title}\n{pull.url}\n{pull.state}, by {pull.author},"
             f" from {pull.head} at {pull.head_sha} into {pull.base}",
             secrecy.mask(pull.body[:4000]),
+            ci.review_comments(self._repo, number)[-CHARACTERS_PER_READ // 2 :],
         ]
-        room = CHARACTERS_PER_READ - 4000
+        room = CHARACTERS_PER_READ - sum(map(len, parts))
         for file in client.files(slug, number):
             patch = pulls.patch_of(file)
             fits = len(patch) <= room

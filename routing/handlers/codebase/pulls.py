@@ -1,10 +1,12 @@
 """Pull requests: finding one in a request, and reading it without its secrets."""
 
 import re
+from contextlib import suppress
 
 from integrations.errors import Permanent
 from integrations.git import secrecy
 from integrations.github import ChangedFile
+from routing.handlers.context import HandlerContext
 from routing.models import Repo
 
 NAMED = r"(?:\b(?:prs?|pull[ -]requests?)\b[ :#-]{0,3}(?:number |no\. ?)?|(?<![\w&])#)(\d{1,9})\b"
@@ -20,6 +22,17 @@ def number_in(text: str, repo: Repo) -> int | None:
         return int(linked[2])
     named = re.search(NAMED, text, re.IGNORECASE)
     return int(named[1]) if named else None
+
+
+def number_in_thread(context: HandlerContext, repo: Repo) -> int | None:
+    """The pull request that the thread spoke of last. A list of several points at none."""
+    for turn in reversed(context.turns):
+        if len(set(re.findall(r"/pull/(\d+)", turn.text))) > 1:
+            return None
+        with suppress(Permanent):
+            if number := number_in(turn.text, repo):
+                return number
+    return None
 
 
 def patch_of(file: ChangedFile) -> str:

@@ -8,7 +8,7 @@ from integrations.chat import code
 from integrations.claude import Tool
 from integrations.code_index import GENERATED
 from integrations.errors import NotFound, ServiceError
-from integrations.git import Snapshot
+from integrations.git import Commit, Snapshot
 from routing.handlers.codebase import finding
 from routing.handlers.codebase.view import View
 
@@ -42,15 +42,23 @@ class CodeTools:
         return list({view.label: view for view in self._shown.values()}.values())
 
     def tools(self) -> list[Tool]:
-        return [self.find, self.search, self.read_file, self.list_files, self.log, self.diff]
+        return [
+            self.find,
+            self.search,
+            self.read_file,
+            self.list_files,
+            self.log,
+            self.diff,
+            self.search_history,
+            self.blame,
+        ]
 
     def find(self, words: str) -> str:
-        """The files that best fit a description or a name, best first. Start here. Line numbers
-        are those of the default branch."""
+        """The files that best fit a description or a name, best first. Start here."""
         findings = finding.find(self.view, words, limit=MAX_FOUND)
         lines = []
         for file in findings.files:
-            self._shown.setdefault(file.path, findings.view)
+            self._shown[file.path] = findings.view
             lines += [f"{file.path}:{n}: {text.strip()}" for n, text in file.best_lines(words)]
         return "\n".join([*lines, findings.note]).strip()
 
@@ -100,6 +108,19 @@ class CodeTools:
             for commit in self.view.snapshot.log(since=since, paths=[path], limit=50)
         )
 
+    def search_history(self, words: list[str], added_or_removed: str) -> str:
+        """Commits, with their whole messages, that mention all of the words and that add or remove
+        the text `added_or_removed`. Either may be empty."""
+        return _in_full(self.view.snapshot.log(mentioning=words, changing=added_or_removed))
+
+    def blame(self, path: str, line: int) -> str:
+        """The commits that changed one line. With line 0, who last changed how many lines."""
+        snapshot = self.view.snapshot
+        authors = snapshot.authors(path).most_common(10)
+        if line > 0:
+            return _in_full(snapshot.log(paths=[path], line=line, limit=10))
+        return "\n".join(f"{name}: {count} lines" for name, count in authors)
+
     def diff(self, old: str, new: str, path: str) -> str:
         """The changes between two branches, tags or commits. For one commit X, old is "X~1".
         path "" is the whole repo."""
@@ -120,3 +141,10 @@ class CodeTools:
         if length or "/" in path:
             return f"{code(f'{path}:{first}')} (I could not find that line)"
         return ""  # Such as a time of day, or a host and port.
+
+
+def _in_full(commits: list[Commit]) -> str:
+    return "\n\n".join(
+        f"{one.id[:12]} {one.at.isoformat()} {one.author}: {one.subject}\n{one.body[:1000]}".strip()
+        for one in commits
+    )

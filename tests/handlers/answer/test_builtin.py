@@ -31,7 +31,7 @@ def test_hits_are_links_where_the_repo_is_on_github(ask, hosted, origin):
 
 def test_with_nothing_to_search_for_the_readme_is_shown(ask, repo):
     assert "The syntax of a shop." in ask("what does the api repo do?")
-    assert ask("which repos do you know?") == "I can read `api`."
+    assert ask("which repos do you know?", "workspace") == "I can read `api`."
 
 
 def test_an_answer_sees_what_was_pushed_a_moment_ago(ask, repo, origin):
@@ -61,14 +61,14 @@ def test_what_changed_today_comes_from_git_and_the_tracker(ask, chat, repo, orig
     origin.commit({"b.py": ""}, message="Fix *totals* <!channel>", author="Bo")
     close = {"kind": "set_status", "ticket": "ENG-4", "status": "done"}
     chat.say("close ENG-4", understood={"intent": "pm_action", "operations": [close]})
-    answer = ask("what changed today?")
+    answer = ask("what changed today?", "history")
     assert r"Fix \*totals\* \<!channel\> (Bo, just now)" in answer
     assert "Old news" not in answer
     assert "ENG-4" in answer.partition("Tickets updated today")[2]
 
 
 def test_a_quiet_day_shows_the_latest_commit(ask, repo):
-    answer = ask("what changed today?")
+    answer = ask("what changed today?", "history")
     assert answer.startswith("No commits in `api` today. The latest:")
     assert "Start the shop" in answer
 
@@ -76,7 +76,10 @@ def test_a_quiet_day_shows_the_latest_commit(ask, repo):
 def test_history_narrows_to_a_file_or_a_person(ask, repo, origin, bo):
     origin.commit({"shop/checkout.py": ""}, message="Empty the cart", author="Chen")
     origin.commit({"README.md": ""}, message="Trim the docs", author="Bo")
-    by_file, by_person = ask("who last changed checkout.py?"), ask("what did Bo change?")
+    by_file, by_person = (
+        ask("who last changed checkout.py?", "history"),
+        ask("what did Bo change?", "history"),
+    )
     assert ("Empty the cart" in by_file, "Trim the docs" in by_file) == (True, False)
     assert ("Empty the cart" in by_person, "Trim the docs" in by_person) == (False, True)
 
@@ -84,7 +87,9 @@ def test_history_narrows_to_a_file_or_a_person(ask, repo, origin, bo):
 def test_only_a_person_who_is_to_be_told_is_notified(ask, chat, repo, bo, chen):
     mentions = {"Bo": bo.pk, "Chen": chen.pk}
     told = {"tell": ["bo", "Dara"]}
-    ask("tell @Bo what changed today, as @Chen asked", understood=told, mentions=mentions)
+    ask(
+        "tell @Bo what changed today, as @Chen asked", "history", understood=told, mentions=mentions
+    )
     assert chat.cards[-1].mentions == [bo.pk]
 
 
@@ -92,49 +97,49 @@ def test_a_ticket_comes_with_its_own_commits(ask, repo, origin, tracker):
     origin.commit({"a.py": ""}, message="Work on ENG-1")
     origin.commit({"b.py": ""}, message="Work on ENG-12")
     repos.fresh_mirror(repo)
-    answer = ask("what’s the status of eng-1?")
+    answer = ask("what’s the status of eng-1?", "tickets")
     assert all(part in answer for part in ("ENG-1 “", "sample tracker", "Work on ENG-1 "))
     assert "ENG-12" not in answer
-    assert "can't find ENG-999" in ask("is ENG-999 done?")
+    assert "can't find ENG-999" in ask("is ENG-999 done?", "tickets")
     assert "can't find" not in ask("where do we decode UTF-8?")
 
 
 def test_a_question_about_a_list_of_tickets_gets_the_list(ask, tracker):
     listing = {"kind": "list_tickets", "filter": {"priority": "urgent"}}
-    answer = ask("anything urgent?", understood={"operations": [listing]})
+    answer = ask("anything urgent?", "tickets", understood={"operations": [listing]})
     assert "urgent priority" in answer
     assert "low priority" not in answer
 
 
 def test_the_queue_is_listed_but_not_what_was_asked_in_private(ask, ana, worker, repo, tracker):
-    assert ask("what's waiting for approval?") == "Nothing is waiting for approval."
+    assert ask("what's waiting for approval?", "approvals") == "Nothing is waiting for approval."
     elsewhere = Chat(ana, worker)
     elsewhere.thread.channel = ana.workspace.channels.create(source="try", external_id="other")
     elsewhere.thread.save()
     elsewhere.say("fix the login loop", understood=CODE_TASK)
     elsewhere.say("remove the secret discount", understood=CODE_TASK, private=True)
-    answer = ask("what's waiting for approval?")
+    answer = ask("what's waiting for approval?", "approvals")
     assert ("(2)" in answer, "login loop" in answer, "discount" in answer) == (True, True, False)
 
     ana.workspace.channels.update(open_for_reads=True)
-    assert "login loop" not in ask("what's waiting for approval?", outsider=True)
+    assert "login loop" not in ask("what's waiting for approval?", "approvals", outsider=True)
 
 
 def test_recent_runs_say_how_they_ended(ask, chat, workspace):
-    assert ask("did the last build pass?") == "I have no runs to show."
+    assert ask("did the last build pass?", "runs") == "I have no runs to show."
     workspace.actions.create(name="build", kind="build", command=["false"])
     chat.say("run build", understood={"intent": "run_action", "action": "build"})
-    assert "- build: failed, asked for by Ana" in ask("did the last build pass?")
+    assert "build: failed, asked for by Ana" in ask("did the last build pass?", "runs")
 
 
 def test_a_red_pull_request_shows_the_end_of_the_failed_log(ask, hosted):
     pull = hosted.add_pull(head="fix", number=412)
     log = f"token ghp_{'a' * 36}\nAssertionError: 1 != 2"
     hosted.finish(hosted.add_run(sha=pull["head"]["sha"]), "failure", log=log)
-    answer = ask("why is CI red on PR 412?")
+    answer = ask("why is CI red on PR 412?", "ci")
     assert "AssertionError: 1 != 2" in answer
     assert "ghp_" not in answer
-    assert "412" in ask("which PRs are open?")
+    assert "412" in ask("which PRs are open?", "pulls")
 
 
 @pytest.mark.parametrize(
@@ -147,16 +152,18 @@ def test_every_question_gets_one_reply(ask, repo, text):
 
 def test_open_pull_requests_are_not_given_as_merged(ask, hosted):
     hosted.add_pull(head="fix", number=412)
-    assert ask("which PRs were merged?") == "I found no merged pull requests in `api`."
+    assert ask("which PRs were merged?", "pulls") == "I found no merged pull requests in `api`."
 
 
 def test_a_file_that_is_named_is_shown_unless_it_is_secret(ask, repo):
-    assert ask("what does shop/auth.py do?").startswith("`shop/auth.py` of `api`")
+    assert ask("what does shop/auth.py do?").startswith("`shop/auth.py:1-7` of `api`")
     assert ask("what's in .env?").startswith("`.env`: That file may hold secrets")
 
 
 def test_a_missing_ticket_is_named_beside_one_that_was_found(ask, tracker):
-    assert "I can't find ENG-999 in" in ask("what's the status of ENG-4 and ENG-999, in UTF-8?")
+    assert "I can't find ENG-999 in" in ask(
+        "what's the status of ENG-4 and ENG-999, in UTF-8?", "tickets"
+    )
 
 
 def test_no_fetch_holds_up_the_queue_that_decides_messages(chat, repo):

@@ -37,31 +37,80 @@ def commits(repo, origin):
     ],
 )
 def test_history_is_narrowed_by_all_that_the_question_names(ask, commits, bo, question, subjects):
-    answer = ask(question)
+    answer = ask(question, "history")
     assert {subject for subject in SUBJECTS if subject in answer} == subjects
     assert "could not narrow" not in answer
 
 
-@pytest.mark.parametrize(
-    ("question", "word"),
-    [
-        ("who last changed billing.py?", "billing.py"),
-        ("what did Zed change?", "Zed"),
-        ("what changed last semester?", "semester"),
-    ],
-)
-def test_what_could_not_narrow_it_is_said_first(ask, commits, question, word):
-    assert ask(question).startswith(f"I could not narrow this by `{word}`.")
+@pytest.mark.parametrize("name", ["billing.py", "Zed"])
+def test_other_commits_never_stand_in_for_a_file_or_person_that_is_not_there(ask, commits, name):
+    question = f"what did {name} change?" if name == "Zed" else f"who last changed {name}?"
+    assert ask(question, "history") == f"I found no `{name}` in `api`."
+
+
+def test_what_could_not_narrow_it_is_said_first(ask, commits):
+    answer = ask("what changed last semester?", "history")
+    assert answer.startswith("I could not narrow this by `semester`.")
+
+
+def test_a_range_is_counted(ask, commits):
+    assert ask("what's new since v1.0?", "history").startswith("**2 commits in `api` since `v1.0`")
+
+
+def test_a_follow_up_keeps_the_period(ask, commits):
+    ask("what landed in the last 24h?", "history")
+    assert "Add helpers" in ask("did any of those touch utils?", "history")
+    answer = ask("did any of them touch checkout?", "history")
+    assert answer.startswith("No commits to `shop/checkout.py` in `api` in the last 24 hours.")
+
+
+@pytest.fixture
+def story(repo, origin):
+    def commit(days, content, message, author="Ana"):
+        when = datetime.now(UTC) - timedelta(days=days)
+        origin.commit({"shop/hashing.py": content}, message=message, when=when, author=author)
+        return f"{when:%F}"
+
+    commit(30, "md5()\nrow_lock()\n", "Hash passwords")
+    switched = commit(20, "scrypt()\nrow_lock()\n", "Use a stronger hash", "Priya")
+    commit(10, "scrypt()\n", "Simplify saving\n\nLocks deadlocked on MySQL.")
+    commit(5, "scrypt()\nscrypt()\nsalt()\n", "Hash twice", "Priya")
+    return switched
+
+
+def test_when_something_came_in_is_found_in_the_diffs(ask, story):
+    best = ask("when did we move to scrypt", "history").splitlines()[1]
+    assert best.endswith(f"Use a stronger hash (Priya, {story})")
+
+
+def test_why_something_went_is_the_commits_own_reason(ask, story):
+    assert "Locks deadlocked on MySQL." in ask("why did we drop row_lock?", "history")
+    assert ask("why did we drop kafka?", "history").startswith(
+        "No commit in `api` mentions `kafka`"
+    )
+
+
+def test_history_is_no_way_to_guess_a_secret_file(ask, story):
+    assert ask("when did we add hunter2?", "history").startswith("No commit")
+
+
+def test_who_knows_some_code_goes_by_blame(ask, story):
+    assert ask("who knows the most about scrypt hashing?", "history").startswith("Priya (100%)")
 
 
 def test_one_commit_comes_with_its_files(ask, commits):
-    assert ask(f"what changed in {commits[:12]}?").endswith("It changed `shop/checkout.py`.")
+    assert ask(f"what changed in {commits[:12]}?", "history").endswith(
+        "It changed `shop/checkout.py`."
+    )
 
 
 def test_the_latest_release_is_the_newest_tag(ask, commits):
-    assert ask("what is the latest release?").endswith("newest first: `v1.1`, `v1.0`")
+    assert ask("what is the latest release?", "workspace").endswith("newest first: `v1.1`, `v1.0`")
 
 
 def test_ci_is_looked_up_on_the_branch_that_was_named(ask, commits, hosted, origin):
     hosted.finish(hosted.add_run(sha=origin.git("rev-parse", "banner")), "failure", log="Boom")
-    assert ("Boom" in ask("is CI green on banner?"), "Boom" in ask("is CI green?")) == (True, False)
+    assert ("Boom" in ask("is CI green on banner?", "ci"), "Boom" in ask("is CI green?", "ci")) == (
+        True,
+        False,
+    )

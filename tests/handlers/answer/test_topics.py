@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from routing import dates
 from routing.handlers.answer import topics
-from routing.handlers.answer.topics import Topic
+from routing.understand.types import QuestionKind
 
 NOW = datetime(2027, 1, 6, 9, 30, tzinfo=ZoneInfo("Asia/Tokyo"))  # A Wednesday.
 QUESTIONS = {
-    Topic.CODE: [
+    QuestionKind.CODE: [
         "where is the approval queue implemented?",
         "how does the build work?",
         "what does checkout_total do?",
@@ -22,7 +22,7 @@ QUESTIONS = {
         "why does the pipeline fail on empty carts?",
         "what happens when the password is changed?",
     ],
-    Topic.CHANGES: [
+    QuestionKind.HISTORY: [
         "What changed today?",
         "@Relay tell @Ana what’s changed in api since Monday",
         "whats new in web",
@@ -30,12 +30,28 @@ QUESTIONS = {
         "who last touched auth.py?",
         "what did we ship this week?",
     ],
-    Topic.APPROVALS: ["what's waiting for approval?", "any pending approvals", "what is pending?"],
-    Topic.RUNS: ["did the build pass?", "recent runs", "when did we last deploy?", "build status"],
-    Topic.CI: ["why is CI red on PR 412?", "is CI green?"],
-    Topic.PULLS: ["any open PRs?", "what's the state of pull request 3", "why is #412 failing?"],
-    Topic.REFS: ["what branches are there?", "what's the latest release?"],
-    Topic.STATUS: ["@Relay status", "what's the workspace status?"],
+    QuestionKind.APPROVALS: [
+        "what's waiting for approval?",
+        "any pending approvals",
+        "what is pending?",
+    ],
+    QuestionKind.RUNS: [
+        "did the build pass?",
+        "recent runs",
+        "when did we last deploy?",
+        "build status",
+    ],
+    QuestionKind.CI: ["why is CI red on PR 412?", "is CI green?"],
+    QuestionKind.PULLS: [
+        "any open PRs?",
+        "what's the state of pull request 3",
+        "why is #412 failing?",
+    ],
+    QuestionKind.WORKSPACE: [
+        "what branches are there?",
+        "what's the latest release?",
+        "@Relay status",
+    ],
 }
 
 

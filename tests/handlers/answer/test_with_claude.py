@@ -12,6 +12,7 @@ from tests.support.worker import Crash
 READS = {
     *("find", "search", "read_file", "list_files", "log", "diff", "open_repo", "workspace_status"),
     *("list_pulls", "read_pull", "read_patch", "checks"),
+    *("search_history", "blame", "read_run", "resolve_trace"),
     *("read_ticket", "search_tickets", "list_tickets", "recent_tickets"),
 }
 
@@ -82,8 +83,8 @@ def test_tickets_history_and_status_are_within_reach(ask, claude, repo, tracker)
             ("recent_tickets", {"hours": 10**9}),
             ("log", {"path": "shop", "days": 0}),
             ("list_files", {"folder": "shop"}),
-            ("workspace_status", {}),
-            ("list_pulls", {}),
+            ("workspace_status", {"about": "queue"}),
+            ("list_pulls", {"state": "open", "login": ""}),
         ),
         {"text": "Fine."},
     )
@@ -134,3 +135,27 @@ def test_the_daily_cap_stops_a_loop_midway(ask, claude, repo, workspace):
         assert answer.startswith("Today's spending cap for Claude is reached.")
         assert "`shop/auth.py:6`" in answer
     assert len(claude.requests) == 1
+
+
+def test_claude_can_reach_all_that_the_built_in_answers_do(ask, claude, hosted, origin, deploy):
+    commit = origin.commit({"shop/a.py": "vat = 1\n"}, message="Add VAT\n\nThe law asks for it.")
+    hosted.comment(hosted.add_pull(head="fix", number=4), "Off by one", path="a.py", line=2)
+    run, private = deploy("production"), deploy("staging", private=True)
+    claude.queue(
+        uses_all(
+            ("find", {"words": "how long sessions last before a timeout"}),
+            ("search_history", {"words": [], "added_or_removed": "vat"}),
+            ("blame", {"path": "shop/a.py", "line": 0}),
+            ("read_pull", {"number": 4}),
+            ("resolve_trace", {"trace": 'File "/srv/shop/a.py", line 1'}),
+            ("workspace_status", {"about": "deployments"}),
+            ("read_run", {"number": run.pk}),
+            ("read_run", {"number": private.pk}),
+        ),
+        {"text": "x" * 13_000},
+    )
+    assert ask("write my standup", "thread").split("\n")[0].endswith("x… (cut short)")
+    expected = ["shop/auth.py:3", "The law", "Ana: 1", "cy (a.py:2): Off", "Add VAT", commit]
+    expected += ['{"environment": "production"}', "asked for in private"]
+    for words, result in zip(expected, claude.requests[-1].results, strict=True):
+        assert words in result

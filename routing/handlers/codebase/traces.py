@@ -1,0 +1,59 @@
+"""A pasted stack trace, resolved to the frames that are in a repo."""
+
+import re
+from typing import NamedTuple
+
+from integrations.git import Snapshot
+
+MAX_CHARACTERS = 40_000
+MAX_FRAMES = 5
+FRAME = re.compile(
+    r"""File\ ["“](?P<python>[^"”\n]{1,300})["”],\ line\ (?P<python_line>\d{1,7})
+    | \bat\ (?P<package>(?:[a-z_]\w*\.){1,20})[\w$.<>]{1,200}
+      \((?P<file>\w+\.\w+):(?P<jvm_line>\d{1,7})\)
+    | (?<![\w./\\@-])(?P<path>[\w./\\@-]{1,300}\.[a-z]{1,5})(?::line\ |:|\()(?P<line>\d{1,7})""",
+    re.VERBOSE,
+)
+# Without one of these, "cart.py:12" is a place that someone asks about.
+TRACE = re.compile(r"""File ["“].*, line \d|\bat .*:(?:line )?\d|:\d+:in |:\d+ \+0x|#\d+ /""")
+LIBRARY = re.compile(r"(?:site|dist)-packages/|node_modules/|/gems/|/pkg/mod/|/lib/python\d|^node:")
+
+
+class Frame(NamedTuple):
+    path: str
+    line: int
+
+
+def is_in(text: str) -> bool:
+    return any(TRACE.search(line[:500]) for line in text[:MAX_CHARACTERS].splitlines())
+
+
+def frames(trace: str, snapshot: Snapshot) -> list[Frame]:
+    """The innermost first."""
+    found, innermost_last = [], False
+    for frame in FRAME.finditer(trace[:MAX_CHARACTERS]):
+        innermost_last |= bool(frame["python"])
+        written = frame["python"] or frame["path"]
+        written = written or frame["package"].replace(".", "/") + frame["file"]
+        if path := _resolve(written.replace("\\", "/"), snapshot):
+            line = frame["python_line"] or frame["jvm_line"] or frame["line"]
+            found.append(Frame(path, int(line)))
+    return list(dict.fromkeys(found[::-1] if innermost_last else found))[:MAX_FRAMES]
+
+
+def _resolve(written: str, snapshot: Snapshot) -> str:
+    """The leading folders may differ: "/app/shop/a.py" is the repo's "src/shop/a.py"."""
+    library = LIBRARY.search(written)
+    parts = [
+        part for part in written[library.end() if library else 0 :].split("/") if part.strip(".")
+    ]
+    # An installed package is the repo's own only if its whole path is there.
+    for start in range(1 if library else len(parts)):
+        ending = "/".join(parts[start:])
+        if ending in snapshot.entries and not (library and len(parts) == 1):
+            return ending
+        if "/" in ending or (len(parts) == 1 and not library):
+            fitting = [path for path in snapshot.entries if path.endswith(f"/{ending}")]
+            if len(fitting) == 1:
+                return fitting[0]
+    return ""

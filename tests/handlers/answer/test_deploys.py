@@ -1,0 +1,99 @@
+import pytest
+
+
+def test_staging_never_stands_in_for_production(ask, deploy):
+    deploy("staging")
+    answer = ask("when did we last deploy to prod, and who ran it?", "deploys")
+    assert answer.startswith("I have no record of a finished deploy to production.")
+    assert "staging" not in answer.lower()
+    assert "deploy to qa." in ask("what's on qa?", "deploys")
+
+
+def test_what_is_on_an_environment_is_its_last_good_deploy(ask, deploy, origin):
+    live = deploy("production").commit
+    later = origin.commit({"a.py": ""})
+    deploy("staging")
+    deploy("production", "ship")
+    first, failed, source = ask("what's running in prod?", "deploys").split("\n\n")
+    assert first.startswith(f"**Production** of `api` got `{live[:7]}`.")
+    assert "asked for by Bo just now" in first
+    assert (f"was to get `{later[:7]}`" in failed, "failed" in failed) == (True, True)
+    assert source == "I know only of the deploys that I ran myself."
+    assert ask("who deployed last?", "deploys").startswith("**Staging**")
+    assert ask("and what about live?", "general").startswith("**Production**")
+
+
+def test_a_rollbacks_own_commit_is_not_given_as_deployed(ask, deploy):
+    commit = deploy("production").commit
+    deploy("production", "rollback")
+    answer = ask("what's on prod?", "deploys")
+    assert ("rolled back to a commit that I don't know" in answer, commit[:7] in answer) == (
+        True,
+        False,
+    )
+    assert ask("is ENG-9 on prod?", "deploys").startswith("I can't tell whether")
+
+
+@pytest.mark.parametrize("change", ["ENG-9", "PR 41", "{commit}"])
+def test_whether_a_change_is_out_goes_by_the_deployed_commit(ask, deploy, origin, change):
+    origin.commit({"a.py": ""}, message="ENG-90 Something else (#410)")
+    deploy("production")
+    commit = origin.commit({"b.py": ""}, message="ENG-9 Fix the clock (#41)")
+    question = f"is {change.format(commit=commit)} in prod yet?"
+    assert ask(question, "deploys").startswith("**No.**")
+    deploy("production")
+    assert ask(question, "deploys").startswith("**Yes.**")
+    assert ask("has ENG-7 reached prod?", "deploys").startswith(
+        "I found no merged commit for ENG-7"
+    )
+
+
+def test_what_would_go_out_is_what_the_environment_lacks(ask, deploy, origin):
+    deploy("production")
+    origin.commit({"a.py": ""}, message="Add coupons")
+    deploy("staging")
+    answer = ask("what would go out if we shipped to prod?", "deploys")
+    assert answer.startswith("**Production** of `api` lacks 1 commit of `main`:")
+    assert "Add coupons" in answer
+    assert "is up to date with `main`" in ask("is staging up to date with main", "deploys")
+
+
+def test_what_went_out_lately_is_deploys_and_then_commits(ask, deploy, origin):
+    origin.commit({"a.py": ""}, message="Add coupons")
+    answer = ask("what went out in the past 2 days", "deploys")
+    assert (answer.startswith("I ran no deploy"), "Add coupons" in answer) == (True, True)
+    deploy("canary")
+    assert "**Canary**" in ask("what went out today", "deploys")
+
+
+def test_a_deploy_that_waits_for_approval_is_its_status(ask, deploy, workspace):
+    deploy("staging")
+    workspace.actions.update(needs_approval=True)
+    deploy("production")
+    assert ask("how is the deploy going?", "deploys").startswith("**Waiting for approval**")
+    assert "Waiting" not in ask("what's on staging?", "deploys")
+
+
+def test_a_private_deploy_is_neither_described_nor_passed_over(ask, deploy, origin):
+    old = deploy("production").commit
+    new = origin.commit({"a.py": ""})
+    deploy("production", private=True)
+    answer = ask("what's on prod?", "deploys")
+    assert ("in private" in answer, old[:7] in answer, new[:7] in answer) == (True, False, False)
+
+
+def test_runs_are_narrowed_by_what_the_question_names(ask, deploy):
+    deploy("staging")
+    deploy("production", "ship")
+    assert "ship" not in ask("how did the staging runs go?", "runs")
+    assert "deploy" not in ask("which runs failed?", "runs")
+    assert ask("did my runs finish?", "runs") == "I have no runs for Ana to show."
+
+
+def test_the_runs_page_shows_what_is_deployed(deploy, client, chen):
+    commit = deploy("production").commit
+    deploy("staging", private=True)
+    client.force_login(chen.user, backend="django.contrib.auth.backends.ModelBackend")
+    deployed = client.get("/w/acme/runs/").text.partition("All runs")[0]
+    assert all(part in deployed for part in ("production of api", commit[:12], "in private"))
+    assert "staging" not in deployed

@@ -1,0 +1,110 @@
+import pytest
+
+
+@pytest.fixture
+def red(hosted, origin, ana):
+    """The default branch and Ana's pull request both fail, each in its own way."""
+    ana.github_login = "Ana-R"
+    ana.save()
+    hosted.finish(hosted.add_run(), "failure", log="test_reports broke")
+    limits = origin.commit({"limits.py": "1"}, branch="ana/limits")
+    hosted.add_pull(
+        head="ana/limits", number=12, title="ENG-2 Rate limits", user={"login": "ana-r"}
+    )
+    hosted.finish(hosted.add_run(sha=limits), "failure", log="test_limits broke")
+    retry = origin.commit({"retry.py": "1"}, branch="retry")
+    asks_ana = {"user": {"login": "bo"}, "requested_reviewers": [{"login": "ana-r"}]}
+    hosted.add_pull(head="retry", number=13, title="Retry posts", **asks_ana)
+    hosted.finish(hosted.add_run(sha=retry), "success")
+
+
+@pytest.mark.parametrize("kind", ["ci", "runs"])
+@pytest.mark.parametrize("question", ["is our build ok", "did the latest build succeed?"])
+def test_a_saved_action_that_passed_does_not_hide_red_ci(ask, chat, red, workspace, question, kind):
+    workspace.actions.create(name="restart", kind="build", command=["true"])
+    chat.say("run restart", understood={"intent": "run_action", "action": "restart"})
+    answer = ask(question, kind)
+    assert answer.startswith("**CI is failing** on `main` of `api`")
+    assert ("test_reports broke" in answer, "restart" in answer) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "what broke CI on my pull request",
+        "why is my branch red?",
+        "is 12 green?",
+        "is ana/limits green?",
+        "why is the PR for ENG-2 failing?",
+    ],
+)
+def test_the_default_branchs_failure_never_stands_in_for_another(ask, red, question):
+    answer = ask(question, "ci")
+    assert ("test_limits broke" in answer, "test_reports" in answer) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("question", "opening"),
+    [
+        ("why is my PR red?", "I don't know your GitHub login."),
+        ("is CI green on bo/gone?", "`api` has no branch `bo/gone`."),
+        ("why is the PR red?", "Which pull request"),
+        ("is PR 99 green?", "I could not look that up in `api`. It has no pull request 99"),
+        ("can I ship, is CI green?", "**CI is failing** on `main`"),
+    ],
+)
+def test_what_is_missing_is_said(ask, red, bo, question, opening):
+    assert ask(question, "ci", by=bo).startswith(opening)
+
+
+def test_a_follow_up_stays_with_its_pull_request(ask, red):
+    ask("why is PR 12 red?", "ci")
+    answer = ask("is it just flaky?", "ci")
+    assert (answer.startswith("I can't judge"), "test_limits" in answer) == (True, True)
+    assert ask("and 13?", "general").startswith("**CI passed**")
+
+
+@pytest.mark.parametrize(
+    ("question", "numbers"),
+    [
+        ("which PRs need my review?", [13]),
+        ("anything waiting on me to review", [13]),
+        ("list my open PRs", [12]),
+        ("are my PRs waiting for review?", [12]),
+        ("what are Ana's PRs?", [12]),
+        ("any PRs about retries?", [13]),
+        ("show me the open PRs", [12, 13]),
+    ],
+)
+def test_pull_requests_are_narrowed_by_all_that_is_asked(ask, red, question, numbers):
+    answer = ask(question, "pulls")
+    assert [number for number in (12, 13) if f"/pull/{number}" in answer] == numbers
+    assert "could not narrow" not in answer
+
+
+def test_a_pull_request_comes_with_its_files(ask, red):
+    assert "It changes `retry.py`." in ask("what's in #13?", "pulls")
+
+
+def test_a_missing_log_or_permission_does_not_sink_the_answer(ask, red, hosted, github):
+    hosted.logs = dict.fromkeys(hosted.logs)
+    github.withheld.add("statuses=read")
+    answer = ask("is CI green?", "ci")
+    assert all(part in answer for part in ("CI is failing", "No log.", "statuses=read"))
+    assert ask("is PR 13 green?", "ci").startswith("**I can't tell**")
+
+
+def test_without_github_the_answer_says_so(ask, repo):
+    assert ask("is CI green?", "ci").endswith("The repo api is not on GitHub.")
+
+
+@pytest.mark.parametrize(
+    ("typed", "saved"),
+    [(" @bo-o ", "bo-o"), ("https://github.com/Bo/", "Bo"), ("bo okafor", ""), ("", "")],
+)
+def test_a_member_gives_their_login_as_they_would_paste_it(client, ana, typed, saved):
+    client.force_login(ana.user, backend="django.contrib.auth.backends.ModelBackend")
+    assert "Your GitHub login" in client.get("/w/acme/me/").text
+    response = client.post("/w/acme/me/github/", {"login": typed})
+    ana.refresh_from_db()
+    assert (ana.github_login, response.status_code) == (saved, 200 if typed and not saved else 302)

@@ -1,0 +1,113 @@
+"""Each question is answered from its own source, and only one about code gets a search."""
+
+import pytest
+
+from routing.models import Approval
+from routing.understand.types import QuestionKind
+
+PYTHON = """Traceback (most recent call last):
+  File "/srv/app/shop/checkout.py", line 5, in tax
+  File "/srv/app/shop/auth.py", line 7, in login
+  File "/srv/venv/lib/python3.12/site-packages/oauth/shop/auth.py", line 2, in go
+KeyError: 1"""
+
+
+@pytest.mark.parametrize("kind", [kind for kind in QuestionKind if kind is not QuestionKind.CODE])
+def test_only_a_question_about_code_gets_a_code_search(ask, repo, kind):
+    assert "shop/auth.py" not in ask("sum up the session timeout thread", kind)
+
+
+@pytest.mark.parametrize(
+    ("question", "kind", "opening"),
+    [
+        ("can you sum up this thread", "thread", "I can't summarise or draft without Claude."),
+        ("write up my standup", "thread", "I can't summarise or draft without Claude."),
+        ("who has the pager tonight", "general", "I have no source for that."),
+        ("what are you able to do with tickets", "abilities", "Here is what I can do"),
+    ],
+)
+def test_what_is_missing_is_said_in_a_sentence(ask, repo, question, kind, opening):
+    assert ask(question, kind).startswith(opening)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "show me shop/auth.py lines 6-7",
+        "print auth.py:6–7",
+        "last 2 lines of auth.py",
+        "auth.py#L6-L99",
+    ],
+)
+def test_the_lines_asked_for_are_shown(ask, repo, question):
+    answer = ask(question)
+    assert answer.startswith("`shop/auth.py:6-7` of `api`")
+    assert answer.endswith("```\ndef login(user):\n    return SESSION_TIMEOUT\n```")
+
+
+def test_lines_that_are_not_shown_are_named(ask, repo, origin):
+    origin.commit({"long.py": "x = 1\n" * 300})
+    assert ask("show long.py lines 1 to 250").endswith("Ask for line 101 on.")
+    assert ask("and line 400?").endswith("has only 300 lines.")
+
+
+def test_a_definition_is_shown_when_asked_to(ask, repo):
+    assert ask("show me the tax function").startswith("`shop/checkout.py:4-5`")
+
+
+def test_a_name_that_is_not_there_is_said_first(ask, repo):
+    assert ask("who calls login_user?").startswith("I did not find `login_user` itself.")
+
+
+def test_a_branch_that_is_named_is_searched(ask, repo, origin):
+    origin.commit({"refunds.py": "def refund(): ..."}, branch="side")
+    assert "`refunds.py:1`" in ask("where is refund on side?")
+
+
+def test_a_follow_up_keeps_its_subject(ask, repo):
+    ask("where is login?")
+    assert ask("is there a test for it?").splitlines()[1].startswith("- `tests/test_auth.py:1`")
+    assert "auth.py" not in ask("where is the price?")
+
+
+def test_a_trace_in_the_thread_resolves_to_the_repos_own_frames(ask, chat, repo, bo):
+    chat.say(
+        f"from the logs\n```{PYTHON}```", by=bo, addressed=False, understood={"intent": "ignore"}
+    )
+    lines = ask("any clue what's behind this?").splitlines()
+    assert [line.split("`")[1] for line in lines if line.startswith("- ")] == [
+        "shop/auth.py:7",
+        "shop/checkout.py:5",
+    ]
+    assert "Start the shop" in lines[2]
+
+
+@pytest.mark.parametrize(
+    ("path", "frame"),
+    [
+        ("src/cart.js", "    at total (/app/src/cart.js:2:9)"),
+        ("src/main/java/com/shop/Cart.java", "\tat com.shop.Cart.total(Cart.java:2)"),
+        ("app/cart.rb", "/srv/app/cart.rb:2:in `total'"),
+        ("cart/cart.go", "\t/home/ci/shop/cart/cart.go:2 +0x1d"),
+        ("Shop/Cart.cs", r"   at Shop.Cart.Total() in C:\src\Shop\Cart.cs:line 2"),
+        ("src/pay/cart.py", 'File "/venv/site-packages/pay/cart.py", line 2, in total'),
+    ],
+)
+def test_traces_of_the_common_languages_resolve(ask, repo, origin, path, frame):
+    origin.commit({path: "one\ntwo\n"})
+    assert f"- `{path}:2` `two`" in ask(f"why?\nError: boom\n{frame}")
+
+
+def test_my_approval_is_the_askers(ask, chat, repo, tracker, bo):
+    chat.say("fix the login loop", understood={"intent": "code_task"})
+    question = "anything that needs my approval?"
+    assert ask(question, "approvals") == "Nothing is waiting for your approval."
+    assert "login loop" in ask(question, "approvals", by=bo)
+    assert "login loop" in ask("is my plan approved?", "approvals")
+
+
+def test_what_needs_only_anothers_consent_is_not_listed(ask, chat, repo, tracker, ana, bo):
+    chat.say("fix the login loop", understood={"intent": "code_task"})
+    Approval.objects.update(needs_approver=False, consent_from=ana)
+    assert ask("what is waiting?", "approvals", by=bo) == "Nothing is waiting for approval."
+    assert "login loop" in ask("what is waiting?", "approvals")
