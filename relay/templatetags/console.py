@@ -38,6 +38,7 @@ ROUTES = {
 # By a job's kind or, failing that, by the part before its dot.
 JOBS = {
     "message": "Handling a message",
+    "request": "Carrying out a request",
     "reply": "Posting a reply",
     "answer": "Answering a question",
     "approval": "Following up an approval",
@@ -119,7 +120,7 @@ def sidebar(request: PageRequest) -> dict[str, Any]:
         "request": request,
         "sections": navigation.sections(request),
         "current": navigation.current(request),
-        "waiting": queue.waiting(request.person).count(),
+        **queue.counts(request.person),
         "workspaces": workspaces_of(request.user),
     }
 

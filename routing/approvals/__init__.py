@@ -10,7 +10,8 @@ from routing.approvals.deciding import (
     withdraw,
     withdraw_corrected,
 )
-from routing.approvals.progress import Progress, progress, retry
+from routing.approvals.progress import Progress, progress
+from routing.approvals.recovery import close, retry
 from routing.approvals.requesting import Proposal, request
 from routing.approvals.rights import may_approve, why_not
 
@@ -20,6 +21,7 @@ __all__ = [
     "approve",
     "cancel",
     "cancel_request",
+    "close",
     "may_approve",
     "progress",
     "reject",

@@ -1,52 +1,55 @@
-"""How approved work is getting on."""
+"""How a request's work is getting on. For a list, prefetch its approvals, effects and jobs."""
 
-from django.db import models, transaction
+from django.db import models
 
-from routing import audit, jobs
-from routing.approvals.deciding import queue_work
-from routing.approvals.rights import may_reject
-from routing.conversations.buttons import Refused
-from routing.models import Approval, Effect, Job, Person
+from routing.models import Approval, Decision, Effect, Job
+from routing.models.actions import Run
 
 
 class Progress(models.TextChoices):
     RUNNING = "running", "Under way"
     DONE = "done", "Done"
     FAILED = "failed", "Failed"
-    ASKED_AGAIN = "asked_again", "Asked again"
     UNKNOWN = "unknown", "Outcome unknown"
+    SUPERSEDED = "superseded", "Superseded"
+    CLOSED = "closed", "Failed, closed"
+    SKIPPED = "skipped", "Not started"
+    TAKEN_BACK = "taken_back", "Taken back"
+    ASKED_AGAIN = "asked_again", "Asked again"
 
 
 def progress(approval: Approval) -> Progress | None:
-    """None unless approved. For a list, prefetch the decision's approvals, effects and jobs."""
+    """None unless approved."""
     if approval.state != Approval.State.APPROVED:
         return None
     if any(other.pk > approval.pk for other in approval.decision.approvals.all()):
         return Progress.ASKED_AGAIN
-    job_states = {job.state for job in approval.decision.message.jobs.all()}
-    effect_states = {effect.state for effect in approval.decision.effects.all()}
+    return Progress.CLOSED if approval.closed_at else progress_of_work(approval.decision)
+
+
+def progress_of_work(decision: Decision) -> Progress:
+    job_states = {job.state for job in jobs_of(decision)}
+    effects = decision.effects.all()
+    failed = {effect.name for effect in effects if effect.state == Effect.State.FAILED}
     if job_states & {Job.State.WAITING, Job.State.RUNNING}:
         return Progress.RUNNING
-    if Effect.State.UNKNOWN in effect_states:
+    if any(effect.state == Effect.State.UNKNOWN for effect in effects):
         return Progress.UNKNOWN
-    if Job.State.FAILED in job_states or Effect.State.FAILED in effect_states:
-        return Progress.FAILED
-    return Progress.DONE
+    if not failed and Job.State.FAILED not in job_states:
+        return Progress.DONE
+    if decision.message.is_withdrawn():
+        return Progress.TAKEN_BACK
+    if failed == {Effect.SKIPPED}:
+        return Progress.SKIPPED
+    return Progress.SUPERSEDED if superseding_run(decision) else Progress.FAILED
 
 
-@transaction.atomic
-def retry(approval: Approval, *, actor: Person) -> None:
-    """Try again the parts of approved work that failed. What succeeded is not done again."""
-    approval = Approval.objects.select_for_update().get(pk=approval.pk)
-    decision = approval.decision
-    if not may_reject(approval, actor):
-        raise Refused("Only someone who could approve this can retry it.")
-    if progress(approval) is not Progress.FAILED or decision.message.erased:
-        raise Refused("Only work that has failed can be retried.")
-    decision.effects.filter(state=Effect.State.FAILED).update(
-        state=Effect.State.PENDING, error="", sent_at=None
-    )
-    failed = decision.message.jobs.filter(state=Job.State.FAILED)
-    if not [jobs.retry(job, actor=actor) for job in failed]:
-        queue_work(approval)
-    audit.record("approval.retried", workspace=approval.workspace, actor=actor, decision=decision)
+def jobs_of(decision: Decision) -> list[Job]:
+    """Those of its message's jobs that work on this request."""
+    jobs = decision.message.jobs.all()
+    return [job for job in jobs if job.arguments.get("position", 0) == decision.position]
+
+
+def superseding_run(decision: Decision) -> Run | None:
+    run = decision.runs.order_by("pk").last() if decision.action else None
+    return run.superseded_by() if run else None

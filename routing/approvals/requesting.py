@@ -21,7 +21,7 @@ class Proposal(Value):
     title: str  # Plain text.
     details: str = ""  # Markdown.
     payload: dict[str, Any]  # JSON, with a "version".
-    approver_ids: tuple[int, ...] = ()  # Empty: anyone with the role.
+    repo_id: int | None = None  # A plan's repo, whose own approvers decide it.
     credential_owner_id: int | None = None  # Whose own credential it would use.
 
 
@@ -40,10 +40,9 @@ def request(decision: Decision, proposal: Proposal) -> Approval:
         details=proposal.details,
         payload=proposal.payload,
         needs_approver=not consent_only,
+        repo=workspace.repos.filter(pk=proposal.repo_id or 0).first(),
         consent_from_id=decision.author_id if confirming else owner_id,
     )
-    if proposal.approver_ids:
-        approval.named_approvers.set(proposal.approver_ids)
     audit.record("approval.requested", workspace=workspace, actor=None, decision=decision)
     remind_at = now + min(workspace.approval_lifetime / 2, MAX_REMINDER_DELAY)
     for kind, run_at in ("approval.remind", remind_at), ("approval.expire", approval.expires_at):

@@ -10,9 +10,8 @@ def approvers(approval: Approval) -> list[Person]:
     """Those who may give the approver's part."""
     if not approval.needs_approver:
         return []
-    named = approval.named_approvers.all()
-    people = named if named.exists() else approval.workspace.people.filter(is_approver=True)
-    eligible = list(people.filter(pk__in=members()))
+    with_the_role = members().filter(workspace=approval.workspace_id, is_approver=True)
+    eligible = _repo_approvers(approval) or list(with_the_role)
     others = [person for person in eligible if person.pk != approval.decision.author_id]
     return others if others and approval.workspace.needs_second_person else eligible
 
@@ -35,6 +34,10 @@ def may_reject(approval: Approval, person: Person) -> bool:
     return approval.consent_from_id == person.pk or _is_approver(approval, person)
 
 
+def _repo_approvers(approval: Approval) -> list[Person]:
+    return list(approval.repo.approvers.filter(pk__in=members())) if approval.repo else []
+
+
 def _is_approver(approval: Approval, person: Person) -> bool:
     eligible = approvers(approval)
     if person in eligible:
@@ -45,7 +48,7 @@ def _is_approver(approval: Approval, person: Person) -> bool:
     return (
         approval.needs_approver
         and not (own_request and eligible and approval.workspace.needs_second_person)
-        and not approval.named_approvers.exists()
+        and not _repo_approvers(approval)
         and superuser.filter(is_active=True).exists()
     )
 

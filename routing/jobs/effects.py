@@ -8,7 +8,7 @@ from django.db import transaction
 from django.dispatch import Signal
 from django.utils import timezone
 
-from integrations.errors import OutcomeUnknown, Permanent, Retryable
+from integrations.errors import NotFound, OutcomeUnknown, Permanent, Retryable
 from routing import audit
 from routing.models import Decision, Effect, Job, OutsideWrite, Person
 
@@ -20,6 +20,10 @@ outcome_resolved = Signal()
 
 WITHDRAWN = "Its author took the request back."
 INTERRUPTED = "Relay was cut off while this was under way, and cannot tell whether it happened."
+
+
+class Obsolete(Permanent):
+    """What was asked for no longer applies, so Retry is not offered."""
 
 
 def perform(
@@ -50,7 +54,12 @@ def perform(
     def send_unless_withdrawn(key: str) -> Values:
         if decision.message.is_withdrawn():
             raise Permanent(WITHDRAWN)
-        return {"result": send(key)}
+        try:
+            return {"result": send(key)}
+        except Permanent as error:
+            if isinstance(error, Obsolete) or (ticket and isinstance(error, NotFound)):
+                Effect.objects.filter(pk=effect.pk).update(can_retry=False)
+            raise
 
     write_once(
         effect,
@@ -59,6 +68,12 @@ def perform(
         repeatable=repeatable,
     )
     return effect
+
+
+def give_up(decision: Decision, name: str, *, summary: str, error: str) -> None:
+    """Record that something was not done, and that trying again would not help."""
+    failed = {"state": State.FAILED, "summary": summary, "error": error, "can_retry": False}
+    decision.workspace.effects.update_or_create(decision=decision, name=name, defaults=failed)
 
 
 def write_once(
@@ -102,6 +117,8 @@ def abandon(job: Job) -> None:
     """Close the effects that a job leaves open when it is set aside."""
     if job.message_id:
         effects = Effect.objects.filter(decision__message=job.message_id)
+        if "position" in job.arguments:  # The message's other requests may be under way.
+            effects = effects.filter(decision__position=job.arguments["position"])
         effects.filter(state=State.PENDING).update(state=State.FAILED, error=job.error)
         effects.filter(state=State.SENDING).update(state=State.UNKNOWN, error=job.error)
 

@@ -142,6 +142,21 @@ class Run(models.Model):
     def get_absolute_url(self) -> str:
         return f"/w/{self.workspace.slug}/runs/{self.pk}/"
 
+    def superseded_by(self) -> "Run | None":
+        """A run for a later request, whose work this one would now overwrite.
+
+        Parameters with choices name where it goes, such as staging. The others say what is sent.
+        """
+        if self.action is None:
+            return None
+        places = [one["name"] for one in self.action.parameters if one.get("choices")]
+        later = self.action.runs.filter(repo=self.repo_id, decision__gt=self.decision_id)
+        not_failed = later.exclude(effect__state=Effect.State.FAILED).defer("output")
+        for run in not_failed.order_by("-pk"):
+            if all(run.parameters.get(name) == self.parameters.get(name) for name in places):
+                return run
+        return None
+
     @property
     def is_active(self) -> bool:
         return self.state in self.ACTIVE

@@ -27,8 +27,8 @@ class Approval(models.Model):
     payload = models.JSONField(default=dict, editable=False)
 
     needs_approver = models.BooleanField(default=True)
-    # Empty: anyone with the approver role.
-    named_approvers = models.ManyToManyField(Person, blank=True, related_name="+")
+    # A plan's repo. If that has approvers of its own, they decide in place of the role.
+    repo = models.ForeignKey("Repo", models.SET_NULL, null=True, blank=True, related_name="+")
     approved_by = models.ForeignKey(Person, models.PROTECT, null=True, blank=True, related_name="+")
     # The person whose name the work would carry, or the author who must confirm it.
     consent_from = models.ForeignKey(
@@ -40,6 +40,11 @@ class Approval(models.Model):
     decided_by = models.ForeignKey(Person, models.PROTECT, null=True, blank=True, related_name="+")
     decided_at = models.DateTimeField(null=True, blank=True)
     reason = models.TextField(blank=True)
+
+    # The work failed, and someone has decided to leave it at that.
+    closed_by = models.ForeignKey(Person, models.PROTECT, null=True, blank=True, related_name="+")
+    closed_at = models.DateTimeField(null=True, blank=True)
+    closing_note = models.TextField(blank=True)
 
     class Meta:
         indexes = [

@@ -29,12 +29,15 @@ class OutsideWrite(models.Model):
 class Effect(OutsideWrite):
     """One thing that a decision led to: a ticket change, a run, a push, a pull request."""
 
+    SKIPPED = "skipped"  # The name given when an earlier request in the message was not done.
+
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="effects")
     decision = models.ForeignKey("Decision", models.CASCADE, related_name="effects", db_index=False)
     name = models.CharField(max_length=100)
     ticket = models.CharField(max_length=100, blank=True)
     summary = models.TextField(blank=True)  # Markdown.
     result = models.JSONField(default=dict, blank=True)
+    can_retry = models.BooleanField(default=True)  # Off: it failed, and always would.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["decision", "name"], name="one_effect")]

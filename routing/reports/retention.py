@@ -29,7 +29,10 @@ ERASED: dict[type[models.Model], tuple[str, dict[str, Any]]] = {
     # With no revision left to post, an empty reply is never delivered.
     Reply: ("message", {"text": "", "buttons": [], "error": "", "posted_revision": F("revision")}),
     Job: ("message", {"arguments": {}, "error": ""}),
-    Approval: ("decision__message", {"title": "", "details": "", "payload": {}, "reason": ""}),
+    Approval: (
+        "decision__message",
+        {"title": "", "details": "", "payload": {}, "reason": "", "closing_note": ""},
+    ),
     Effect: ("decision__message", {"summary": "", "result": {}, "error": ""}),
     Run: ("decision__message", {"parameters": {}, "summary": "", "output": "", "url": ""}),
     Flag: ("decision__message", {"note": ""}),

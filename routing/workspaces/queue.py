@@ -1,15 +1,17 @@
 """Each person's view of a workspace's approvals."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, IntegerField, OuterRef, Q, QuerySet
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast, Coalesce
 
-from routing.models import Approval, Effect, Job, Person
+from routing.models import Approval, Effect, Job, Message, Person
 from routing.workspaces.roles import Role, roles_of
 
 
 def theirs(person: Person) -> QuerySet[Approval]:
     """What is, or was, this person's to decide."""
-    named = Approval.named_approvers.through.objects.filter(person=person)
-    concerns_them = Q(consent_from=person) | Q(pk__in=named.values("approval"))
+    their_repos = person.workspace.repos.filter(approvers=person)
+    concerns_them = Q(consent_from=person) | Q(repo__in=their_repos, needs_approver=True)
     if Role.APPROVER in roles_of(person):
         concerns_them |= Q(needs_approver=True)
     return person.workspace.approvals.filter(concerns_them)
@@ -29,12 +31,29 @@ def waiting(person: Person) -> QuerySet[Approval]:
 
 
 def gone_wrong(person: Person) -> QuerySet[Approval]:
-    """Approved work that failed, or whose outcome nobody knows."""
-    workspace = person.workspace
-    effects = workspace.effects.filter(state__in=[Effect.State.FAILED, Effect.State.UNKNOWN])
-    failed = workspace.jobs.filter(state=Job.State.FAILED)
-    return theirs(person).filter(
-        Q(decision__in=effects.values("decision"))
-        | Q(decision__message__in=failed.values("message")),
-        state=Approval.State.APPROVED,
+    """Approved work whose outcome nobody knows, or that failed and is still wanted."""
+    effects = Effect.objects.filter(decision=OuterRef("decision"))
+    jobs = Job.objects.alias(position=Coalesce(Cast(KT("arguments__position"), IntegerField()), 0))
+    set_aside = jobs.filter(
+        state=Job.State.FAILED,
+        message=OuterRef("decision__message"),
+        position=OuterRef("decision__position"),
     )
+    failed = Exists(effects.filter(state=Effect.State.FAILED).exclude(name=Effect.SKIPPED))
+    withdrawn = Q(retracted=True) | Q(cancelled=True)
+    taken_back = Message.objects.filter(
+        withdrawn,
+        Q(pk=OuterRef("decision__message")) | Q(pk=OuterRef("decision__message__completes")),
+    )
+    newer = Approval.objects.filter(decision=OuterRef("decision"), pk__gt=OuterRef("pk"))
+    return theirs(person).filter(
+        Exists(effects.filter(state=Effect.State.UNKNOWN))
+        | (failed | Exists(set_aside)) & ~Exists(taken_back),
+        ~Exists(newer),
+        state=Approval.State.APPROVED,
+        closed_at=None,
+    )
+
+
+def counts(person: Person) -> dict[str, int]:
+    return {"waiting": waiting(person).count(), "wrong": gone_wrong(person).count()}

@@ -13,6 +13,7 @@ from routing.handlers.context import Match
 from routing.models import Approval, AuditEvent, Mode
 from routing.pipeline import running
 from routing.router import Route
+from routing.workspaces import members
 
 
 @pytest.fixture
@@ -81,10 +82,23 @@ def test_with_two_approvers_it_takes_the_other(ask, chat, bo, add_person, done):
     assert done
 
 
-def test_named_approvers_take_the_place_of_the_role(ask, chat, bo, dara, done):
-    ask(approver_ids=[dara.pk])
-    assert chat.tap("Approve", by=bo) == "Only these people can approve this: Dara."
+def test_a_repos_approvers_at_the_click_take_the_place_of_the_role(ask, chat, bo, chen, dara, done):
+    repo = bo.workspace.repos.create(name="api")
+    repo.approvers.add(chen)
+    ask(repo_id=repo.pk)
+    repo.approvers.set([dara])
+    for person in bo, chen:
+        assert chat.tap("Approve", by=person) == "Only these people can approve this: Dara."
     chat.tap("Approve", by=dara)
+    assert done
+
+
+def test_once_a_repos_last_approver_is_removed_the_role_decides(ask, chat, bo, chen, dara, done):
+    repo = bo.workspace.repos.create(name="api")
+    repo.approvers.add(dara)
+    ask(repo_id=repo.pk)
+    members.remove(dara, actor=chen)
+    chat.tap("Approve", by=bo)
     assert done
 
 

@@ -2,9 +2,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from routing import approvals, clients
-from routing.approvals import Progress, rights
+from routing.approvals import Progress, recovery, rights
+from routing.approvals.progress import jobs_of, superseding_run
+from routing.conversations import replies
 from routing.handlers import plan
+from routing.handlers.actions import runs
 from routing.models import Approval, Effect, Job, Message, Mode, Person, Reply, Service
+from routing.models.actions import Run
 from routing.router import Outcome, Route
 from routing.services import registry
 
@@ -46,7 +50,7 @@ class Item:
     @property
     def is_busy(self) -> bool:
         unfinished = (Job.State.WAITING, Job.State.RUNNING)
-        return any(job.state in unfinished for job in self.message.jobs.all())
+        return any(job.state in unfinished for job in jobs_of(self.approval.decision))
 
     @property
     def is_paused(self) -> bool:
@@ -84,6 +88,28 @@ class Item:
         return rights.may_reject(self.approval, self.viewer)
 
     @property
+    def may_close(self) -> bool:
+        return self.progress in recovery.CLOSABLE
+
+    @property
+    def needs_attention(self) -> bool:
+        return self.may_close or self.progress is Progress.UNKNOWN
+
+    @cached_property
+    def why_no_retry(self) -> str:
+        if why := recovery.why_no_retry(self.approval):
+            return why
+        if not self.may_mend:
+            return "Only someone who could approve this can retry it."
+        run = self.approval.decision.runs.order_by("pk").last()
+        return runs.why_not_start(run) if run else ""
+
+    @property
+    def superseded_by(self) -> Run | None:
+        is_superseded = self.progress is Progress.SUPERSEDED
+        return superseding_run(self.approval.decision) if is_superseded else None
+
+    @property
     def may_reject(self) -> bool:
         """Someone who only has their own request to confirm cancels it instead."""
         return self.may_mend and self.approval.decision.outcome != Outcome.CONFIRM
@@ -106,14 +132,15 @@ class Item:
 
     @property
     def errors(self) -> list[str]:
-        return [job.error for job in self.message.jobs.all() if job.error]
+        return [job.error for job in jobs_of(self.approval.decision) if job.error]
 
     @cached_property
     def results(self) -> list[Reply]:
-        """What Relay has said in the thread since the last yes."""
-        said = self.message.replies.filter(recipient=None).exclude(name__startswith="approval:")
-        card = self.message.replies.filter(name=f"approval:{self.approval.pk}:").first()
-        return list(said.filter(pk__gt=card.pk if card else 0).order_by("pk"))
+        """What Relay has said about this request since it posted the card."""
+        said = self.message.replies.filter(recipient=None, position=self.approval.decision.position)
+        card = said.filter(name=f"approval:{self.approval.pk}:").first()
+        news = said.exclude(name__startswith="approval:").exclude(name=replies.SHARED)
+        return list(news.filter(pk__gt=card.pk if card else 0).order_by("pk"))
 
     @cached_property
     def successor(self) -> Approval | None:

@@ -28,7 +28,7 @@ from routing.workspaces import queue
 ROWS, DETAIL = "approvals/rows.html", "approvals/detail.html"
 TABS = {"waiting": "Waiting", "wrong": "Went wrong", "history": "History"}
 PAGE_SIZE = 50
-REASON_LIMIT = 2000
+MAX_REASON_LENGTH = 2000
 
 
 @requires()
@@ -45,17 +45,19 @@ def index(request: PageRequest) -> HttpResponse:
 def detail(request: PageRequest, pk: int) -> HttpResponse:
     item = _item(request, pk)
     if request.method == "POST":
-        return _decide(request, item.approval)
+        return _decide(request, item)
     if request.htmx:
         return live.fragment(request, DETAIL, {"item": item})
-    rows = _rows(request, default_tab="waiting" if item.waits else "history")
+    its_tab = "waiting" if item.waits else "wrong" if item.needs_attention else "history"
+    rows = _rows(request, default_tab=its_tab)
     return _page(request, rows, item, opened=True)
 
 
 @requires()
 def count(request: PageRequest) -> HttpResponse:
-    waiting = queue.waiting(request.person).count()
-    return render(request, "partials/count.html", {"waiting": waiting})
+    """The sidebar's counts or, with `tab`, that tab's alone."""
+    counts, tab = queue.counts(request.person), request.GET.get("tab", "")
+    return render(request, "partials/count.html", {tab: counts[tab]} if tab in counts else counts)
 
 
 @requires()
@@ -76,20 +78,25 @@ def resolve_outcome(request: PageRequest, pk: int) -> HttpResponse:
     return redirect("workspace", request.workspace.slug)
 
 
-def _decide(request: PageRequest, approval: Approval) -> HttpResponse:
+def _decide(request: PageRequest, item: Item) -> HttpResponse:
+    approval = item.approval
     person, text, told = request.person, request.POST.get("reason", "").strip(), ""
     try:
         match request.POST.get("do"):
             case "approve":
                 approvals.approve(approval, actor=person)
-            case "reject" if len(text) > REASON_LIMIT:
-                raise Refused(f"A reason can have at most {REASON_LIMIT} characters.")
+            case "reject" if len(text) > MAX_REASON_LENGTH:
+                raise Refused(f"A reason can have at most {MAX_REASON_LENGTH} characters.")
             case "reject":
                 approvals.reject(approval, actor=person, reason=text)
             case "revise":
                 plan.ask_for_changes(approval, actor=person, changes=text)
             case "cancel":
                 approvals.cancel(approval, actor=person)
+            case "close":
+                approvals.close(approval, actor=person, note=text)
+            case "retry" if item.why_no_retry:
+                raise Refused(item.why_no_retry)
             case "retry":
                 approvals.retry(approval, actor=person)
             case _:
@@ -110,6 +117,7 @@ def _page(
         **live.versioned(request, DETAIL, {"item": item}),
         "rows": live.versioned(request, ROWS, rows),
         "tabs": TABS,
+        "counts": queue.counts(request.person),
         "opened": opened,
         "has_queue": queue.has_queue(request.person),
     }
@@ -124,9 +132,11 @@ def _rows(request: PageRequest, *, default_tab: str) -> dict[str, Any]:
         # What was decided while the page was open keeps its place, so no row ever moves.
         stays = Q(state=Approval.State.PENDING) | Q(decided_at__gte=since)
         found = theirs.filter(stays).order_by("pk")
+    elif tab == "wrong":
+        stays = Q(pk__in=queue.gone_wrong(request.person)) | Q(closed_at__gte=since)
+        found = theirs.filter(stays).order_by("decided_at", "pk")
     else:
-        ended = queue.gone_wrong(request.person) if tab == "wrong" else theirs
-        found = ended.filter(decided_at__lt=since).order_by("-decided_at", "-pk")
+        found = theirs.filter(decided_at__lt=since).order_by("-decided_at", "-pk")
     page = Paginator(_with_details(found), PAGE_SIZE).get_page(request.GET.get("page"))
     items = [Item(approval, request.person) for approval in page]
     return {"tab": tab, "since": since.isoformat(), "page": page, "items": items}

@@ -14,7 +14,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from relay.pages.access import ADMIN, PageRequest, requires
-from routing import jobs
+from routing.approvals import recovery
 from routing.models import AuditEvent, Effect, Job
 
 PAGE_SIZE = 50
@@ -49,8 +49,11 @@ def stuck(request: PageRequest) -> HttpResponse:
 
 @requires(ADMIN)
 @require_POST
-def retry(request: PageRequest, pk: int) -> HttpResponse:
-    if jobs.retry(get_object_or_404(request.workspace.jobs, pk=pk), actor=request.person):
+def retry_or_discard(request: PageRequest, pk: int) -> HttpResponse:
+    job = get_object_or_404(request.workspace.jobs, pk=pk)
+    if "discard" in request.POST and recovery.discard_job(job, actor=request.person):
+        messages.success(request, "The job is discarded.")
+    elif "discard" not in request.POST and recovery.retry_job(job, actor=request.person):
         messages.success(request, "The job is back in the queue.")
     else:
         messages.error(request, "Someone has retried that job already.")

@@ -15,7 +15,7 @@ settings = [
     path("members/links/<int:pk>/revoke/", people.revoke, name="link-revoke"),
     path("history/", records.history, name="history"),
     path("jobs/", records.stuck, name="jobs"),
-    path("jobs/<int:pk>/retry/", records.retry, name="job-retry"),
+    path("jobs/<int:pk>/retry/", records.retry_or_discard, name="job-retry"),
 ]
 
 urlpatterns = [

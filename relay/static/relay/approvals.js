@@ -20,7 +20,8 @@ const keys = {
   k: () => move(-1),
   // Only what is on show can be approved: on a narrow screen the list hides it.
   a: () => detail.offsetParent && button("approve")?.click(),
-  r: () => detail.querySelector("textarea")?.focus(),
+  r: () => button("reject") && detail.querySelector("textarea").focus(),
+  c: () => button("close") && detail.querySelector("textarea").focus(),
 };
 
 document.addEventListener("keydown", (event) => {
@@ -30,7 +31,7 @@ document.addEventListener("keydown", (event) => {
     // On a plan, the text may be a reason or a list of changes, so a button has to say which.
     if (button("revise")) return;
     event.preventDefault();
-    button("reject").click();
+    (button("reject") ?? button("close")).click();
   } else if (!(event.ctrlKey || event.metaKey || event.altKey || event.repeat)) {
     const action = keys[event.key.toLowerCase()];
     if (action) event.preventDefault();

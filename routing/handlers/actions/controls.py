@@ -46,6 +46,7 @@ def release(effect: Effect, happened: bool, actor: Person, **unused: Any) -> Non
         run.holds = False
         run.settlement = f"{actor} checked: it {'happened' if happened else 'did not happen'}."
         run.save(update_fields=["holds", "settlement"])
+        runs.clear_hold_notice(run)
         cards.show_result(run)
 
 

@@ -31,7 +31,8 @@ def advance(job: Job) -> None:
         runs.finish(run, Result(Ending.UNKNOWN, INTERRUPTED))
     elif not run.effect.runs.filter(pk__gt=run.pk).exists():
         # Retry in the approval queue wakes a job that was set aside, and not `execute`.
-        runs.queue(run.decision, RunSpec(**job.arguments, parameters=run.parameters))
+        stored = {name: value for name, value in job.arguments.items() if name != "position"}
+        runs.queue(run.decision, RunSpec(**stored, parameters=run.parameters))
 
 
 def clear_abandoned_checkouts() -> None:

@@ -56,7 +56,8 @@ def queue(decision: Decision, run_spec: RunSpec) -> None:
         workspace_id=workspace.pk,
         key=f"action:{run_spec.action_id}",
         subject=run.pk,
-        arguments=run_spec.model_dump(mode="json", exclude={"parameters"}),
+        arguments=run_spec.model_dump(mode="json", exclude={"parameters"})
+        | {"position": decision.position},
         message=decision.message,
     )
     cards.show_progress(run)
@@ -74,6 +75,9 @@ def why_not_start(run: Run) -> str:
         return "The saved action has been changed since this was asked for. Ask again."
     if not action.allows(decision.author, decision.channel):
         return "The saved action is now limited to other people or channels."
+    is_retry = run.effect.runs.filter(pk__lt=run.pk).exists()
+    if is_retry and (newer := run.superseded_by()):
+        return f"It is superseded by {newer}."
     if held := action.runs.filter(holds=True).first():
         return (
             f"Nobody knows yet what run {held.pk} did, so {action} is on hold. Settle that run"
@@ -127,6 +131,10 @@ def finish(run: Run, result: Result) -> None:
         _report(run)
 
 
+def clear_hold_notice(run: Run) -> None:
+    run.workspace.notices.filter(key=f"run:{run.pk}").update(dismissed=True)
+
+
 def _report(run: Run) -> None:
     if run.state == State.SUCCEEDED:
         _effect(run, state=Effect.State.DONE, error="")
@@ -144,6 +152,8 @@ def _report(run: Run) -> None:
             key=f"run:{run.pk}",
             path=f"runs/{run.pk}/",
         )
+    else:
+        clear_hold_notice(run)
 
 
 def _move(run: Run, condition: Q, **changes: Any) -> bool:

@@ -13,6 +13,7 @@ from routing.handlers.context import HandlerContext
 from routing.handlers.plan.task import Task
 from routing.handlers.plan.types import Brief, CannotPlan
 from routing.handlers.tickets import briefs
+from routing.jobs import effects
 from routing.models import Effect
 
 MAX_FILES = 6
@@ -39,8 +40,11 @@ def propose(task: Task, *, why: str) -> Proposal:
 
 
 def file(context: HandlerContext, brief: Brief) -> None:
-    if briefs.where(context) != brief.destination:
-        text = "I filed nothing, as tickets no longer go where the approved brief said. Ask again."
+    started = context.decision.effects.filter(name="brief").exclude(state=Effect.State.PENDING)
+    if not started.exists() and briefs.where(context) != brief.destination:
+        why = "Tickets no longer go where the approved brief said."
+        effects.give_up(context.decision, "brief", summary="File the brief", error=why)
+        text = f"I filed nothing. {why} Ask again."
     else:
         effect = briefs.file(context, title=brief.title, body=brief.body)
         text = {

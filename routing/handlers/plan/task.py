@@ -59,5 +59,5 @@ class Task:
             title=title,
             details="\n\n".join(filter(None, [*parts, HOW_TO_ASK])),
             payload=work.model_dump(mode="json"),
-            approver_ids=tuple(self.repo.approvers.values_list("pk", flat=True)),
+            repo_id=self.repo.pk,
         )

@@ -115,7 +115,10 @@ def test_a_command_gets_its_secrets_and_nothing_stores_them(add_action, ask, las
     add_action("env", secrets={"DEPLOY_KEY": "hunter2hunter2"})
     ask()
     seen = dict(line.split("=", 1) for line in last_run().output.splitlines())
-    assert set(seen) == {"PATH", "LANG", "HOME", "RELAY_RUN", "RELAY_COMMIT", "DEPLOY_KEY"}
+    assert set(seen) == {
+        *("PATH", "LANG", "HOME", "PYTHONUNBUFFERED"),
+        *("RELAY_RUN", "RELAY_COMMIT", "DEPLOY_KEY"),
+    }
     assert seen["DEPLOY_KEY"] == "***"
     assert not Reply.objects.filter(text__contains="hunter2").exists()
 
@@ -286,3 +289,12 @@ def test_an_approval_shows_the_filled_command_without_secrets(add_action, ask, c
     )
     ask(site="EU")
     assert "```\ndeploy --to=eu 'two words' '--key=***'\n```" in chat.replies[-1]
+
+
+def test_the_on_hold_banner_goes_when_the_run_is_settled(crashed, workspace, bo):
+    banners = workspace.notices.filter(dismissed=False)
+    assert "on hold" in banners.get().text
+
+    controls.resolve_outcome(crashed, happened=False, actor=bo)
+
+    assert not banners.exists()

@@ -41,7 +41,7 @@ def test_the_oldest_is_first_and_says_who_where_why_and_what(as_person, bo, ask_
     assert listed(page) == [first.pk, second.pk]
     for fact in "delete ENG-3", "Ana in Try", "A delete always waits", "old pricing page":
         assert fact in page.text
-    assert '<span class="count">2<' in page.text
+    assert 'title="Waiting">2<' in page.text
 
 
 def test_approving_does_the_work_and_shows_the_result(as_person, bo, ask_to_delete, decide):
@@ -85,7 +85,9 @@ def test_a_named_approver_needs_no_role_and_sees_only_theirs(
     as_person, add_person, ask_to_delete, decide
 ):
     eve, theirs, other = add_person("Eve"), ask_to_delete("ENG-3"), ask_to_delete("ENG-4")
-    theirs.named_approvers.add(eve)
+    theirs.repo = eve.workspace.repos.create(name="api")
+    theirs.save()
+    theirs.repo.approvers.add(eve)
 
     assert listed(as_person(eve).get(QUEUE)) == [theirs.pk]
     assert as_person(eve).get(f"{QUEUE}{other.pk}/").status_code == 403

@@ -46,7 +46,9 @@ def test_changes_arrive_without_moving_a_row_or_losing_what_is_typed(visit, ana,
     ask_to_delete("ENG-5")
     Approval.objects.filter(pk=second.pk).update(consent_from=ana, consented=True)
 
-    expect(page.locator(".rows .badge")).to_have_text(["Withdrawn", "pm_write", "pm_write"])
+    expect(page.locator(".rows .badge")).to_have_text(
+        ["Withdrawn", "Ticket change", "Ticket change"]
+    )
     expect(page.locator("#detail")).to_contain_text("Confirmed by Ana")
     assert row.bounding_box() == place
     expect(page.get_by_label("Reason")).to_have_value("half a thou")
@@ -54,7 +56,7 @@ def test_changes_arrive_without_moving_a_row_or_losing_what_is_typed(visit, ana,
 
 
 def test_on_a_phone_an_item_opens_is_settled_and_back_returns_to_the_list(
-    visit, bo, chat, ask_to_delete
+    visit, bo, chat, ask_to_delete, worker
 ):
     ask_to_delete("ENG-3")
     chat.tap("Approve", by=bo)
@@ -68,6 +70,8 @@ def test_on_a_phone_an_item_opens_is_settled_and_back_returns_to_the_list(
     page.go_back()
     page.get_by_role("link", name="Delete ENG-3").click()
     page.get_by_role("button", name="It happened").click()
+    expect(page.locator("#detail").get_by_role("status")).to_have_text("Under way")
+    worker.drain()
 
     expect(page.locator("#detail").get_by_role("status")).to_have_text("Done")
 
