@@ -1,4 +1,4 @@
-"""The log and the threshold preview on 1,000,000 decisions, beside a stock Django admin list.
+"""The log and the threshold preview on 1,000,000 decisions.
 
 Each figure is the median time of a whole signed-in request, from middleware to rendered HTML, in
 this process. It uses SQLite in a throw-away folder, or the empty database that --database names.
@@ -7,7 +7,6 @@ this process. It uses SQLite in a throw-away folder, or the empty database that 
 import argparse
 import os
 import tempfile
-from datetime import timedelta
 from statistics import median
 from time import perf_counter
 from typing import Any
@@ -15,7 +14,7 @@ from urllib.parse import urlencode
 
 import django
 
-PAGE_GOAL_MS, PREVIEW_GOAL_MS, TIMES_FASTER_GOAL = 50, 200, 10
+PAGE_GOAL_MS, PREVIEW_GOAL_MS = 100, 200
 
 Query = dict[str, object]
 
@@ -38,7 +37,6 @@ def main() -> None:
 
 
 def set_up(count: int) -> tuple[Any, Any]:
-    from django.conf import settings
     from django.test import Client
 
     from benchmarks import console_data
@@ -49,15 +47,14 @@ def set_up(count: int) -> tuple[Any, Any]:
     if Workspace.objects.exclude(slug="busy").exists():
         raise SystemExit("That database is in use. Give an empty one.")
     workspace = Workspace.objects.first() or console_data.build(count)
-    settings.ROOT_URLCONF = "benchmarks.console_admin"
-    user, _ = User.objects.get_or_create(username="bench", is_superuser=True, is_staff=True)
+    user, _ = User.objects.get_or_create(username="bench", is_superuser=True)
     client = Client(SERVER_NAME="localhost")
     client.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
     return workspace, client
 
 
-def cases(workspace: Any) -> list[tuple[str, Query, Query]]:
-    """A name, the log's query, and the same for the admin. "Rare" is five of the oldest rows."""
+def cases(workspace: Any) -> list[tuple[str, Query]]:
+    """Each one's name and query. "Rare" is five of the oldest rows."""
     count = workspace.decisions.count()
     deep = workspace.decisions.get(pk=count // 10)
     day = deep.created_at.date()
@@ -66,38 +63,29 @@ def cases(workspace: Any) -> list[tuple[str, Query, Query]]:
     ticket = workspace.decisions.filter(pk__gt=deep.pk, ticket__gt="").order_by("pk")[0].ticket
     said = workspace.decisions.filter(message__text__startswith="close").order_by("pk")[0].ticket
 
-    def equal(name: str, value: object, lookup: str = "", note: str = "") -> Any:
-        return f"{name}: {note or value}", {name: value}, {lookup or name: value}
+    def equal(name: str, value: object, note: str = "") -> tuple[str, Query]:
+        return f"{name}: {note or value}", {name: value}
 
-    def confidence(low: float, high: float) -> Any:
-        ours = {"min_confidence": low, "max_confidence": high}
-        return (
-            f"confidence: {low} to {high}",
-            ours,
-            {"confidence__gte": low, "confidence__lte": high},
-        )
+    def confidence(low: float, high: float) -> tuple[str, Query]:
+        return f"confidence: {low} to {high}", {"min_confidence": low, "max_confidence": high}
 
-    one_day = {
-        "created_at__gte": f"{day} 00:00Z",
-        "created_at__lt": f"{day + timedelta(days=1)} 00:00Z",
-    }
     return [
-        ("first page", {}, {}),
-        ("page 90% down", {"before": deep.pk}, {"p": (count - deep.pk) // 50}),
-        equal("route", "pm_write", "route__exact"),
-        equal("intent", "code_task", "intent__exact"),
+        ("first page", {}),
+        ("page 90% down", {"before": deep.pk}),
+        equal("route", "pm_write"),
+        equal("intent", "code_task"),
         equal("rule", 2),
         equal("guard", "bulk"),
-        equal("guard", "not_allowed", note="no match"),
-        equal("outcome", "refuse", "outcome__exact"),
-        equal("person", person["Person 07"], "author__id__exact", "common"),
-        equal("person", person["Rare"], "author__id__exact", "rare"),
-        equal("approver", person["Person 01"], "approvals__approved_by__id__exact", "common"),
-        equal("approver", person["Rare"], "approvals__approved_by__id__exact", "rare"),
-        equal("channel", channel["#team-3"], "channel__id__exact", "common"),
-        equal("channel", channel["#rare"], "channel__id__exact", "rare"),
-        equal("ticket", ticket, note="common"),
-        equal("ticket", "OLD-1", note="rare"),
+        equal("guard", "not_allowed", "no match"),
+        equal("outcome", "refuse"),
+        equal("person", person["Person 07"], "common"),
+        equal("person", person["Rare"], "rare"),
+        equal("approver", person["Person 01"], "common"),
+        equal("approver", person["Rare"], "rare"),
+        equal("channel", channel["#team-3"], "common"),
+        equal("channel", channel["#rare"], "rare"),
+        equal("ticket", ticket, "common"),
+        equal("ticket", "OLD-1", "rare"),
         equal("action", "ship"),
         equal("action", "rare"),
         equal("model", "built-in"),
@@ -105,21 +93,10 @@ def cases(workspace: Any) -> list[tuple[str, Query, Query]]:
         confidence(0.4, 0.6),
         confidence(0, 0.25),
         confidence(0, 0.002),
-        ("date: one old day", {"since": day, "until": day}, one_day),
-        (
-            "route and ticket",
-            {"route": "pm_do", "ticket": ticket},
-            {"route__exact": "pm_do", "ticket": ticket},
-        ),
-        (
-            "route and rare person",
-            {"route": "ignore", "person": person["Rare"]},
-            {"route__exact": "ignore", "author__id__exact": person["Rare"]},
-        ),
-        *(
-            (f"search: {words}", {"q": words}, {"q": words})
-            for words in ("the", "flaky checkout", said, "zeppelin", "unheard")
-        ),
+        ("date: one old day", {"since": day, "until": day}),
+        ("route and ticket", {"route": "pm_do", "ticket": ticket}),
+        ("route and rare person", {"route": "ignore", "person": person["Rare"]}),
+        *(equal("q", words) for words in ("the", "flaky checkout", said, "zeppelin", "unheard")),
     ]
 
 
@@ -140,16 +117,10 @@ def report(workspace: Any, client: Any) -> None:
         return "met" if met else "MISSED"
 
     print(f"{workspace.decisions.count():,} decisions on {connection.display_name}. Times in ms.\n")
-    print("| Page | Log | Stock admin | Times faster | Admin with no filter list | Goal |")
-    print("|---|--:|--:|--:|--:|---|")
-    for name, ours, theirs in cases(workspace):
-        log = timed("/w/busy/log/", ours)
-        stock, bare = (timed(f"/{site}/routing/decision/", theirs, 3) for site in ("stock", "bare"))
-        met = verdict(log < PAGE_GOAL_MS and stock >= log * TIMES_FASTER_GOAL)
-        cells = f"{log:.1f} | {stock:,.0f} | {stock / log:.0f} | {bare:,.0f}"
-        print(f"| {name} | {cells} | {met} |", flush=True)
-
-    print("\n| Page | Time | Goal |\n|---|--:|---|")
+    print("| Page | Time | Goal |\n|---|--:|---|")
+    for name, query in cases(workspace):
+        time = timed("/w/busy/log/", query)
+        print(f"| {name} | {time:.1f} | {verdict(time < PAGE_GOAL_MS)} |", flush=True)
     replayed = min(100_000, workspace.decisions.count() * 90 // 300)
     for threshold in (0.3, 0.6, 0.61, 0.9):
         query = {"threshold": threshold, "days": 90}

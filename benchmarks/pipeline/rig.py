@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 
@@ -59,12 +60,15 @@ class Rig:
 
 @contextmanager
 def connected(
-    fill: Callable[[Relay], object] = lambda relay: relay.run("sample"), **environment: str
+    fill: Callable[[Relay], object] = lambda relay: relay.run("sample"),
+    *,
+    checkout: Path | None = None,
+    **environment: str,
 ) -> Iterator[Rig]:
     with (
         tempfile.TemporaryDirectory() as home,
         FakeSlack(rate_limits=False, echo=False) as slack,
-        Relay(home, **slack.env, **environment) as relay,
+        Relay(home, checkout=checkout, **slack.env, **environment) as relay,
     ):
         fill(relay)
         relay.run("connect", "slack", "--workspace", "sample")

@@ -39,9 +39,13 @@ def wait_for(condition, *, seconds=60):
 
 
 class Relay:
-    """Use as a context manager. `environment` adds variables such as SLACK_API_URL."""
+    """Use as a context manager. `environment` adds variables such as SLACK_API_URL.
 
-    def __init__(self, home, **environment):
+    `checkout` is the folder of another version of Relay, to run in place of this one.
+    """
+
+    def __init__(self, home, *, checkout=None, **environment):
+        self.command = [sys.executable, str(checkout / "manage.py")] if checkout else COMMAND
         self.home = Path(home)
         self.home.mkdir(parents=True, exist_ok=True)
         self.environment = {
@@ -50,6 +54,7 @@ class Relay:
             "DJANGO_ALLOW_ASYNC_UNSAFE": "",
             "DATABASE_URL": "",
             "RELAY_HOME": str(home),
+            **({"PYTHONPATH": str(checkout)} if checkout else {}),
             **environment,
         }
         self.port = free_port()
@@ -58,7 +63,7 @@ class Relay:
 
     def run(self, *arguments, input=None, check=True, **environment):
         done = subprocess.run(
-            [*COMMAND, *arguments],
+            [*self.command, *arguments],
             env=self.environment | environment,
             cwd=self.home,
             input=input,
@@ -79,12 +84,12 @@ class Relay:
         lines = self.run("log", "--workspace", workspace).stdout.splitlines()
         return [json.loads(line) for line in lines]
 
-    def start(self, *arguments, command=COMMAND):
+    def start(self, *arguments, command=None):
         """Start a command that keeps running. Its `output` is the file that it writes to."""
         output = self.home / f"output-{len(self.processes)}.txt"
         with output.open("w") as file:
             process = subprocess.Popen(
-                [*command, *arguments],
+                [*(command or self.command), *arguments],
                 env=self.environment,
                 cwd=self.home,
                 stdout=file,
