@@ -59,7 +59,6 @@ class ClickUpReader(TicketReader):
         self._zone = ZoneInfo(account.time_zone)
         self._areas = areas
         self._refs: dict[str, TicketRef] = {}  # The tasks seen so far.
-        self._spaces: dict[str, Any] = {}
 
     def areas(self) -> tuple[Area, ...]:
         shared = self._client.get("team", self._workspace, "shared")["shared"]
@@ -133,12 +132,7 @@ class ClickUpReader(TicketReader):
         lacking = {
             "duplicate_of": "ClickUp cannot mark a duplicate, but I can link the two as related."
         }
-        if team.area_id not in self._spaces:
-            try:
-                self._spaces[team.area_id] = self._client.get("space", team.area_id)
-            except NotFound:  # The list was shared without its space, so ClickUp has to decide.
-                self._spaces[team.area_id] = {}
-        space = self._spaces[team.area_id]
+        space = self._once(self._space, team.area_id)
         off = f"switched off in the ClickUp space of {team.name}."
         if space.get("multiple_assignees") is False:
             lacking["several_assignees"] = f"Multiple Assignees is {off}"
@@ -154,6 +148,11 @@ class ClickUpReader(TicketReader):
     def _lists(self) -> list[lists.TaskList]:
         found = (one for area in self._areas for one in lists.fetch(self._client, area))
         return list({one.team.id: one for one in found}.values())
+
+    def _space(self, space_id: str) -> Any:
+        with suppress(NotFound):
+            return self._client.get("space", space_id)
+        return {}  # A list was shared without its space, so ClickUp will have to decide.
 
     def _is_open(self, task: Any) -> bool:
         return any(f"{kind}:{task.get(kind, {}).get('id')}" in self._areas for kind in FILTERS)

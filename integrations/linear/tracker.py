@@ -221,7 +221,9 @@ class LinearTracker(RemoteTracker):
             return after
         # An issue can have only one label of a group, so a new one takes the old one's place.
         groups = {
-            one["id"]: one["parent"]["id"] for one in self._labels(after.team) if one["parent"]
+            one["id"]: one["parent"]["id"]
+            for one in self._once(self._labels, after.team)
+            if one["parent"]
         }
         taken = [groups[one] for one in added if one in groups]
         clashing = [

@@ -4,11 +4,13 @@ A tracker is opened for one request and for some areas (Linear teams, ClickUp sp
 nothing outside them. Failures are those of `integrations.errors`.
 """
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
-from typing import TypeVar
+from functools import cache, cached_property
+from typing import Any, TypeVar
 
 from integrations.errors import NotFound, OutcomeUnknown, Permanent, Retryable
 from integrations.tracker.query import MAX_COUNTED, Filter, Query
@@ -31,11 +33,13 @@ from integrations.tracker.values import (
     changed_fields,
     identities,
     items,
+    missing,
 )
 
 COMMENTS_READ = 20
 OTHER_END = {"blocked_by": "blocks", "blocks": "blocked_by", "related": "related"}
 EVERYTHING = Query()
+WEB_ADDRESS = re.compile(r"https?://[^\s<>]{1,2000}", re.IGNORECASE)
 
 Content = TypeVar("Content", Ticket, Draft)
 
@@ -96,6 +100,11 @@ class TicketReader(ABC):
             return Listing(tickets=())
         pool = self._holding_any(stems, query)
         return Listing.first(limit, ranked(pool.tickets, stems), partial=pool.partial or pool.cut)
+
+    @cached_property
+    def _once(self) -> Callable[..., Any]:
+        """Calls a method only once, so that a bulk change reads each list of names once."""
+        return cache(lambda read, *arguments: read(*arguments))
 
     @abstractmethod
     def _select(self, query: Query, limit: int) -> Listing: ...
@@ -193,6 +202,8 @@ class Tracker(TicketReader):
                 raise Permanent(" ".join(reasons))
         if "estimate" in given and not 0 <= (after.estimate or 0) < 2**31:
             raise Permanent("That is not a number of points.")
+        if not all(map(WEB_ADDRESS.fullmatch, missing(after.links, before.links))):
+            raise Permanent("A link must be a web address, such as https://example.com/page.")
         if isinstance(after, Ticket) and any(
             after.id in identities(getattr(after, field)) for field in ("parent", *RELATIONS)
         ):
@@ -209,7 +220,7 @@ class Tracker(TicketReader):
         for field, load in (("cycle", self.cycles), ("project", self.projects)):
             value = getattr(after, field)
             if value and (moved or field in changed):
-                teams = next((one.team_ids for one in load() if one.id == value.id), None)
+                teams = next((one.team_ids for one in self._once(load) if one.id == value.id), None)
                 if field not in changed and team.id not in (teams or ()):
                     after = after.replace(**{field: None})
                 elif teams is not None and team.id not in teams:
@@ -217,7 +228,7 @@ class Tracker(TicketReader):
         if moved and after.status:
             after = after.replace(status=self._nearest_status(after.status, team))
         if moved and after.labels:
-            known = self.labels(team)
+            known = self._once(self.labels, team)
             named = {fold(one.name): one for one in known}
             kept = (one if one in known else named.get(fold(one.name)) for one in after.labels)
             after = after.replace(labels=tuple(dict.fromkeys(filter(None, kept))))
@@ -236,7 +247,7 @@ class Tracker(TicketReader):
         """The team's status of that name, or else its first at that stage or the closest one."""
         stages = list(Stage)
         return min(
-            self.statuses(team),
+            self._once(self.statuses, team),
             key=lambda one: (
                 fold(one.name) != fold(status.name),
                 (one.stage in CLOSED) != (status.stage in CLOSED),

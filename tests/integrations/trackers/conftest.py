@@ -5,6 +5,7 @@ from integrations.sample import SampleTracker
 from routing.models.tickets import SampleStore
 from tests.fakes.clickup import FakeClickUp
 from tests.fakes.linear import FakeLinear
+from tests.support.tracker_world import World
 
 
 @pytest.fixture
@@ -34,4 +35,10 @@ def tracker(request, open_tracker):
         yield SampleTracker(store, url="https://relay.test/w/sample/tickets/")
     else:
         with request.param() as fake:
+            fake.add_planning()
             yield open_tracker(fake)
+
+
+@pytest.fixture
+def world(tracker):
+    return World(tracker)

@@ -17,7 +17,7 @@ def test_nothing_outside_the_open_areas_is_seen(fake, open_tracker):
 
     for listing in (tracker.select(Query(), limit=9), tracker.search("leak", limit=9)):
         assert [ticket.title for ticket in listing.tickets] == ["Leak in the roof"]
-    assert tracker.select(Query(team_ids=(fake.sec.id,)), limit=9).tickets == ()
+    assert tracker.select(Query().where("team", fake.sec.id), limit=9).tickets == ()
     assert [team.name for team in tracker.teams()] == ["Engineering", "Operations"]
     with pytest.raises(NotFound):
         tracker.get(secret.key)
@@ -101,3 +101,39 @@ def test_without_a_clear_answer_a_read_may_be_retried_and_a_write_is_unknown(
         tracker.get("ENG-1")
     with pytest.raises(OutcomeUnknown):
         tracker.comment(ticket.id, "Hello", key=str(uuid4()))
+
+
+def test_a_related_ticket_outside_the_open_areas_shows_neither_key_nor_title(fake, open_tracker):
+    secret = fake.add_ticket("Leak of keys", team=fake.sec)
+    fake.relate(secret, "blocks", fake.add_ticket("One", parent=secret))
+    tracker = open_tracker(fake)
+
+    ticket = tracker.get("ENG-1")
+    listing = tracker.select(Query().where("blocked"), limit=9)
+
+    assert ticket.parent.id == ticket.blocked_by[0].id == secret.id and listing.tickets
+    for shown in (ticket.model_dump_json(), listing.model_dump_json()):
+        assert "Leak" not in shown and "SEC-1" not in shown
+
+
+def test_a_bulk_move_reads_the_new_teams_names_once(fake, open_tracker):
+    tracker = open_tracker(fake)
+    first, second = (tracker.get(fake.add_ticket("One", labels=["bug"]).id) for _ in range(2))
+    ops = tracker.teams()[1]
+    tracker.prepare(first, first.replace(team=ops))
+    fake.calls.clear()
+
+    assert tracker.prepare(second, second.replace(team=ops)).status.name == "Queued"
+    assert fake.calls == []
+
+
+def test_text_that_cannot_be_stored_is_replaced_as_it_is_read(fake, open_tracker):
+    stored = fake.add_ticket("Half \ud83d of \0 🚀", description="\udc00")
+    fake.add_comment(stored, fake.ana, "*" * 3000 + "\ud83d" + "*" * 3000)
+    tracker = open_tracker(fake)
+
+    ticket = tracker.get("ENG-1")
+
+    assert (ticket.title, ticket.description) == ("Half � of � 🚀", "�")
+    assert tracker.select(Query(), limit=9).tickets[0].title == ticket.title
+    assert "�" in tracker.comments(ticket).newest[0].body

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from integrations.chat import plain
 from integrations.clickup import webhooks as clickup
+from integrations.json_body import parse_json
 from integrations.linear import webhooks as linear
 from integrations.plain_text import as_text
 from integrations.tracker import Account, Member, Named, is_signed
@@ -113,3 +114,32 @@ def test_linear_reads_profile_links_and_keeps_quotes_but_refuses_replays():
         for late in (-90, 9 * 3600):
             with pytest.raises(ValueError, match="timestamp"):
                 events(fake, sent, late=late)
+
+
+def test_a_retry_that_keeps_its_first_timestamp_is_read(fake):
+    sent = payload(fake, "@Relay close this")
+
+    assert events(fake, sent, late=60 + 3600 + 6 * 3600) == events(fake, sent) != []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "*" * 3000 + "a" + "*" * 3000,
+        "*a **b " * 1500 + "c** d* " * 1500,
+        "![" * 3000 + "a" + "](b)" * 3000,
+        "[" * 3000 + "a" + "]" * 3000,
+        "\n\n" + "> - " * 3000 + "a",
+        "half \ud83d of \0",
+    ],
+    ids=["stars", "emphasis", "images", "brackets", "blocks", "unstorable"],
+)
+def test_a_request_is_read_whatever_follows_it(fake, text):
+    (event,) = events(fake, payload(fake, f"@Relay close this {text}"))
+
+    assert event.text.encode().startswith(b"@Relay close this") and "\0" not in event.text
+
+
+def test_json_that_is_nested_too_deeply_is_malformed():
+    with pytest.raises(ValueError, match="nested"):
+        parse_json(b"[" * 100_000 + b"]" * 100_000)
