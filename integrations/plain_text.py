@@ -6,12 +6,22 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
-_PARSER = MarkdownIt("commonmark", {"html": False})
+MAX_PARSED_CHARACTERS = 20_000  # The slowest input of this length takes about half a second.
+MAX_NESTING = 20  # The parser drops whatever is deeper.
+
+_PARSER = MarkdownIt("commonmark", {"html": False, "maxNesting": MAX_NESTING})
 
 
 def as_text(markdown: str) -> str:
-    """Quotes and code keep their marks, since a quoted command is not a command."""
+    """Quotes and code keep their marks, since a quoted command is not a command.
+
+    Markdown that is too long or too deep to parse is returned as it is.
+    """
+    if len(markdown) > MAX_PARSED_CHARACTERS:
+        return markdown
     tokens = _PARSER.parse(markdown)
+    if any(token.level >= MAX_NESTING - 1 for token in tokens):
+        return markdown
     # The parser limits how deep blocks nest, but not emphasis, so that must not become a tree.
     for token in tokens:
         if token.children:

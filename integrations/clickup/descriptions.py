@@ -6,7 +6,7 @@ from dataclasses import dataclass
 LINK_LABEL = "Linked by Relay:"
 MARK = re.compile(r"Relay ref [0-9a-f]{12}\s*$")
 # ClickUp may give an address back bare, in angle brackets or as a Markdown link.
-_LINK = re.compile(rf"{LINK_LABEL} (?:\[.*\]\((\S+)\)|<(\S+)>|(\S+))")
+_LINK = re.compile(rf"{LINK_LABEL} (?:\[[^\]]*\]\((\S+)\)|<(\S+)>|(\S+))")
 
 
 def mark(key: str) -> str:

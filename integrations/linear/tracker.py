@@ -93,11 +93,10 @@ class LinearTracker(RemoteTracker):
         )
 
     def comments(self, ticket: Ticket) -> Comments:
-        nodes = self._client.nodes("Comments", "issue", "comments", id=ticket.id)
-        comments = sorted(
-            map(values.comment, islice(nodes, MAX_COMMENTS_FETCHED)), key=lambda one: one.created
-        )
-        return Comments(newest=tuple(comments[-COMMENTS_READ:]), cut=len(comments) > COMMENTS_READ)
+        found = self._client.nodes("Comments", "issue", "comments", id=ticket.id)
+        nodes = sorted(islice(found, MAX_COMMENTS_FETCHED), key=lambda node: node["createdAt"])
+        newest = tuple(map(values.comment, nodes[-COMMENTS_READ:]))
+        return Comments(newest=newest, cut=len(nodes) > COMMENTS_READ)
 
     def search(self, text: str, *, limit: int) -> Listing:
         """Linear's own search, which also looks in comments and at what the words mean."""

@@ -13,9 +13,7 @@ from pathlib import Path
 from tests.fakes.server import FakeServer
 
 # The vendors' own API descriptions. They are not ours to ship, so the fakes work without them.
-SPECS = Path(
-    os.environ.get("RELAY_TEST_SPECS", Path(__file__).parents[3] / "shared/services/specs")
-)
+SPECS = Path(os.environ.get("TEST_SPECS", Path(__file__).parents[3] / "shared/services/specs"))
 
 
 @dataclass(eq=False)

@@ -11,7 +11,7 @@ from tests.fakes.trackers import SPECS
 
 
 def needs(name):
-    reason = f"No request was checked against {name}. Set RELAY_TEST_SPECS to its folder."
+    reason = f"No request was checked against {name}. Set TEST_SPECS to its folder."
     return pytest.mark.skipif(not (SPECS / name).exists(), reason=reason)
 
 

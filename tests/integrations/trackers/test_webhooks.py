@@ -126,18 +126,20 @@ def test_a_retry_that_keeps_its_first_timestamp_is_read(fake):
     "text",
     [
         "*" * 3000 + "a" + "*" * 3000,
-        "*a **b " * 1500 + "c** d* " * 1500,
+        "*a **b " * 1300 + "c** d* " * 1300,
         "![" * 3000 + "a" + "](b)" * 3000,
         "[" * 3000 + "a" + "]" * 3000,
         "\n\n" + "> - " * 3000 + "a",
+        "[a\n" * 500_000,
         "half \ud83d of \0",
     ],
-    ids=["stars", "emphasis", "images", "brackets", "blocks", "unstorable"],
+    ids=["stars", "emphasis", "images", "brackets", "blocks", "huge", "unstorable"],
 )
 def test_a_request_is_read_whatever_follows_it(fake, text):
-    (event,) = events(fake, payload(fake, f"@Relay close this {text}"))
+    (event,) = events(fake, payload(fake, f"@Relay close this {text} end"))
 
-    assert event.text.encode().startswith(b"@Relay close this") and "\0" not in event.text
+    assert event.text.encode().startswith(b"@Relay close this") and event.text.endswith("end")
+    assert "\0" not in event.text
 
 
 def test_json_that_is_nested_too_deeply_is_malformed():

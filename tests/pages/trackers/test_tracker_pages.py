@@ -61,6 +61,7 @@ def test_the_sample_page_lists_the_tickets_that_are_left(client, workspace, chat
     page = client.get("/w/acme/tickets/").text
 
     assert 'id="ENG-4"' in page and 'id="ENG-3"' not in page
+    assert 'Blocked by <a href="#ENG-14">' in page and "Cycle 12" in page and 'id="OPS-2"' in page
 
 
 def test_an_admin_connects_ticks_and_turns_comments_on(visit, fake, chen, workspace, settings):

@@ -53,6 +53,16 @@ def test_a_request_in_a_comment_is_done_once_and_answered_on_that_ticket(comment
     assert "Todo → Done" in reply.body
 
 
+def test_text_that_is_hard_to_read_or_store_does_not_stop_a_request(comments, fake):
+    comments.ticket.title = "Half \ud83d of \0"
+    fake.add_comment(comments.ticket, fake.bo, "*" * 3000 + "a" + "*" * 3000)
+
+    comments.write("@Relay show this")
+
+    (reply,) = comments.replies
+    assert "Half � of �" in reply.body
+
+
 def test_a_reply_to_a_reply_is_answered_under_the_top_comment(comments, fake):
     top = fake.add_comment(comments.ticket, fake.bo, "Any news?")
 
