@@ -3,7 +3,15 @@
 import subprocess
 import sys
 
-NAMES = ("pipeline", "interfaces", "console", "answer", "understand", "never_acts")
+NAMES = (
+    "pipeline",
+    "interfaces",
+    "console",
+    "answer",
+    "understand",
+    "never_acts",
+    "sample_tracker",
+)
 
 failed = []
 for name in sys.argv[1:] or NAMES:
