@@ -80,8 +80,8 @@ def search(index: CodeIndex, question: str, *, limit: int, rerank: bool = True) 
     hits = searcher.search(_chunk_query(question, terms), MAX_CHUNKS, count=False).hits
     keys = searcher.fast_field_values("file", [address for _, address in hits])
     by_file: dict[object, list[tuple[float, DocAddress]]] = defaultdict(list)
-    for key, hit in zip(keys, hits, strict=True):
-        by_file[key].append(hit)
+    for file_key, hit in zip(keys, hits, strict=True):
+        by_file[file_key].append(hit)
 
     asked_for = {role: ASKED_FOR_WEIGHT for role, cue in ASKS_FOR.items() if cue.search(question)}
     weights = ROLE_WEIGHTS | asked_for

@@ -90,7 +90,8 @@ class Usage:
         self._pid = pid
 
     def is_over_limit(self) -> bool:
-        processes, memory = [], 0
+        processes: list[psutil.Process] = []
+        memory = 0
         with suppress(psutil.Error):
             processes = psutil.Process(self._pid).children(recursive=True) if self._pid else []
         for process in processes:

@@ -56,7 +56,7 @@ def without_fetching(asked: Asked) -> str:
         case QuestionKind.RUNS if not _may_mean_ci(asked):
             return status.runs(asked)
         case QuestionKind.ABILITIES:
-            return help.describe(asked.context)
+            return help.describe(asked.context.message)
         case QuestionKind.WORKSPACE if asked.says("repos?|repositories") and not _about_refs(asked):
             repos = asked.context.workspace.repos.order_by("name")
             names = ", ".join(code(repo.name) for repo in repos)

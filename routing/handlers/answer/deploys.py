@@ -215,7 +215,9 @@ def _listed(asked: Asked, record: Record) -> str:
         and author in (None, one.run.decision.author)
     ]
     where = record.environment and f"to {plain(record.environment)}"
-    words = " ".join(filter(None, [where, author and "for you", period and period.words]))
+    words = " ".join(
+        filter(None, [where, "for you" if author else "", period.words if period else ""])
+    )
     listing = f"I ran no deploy {words}."
     if lines:
         listing = "\n".join([f"**Deploys {words} ({len(lines)})**", *lines[:MAX_LINES]])

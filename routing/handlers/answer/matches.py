@@ -137,8 +137,8 @@ def _file_named(asked: Asked, view: View) -> str:
         return scope.paths_named(re.sub(r"\S+/blob/[^/]+/", "", spelled_out), view)
 
     wanted = RANGE.search(asked.text)
-    _, paths = (asked.detail(named) if wanted else named(asked.text)) or ("", [])
-    paths = [path for path in paths if path in view.snapshot.entries]
+    found = asked.detail(named) if wanted else named(asked.text)
+    paths = [path for path in (found[1] if found else ()) if path in view.snapshot.entries]
     if len(paths) != 1:
         which = f"Several files have that name: {', '.join(map(code, paths))}. Which do you mean?"
         return which if paths and wanted else ""

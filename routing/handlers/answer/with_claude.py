@@ -67,7 +67,7 @@ class WorkspaceTools(CodeTools):
         if about == "deployments":
             return deploys.describe(self._context)
         if about == "abilities":
-            return help.describe(self._context)
+            return help.describe(self._context.message)
         return f"{status.approvals(Asked(self._context))}\n\n{status.latest_runs(self._context)}"
 
     def read_run(self, number: int) -> str:

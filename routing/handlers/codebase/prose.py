@@ -16,9 +16,9 @@ from integrations.chat import code, code_block, link, plain
 URL = re.compile(r"(?:https?://|www\.)[^\s<>\"'`)\]]*[^\s<>\"'`)\].,;:!?]", re.IGNORECASE)
 CITATION = re.compile(r"(?P<path>[^\s:`]+):(?P<first>\d{1,7})(?:[-–](?P<last>\d{1,7}))?")
 SPECIAL = re.compile(rf"({URL.pattern}|(?<![\w./-])[\w./-]+:\d+(?:[-–]\d+)?)", re.IGNORECASE)
-EMPHASIS = {"strong": "**", "em": "*"}
+EMPHASIS = {"strong": "**", "em": "*", "s": "~~"}
 
-_parser = MarkdownIt("commonmark", {"html": False})
+_parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,21 @@ class Prose:
                     indent = "\n" + " " * len(marker)
                     items.append(marker + self._blocks(item).replace("\n", indent))
                 return "\n".join(items)
+            case "table":  # Chat has no tables, so each row becomes an item of a list.
+                heads, *rows = (
+                    [self._inline(cell) for cell in row.children]
+                    for part in node.children
+                    for row in part.children
+                )
+                labelled = (
+                    [
+                        f"{head}: {cell}" if head else cell
+                        for head, cell in zip(heads, row, strict=True)
+                        if cell
+                    ]
+                    for row in rows
+                )
+                return "\n".join(f"- {'; '.join(cells)}" for cells in labelled) or "; ".join(heads)
             case "heading":
                 return f"**{self._inline(node)}**"
             case "paragraph":

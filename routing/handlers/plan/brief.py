@@ -1,15 +1,18 @@
-"""Without Claude there is no plan, only a brief for a person: approving it files a ticket."""
+"""Without Claude there is no plan, only a brief for a person, as a ticket or a comment on one."""
 
 import re
+from contextlib import suppress
 from textwrap import shorten
 
-from integrations.chat import code, plain
+from integrations.chat import code, link, plain
 from integrations.errors import Permanent, ServiceError
+from integrations.tracker import Ticket
 from routing.approvals import Proposal
 from routing.conversations.text import without_call
 from routing.handlers.codebase import finding, terms
 from routing.handlers.codebase.view import View
 from routing.handlers.context import HandlerContext
+from routing.handlers.plan import origin
 from routing.handlers.plan.task import Task
 from routing.handlers.plan.types import Brief, CannotPlan
 from routing.handlers.tickets import briefs
@@ -22,31 +25,47 @@ TITLE_CHARACTERS = 100
 
 def propose(task: Task, *, why: str) -> Proposal:
     context = task.context
-    title = _title(task.request)
+    ticket = origin.ticket_meant(task)
+    title = f"{ticket.key} {_title(ticket.title)}" if ticket else _title(task.request)
     sections = [
         f"**Request:** {_quoted(task.request)}",
         *(f"**Change asked for:** {_quoted(change)}" for change in task.changes_asked),
-        *_where_to_look(task),
+        *_where_to_look(task, ticket),
     ]
     honest = f"{plain(why)} So this is a brief and not a plan, and I will write no code."
     try:
-        destination = briefs.where(context)
+        destination = briefs.where(context, ticket.key if ticket else "")
     except Permanent as error:
-        cannot_file = f"I can't file it as a ticket either. {plain(str(error))}"
+        how = "add it to the ticket" if ticket else "file it as a ticket"
+        cannot_file = f"I can't {how} either. {plain(str(error))}"
         raise CannotPlan("\n\n".join([honest, *sections, cannot_file])) from None
-    brief = Brief(**task.common, title=title, body="\n\n".join(sections), destination=destination)
-    parts = [f"{honest} Approving it files it as a ticket in {plain(destination)}.", *sections]
+    brief = Brief(
+        **task.common,
+        title=title,
+        body="\n\n".join(sections),
+        destination=destination,
+        ticket=ticket.key if ticket else "",
+    )
+    filing = (
+        f"adds it as a comment on {link(ticket.key, ticket.url)}"
+        if ticket
+        else "files it as a ticket"
+    )
+    parts = [f"{honest} Approving it {filing} in {plain(destination)}.", *sections]
     return task.proposal(brief, title=f"Brief for {task.repo.name}: {title}", parts=parts)
 
 
 def file(context: HandlerContext, brief: Brief) -> None:
     started = context.decision.effects.filter(name="brief").exclude(state=Effect.State.PENDING)
-    if not started.exists() and briefs.where(context) != brief.destination:
+    if not started.exists() and briefs.where(context, brief.ticket) != brief.destination:
         why = "Tickets no longer go where the approved brief said."
         effects.give_up(context.decision, "brief", summary="File the brief", error=why)
         text = f"I filed nothing. {why} Ask again."
     else:
-        effect = briefs.file(context, title=brief.title, body=brief.body)
+        if brief.ticket:
+            effect = briefs.comment(context, brief.ticket, brief.body)
+        else:
+            effect = briefs.file(context, title=brief.title, body=brief.body)
         text = {
             Effect.State.DONE.value: f"I filed the brief. {effect.summary}",
             Effect.State.FAILED.value: f"I could not file the brief. {plain(effect.error)}",
@@ -67,14 +86,21 @@ def _quoted(text: str) -> str:
     return plain("\n".join(line.strip() for line in lines))
 
 
-def _where_to_look(task: Task) -> list[str]:
-    words = terms.subject(task.context, [task.repo], "\n".join([task.request, *task.changes_asked]))
+def _where_to_look(task: Task, ticket: Ticket | None) -> list[str]:
+    about = [ticket.title, ticket.plain_description] if ticket else []
+    texts = [task.request, *task.changes_asked, *about]
+    words = terms.subject(task.context, [task.repo], "\n".join(texts))
     try:
-        found = finding.find(View.best_available(task.repo), words, limit=MAX_FILES)
+        view = View.best_available(task.repo)
+        base = view.mirror.default_branch
+        with suppress(CannotPlan):  # A person can take the brief up where Relay could not.
+            start = origin.find(task, view)
+            view, base = start.view, start.base_branch
+        found = finding.find(view, words, limit=MAX_FILES)
     except ServiceError as error:
         return [f"**Repo:** {code(task.repo.name)}, which I could not read. {plain(str(error))}"]
     view = found.view
     files = [f"- {view.cite(file.path, file.best_lines(words)[0][0])}" for file in found.files]
     heading = "**Likely files**, going by the request's words"
     likely = "\n".join([heading, *files]) if files else "No file matches the request's words."
-    return [f"**Repo:** {view.label}. {view.warning}".strip(), likely]
+    return [f"**Repo:** {view.label} on {code(base)}. {view.warning}".strip(), likely]

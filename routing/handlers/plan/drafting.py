@@ -10,7 +10,7 @@ from routing.approvals import Proposal
 from routing.conversations import replies
 from routing.conversations.text import without_call
 from routing.handlers.context import HandlerContext
-from routing.handlers.plan import asking, brief, planning, review, revising
+from routing.handlers.plan import asking, brief, planning, reverting, review, revising
 from routing.handlers.plan.task import Task
 from routing.handlers.plan.types import CannotPlan, stored_work
 from routing.models import Approval, Job, Reply
@@ -23,6 +23,9 @@ FINISHED = "I have finished reading. The result is below."
 
 @transaction.atomic
 def draft(context: HandlerContext) -> None:
+    if asking.for_merge(context.text):
+        context.reply("I never merge pull requests. I can review one, or show its checks.")
+        return
     if revising.amend(context):
         return
     if claude.is_connected(context.workspace) and not _progress(context).exists():
@@ -96,6 +99,8 @@ def _task(context: HandlerContext, replaced: Approval | None) -> Task:
 
 def _propose(task: Task, *, last_try: bool) -> Proposal:
     context = task.context
+    if reverting.is_asked(task):
+        return reverting.propose(task)
     if not claude.is_connected(context.workspace):
         return brief.propose(task, why="Claude is not connected.")
     _show_start(context, task.request)

@@ -2,9 +2,11 @@
 
 import re
 import shlex
+import time
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
+from typing import Annotated
 
 from django.conf import settings
 from pydantic import Field
@@ -16,6 +18,7 @@ from integrations.git import Snapshot, WorkTree
 from integrations.operations import Value
 from integrations.process import Ending, Result, last_lines, sandbox, scratch_folder
 from routing.handlers.codebase import loops, pulls
+from routing.handlers.codebase.limits import shortened
 from routing.handlers.codebase.tools import CodeTools
 from routing.handlers.codebase.view import View
 from routing.handlers.context import HandlerContext
@@ -25,6 +28,7 @@ from routing.models import Repo
 
 FIX_TRIES = 2
 CHECK_SECONDS = 600
+MAX_CHECK_RUNS = 10
 CI_FILE = re.compile(
     r"\.(github|gitea|forgejo)/(workflows|actions)/|\.(ci|circleci|buildkite|gitlab|woodpecker)/"
     r"|(.*/)?(Jenkinsfile[^/]*|[^/]*\.gitlab-ci\.ya?ml)$"
@@ -34,15 +38,19 @@ CI_FILE = re.compile(
 TASK = """
 Carry out "approved_plan" with the file tools. It is what a person agreed to, so do all of it and
 nothing else, even where the request asks for more. Follow the style of the code around you. Touch
-a file outside the plan only if the change cannot work without it. You cannot run anything; when
-you have replied, the repo's checks may be run and their failures sent to you. Never weaken or
-delete a test to make it pass.
+a file outside the plan only if the change cannot work without it. If you have run_checks, use it as
+you work, narrowed to the tests that matter. When you have replied, all the checks may be run and
+their failures sent to you. Never weaken or delete a test to make it pass.
 """
 
 
 class Report(Value):
-    summary: str = Field(max_length=5000, description="What you changed in all, for a reviewer.")
-    unfinished: str = Field(max_length=2000, description="What of the plan is not done, or empty.")
+    summary: Annotated[str, shortened(10_000)] = Field(
+        description="What you changed in all, for a reviewer."
+    )
+    unfinished: Annotated[str, shortened(5000)] = Field(
+        description="What of the plan is not done, or empty."
+    )
 
 
 class Made(Value):
@@ -67,13 +75,30 @@ class Editor(CodeTools):
         super().__init__(view)
         self._planned = change.plan.files
         self.tree = WorkTree(view.snapshot, guard=self._keep_off_ci)
+        self._check_runs = 0
+        # Half of the time is kept for the edit itself and for the last run of all the checks.
+        self._checks_end = time.monotonic() + loops.LIMITS["edit"].seconds / 2
 
     @property
     def files(self) -> Snapshot:
         return self.tree.current
 
     def tools(self) -> list[Tool]:
-        return [*super().tools(), self.write_file, self.replace, self.delete_file]
+        tools = [*super().tools(), self.write_file, self.replace, self.delete_file]
+        return tools if _why_no_checks(self.view.repo) else [*tools, self.run_checks]
+
+    def run_checks(self, arguments: list[str]) -> str:
+        """Run "check_command" on your work so far, in a sandbox with no network. `arguments` are
+        added to its end, such as a test's file or name; with none, all the checks run."""
+        self._check_runs += 1
+        seconds = min(CHECK_SECONDS, self._checks_end - time.monotonic())
+        if self._check_runs > MAX_CHECK_RUNS or seconds <= 0:
+            raise Permanent("You have no runs of the checks left.")
+        try:
+            result = _check(self.view.repo, self.tree.current, *arguments, timeout=seconds)
+        except Permanent:  # Its message names folders of the host.
+            raise Permanent("The checks cannot be run here.") from None
+        return f"{result.summary}\n\n{_tail(result, 150)}"
 
     def write_file(self, path: str, content: str) -> str:
         """Create a file, or replace all of one."""
@@ -106,9 +131,12 @@ def edit(
     progress("I'm making the change now.")
     editor = Editor(view, change)
     tree = editor.tree
+    if change.reverts:
+        return tree, _revert(view, tree, change.reverts)
     loop = loops.start(context, "edit", task=TASK, tools=editor.tools(), since=since)
     plan = change.plan.model_dump(exclude={"obstacle"})
-    report = loop.run(loops.opening(context, approved_plan=plan), Report)
+    command = shlex.join(view.repo.check_command)
+    report = loop.run(loops.opening(context, approved_plan=plan, check_command=command), Report)
     checks, output = "", ""
     if tree.changed():
         report, checks, output = _check_and_fix(view.repo, tree, loop, report, progress)
@@ -125,14 +153,36 @@ def edit(
     )
 
 
+def _revert(view: View, tree: WorkTree, commits: tuple[str, str]) -> Made:
+    before, after = map(view.mirror.at, commits)
+    tree.revert(before, after)
+    report = Report(summary=f"Git reversed the changes up to {after.id[:7]}.", unfinished="")
+    _, checks, output = _check_and_fix(view.repo, tree, None, report, lambda _: None)
+    return Made(
+        parent=tree.base.id,
+        files=tuple(tree.changed()),
+        **report.model_dump(),
+        checks=checks,
+        check_output=output,
+    )
+
+
+def _why_no_checks(repo: Repo) -> str:
+    if not repo.check_command:
+        return "the repo has no check command"
+    return "Relay's host has no working sandbox" if sandbox.problem() else ""
+
+
 def _check_and_fix(
-    repo: Repo, tree: WorkTree, loop: ToolLoop, report: Report, progress: Callable[[str], None]
+    repo: Repo,
+    tree: WorkTree,
+    loop: ToolLoop | None,
+    report: Report,
+    progress: Callable[[str], None],
 ) -> tuple[Report, str, str]:
     """The last report, what the checks found, and the end of their output if they failed."""
-    if not repo.check_command:
-        return report, "not run, as the repo has no check command.", ""
-    if sandbox.problem():
-        return report, "not run, as Relay's host has no working sandbox.", ""
+    if reason := _why_no_checks(repo):
+        return report, f"not run, as {reason}.", ""
     command = code(shlex.join(repo.check_command))
     progress(f"I made the change, and I'm running {command}.")
     try:
@@ -142,7 +192,7 @@ def _check_and_fix(
     if not result.ok and not _check(repo, tree.base).ok:
         return report, f"{command} **fails**, but it fails on the base commit too.", _tail(result)
     for attempt in range(1, FIX_TRIES + 1):
-        if result.ok:
+        if result.ok or loop is None:
             break
         progress(f"{command} fails, so I'm fixing the change (try {attempt} of {FIX_TRIES}).")
         checked = tree.current
@@ -155,18 +205,19 @@ def _check_and_fix(
         result = _check(repo, tree.current)
     if result.ok:
         return report, f"{command} passed in the sandbox.", ""
-    return report, f"{command} **fails**, and Claude could not fix it.", _tail(result)
+    ending = ", and Claude could not fix it" if loop else ""
+    return report, f"{command} **fails**{ending}.", _tail(result)
 
 
-def _check(repo: Repo, files: Snapshot) -> Result:
+def _check(repo: Repo, files: Snapshot, *arguments: str, timeout: float = CHECK_SECONDS) -> Result:
     with scratch_folder() as folder:
         files.export(folder)
         result = sandbox.run(
-            repo.check_command,
+            [*repo.check_command, *arguments],
             source=folder,
             dependencies=list(map(Path, repo.check_dependencies)),
             hidden=[settings.RELAY_HOME],
-            timeout=CHECK_SECONDS,
+            timeout=timeout,
             cancelled=runner.stopping.is_set,
         )
     if result.ending in (Ending.CANCELLED, Ending.UNKNOWN):

@@ -11,9 +11,10 @@ from integrations.errors import Permanent
 from routing.handlers.codebase.prose import Prose
 from routing.handlers.codebase.view import View, github_of
 from routing.handlers.context import HandlerContext
-from routing.handlers.plan import editing, planning, wording
+from routing.handlers.plan import editing, origin, wording
 from routing.handlers.plan.editing import Made
 from routing.handlers.plan.types import Change, Work
+from routing.handlers.tickets import briefs
 from routing.jobs import effects
 from routing.models import Approval, Effect, Repo
 
@@ -68,7 +69,7 @@ def _commit(
     pushed = approval.decision.effects.filter(name="push", state=State.DONE).exists()
     if earlier and (pushed or view.mirror.branch_holds(change.branch, earlier.commit)):
         return earlier
-    if change.is_follow_up and not planning.is_open(view, change.branch):
+    if change.is_follow_up and not origin.is_open(view, change.branch):
         raise Permanent("Its branch has been merged, closed or deleted. Ask again for a new one.")
     view = view.at(f"refs/heads/{change.branch}" if change.is_follow_up else change.base_commit)
     allow_ci = view.repo.allow_ci
@@ -92,14 +93,22 @@ def _push_and_open(
     context.thread.channel.refresh_from_db()
     context.wait_while_paused()
 
+    base = (
+        (change.into or view.mirror.default_branch) if change.is_follow_up else change.base_branch
+    )
+
     def push(key: str) -> effects.Values:
         if not view.mirror.branch_holds(change.branch, made.commit):
             view.mirror.push(made.commit, branch=change.branch)
-        return {"repo_id": change.repo_id, "branch": change.branch, "commit": made.commit}
+        return {
+            "repo_id": change.repo_id,
+            "branch": change.branch,
+            "commit": made.commit,
+            "into": base,
+        }
 
     def open_pull(key: str) -> effects.Values:
         client, body = github_of(view.repo), wording.pull_body(change, made, approval)
-        base = view.mirror.default_branch if change.is_follow_up else change.base_branch
         title = wording.unlinked(change.plan.title)
         pull = client.open_pull(
             change.github, head=change.branch, base=base, title=title, body=body
@@ -130,9 +139,24 @@ def _push_and_open(
             kind = "draft pull request" if opened.result["draft"] else "pull request"
             pull = link(f"{kind} #{opened.result['number']}", opened.result["url"])
             news += f" and {'updated' if change.is_follow_up else 'opened'} {pull}"
+            news += _link_ticket(context, change, opened.result["url"])
         else:
             news += f", but its pull request failed. {plain(opened.error.removesuffix('.'))}"
     _report(context, "\n\n".join([f"{news}.", *wording.findings(change, made, Prose())]))
+
+
+def _link_ticket(context: HandlerContext, change: Change, url: str) -> str:
+    """The end of the sentence that reports the pull request."""
+    if not change.ticket or change.is_follow_up:
+        return ""
+    try:
+        effect = briefs.link(context, change.ticket, url)
+        problem = "" if effect.state == State.DONE else effect.error
+    except Permanent as error:
+        problem = str(error)
+    if problem:
+        return f", but could not link it from {plain(change.ticket)}. {plain(problem.rstrip('.'))}"
+    return f", linked from {plain(change.ticket)}"
 
 
 def _report(context: HandlerContext, text: str) -> None:

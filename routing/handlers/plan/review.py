@@ -86,8 +86,7 @@ def _pull_meant(task: Task) -> Pull:
         branch = "" if number else task.own_branch
         if branch and (own := client.find_pull(repo.github, head=branch)):
             return own
-        for turn in reversed(context.turns):
-            number = number or pulls.number_in(turn.text, repo)
+        number = number or pulls.number_in_thread(context, repo)
         if number:
             return client.pull(repo.github, number)
     except Permanent as error:

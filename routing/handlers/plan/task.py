@@ -31,7 +31,11 @@ class Task:
 
     @property
     def own_branch(self) -> str:
-        """The branch that Relay last pushed to this repo for this thread."""
+        return self.own_push.get("branch", "")
+
+    @property
+    def own_push(self) -> dict[str, Any]:
+        """What Relay last pushed to this repo for this thread."""
         pushes = Effect.objects.filter(
             decision__message__thread=self.context.thread,
             name="push",
@@ -39,7 +43,7 @@ class Task:
             result__repo_id=self.repo.pk,
         )
         push = pushes.order_by("pk").last()
-        return push.result["branch"] if push else ""
+        return push.result if push else {}
 
     def start(self, purpose: str, *, task: str, tools: Sequence[Tool]) -> ToolLoop:
         return loops.start(self.context, purpose, task=task, tools=tools, since=self.since)

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field, TypeAdapter
 from integrations.errors import Permanent
 from integrations.git.snapshot import clean_path
 from integrations.operations import Value
+from routing.handlers.codebase.limits import shortened
 
 
 class CannotPlan(Exception):
@@ -20,33 +21,35 @@ def _path(path: str) -> str:
         raise ValueError(str(error)) from None
 
 
-Path = Annotated[str, Field(max_length=300), AfterValidator(_path)]
-Sentence = Annotated[str, Field(max_length=1000)]
+Path = Annotated[str, AfterValidator(_path)]
+Sentence = Annotated[str, shortened(3000)]
 
 
 class Plan(Value):
     obstacle: Sentence = Field(
         description="Empty, unless no plan can be made: then why, or what the author must tell you."
     )
-    title: str = Field(max_length=200, description="An imperative commit subject of a few words.")
-    goal: Sentence
-    steps: tuple[Sentence, ...] = Field(max_length=20)
-    files: tuple[Path, ...] = Field(
-        max_length=60, description="Every file to add, change or delete, from the repo's root."
+    title: Annotated[str, shortened(200)] = Field(
+        description="An imperative commit subject of a few words."
     )
-    risks: tuple[Sentence, ...] = Field(max_length=10)
+    goal: Sentence
+    steps: tuple[Sentence, ...]
+    files: tuple[Path, ...] = Field(
+        description="Every file to add, change or delete, from the repo's root."
+    )
+    risks: tuple[Sentence, ...]
     checks: Sentence = Field(description="How the change will be checked.")
 
 
 class Note(Value):
     path: Path
-    line: int = Field(ge=1, description="A line in the new version, within the diff.")
-    body: str = Field(max_length=1500)
+    line: int = Field(description="A line in the new version, within the diff.")
+    body: Sentence
 
 
 class Review(Value):
-    summary: str = Field(max_length=5000)
-    notes: tuple[Note, ...] = Field(max_length=20)
+    summary: Annotated[str, shortened(10_000)]
+    notes: tuple[Note, ...]
 
 
 class Work(Value):
@@ -61,6 +64,7 @@ class Brief(Work):
     title: str
     body: str
     destination: str
+    ticket: str = ""  # The key of the ticket that it becomes a comment on, if it is no new one.
 
 
 class Change(Work):
@@ -70,6 +74,10 @@ class Change(Work):
     base_branch: str
     branch: str
     github: str  # Where the pull request goes, if anywhere.
+    into: str = ""  # For a further commit: the branch that the first was meant for.
+    ticket: str = ""  # The key of the ticket that it is for.
+    ticket_url: str = ""
+    reverts: tuple[str, str] | None = None  # Git undoes what changed between these two commits.
 
     @property
     def is_follow_up(self) -> bool:

@@ -63,6 +63,8 @@ def promise(change: Change, repo: Repo) -> str:
         push = f"push a further commit to {code(change.branch)}"
     elif change.github:
         push = f"push it to the new branch {code(change.branch)} and open a draft pull request"
+        push += f" into {code(change.base_branch)}"
+        push += f", linked from {plain(change.ticket)}" if change.ticket else ""
     else:
         push = f"push it to the new branch {code(change.branch)}, with no pull request"
     check = "This repo has no check command, so nothing will be run."
@@ -79,12 +81,12 @@ def commit_message(change: Change, approval: Approval, *, allow_ci: bool) -> str
     return unlinked("\n".join(lines)) + "\n"
 
 
-def provenance(approval: Approval) -> str:
+def provenance(approval: Approval, *, by: str = "Relay with Claude") -> str:
     url = approval.decision.message.url
     url = url or console_url(approval.workspace, f"approvals/{approval.pk}/")
     request = f"{link('a request', url)} by {inert(approval.decision.author.name)}"
     approver = inert(str(approval.approved_by))
-    return f"Written by Relay with Claude for {request}. Approved by {approver}."
+    return f"Written by {by} for {request}. Approved by {approver}."
 
 
 def findings(change: Change, made: Made, prose: Prose) -> list[str]:
@@ -104,7 +106,11 @@ def findings(change: Change, made: Made, prose: Prose) -> list[str]:
 
 
 def pull_body(change: Change, made: Made, approval: Approval) -> str:
-    parts = [provenance(approval), *findings(change, made, for_github)]
+    parts = [
+        provenance(approval, by="Relay") if change.reverts else provenance(approval),
+        change.ticket and f"Ticket: {link(change.ticket, change.ticket_url)}",
+        *findings(change, made, for_github),
+    ]
     if made.skips_ci:
         parts.append(SKIPS_CI)
     parts += ["### The approved plan", *plan_sections(change.plan, for_github)]

@@ -1,22 +1,25 @@
-"""Filing a brief as a ticket. It is Relay's own work, so it never uses a person's credential."""
+"""What code tasks write to tickets. It is Relay's own work, and uses no person's credential."""
 
 from dataclasses import replace
 
 from integrations.errors import Permanent
-from integrations.tracker import Draft, Team
+from integrations.tracker import Draft, Team, Ticket
 from routing.handlers.context import HandlerContext
 from routing.handlers.tickets import drafting
 from routing.handlers.tickets.asking import Unclear
 from routing.handlers.tickets.gateways import TrackerGateway, open_gateways
-from routing.handlers.tickets.steps import Create
+from routing.handlers.tickets.steps import Create, Edit, Post
 from routing.handlers.tickets.subjects import Subjects
 from routing.handlers.tickets.values import Values
 from routing.handlers.tickets.writing import Writer
 from routing.models import Effect
 
 
-def where(context: HandlerContext) -> str:
-    """The team and tracker, in plain text. Raises Permanent if there is no one place."""
+def where(context: HandlerContext, key: str = "") -> str:
+    """The team and tracker of that ticket, or for a new one. Raises Permanent if there is none."""
+    if key:
+        gateway, ticket = _ticket(context, key)
+        return f"{ticket.team.name} in {gateway.name}"
     gateway, team = _place(context)
     return f"{team.name} in {gateway.name}"
 
@@ -33,7 +36,29 @@ def file(context: HandlerContext, *, title: str, body: str) -> Effect:
     return Writer(context, [gateway]).write(step, name="brief")
 
 
-def _place(context: HandlerContext) -> tuple[TrackerGateway, Team]:
+def comment(context: HandlerContext, key: str, body: str) -> Effect:
+    gateway, ticket = _ticket(context, key)
+    body = drafting.signed(context, body)
+    step = Post(connection_id=gateway.accesses[0].connection.pk, ticket=ticket, body=body)
+    return Writer(context, [gateway]).write(step, name="brief")
+
+
+def link(context: HandlerContext, key: str, url: str) -> Effect:
+    gateway, ticket = _ticket(context, key)
+    after = ticket.replace(links=tuple(dict.fromkeys([*ticket.links, url])))
+    connection_id = gateway.accesses[0].connection.pk
+    step = Edit(connection_id=connection_id, ticket=ticket, field="links", after=after)
+    return Writer(context, [gateway]).write(step, name="link")
+
+
+def _ticket(context: HandlerContext, key: str) -> tuple[TrackerGateway, Ticket]:
+    for gateway in _gateways(context):
+        if found := gateway.get(key):
+            return gateway, found.ticket
+    raise Permanent(f"The workspace's own connection cannot see {key}.")
+
+
+def _gateways(context: HandlerContext) -> list[TrackerGateway]:
     gateways = [
         replace(gateway, accesses=gateway.accesses[-1:])
         for gateway in open_gateways(context)
@@ -41,6 +66,11 @@ def _place(context: HandlerContext) -> tuple[TrackerGateway, Team]:
     ]
     if not gateways:
         raise Permanent("This workspace has no tracker connection of its own.")
+    return gateways
+
+
+def _place(context: HandlerContext) -> tuple[TrackerGateway, Team]:
+    gateways = _gateways(context)
     default = context.thread.channel.default_team
     try:
         gateway = Subjects(context, gateways).gateway(default)

@@ -44,3 +44,8 @@ def test_nothing_claude_writes_becomes_markup_that_reaches_out(markdown):
     for token in [*tokens, *(child for block in tokens for child in block.children or ())]:
         assert token.type not in ("image", "html_inline", "html_block")
         assert token.attrs.get("href", KNOWN) == KNOWN
+
+
+def test_a_table_and_struck_text_stay_readable():
+    written = Prose()("~~Old~~ news\n\n| Name | Days |\n|---|---|\n| `ttl` | 30 |\n| grace | |")
+    assert written == "~~Old~~ news\n\n- Name: `ttl`; Days: 30\n- Name: grace"

@@ -4,6 +4,7 @@ import pytest
 
 from integrations.process import sandbox
 from routing.conversations import replies
+from routing.handlers.plan import editing
 from routing.handlers.plan.editing import FIX_TRIES
 from tests.fakes.claude import cut_off, uses
 from tests.handlers.plan.script import REPORT, set_timeout
@@ -76,3 +77,15 @@ def test_with_no_sandbox_nothing_is_run(execute, hosted, tmp_path, monkeypatch):
     execute(uses("write_file", path="check.sh", content=f"touch {tmp_path}/ran"), REPORT)
     assert "**Checks:** not run" in hosted.pulls[0]["body"]
     assert not (tmp_path / "ran").exists()
+
+
+def test_the_editor_can_run_one_test_as_it_works_but_not_for_ever(
+    execute, claude, origin, monkeypatch
+):
+    monkeypatch.setattr(editing, "MAX_CHECK_RUNS", 2)
+    origin.commit({"check.sh": 'echo "ran $1"; grep TIMEOUT.= shop/auth.py'})
+    run = uses("run_checks", arguments=["test_login; ls"])
+    execute(run, set_timeout(), run, run, REPORT)
+    before, _, after, refused = claude.requests[-1].results
+    assert before.endswith("ran test_login; ls\nSESSION_TIMEOUT = 30")
+    assert (after.endswith("= 60"), "no runs" in refused) == (True, True)

@@ -40,7 +40,7 @@ def test_a_review_is_shown_first_and_posted_once_on_the_commit_that_was_read(
     [
         ("review PR 99", "I can't review that."),
         ("review my PR", "Which pull request?"),
-        ("review https://github.com/other/api/pull/1", "not in the repo api"),
+        ("review https://github.com/other/api/pull/1", "Which repo is this about?"),
     ],
 )
 def test_without_a_pull_request_nothing_waits(request_change, chat, claude, hosted, text, reply):
