@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench
+.PHONY: run test lint bench train
 
 run: .venv/.installed
 	$(BIN)/relay serve $(ARGS)
@@ -19,6 +19,11 @@ lint: .venv/.dev
 bench: .venv/.bench .venv/semantic-router
 	$(BIN)/python -m benchmarks $(ARGS)
 
+train: .venv/.installed .venv/training/.installed
+	$(BIN)/python -m routing.understand.training.prepare .venv/training/messages.pickle
+	.venv/training/bin/python routing/understand/training/fit.py .venv/training/messages.pickle \
+		routing/understand/tagging/model/tagger.onnx $(ARGS)
+
 .venv/.installed: pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable .
@@ -31,3 +36,9 @@ bench: .venv/.bench .venv/semantic-router
 # In a folder of its own, since it needs an older `tokenizers` than Relay does.
 .venv/semantic-router: | .venv/.installed
 	$(BIN)/pip install --quiet --target $@ semantic-router==1.1.1
+
+# In an environment of its own, for the same reason. Relay itself never needs PyTorch.
+.venv/training/.installed: routing/understand/training/requirements.txt | .venv/.installed
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --requirement $<
+	touch $@

@@ -175,13 +175,14 @@ COMPARISONS = _between(Role.AT_LEAST, Role.BELOW)
 SUMMARIES = _between(Role.COUNT, Role.GROUP_BY)
 WAITS = _between(Role.WAIT_TIME, Role.WAIT_OTHER)
 FREE_TEXT = _between(Role.TITLE, Role.COMMENT)
+TICKET_WORK = (Kind.CHANGE, Kind.CREATE, Kind.READ, Kind.UNDO)
 NOT_COMMANDS = frozenset({Kind.FORBIDDEN, Kind.REPORTED, Kind.HYPOTHETICAL, Kind.ASKED_ABOUT})
 
 _SELECTING = _between(Role.TICKET, Role.OLD) | CONDITIONS | COMPARISONS | {Role.NOT}
 _RUNNING = _between(Role.ACTION, Role.PARAMETER) | {Role.SAME, Role.CORRECTION, Role.OLD}
 # The roles that a part of each kind can hold, besides NONE.
 ROLES_OF: dict[Kind, frozenset[Role]] = dict.fromkeys(Kind, frozenset()) | {
-    Kind.BACKGROUND: TARGETS,
+    **dict.fromkeys((Kind.BACKGROUND, *NOT_COMMANDS), TARGETS),
     Kind.CHANGE: _SELECTING | VALUES | WAITS | {Role.TELL},
     Kind.CREATE: VALUES | WAITS | {Role.REFERENCE, Role.OLD, Role.TELL},
     Kind.READ: _SELECTING | SUMMARIES | {Role.TELL},

@@ -17,7 +17,7 @@ from routing.understand.tagging.types import Part, Tagging, spans_of, text_of
 from routing.understand.types import QuestionKind
 from routing.understand.vocabulary import Vocabulary
 
-_MARK = re.compile(rf"<({'|'.join(Kind)})(?::(\w+))?>|\[({'|'.join(Role)}) |(\])|(.)", re.DOTALL)
+_MARK = re.compile(rf"<({'|'.join(Kind)})(?::(\w+))?>|\[({'|'.join(Role)}) |(\])|([^][<]+|.)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +36,9 @@ def parse(markup: str) -> tuple[str, list[Label]]:
     kind, topic = next(((kind, topic) for kind, topic, *_ in marks if kind), ("", ""))
     if not kind:
         raise ValueError(f"No <kind> in {markup!r}")
-    text, labels, part, roles = [], [], 0, [Role.NONE]
+    text: list[str] = []
+    labels: list[Label] = []
+    part, roles = 0, [Role.NONE]
     label = Label(1, Kind(kind), topic, Role.NONE)
     for new_kind, new_topic, role, close, character in marks:
         if new_kind:
@@ -47,12 +49,22 @@ def parse(markup: str) -> tuple[str, list[Label]]:
             roles.pop()
         else:
             text.append(character or close)
-            labels.append(label)
+            labels += [label] * len(text[-1])
             continue
         label = Label(max(part, 1), Kind(kind), topic, roles[-1])
     if len(roles) > 1:
         raise ValueError(f"A bracket is left open in {markup!r}")
     return "".join(text), labels
+
+
+def unlabelled(markup: str, *, keep_tickets: bool) -> str:
+    text, labels = parse(f"<background>{markup}")
+    kept = (Role.TICKET, Role.DESCRIBED) if keep_tickets else ()
+    plain = ""
+    for role, run in groupby(zip(text, labels, strict=True), key=lambda pair: pair[1].role):
+        words = "".join(character for character, _ in run)
+        plain += f"[{role} {words}]" if role in kept else words
+    return plain
 
 
 def tagged(markup: str, vocabulary: Vocabulary) -> tuple[str, Tagging]:

@@ -1,0 +1,91 @@
+"""Turns the model's scores for each word into the likeliest parts and spans."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from routing.router import Intent
+from routing.understand.tagging.labels import FREE_TEXT, ROLES_OF, Kind, Role, Unsupported
+from routing.understand.tagging.network import Scores
+from routing.understand.tagging.types import Part, spans_of, text_of
+from routing.understand.tagging.words import Form, Word
+from routing.understand.types import QuestionKind
+
+MAX_CUT_SCORE = 5  # In log odds: the start of a part never outweighs the kinds of many words.
+EDGE_COST = 1  # Of entering or leaving free text, so that one odd word does not split a title.
+
+_KINDS, _ROLES = list(Kind), list(Role)
+_ALLOWED = {
+    kind: np.array([at for at, role in enumerate(_ROLES) if role in roles or role is Role.NONE])
+    for kind, roles in ROLES_OF.items()
+}
+_IS_TEXT = np.array([role in FREE_TEXT or role is Role.DESCRIBED for role in _ROLES], dtype=float)
+_COSTS = EDGE_COST * (_IS_TEXT[:, None] + _IS_TEXT) * (1 - np.eye(len(_ROLES)))
+_COSTS_IN = {kind: _COSTS[np.ix_(allowed, allowed)] for kind, allowed in _ALLOWED.items()}
+
+
+def parts_of(message: str, words: Sequence[Word], scores: Scores) -> Iterator[Part]:
+    for start, end, kind in _cuts(scores):
+        own = {head: rows[start:end] for head, rows in scores.items()}
+        said = tuple(words[start:end])
+        path = _roles(said, own["role"], kind)
+        chances = np.exp(own["role"][np.arange(len(path)), path]).tolist()
+        asks = list(QuestionKind)[own["question_kind"].sum(axis=0).argmax()]
+        lacks = list(Unsupported)[own["unsupported"].sum(axis=0).argmax()]
+        yield Part(
+            words=said,
+            text=text_of(message, said),
+            kind=kind,
+            spans=spans_of(message, said, [_ROLES[at] for at in path], chances),
+            confidence=min(1, float(np.exp(own["kind"][:, _KINDS.index(kind)]).mean())),
+            question_kind=asks if kind is Kind.QUESTION else None,
+            unsupported=lacks if kind is Kind.CANNOT else None,
+        )
+
+
+def intents_of(scores: Scores) -> dict[Intent, float]:
+    """Of a long message, the windows that hold a request count the most."""
+    chances = np.exp(scores["intent"].astype(np.float64))
+    asking = [intent not in (Intent.CHIT_CHAT, Intent.IGNORE) for intent in Intent]
+    mixed = (chances[:, asking].sum(axis=1) + 0.01) @ chances
+    return dict(zip(Intent, (mixed / mixed.sum()).tolist(), strict=True))
+
+
+def _cuts(scores: Scores) -> list[tuple[int, int, Kind]]:
+    """The best way to cut the words into parts, given that the kind changes only at a cut."""
+    kinds = scores["kind"]
+    gains = np.clip(scores["start"][:, 1] - scores["start"][:, 0], -MAX_CUT_SCORE, MAX_CUT_SCORE)
+    best, steps = kinds[0], []
+    for at in range(1, len(kinds)):
+        before = best.argmax()
+        cut = best[before] + gains[at]
+        steps.append((at, cut > best, before))
+        best = np.maximum(best, cut) + kinds[at]
+    cuts, end, kind = [], len(kinds), best.argmax()
+    for at, is_cut, before in reversed(steps):
+        if is_cut[kind]:
+            cuts.append((at, end, _KINDS[kind]))
+            end, kind = at, before
+    return [(0, end, _KINDS[kind]), *reversed(cuts)]
+
+
+def _roles(words: Sequence[Word], scores: np.ndarray, kind: Kind) -> np.ndarray:
+    """The best role for each word among those that the kind allows, by Viterbi's method."""
+    allowed, costs = _ALLOWED[kind], _COSTS_IN[kind]
+    scores = scores[:, allowed]
+    best, steps = scores[0], []
+    for row in scores[1:]:
+        ways = best[:, None] - costs
+        steps.append(ways.argmax(axis=0))
+        best = ways.max(axis=0) + row
+    backwards = [best.argmax()]
+    for step in reversed(steps):
+        backwards.append(step[backwards[-1]])
+    path = allowed[backwards[::-1]]
+    # Text in quotation marks is taken whole.
+    for quoted, run in groupby(range(len(words)), lambda at: Form.QUOTED in words[at].forms):
+        places = list(run)
+        if quoted and _IS_TEXT[role := allowed[np.exp(scores[places]).sum(axis=0).argmax()]]:
+            path[places] = role
+    return path
