@@ -1,6 +1,6 @@
 """One mechanism for plans, tracker writes, held actions, consent and confirming."""
 
-from routing.approvals import taps, timers
+from routing.approvals import taps, timers, waits
 from routing.approvals.deciding import (
     approve,
     cancel,
@@ -30,6 +30,7 @@ __all__ = [
     "retry",
     "taps",
     "timers",
+    "waits",
     "why_not",
     "withdraw",
     "withdraw_corrected",

@@ -7,11 +7,11 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from routing import audit, jobs
-from routing.approvals import cards, rights
+from routing.approvals import cards, rights, waits
 from routing.conversations import questions
 from routing.conversations.buttons import Refused
 from routing.conversations.text import clean
-from routing.models import Approval, Message, OpenQuestion, Person
+from routing.models import Approval, Decision, Message, OpenQuestion, Person
 from routing.router import Route
 
 State = Approval.State
@@ -72,12 +72,16 @@ def retract(message: Message) -> None:
         questions.close(asked)
     for approval in Approval.objects.filter(decision__message__in=related, state=State.PENDING):
         withdraw(approval, actor=None, reason=RETRACTED)
+    for decision in Decision.objects.filter(message__in=related, waits=True):
+        waits.end(decision, RETRACTED)
 
 
 @transaction.atomic
 def cancel_request(message: Message, *, actor: Person) -> list[Approval]:
     """Its author has said "cancel". Nothing more is written for it. Returns the ended cards."""
     Message.objects.filter(pk=message.pk).update(cancelled=True)
+    for decision in message.decisions.filter(waits=True):
+        waits.end(decision, f"{actor} cancelled it.", actor=actor)
     for asked in message.open_questions.all():
         questions.close(asked)
     waiting = Approval.objects.filter(decision__message=message, state=State.PENDING)

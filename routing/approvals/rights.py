@@ -26,19 +26,19 @@ def gives_consent(approval: Approval, person: Person) -> bool:
 
 
 def gives_approval(approval: Approval, person: Person) -> bool:
-    return approval.awaits_approver and _is_approver(approval, person)
+    return approval.awaits_approver and is_approver(approval, person)
 
 
 def may_reject(approval: Approval, person: Person) -> bool:
     """A yes can be taken back for as long as the other yes is still awaited."""
-    return approval.consent_from_id == person.pk or _is_approver(approval, person)
+    return approval.consent_from_id == person.pk or is_approver(approval, person)
 
 
 def _repo_approvers(approval: Approval) -> list[Person]:
     return list(approval.repo.approvers.filter(pk__in=members())) if approval.repo else []
 
 
-def _is_approver(approval: Approval, person: Person) -> bool:
+def is_approver(approval: Approval, person: Person) -> bool:
     eligible = approvers(approval)
     if person in eligible:
         return True

@@ -1,6 +1,6 @@
 """The buttons on an approval's card."""
 
-from routing.approvals import deciding
+from routing.approvals import deciding, waits
 from routing.conversations import buttons, inbox
 from routing.models import Approval, Mode, Person
 from routing.understand import given
@@ -23,6 +23,11 @@ def reject(person: Person, value: str) -> None:
 @buttons.on("cancel")
 def cancel(person: Person, value: str) -> None:
     deciding.cancel(_approval(person, value), actor=person)
+
+
+@buttons.on("wait.cancel")
+def cancel_wait(person: Person, value: str) -> None:
+    waits.cancel(_approval(person, value).decision, actor=person)
 
 
 @buttons.on("ask_again")

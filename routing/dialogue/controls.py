@@ -10,6 +10,7 @@ class Command(Enum):
     """Each value is the reason that the log gives."""
 
     HELP = "The author asked what Relay can do."
+    SCHEDULED = "The author asked what is scheduled."
     STOP = "The author asked Relay to leave the thread."
     LOGIN = "The author asked for a link to sign in."
     UNDO = "The author typed “undo”. Undoing a change is a request with a decision of its own."
@@ -23,6 +24,10 @@ class Command(Enum):
 PHRASES = {
     # The empty phrase is a mention with nothing after it.
     Command.HELP: ("help", "help me", "what can you do", "commands", ""),
+    Command.SCHEDULED: tuple(
+        f"{opening}scheduled"
+        for opening in ("what is ", "what's ", "whats ", "anything ", "list ", "")
+    ),
     Command.STOP: ("stop", "mute", "be quiet", "leave", "leave this thread", "mute this thread"),
     Command.LOGIN: ("login", "log in", "log me in", "signin", "sign in", "sign me in"),
     Command.UNDO: ("undo", "undo that", "undo it", "undo this"),
@@ -36,7 +41,7 @@ _BY_PHRASE = {phrase: command for command, phrases in PHRASES.items() for phrase
 
 
 def named_by(text: str) -> Command | None:
-    return _BY_PHRASE.get(without_call(text).casefold())
+    return _BY_PHRASE.get(without_call(text).casefold().replace("’", "'"))
 
 
 def may_overtake(text: str) -> bool:

@@ -12,6 +12,7 @@ from integrations.chat import Button
 from integrations.operations import Value
 from routing import jobs
 from routing.approvals import Proposal
+from routing.approvals.waits import Wait
 from routing.conversations import replies
 from routing.models import Decision, Job, Message, Mode, Person, Reply, Repo, Thread, Workspace
 from routing.understand.types import RELAY, ParsedRequest, Turn, Understanding
@@ -62,6 +63,7 @@ class Match(Value):
     changes: int = 0
     deletes: int = 0
     stated: bool | None = None  # Overrules the request's.
+    wait: Wait | None = None
 
     # What `relay route` prints.
     changes_shown: tuple[ShownChange, ...] = ()

@@ -10,7 +10,7 @@ from routing import approvals, jobs
 from routing.conversations import buttons, replies
 from routing.dialogue import Command, Control
 from routing.dialogue.controls import FOR_OUTSIDERS, IN_EVERY_MODE
-from routing.handlers import help
+from routing.handlers import help, waits
 from routing.handlers.tickets import undo
 from routing.models import Approval, Decision, Job, Message, Mode
 from routing.pipeline import recording
@@ -99,6 +99,7 @@ def _press(message: Message, action: str, value: int | str) -> str:
 # Each is given the message and the control's target, and returns the reply, or "".
 HANDLERS: dict[Command, Callable[[Message, int], str]] = {
     Command.HELP: lambda message, target: help.describe(message),
+    Command.SCHEDULED: lambda message, target: waits.describe_scheduled(message),
     Command.STOP: _stop,
     Command.LOGIN: _login,
     Command.UNDO: _undo,

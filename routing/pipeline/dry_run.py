@@ -1,5 +1,6 @@
 """The pipeline up to the guards, for `relay route`. It stores nothing and does nothing."""
 
+import re
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -76,7 +77,7 @@ def route(workspace: Workspace, line: Line) -> dict[str, Any]:
     return _fields(facts[0], verdicts[0]) | {
         "to_relay": understanding.to_relay,
         "model": understanding.model,
-        "requests": list(map(_request, contexts, verdicts)),
+        "requests": _renumbered(list(map(_request, contexts, verdicts))),
         "not_done": [*declined, *understanding.not_done] if speaking else [],
     }
 
@@ -91,8 +92,21 @@ def _request(context: HandlerContext, verdict: Verdict) -> dict[str, Any]:
         "changes": [change.model_dump() for change in match.changes_shown],
         "run": match.run and match.run.model_dump(),
         "tickets": list(match.tickets),
-        "waits": goes_on and bool(context.request.wait),
+        "waits": bool(match.wait),
     }
+
+
+def _renumbered(requests: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Each request counts its new tickets from "new1", and the message counts them throughout."""
+    names: dict[tuple[int, str], str] = {}
+    for position, request in enumerate(requests):
+        for change in request["changes"]:
+            if re.fullmatch(r"new\d+", change["ticket"]):
+                names.setdefault((position, change["ticket"]), f"new{len(names) + 1}")
+        for change in request["changes"]:
+            for column in ("ticket", "to"):
+                change[column] = names.get((position, change[column]), change[column])
+    return requests
 
 
 def _no_request(move: dialogue.Move) -> dict[str, Any]:

@@ -5,15 +5,14 @@ from dataclasses import replace
 from integrations.chat import plain
 from integrations.errors import Permanent
 from routing import router
-from routing.handlers import actions, answer, tickets
+from routing.handlers import actions, answer, tickets, waits
 from routing.handlers.context import HandlerContext, Match, Question
 from routing.models import Message
 from routing.pipeline import repos
 from routing.pipeline.reading import Names
 from routing.router import Facts, Intent, Outcome, Route
+from routing.understand.given import SILENT
 from routing.understand.types import RELAY, Turn, Understanding
-
-CANNOT_WAIT = "I cannot wait for a condition or a later time, so I have done nothing."
 
 
 def match(
@@ -24,7 +23,7 @@ def match(
         for position, request in enumerate(understanding.requests)
     ]
     for context in contexts:
-        context.match = _match(context, names)
+        context.match = _match(context, contexts[: context.position], names)
     return contexts
 
 
@@ -41,25 +40,28 @@ def facts(contexts: list[HandlerContext], threshold: float) -> list[Facts]:
     return result
 
 
-def _match(context: HandlerContext, names: Names) -> Match:
+def _match(context: HandlerContext, earlier: list[HandlerContext], names: Names) -> Match:
     request = context.request
-    if request.cannot or request.wait:
-        return _declined(context, request.cannot or CANNOT_WAIT)
     try:
-        match request.intent:
-            case Intent.QUESTION | Intent.CODE_TASK:
-                return repos.match(context, names.repos)
-            case Intent.PM_ACTION:
-                return tickets.match(context)
-            case Intent.RUN_ACTION:
-                return actions.match(context)
+        if request.cannot:
+            raise Permanent(request.cannot)
+        found = _match_names(context, names)
+        if request.wait and not found.question and request.intent not in SILENT:
+            return waits.match(context, found, earlier)
     except Permanent as error:
-        return _declined(context, str(error))
+        return Match(question=Question(text=plain(str(error))), not_done=(context.text,))
+    return found
+
+
+def _match_names(context: HandlerContext, names: Names) -> Match:
+    match context.request.intent:
+        case Intent.QUESTION | Intent.CODE_TASK:
+            return repos.match(context, names.repos)
+        case Intent.PM_ACTION:
+            return tickets.match(context)
+        case Intent.RUN_ACTION:
+            return actions.match(context)
     return Match()
-
-
-def _declined(context: HandlerContext, why: str) -> Match:
-    return Match(question=Question(text=plain(why)), not_done=(context.text,))
 
 
 def _facts(context: HandlerContext) -> Facts:
@@ -83,7 +85,7 @@ def _facts(context: HandlerContext) -> Facts:
         channel_open=context.thread.channel.open_for_reads,
         action_allowed=match.action_allowed,
         action_needs_approval=match.action_needs_approval,
-        waits=bool(request.wait),
+        waits=bool(match.wait),
         others_spoke=any(turn.author not in (RELAY, context.author.name) for turn in context.turns),
         late=message.late,
         stated=request.stated if match.stated is None else match.stated,

@@ -17,7 +17,8 @@ def earlier_requests(decision: Decision) -> Earlier:
         return Earlier.DONE
     message = decision.message
     acting = (Outcome.ACT, Outcome.CONFIRM, Outcome.APPROVAL)
-    before = list(message.decisions.filter(position__lt=decision.position, outcome__in=acting))
+    earlier = message.decisions.filter(position__lt=decision.position, outcome__in=acting)
+    before = [one for one in earlier if _comes_first(one, decision)]
     # Read in the order in which work is handed on, so that none is missed between two tables.
     drafting = _job_states(before)
     approvals = Approval.objects.filter(decision__in=before).order_by("pk")
@@ -36,6 +37,15 @@ def earlier_requests(decision: Decision) -> Earlier:
     )
     succeeded = Job.State.FAILED not in job_states and effects <= {Effect.State.DONE}
     return Earlier.DONE if granted and succeeded else Earlier.NOT_DONE
+
+
+def _comes_first(earlier: Decision, later: Decision) -> bool:
+    """A request that is scheduled for Friday does not hold back the rest of its message."""
+    matches = later.message.matches or []
+    theirs, own = (
+        matches[one.position].get("wait") if matches else None for one in (earlier, later)
+    )
+    return not theirs or theirs == own or "run" in (theirs["kind"], own and own["kind"])
 
 
 def _job_states(decisions: list[Decision]) -> set[str]:

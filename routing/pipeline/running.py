@@ -7,7 +7,8 @@ from django.utils import timezone
 
 from integrations.chat import plain
 from routing import approvals, jobs
-from routing.handlers import actions, answer, plan, tickets
+from routing.approvals.waits import Wait
+from routing.handlers import actions, answer, plan, tickets, waits
 from routing.handlers.context import HandlerContext
 from routing.models import Approval, Decision, Effect, Job, Mode
 from routing.pipeline.ordering import Earlier, earlier_requests
@@ -21,7 +22,7 @@ HANDLERS = {
     Route.PLAN: plan.execute,
 }
 MAX_CHECK_SECONDS = 15
-SKIPPED = "The request before it in the message was not carried out."
+SKIPPED = "The request before it in the message did not succeed."
 HELD = {
     Earlier.UNFINISHED: "Next, once the part before it is done:",
     Earlier.NOT_DONE: "**Not done**, because the part before it was not:",
@@ -66,7 +67,11 @@ def resume(job: Job) -> None:
 
 def execute_approved(job: Job) -> None:
     approval = Approval.objects.get(pk=job.subject, state=Approval.State.APPROVED)
-    _execute(HandlerContext.of(approval.decision), approval.title, approval.payload, approval)
+    context = HandlerContext.of(approval.decision)
+    if context.message.matches and context.match.wait:
+        _execute_when_due(context, approval, context.match.wait)
+    else:
+        _execute(context, approval.title, approval.payload, approval)
 
 
 def proposal_of(context: HandlerContext) -> approvals.Proposal:
@@ -85,8 +90,7 @@ def _execute(
     if earlier is not Earlier.DONE or (was_held and not decision.effects.exists()):
         context.reply(f"{HELD[earlier]} {plain(title)}")
     if earlier is Earlier.UNFINISHED:
-        waited = (timezone.now() - decision.created_at).total_seconds()
-        raise jobs.Reschedule(min(0.5 + waited / 10, MAX_CHECK_SECONDS))
+        raise _look_again(decision)
     if earlier is Earlier.NOT_DONE:
         failed = {"state": Effect.State.FAILED, "summary": plain(title), "error": SKIPPED}
         context.workspace.effects.update_or_create(
@@ -96,6 +100,23 @@ def _execute(
     if context.position:  # The part before it may have been retried since.
         decision.effects.filter(name="skipped").delete()
     HANDLERS[Route(decision.route)](context, payload, approval=approval)
+
+
+def _execute_when_due(context: HandlerContext, approval: Approval, wait: Wait) -> None:
+    decision = context.decision
+    if approvals.waits.begin(approval).state == Effect.State.PENDING:
+        earlier = earlier_requests(decision)
+        if earlier is Earlier.UNFINISHED:
+            raise _look_again(decision)
+        if earlier is Earlier.NOT_DONE:
+            approvals.waits.end(decision, SKIPPED)
+    if (payload := waits.when_due(context, approval, wait)) is not None:
+        HANDLERS[Route(decision.route)](context, payload, approval=approval)
+
+
+def _look_again(decision: Decision) -> jobs.Reschedule:
+    waited = (timezone.now() - decision.created_at).total_seconds()
+    return jobs.Reschedule(min(0.5 + waited / 10, MAX_CHECK_SECONDS))
 
 
 def _resuming(decision: Decision) -> dict[str, Any]:

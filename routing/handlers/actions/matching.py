@@ -28,16 +28,19 @@ class Doubt(Exception):
         self.question = Question(text=text, about=about, choices=offered, free_text=free_text)
 
 
-def match(context: HandlerContext) -> Match:
+def match(context: HandlerContext, *, branch: str = "", on_merge_commit: bool = False) -> Match:
+    """A request that waits for checks runs on their `branch`, unless it names another."""
     try:
         action = _action(context)
         repo = _repo(context, action)
         given = _given(context, action)
+        if branch and any(one.name == BRANCH for one in Parameter.all(action.parameters)):
+            given.setdefault(BRANCH, branch)
         values = _values(context, action, given)
         allowed = action.allows(context.author, context.thread.channel)
         # A dry run fetches nothing, and nor does a request that will be refused.
         may_run = context.message.pk and allowed and not context.message.outsider
-        tip = _tip(action, repo, values) if repo and may_run else None
+        tip = _tip(action, repo, values) if repo and may_run and not on_merge_commit else None
     except Doubt as doubt:
         return Match(question=doubt.question)
     return Match(

@@ -1,0 +1,137 @@
+"""What a request is to wait for. It is fixed now, and shown on the card with what will happen."""
+
+from collections.abc import Callable, Sequence
+from zoneinfo import ZoneInfo
+
+from django.utils import timezone
+
+from integrations.errors import Permanent
+from routing.approvals.waits import MAX_WAIT, Wait
+from routing.handlers import actions
+from routing.handlers.actions import commits
+from routing.handlers.context import HandlerContext, Match
+from routing.handlers.waits import events, times
+from routing.models import Repo, SavedAction
+from routing.router import Intent
+from routing.workspaces.actions import spelling
+from routing.workspaces.actions.parameters import BRANCH
+
+CAN_WAIT_FOR = (
+    "I can wait only for a time, an earlier run in the same message, green checks or a merge"
+)
+
+
+def match(
+    context: HandlerContext,
+    found: Match,
+    earlier: Sequence[HandlerContext],
+) -> Match:
+    """Add the wait to what was `found` for the request. Raises Permanent to decline it."""
+    if not (found.action or found.changes or found.deletes) or found.proposal is None:
+        raise Permanent("Only a ticket change or a saved action can wait, so I did nothing.")
+    words = context.request.wait
+    wait = _time(context)
+    if wait is None:
+        rows: list[Repo | SavedAction] = [
+            *context.workspace.repos.all(),
+            *context.workspace.actions.all(),
+        ]
+        names = [name for row in rows for name in (row.name, *row.aliases)]
+        after_a_run = any(each.request.intent is Intent.RUN_ACTION for each in earlier)
+        event = events.read(words, names=names, after_a_run=after_a_run)
+        if event is None:
+            raise Permanent(f"{CAN_WAIT_FOR}, so I did nothing about “{words}”.")
+        if event.kind == "run":
+            wait = Wait(kind="run", words="once the run before it has succeeded")
+        else:
+            wait, found = _on_github(context, found, event)
+    if found.proposal is None:  # The branch that is to be checked raised a question.
+        return found
+    proposal = found.proposal.model_copy(update={"title": f"{found.proposal.title} {wait.words}"})
+    return found.model_copy(update={"wait": wait, "proposal": proposal})
+
+
+def _time(context: HandlerContext) -> Wait | None:
+    now = context.original.sent_at.astimezone(ZoneInfo(context.author.time_zone))
+    found = times.moments(context.request.wait, now)
+    if not found:
+        return None
+    # The card shows the moment, so of two readings the nearer is offered.
+    moment = next((one for one in found if one > timezone.now()), None)
+    if moment is None:
+        raise Permanent(f"{times.written(found[-1])} has passed, so I did nothing.")
+    if moment > now + MAX_WAIT:
+        raise Permanent(
+            f"I wait for up to {MAX_WAIT.days} days, and {times.written(moment)} is further off."
+        )
+    return Wait(kind="time", words=f"on {times.written(moment)}", at=moment)
+
+
+def _on_github(context: HandlerContext, found: Match, event: events.Event) -> tuple[Wait, Match]:
+    slug, number = (event.slug, event.pull) if event.pull else _last_pull(context, event)
+    repo = _repo(context, found, slug)
+    on_same_repo = found.run is not None and repo is not None and found.repo_id == repo.pk
+    given_branch = found.run.parameters.get(BRANCH, "") if found.run and on_same_repo else ""
+    branch = event.branch or given_branch
+    if not context.message.pk or context.message.outsider:  # A dry run looks nothing up.
+        if on_same_repo and event.kind == "checks":
+            found = actions.match(context, branch=event.branch)
+        return Wait(kind=event.kind, words=context.request.wait), found
+    client = commits.github_client(context.workspace)
+    if repo is None or not repo.github:
+        raise Permanent("I can't tell which repo on GitHub to watch. Please name one of Relay's.")
+    wait = Wait(kind=event.kind, words="", repo=repo.github, pull=number)
+    if number:
+        pull = client.pull(repo.github, number)
+        if pull.state != "open":
+            raise Permanent(f"{repo.github}#{number} is {pull.state} already, so I did nothing.")
+        subject, branch, commit = f"{repo.github}#{number}", pull.head, pull.head_sha
+    else:
+        branch = branch or client.repository(repo.github).default_branch
+        if (tip := client.tip(repo.github, branch)) is None:
+            raise Permanent(f"{repo} has no branch called {branch}, so I did nothing.")
+        subject, commit = f"{branch} of {repo}", tip[0]
+
+    if event.kind == "merge":
+        words = f"once {subject} is merged"
+        if on_same_repo and not given_branch:
+            found = actions.match(context, on_merge_commit=True)
+            words += ", on the commit that the merge makes"
+        return wait.model_copy(update={"words": words}), found
+    if on_same_repo:
+        found = actions.match(context, branch=branch if event.branch or number else "")
+        if found.proposal and found.proposal.payload["commit"] != commit:
+            raise Permanent(
+                f"{found.action} would not run on the commit that is checked on {subject},"
+                " so I did nothing."
+            )
+    words = f"once the checks pass on {subject}, at commit {commits.short(commit)}"
+    return wait.model_copy(update={"words": words, "branch": branch, "commit": commit}), found
+
+
+def _last_pull(context: HandlerContext, event: events.Event) -> tuple[str, int]:
+    """The pull request that "the PR" or "it" means."""
+    if not event.about_a_pull:
+        return "", 0
+    for text in (context.original.text, *(turn.text for turn in reversed(context.turns))):
+        named = {(slug, int(linked or bare)) for slug, linked, bare in events.PULL.findall(text)}
+        if len({number for _, number in named}) == 1:
+            return max(named)
+        if named:
+            break
+    raise Permanent("I can't tell which pull request to wait for. Please ask with its number.")
+
+
+def _repo(context: HandlerContext, found: Match, slug: str) -> Repo | None:
+    repos = list(context.workspace.repos.all())
+    if slug:
+        return next((repo for repo in repos if repo.github.casefold() == slug.casefold()), None)
+    said = f" {spelling(context.request.wait)} "
+    thread = context.thread
+    tests: tuple[Callable[[Repo], bool], ...] = (
+        lambda repo: any(f" {spelling(name)} " in said for name in (repo.name, *repo.aliases)),
+        lambda repo: repo.pk == (found.repo_id or thread.repo_id or thread.channel.default_repo_id),
+        lambda repo: bool(repo.github),
+    )
+    fitting = next((hits for test in tests if (hits := list(filter(test, repos)))), [])
+    return fitting[0] if len(fitting) == 1 else None

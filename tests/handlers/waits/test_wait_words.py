@@ -1,0 +1,78 @@
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from routing.handlers.waits import events, times
+from routing.handlers.waits.events import Event
+
+BERLIN = ZoneInfo("Europe/Berlin")
+THURSDAY = datetime(2027, 3, 25, 11, 10, tzinfo=BERLIN)  # The clocks go forward on Sunday.
+
+
+@pytest.mark.parametrize(
+    ("words", "moment"),
+    [
+        ("at 5", "25 17:00 CET"),
+        ("at 4.30PM", "25 16:30 CET"),
+        ("at 9", "26 09:00 CET"),
+        ("at 06:15", "26 06:15 CET"),
+        ("not before 14:00 UTC", "25 15:00 CET"),
+        ("on Friday", "26 09:00 CET"),
+        ("tomorrow afternoon", "26 14:00 CET"),
+        ("first thing tmrw", "26 09:00 CET"),
+        ("tonight at 11", "25 23:00 CET"),
+        ("at midnight", "26 00:00 CET"),
+        ("end of day", "25 17:00 CET"),
+        ("in half an hour", "25 11:40 CET"),
+        ("wait 1h 20 mins and then", "25 12:30 CET"),
+        ("in two days", "27 11:10 CET"),
+        ("the day after tomorrow at noon", "27 12:00 CET"),
+        ("for monday 8am", "29 08:00 CEST"),
+        ("sunday at 02:30", "28 03:30 CEST"),
+        ("in 72 hours", "28 12:10 CEST"),
+        ("on 30 March at 7pm", "30 19:00 CEST"),
+    ],
+)
+def test_a_time_is_read_in_the_authors_zone(words, moment):
+    assert f"{times.moments(words, THURSDAY)[0]:%d %H:%M %Z}" == moment
+
+
+@pytest.mark.parametrize(
+    "words", ["later", "at 5pm PST", "after the standup", "at 25:00", "friday if Bo agrees", ""]
+)
+def test_words_that_are_not_all_read_are_no_time(words):
+    assert times.moments(words, THURSDAY) == []
+
+
+@given(st.datetimes(datetime(2027, 1, 1), datetime(2028, 1, 1)), st.integers(1, 9000))  # noqa: DTZ001
+def test_a_delay_is_that_long_whatever_the_clocks_do(start, minutes):
+    now = start.replace(tzinfo=UTC)
+    (moment,) = times.moments(f"in {minutes} minutes", now.astimezone(BERLIN))
+    assert moment.astimezone(UTC) - now == timedelta(minutes=minutes)
+
+
+@pytest.mark.parametrize(
+    ("words", "after_a_run", "event"),
+    [
+        ("if they pass", True, Event("run")),
+        ("when that’s done", True, Event("run")),
+        ("if they pass", False, None),
+        ("once CI passes", True, Event("checks")),
+        ("when main is green", False, Event("checks", branch="main")),
+        ("once the checks on fix/Login-2 pass", False, Event("checks", branch="fix/Login-2")),
+        ("when CI is green on web #7", False, Event("checks", pull=7, about_a_pull=True)),
+        ("once 412 lands", False, Event("merge", pull=412, about_a_pull=True)),
+        ("after https://github.com/a/b/pull/9 merges", False, Event("merge", "a/b", 9, "", True)),
+        ("if the tests fail", True, None),
+        ("if CI isn't green", False, None),
+        ("unless it passes", True, None),
+        ("once Bo is done", True, None),
+        ("if the lag comes back", True, None),
+        ("once CI passes and PR 3 is merged", False, None),
+    ],
+)
+def test_an_event_is_one_of_three_or_none(words, after_a_run, event):
+    assert events.read(words, names=["web", "ship"], after_a_run=after_a_run) == event

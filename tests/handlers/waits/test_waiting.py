@@ -1,0 +1,211 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+import time_machine
+from django.utils import timezone
+
+from routing import approvals, understand
+from routing.models import Job, Mode
+from routing.models.actions import Run
+from routing.models.tickets import SampleStore
+from routing.services import trying
+from routing.services.sample import add_sample
+from routing.understand.types import ReaderInput
+from tests.support.code import github
+
+__all__ = ["github"]
+
+SATURDAY = datetime(2027, 3, 27, 12, tzinfo=UTC)  # Europe's clocks go forward that night.
+SHIP = {"intent": "run_action", "action": "ship"}
+
+
+@pytest.fixture(autouse=True)
+def wait(worker):
+    with time_machine.travel(SATURDAY) as clock:
+
+        def wait(**span):
+            clock.shift(timedelta(**span))
+            worker.drain()
+
+        yield wait
+
+
+@pytest.fixture
+def status(workspace):
+    add_sample(workspace)
+    return lambda: SampleStore(workspace.pk).find("ENG-4").ticket.status.name
+
+
+@pytest.fixture
+def close(chat, workspace, status):
+    def close(words, *, after=(), confirm=True):
+        request = understand.read(workspace, ReaderInput(text="close ENG-4")).requests[0]
+        parts = [*after, request.model_dump() | {"wait": words}]
+        decision = chat.say(f"close ENG-4 {words}", understood=parts)
+        if confirm:
+            labels = [button["label"] for card in chat.cards for button in card.buttons]
+            chat.tap(next(label for label in labels if label.startswith("Confirm")))
+        return decision
+
+    return close
+
+
+@pytest.fixture
+def remote(github, workspace):
+    remote = github.add_repo("acme/shop")
+    remote.add_workflow("ship.yml")
+    workspace.actions.create(
+        name="ship",
+        kind="ship",
+        runner="github",
+        workflow="ship.yml",
+        repo=workspace.repos.create(name="shop", url=remote.url, github=remote.slug),
+        parameters=[{"name": "branch", "pattern": ".+"}],
+    )
+    return remote
+
+
+def test_a_change_is_made_at_the_hour_shown_across_a_change_of_the_clocks(
+    close, ana, chat, wait, status
+):
+    ana.time_zone = "Europe/Berlin"
+    ana.save()
+
+    decision = close("tomorrow at 9am")
+
+    assert (decision.guard, decision.outcome) == ("later", "confirm")
+    assert "on Sun 28 Mar 2027 at 09:00 CEST" in chat.replies[0]
+    wait(hours=18, minutes=59)
+    assert status() == "In Progress"
+    wait(minutes=1, seconds=5)
+    assert (status(), timezone.now().hour) == ("Done", 7)
+
+
+def test_nothing_waits_or_happens_without_the_tap(close, wait, status, workspace):
+    close("in 10 minutes", confirm=False)
+    wait(minutes=11)
+    assert (status(), list(approvals.waits.scheduled(workspace))) == ("In Progress", [])
+
+
+@pytest.mark.parametrize(
+    ("words", "why"),
+    [("if the lag comes back", "I can wait only for"), ("in 9 days", "up to 7 days")],
+)
+def test_what_cannot_be_waited_for_is_declined(close, chat, words, why):
+    assert close(words, confirm=False).route == "clarify"
+    assert why in chat.replies[0]
+
+
+@pytest.mark.parametrize("how", ["tap", "approver", "typed", "edit"])
+def test_a_wait_is_listed_until_it_is_cancelled(close, chat, wait, status, bo, chen, how):
+    decision = close("in 2 hours")
+    chat.say("what’s scheduled?")
+    assert "ENG-4" in chat.replies[-1]
+    assert "Only Ana or an approver" in chat.tap("Cancel", by=chen)
+
+    if how == "edit":
+        approvals.retract(decision.message)
+    elif how == "typed":
+        chat.say("cancel")
+    else:
+        chat.tap("Cancel", by=bo if how == "approver" else None)
+    chat.say("what is scheduled")
+
+    assert "Nothing is scheduled" in chat.replies[-1]
+    assert not Job.objects.filter(kind="approval.carry_out", state="waiting").exists()
+    wait(hours=2, minutes=1)
+    assert status() == "In Progress"
+
+
+@pytest.mark.parametrize(
+    ("change", "why"),
+    [
+        ("down", "over 15 minutes"),
+        ("paused", "set to Paused"),
+        ("removed", "no longer a full member"),
+        ("moved", "In Review"),
+    ],
+)
+def test_things_are_checked_again_at_the_moment(close, chat, wait, status, ana, bo, change, why):
+    close("in 1 hour")
+    if change == "paused":
+        type(ana.workspace).objects.update(mode=Mode.PAUSED)
+    elif change == "removed":
+        type(ana).objects.filter(pk=ana.pk).update(is_active=False)
+    elif change == "moved":
+        chat.say("move ENG-4 to In Review", by=bo)
+
+    wait(minutes=76 if change == "down" else 61)
+
+    assert status() != "Done"
+    assert any("Not done" in reply and why in reply for reply in chat.replies)
+
+
+@pytest.mark.parametrize(("command", "after"), [("true", "Done"), ("false", "In Progress")])
+def test_a_change_waits_for_the_run_before_it(close, workspace, wait, status, command, after):
+    workspace.actions.create(name="check", kind="check", command=[command])
+    close("if they pass", after=[{"intent": "run_action", "action": "check"}])
+    wait(minutes=1)
+    assert status() == after
+
+
+def test_a_run_is_approved_up_front_and_starts_on_the_commit_that_passed(remote, chat, bo, wait):
+    commit = remote.add_branch("fix/cart")
+    checks = remote.add_run(branch="fix/cart")
+    decision = chat.say("ship", understood=SHIP | {"wait": "once CI passes on fix/cart"})
+    assert decision.outcome == "approval" and commit[:10] in decision.approvals.get().title
+    chat.tap("Approve", by=bo)
+    wait(minutes=5)
+    assert not Run.objects.exists()
+
+    remote.finish(checks, "success")
+    wait(minutes=1)
+
+    assert (Run.objects.get().commit, remote.runs[-1]["head_branch"]) == (commit, "fix/cart")
+
+
+@pytest.mark.parametrize(
+    ("event", "why"),
+    [("push", "newer push"), ("failure", "checks failed"), ("nothing", "waited for 7 days")],
+)
+def test_a_wait_for_checks_ends_and_says_why(remote, close, chat, wait, status, event, why):
+    checks = remote.add_run()
+    close("once CI passes")
+    if event == "push":
+        remote.finish(checks, "success")
+        remote.push("main")
+    elif event == "failure":
+        remote.finish(checks, "failure")
+
+    wait(days=8 if event == "nothing" else 1)
+
+    assert status() == "In Progress" and why in chat.replies[-1]
+
+
+def test_a_run_after_a_merge_is_on_the_merges_commit(remote, chat, bo, wait):
+    pull = remote.add_pull(head="fix/cart", number=12)
+    chat.say("ship", understood=SHIP | {"wait": "after PR 12 merges"})
+    chat.tap("Approve", by=bo)
+
+    remote.push("main")
+    remote.merge(pull, remote.sha("main"))
+    wait(minutes=1)
+
+    assert Run.objects.get().commit == remote.sha("main")
+
+
+def test_a_hundred_waits_stay_well_within_githubs_rate_limit(
+    remote, github, close, chat, wait, settings
+):
+    settings.REQUESTS_PER_MINUTE = 1000
+    remote.add_run()
+    for _ in range(100):
+        chat.thread = trying.new_thread(chat.author)
+        close("once CI passes")
+    wait(minutes=10)
+    before = len(github.calls)
+
+    for _ in range(20):
+        wait(minutes=1)
+
+    assert 0 < (len(github.calls) - before) * 3 <= 2500
