@@ -46,7 +46,10 @@ SECTIONS = {
         Entry("Jobs", "settings/jobs/", "retry", (ADMIN,)),
         Entry("History", "settings/history/", "clock", (ADMIN,)),
     ),
-    "You": (Entry("Your connections", "me/", "person"),),
+    "You": (
+        Entry("Your requests", "me/requests/", "list"),
+        Entry("Your connections", "me/", "person"),
+    ),
 }
 
 

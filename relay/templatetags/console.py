@@ -11,11 +11,13 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timesince
 from markdown_it import MarkdownIt
 
-from relay.pages import navigation
+from relay.pages import choices, navigation
 from relay.pages.access import ADMIN, PageRequest
+from routing.models import Person
 from routing.router import Route
 from routing.workspaces import queue
 from routing.workspaces.roles import workspaces_of
+from routing.workspaces.sample import day
 
 register = template.Library()
 
@@ -129,6 +131,24 @@ def sidebar(request: PageRequest) -> dict[str, Any]:
 def notices(request: PageRequest) -> dict[str, Any]:
     shown = request.workspace.notices.filter(dismissed=False).order_by("-pk")[:3]
     return {"request": request, "notices": shown if ADMIN in request.roles else ()}
+
+
+@register.inclusion_tag("partials/sample_day.html")
+def sample_day(request: PageRequest) -> dict[str, Any]:
+    workspace = request.workspace
+    has_run = day.has_run(workspace)
+    return {
+        "request": request,
+        "is_on_offer": day.is_on_offer(workspace),
+        "has_run": has_run,
+        "left": has_run and day.unread(workspace),
+    }
+
+
+@register.filter
+def full_name(person: Person) -> str:
+    """Their name, told apart from any namesake's."""
+    return choices.namesakes(person.workspace_id, person.name).get(person.pk, person.name)
 
 
 @register.filter

@@ -15,6 +15,11 @@ from routing.reports.listing import Row
 register = template.Library()
 
 UNITS = (("d", 86400, 2), ("h", 3600, 1), ("min", 60, 1), ("s", 1, 1))
+NO_REQUEST = {
+    Decision.Kind.CONTROL: "A word such as help, stop or undo",
+    Decision.Kind.REFUSAL: "Relay did not read it",
+    Decision.Kind.ASIDE: "It asked for nothing",
+}
 _PLAIN = ("id", "author_name", "channel_name", "intent", "route", "rule", "guard", "outcome")
 
 
@@ -63,7 +68,7 @@ def _decision_row(row: Row, log_url: str) -> str:
     text = {name: escape(str(row[name])) for name in _PLAIN}
     held = "" if row["mode"] == Mode.LIVE else Mode(row["mode"]).label
     is_request = row["kind"] == Decision.Kind.REQUEST
-    rule = f"Rule {text['rule']}" if is_request else Decision.Kind(row["kind"]).label
+    rule = f"Rule {text['rule']}" if is_request else NO_REQUEST[row["kind"]]
     sure = f"{fraction(row['confidence'])}<p>{text['intent']}</p>" if is_request else ""
     why = " · ".join(filter(None, [rule, text["guard"], held]))
     who = " · ".join(filter(None, [text["author_name"], text["channel_name"]]))

@@ -22,6 +22,7 @@ WRONG = "wrong"
 @buttons.on(WRONG)
 def ask_what_was_meant(person: Person, value: str) -> None:
     message = _message(person, value)
+    buttons.require_live(message)
     read = _first_decision(message).intent
     others = [
         Button(label, "meant", f"{value}:{intent}")
@@ -43,6 +44,7 @@ def record_what_was_meant(person: Person, value: str) -> None:
     message = _message(person, message_id)
     if intent not in corrections.LABELS:
         raise buttons.Refused(buttons.GONE)
+    buttons.require_live(message)
     # An answer such as "api" teaches nothing, so the correction goes to the request it completes.
     decision = _first_decision(message.completes or message)
     correction = corrections.correct(decision, intent=Intent(intent), actor=person)

@@ -16,6 +16,7 @@ from routing.models.flags import Flag
 from routing.reports import search
 
 PAGE_SIZE = 50
+MAX_COUNTED = 1000
 # Up to this many matches are fetched by id and sorted. With more, a walk down the log meets a
 # page of them soon enough.
 FEW = 2000
@@ -33,7 +34,7 @@ ROW = {
     "text": Left(VISIBLE_TEXT, 240),
 }
 ROW_COLUMNS = (
-    *("id", "created_at", "mode", "intent", "confidence"),
+    *("id", "author", "created_at", "mode", "intent", "confidence"),
     *("kind", "route", "rule", "guard", "outcome"),
 )
 
@@ -74,6 +75,10 @@ class Listing:
         if newer and edge:
             return Page(rows(ids[::-1]), True, True) if more else self.page()
         return Page(rows(ids), has_newer=edge is not None, has_older=more)
+
+    def count(self) -> int:
+        """How many match, up to one more than MAX_COUNTED."""
+        return len(self._ids(None, newer=False, limit=MAX_COUNTED + 1))
 
     def batches(self, size: int) -> Iterator[list[int]]:
         """All the ids, newest first. Each batch is a query of its own, so no read is left open."""

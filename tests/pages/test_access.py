@@ -44,7 +44,11 @@ TABLE = {
     "admin/": SUPERUSER,
     W: MEMBERS,
     W + "try/": MEMBERS,
-    W + "try/tap/": MEMBERS,
+    W + "try/{thread}/": AUTHOR,
+    W + "try/{thread}/tap/": AUTHOR,
+    W + "try/threads/": MEMBERS,
+    W + "me/requests/": MEMBERS,
+    W + "sample-day/": READERS,
     W + "try/new/": MEMBERS,
     W + "tickets/": MEMBERS,
     W + "approvals/": APPROVER,
@@ -174,6 +178,7 @@ def rows(workspace, chat, ask_to_delete, ana, bo, chen):
         "person": ana,
         "repo": workspace.repos.create(name="api", url="https://git.invalid/api.git"),
         "run": run,
+        "thread": chat.thread,
     }
     return {name: row.pk for name, row in found.items()}
 

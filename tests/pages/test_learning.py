@@ -1,7 +1,9 @@
 from playwright.sync_api import expect
 
+from routing.reports.retention import erase_old_text
 from routing.router import Intent
 from routing.understand.learning import corrections, heads
+from tests.reports.test_retention import age
 from tests.support.browser import assert_accessible
 
 PAGE = "/w/acme/settings/learning/"
@@ -59,3 +61,39 @@ def test_a_correction_with_no_intent_is_refused(client, chat, chen, workspace):
 
     assert "Pick what the message meant." in response.text
     assert not workspace.corrections.exists()
+
+
+def test_corrections_are_said_to_lapse_before_they_do_and_then_count_no_more(
+    as_person, workspace, chen, chat
+):
+    decision = chat.say("hm", understood={"intent": "chit_chat"})
+    workspace.corrections.create(
+        decision=decision, intent="question", state="accepted", made_by=chen
+    )
+    lessons = {str(decision.message_id): "question"}
+    workspace.heads.create(number=1, state="retired", made_by=chen, lessons=lessons)
+
+    def page_after(days):
+        age(days)
+        erase_old_text()
+        return as_person(chen).get("/w/acme/settings/learning/").text
+
+    assert "will stop teaching" not in page_after(70)
+    assert "1 accepted correction will stop teaching" in page_after(10)
+    page = page_after(11)
+    assert "0 corrections left of 1" in page and "1 of those accepted has lapsed" in page
+
+
+def test_an_approver_is_not_sent_to_the_log(as_person, bo):
+    page = as_person(bo).get("/w/acme/settings/learning/").text
+
+    assert "/log/" not in page and "from an item in" in page
+
+
+def test_wrong_posts_nothing_while_relay_is_paused(workspace, chat, ask_to_delete):
+    ask_to_delete()
+    workspace.mode = "paused"
+    workspace.save()
+    before = chat.replies
+
+    assert "Paused" in chat.tap("Wrong?") and chat.replies == before

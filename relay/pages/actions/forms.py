@@ -130,7 +130,7 @@ class ActionForm(MergingForm, forms.ModelForm):
 
     def _offer_choices(self) -> None:
         workspace, fields = self.instance.workspace, dict[str, Any](self.fields)
-        fields["people"].queryset = choices.people(workspace, self.initial.get("people", ()))
+        choices.offer_people(fields["people"], workspace, self.initial.get("people", ()))
         fields["channels"].queryset = choices.channels(workspace, self.initial.get("channels", ()))
         fields["repo"].queryset = fields["other_repos"].queryset = workspace.repos.order_by("name")
         fields["repo"].empty_label = "None"

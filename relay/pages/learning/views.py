@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 from django.views.decorators.http import require_GET, require_POST
 
 from relay.pages.access import ADMIN, APPROVER, PageRequest, requires
@@ -17,6 +19,7 @@ from routing.router import Intent
 from routing.understand.learning import corrections, examples, heads
 
 PAGE_SIZE = 25
+WARNING_DAYS = 14
 
 
 @requires(ADMIN, APPROVER)
@@ -36,11 +39,14 @@ def page(request: PageRequest) -> HttpResponse:
         ],
         "page": Paginator(rows.order_by("-made_at"), PAGE_SIZE).get_page(request.GET.get("page")),
         "active": active,
-        "versions": used.select_related("made_by").order_by("-number")[:PAGE_SIZE],
+        "versions": [
+            (head, examples.teachable(workspace).filter(pk__in=list(head.lessons)).count())
+            for head in used.select_related("made_by").order_by("-number")[:PAGE_SIZE]
+        ],
         "lessons": len(lessons),
         "up_to_date": lessons == (active.lessons if active else {}),
     }
-    return render(request, "learning/page.html", context | _draft(request))
+    return render(request, "learning/page.html", context | _lapses(request) | _draft(request))
 
 
 @requires(ADMIN)
@@ -96,6 +102,19 @@ def review(request: PageRequest, pk: int) -> HttpResponse:
     if "from_log" in request.POST:
         return redirect("decision", request.workspace.slug, pk)
     return _to_page(request)
+
+
+def _lapses(request: PageRequest) -> dict[str, int]:
+    """A correction teaches only for as long as retention keeps its message's words."""
+    workspace = request.workspace
+    accepted = workspace.corrections.filter(state=Correction.State.ACCEPTED)
+    soon = timezone.now() - timedelta(days=workspace.retention_days - WARNING_DAYS)
+    due = examples.teachable(workspace).filter(sent_at__lt=soon)
+    return {
+        "lapsed": accepted.filter(decision__message__erased=True).count(),
+        "lapsing": accepted.filter(decision__message__in=due).count(),
+        "warning_days": WARNING_DAYS,
+    }
 
 
 def _draft(request: PageRequest) -> dict[str, Any]:

@@ -109,7 +109,7 @@ def _page(
         "approvals": decision.approvals.select_related(
             "approved_by", "decided_by", "consent_from"
         ).order_by("pk"),
-        "effects": decision.effects.order_by("pk"),
+        "effects": decision.effects.prefetch_related("runs").order_by("pk"),
         "runs": decision.runs.order_by("pk"),
         "events": decision.audit_events.select_related("actor").order_by("pk"),
         "flags": decision.flags.select_related("raised_by", "resolved_by").order_by("pk"),

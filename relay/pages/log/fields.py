@@ -74,7 +74,9 @@ class PickField(forms.ChoiceField):
             return text
         wanted = _folded(text)
         fitting = [
-            key for key, label in self.labels.items() if wanted in map(_folded, (key, label))
+            key
+            for key, label in self.labels.items()
+            if wanted in map(_folded, (key, label, label.partition(" (")[0]))
         ]
         if len(fitting) > 1:
             raise forms.ValidationError(f"More than one is called “{text}”. Pick it from the list.")

@@ -10,25 +10,37 @@ from zoneinfo import ZoneInfo
 from django import forms
 from django.http import QueryDict
 
+from relay.pages import choices
 from relay.pages.log.fields import DayField, FractionField, PickField
-from routing.models import Channel, Workspace
+from routing.models import Channel, Decision, Workspace
 from routing.reports import listing, search
 from routing.router import GUARDS, RULES, Intent, Outcome, Route
 
 # A filter's name in the URL -> its column.
 COLUMNS = {"person": "author"} | {
     name: name
-    for name in ("route", "outcome", "channel", "intent", "rule", "guard", "action", "model")
+    for name in (
+        "route",
+        "outcome",
+        "channel",
+        "kind",
+        "intent",
+        "rule",
+        "guard",
+        "action",
+        "model",
+    )
 }
 FIXED_CHOICES = {
     "route": {route.value: route.value for route in Route},
     "outcome": {outcome.value: outcome.value for outcome in Outcome},
+    "kind": dict(Decision.Kind.choices),
     "intent": {intent.value: intent.value for intent in Intent},
     "rule": {str(rule.number): f"{rule.number}. {rule.condition}" for rule in RULES},
     "guard": {guard.name: guard.name for guard in GUARDS},
     "flagged": {"open": "Open"},
 }
-ALWAYS_SHOWN = ("route", "outcome", "person", "channel")
+ALWAYS_SHOWN = ("route", "outcome", "person", "channel", "since", "until")
 _TICKET_KEY = re.compile(r"([a-z]\w*?)[\s\u2010-\u2015-]?(\d+)", re.IGNORECASE)
 
 
@@ -45,6 +57,7 @@ class FilterForm(forms.Form):
     outcome = PickField()
     person = PickField()
     channel = PickField()
+    kind = PickField()
     intent = PickField()
     rule = PickField()
     guard = PickField()
@@ -62,6 +75,8 @@ class FilterForm(forms.Form):
     def __init__(self, data: QueryDict, workspace: Workspace) -> None:
         super().__init__(data)
         people = _by_id(workspace.people.order_by("name").values_list("pk", "name"))
+        self.namesakes = choices.namesakes(workspace.pk)
+        people |= _by_id(self.namesakes.items())
         # DMs all have one name. They are found by person.
         named = workspace.channels.exclude(kind__in=[Channel.Kind.DIRECT, Channel.Kind.GROUP])
         channels = named.order_by("name").values_list("pk", "name", "external_id")
@@ -142,11 +157,17 @@ class FilterForm(forms.Form):
             words=chosen.get("q", ""),
             tickets=_spellings(chosen["ticket"]) if "ticket" in chosen else (),
             approver_id=int(chosen["approver"]) if "approver" in chosen else None,
-            confidence=confidence if confidence != (0, 1) else None,
+            confidence=_as_shown(*confidence) if confidence != (0, 1) else None,
             since=midnights.get("since"),
             until=midnights.get("until"),
             flagged="flagged" in chosen,
         )
+
+
+def _as_shown(low: float, high: float) -> tuple[float, float]:
+    """Pages cut a confidence to two decimals, so "to 0.55" takes in 0.559."""
+    cut = 0.01 if round(high, 2) == high else 0
+    return low - 1e-11, max(high, high + cut - 1e-11)
 
 
 def _by_id(rows: Any) -> dict[str, str]:

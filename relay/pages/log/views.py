@@ -11,7 +11,7 @@ from relay.pages.log.filters import FilterForm
 from routing import audit
 from routing.models import Decision
 from routing.reports import export, slack_links
-from routing.reports.listing import Listing
+from routing.reports.listing import MAX_COUNTED, Listing
 
 FORMATS = {
     "csv": (export.as_csv, "text/csv; charset=utf-8"),
@@ -28,12 +28,17 @@ def log(request: PageRequest) -> HttpResponse:
     if link := slack_links.parse(request.GET.get("q", "")):
         found = slack_links.trace(workspace, link)
         if isinstance(found, Decision):
-            page = redirect("decision", workspace.slug, found.pk)
-            return HttpResponseClientRedirect(page.url) if request.htmx else page
+            away = redirect("decision", workspace.slug, found.pk)
+            return HttpResponseClientRedirect(away.url) if request.htmx else away
         context["unread"] = found
     elif form.is_valid():
         before, after = (_id(request.GET.get(name, "")) for name in ("before", "after"))
-        context["page"] = Listing(workspace, form.criteria()).page(before=before, after=after)
+        listing = Listing(workspace, form.criteria())
+        page = listing.page(before=before, after=after)
+        for row in page.rows:
+            row["author_name"] = form.namesakes.get(row["author"], row["author_name"])
+        count = listing.count() if page.has_newer or page.has_older else len(page.rows)
+        context |= {"page": page, "count": count, "max_counted": MAX_COUNTED}
 
     if not request.htmx or request.htmx.history_restore_request:
         return render(request, "log/list.html", context)

@@ -48,7 +48,7 @@ class RepoForm(MergingForm, forms.ModelForm):
         super().__init__(data, instance=instance, initial=initial)
         self.superuser = superuser
         workspace, fields = instance.workspace, dict[str, Any](self.fields)
-        fields["approvers"].queryset = choices.people(workspace, self.initial.get("approvers", ()))
+        choices.offer_people(fields["approvers"], workspace, self.initial.get("approvers", ()))
         fields["channels"].queryset = choices.channels(workspace, self.initial.get("channels", ()))
         if not fields["channels"].queryset:
             del self.fields["channels"]

@@ -8,6 +8,7 @@ from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from relay.pages import choices
 from relay.pages.access import ADMIN, PageRequest, posted, requires
 from relay.pages.settings.forms import InviteForm, RolesForm
 from routing import clients
@@ -26,9 +27,10 @@ def index(request: PageRequest) -> HttpResponse:
         has_role = Q(is_admin=True) | Q(is_approver=True) | Q(is_support=True)
         people = people.filter(has_role | Q(user__isnull=False), is_active=True)
     page = Paginator(people.order_by("name", "pk"), 100).get_page(request.GET.get("page"))
+    fuller = choices.namesakes(workspace.pk)
     context = {
         "page": page,
-        "rows": [(person, given_roles(person)) for person in page],
+        "rows": [(one, fuller.get(one.pk, one.name), given_roles(one)) for one in page],
         "everyone": everyone,
         "links": members.open_links(workspace).select_related("person", "issued_by").order_by("pk"),
         "has_slack": clients.find(workspace, Service.SLACK) is not None,

@@ -52,11 +52,14 @@ def _preview(request: PageRequest, trial: ThresholdForm) -> dict[str, Any]:
     workspace, days = request.workspace, period(request)
     proposed = trial.cleaned_data["threshold"] if trial.is_valid() else workspace.threshold
     since = timezone.now() - timedelta(days=days)
-    low, high = map(threshold, sorted([workspace.threshold, proposed]))
+    low, high = sorted([workspace.threshold, proposed])
+    # The log's upper bound takes in all that is shown as that value.
+    below = round(high - 0.01, 2) if round(high, 2) == high else high
     return {
         "trial": trial,
         "days": days,
         "most": MAX_DECISIONS,
-        "between_query": f"min_confidence={low}&max_confidence={high}&since={since:%F}",
+        "between_query": f"min_confidence={threshold(low)}&max_confidence={threshold(below)}"
+        f"&since={since:%F}",
         **arrange(replay(workspace, proposed, since=since)),
     }

@@ -13,6 +13,10 @@ const refused = document.querySelector("form[method=post] :is(.errorlist, [aria-
 refused?.closest(".field")?.querySelector("input, select, textarea")?.focus();
 refused?.scrollIntoView({ block: "center" });
 
+// The way back to the log leads to the list as it was left.
+const back = document.querySelector("a[data-keeps-filters]");
+if (back) back.search = sessionStorage.getItem(back.pathname) ?? "";
+
 // Reloading a page that shows a new link must not send its form again.
 if (document.querySelector("[data-shown-once]")) history.replaceState(null, "", location.href);
 

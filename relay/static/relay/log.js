@@ -18,3 +18,5 @@ filters.elements.q.addEventListener("input", ({ target, inputType }) => {
 
 // On Back, a browser refills the fields as they were left, which is not what the address says.
 addEventListener("pageshow", ({ persisted }) => persisted || filters.reset());
+
+addEventListener("pagehide", () => sessionStorage.setItem(location.pathname, location.search));

@@ -3,6 +3,8 @@
 from datetime import datetime
 from uuid import uuid4
 
+from django.db.models import QuerySet
+
 from integrations.chat import Card
 from routing.conversations import inbox
 from routing.models import Channel, Message, Person, Reply, Source, Thread
@@ -28,11 +30,14 @@ class TryService(BaseService):
         return TryConversation()
 
 
-def current_thread(person: Person) -> Thread:
-    theirs = person.workspace.threads.filter(
+def threads_of(person: Person) -> QuerySet[Thread]:
+    return person.workspace.threads.filter(
         channel=_channel(person), external_id__startswith=f"{person.pk}:"
     )
-    return theirs.order_by("pk").last() or new_thread(person)
+
+
+def current_thread(person: Person) -> Thread:
+    return threads_of(person).order_by("pk").last() or new_thread(person)
 
 
 def new_thread(person: Person) -> Thread:

@@ -8,7 +8,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from routing.reports import export
+from relay.pages.log import views
+from routing.reports import export, listing
 from routing.services import trying
 
 LOG = "/w/acme/log/"
@@ -191,3 +192,25 @@ def test_query_counts_do_not_grow_with_the_rows_shown(
         return len(queries)
 
     assert queries_with_more("z") == queries_with_more("pqrstuv")
+
+
+def test_the_matches_are_counted_up_to_a_limit(as_person, dara, decide, monkeypatch):
+    monkeypatch.setattr(listing, "PAGE_SIZE", 2)
+    for module in listing, views:
+        monkeypatch.setattr(module, "MAX_COUNTED", 3)
+    for text in "walrus", "walrus", "walrus", "seal":
+        decide(text)
+
+    for words, count in ("seal", "1 decision<"), ("walrus", "3 decisions"), ("", "More than 3"):
+        assert f">{count}" in as_person(dara).get("/w/acme/log/", {"q": words}).text
+
+
+def test_two_people_of_one_name_are_told_apart(as_person, workspace, dara, decide):
+    other = workspace.people.create(name="Ana")
+    workspace.identities.create(person=other, source="slack", external_id="U7")
+    decide(), decide(by=other)
+
+    page = as_person(dara).get("/w/acme/log/").text
+
+    assert all(f"· {name} ·" in page for name in ("Ana (ana)", "Ana (Slack U7)"))
+    assert f'"{other.pk}">Ana (Slack U7)</option>' in page

@@ -1,6 +1,10 @@
+import re
+
 import pytest
 
-from routing.models import Message
+from relay.pages.trying import turns
+from routing.models import Message, Person
+from routing.services import trying
 from routing.services.sample import add_sample
 
 TRY = "/w/acme/try/"
@@ -56,14 +60,86 @@ def test_each_person_has_their_own_thread_and_can_start_another(as_person, ana, 
 
 
 def test_a_button_works_only_where_it_is_offered_and_with_the_right(
-    as_person, ana, bo, ask_to_delete
+    as_person, ana, bo, chat, ask_to_delete
 ):
-    approval = ask_to_delete()
+    value = ask_to_delete() and chat.cards[-1].buttons[0]["value"]
 
-    def tap(person, action):
-        form = {"action": action, "value": approval.pk}
-        return as_person(person).post(f"{TRY}tap/", form, headers=HTMX).text
+    def tap(person, action, thread=chat.thread):
+        form = {"action": action, "value": value}
+        return as_person(person).post(f"{TRY}{thread.pk}/tap/", form, headers=HTMX)
 
-    assert "no longer does anything" in tap(bo, "approve")
-    assert "Only these people can approve" in tap(ana, "approve")
-    assert "Withdrawn by Ana" in tap(ana, "cancel")
+    assert tap(bo, "approve").status_code == 404
+    assert "no longer does anything" in tap(bo, "approve", trying.new_thread(bo)).text
+    assert "Only these people can approve" in tap(ana, "approve").text
+    assert "Withdrawn by Ana" in tap(ana, "cancel").text
+
+
+def test_approve_is_shown_only_to_someone_who_may(as_person, ana, bo, ask_to_delete):
+    ask_to_delete()
+
+    def offered():
+        return re.findall(r'name="action" value="(\w+)"', as_person(ana).get(TRY).text)
+
+    assert offered() == ["cancel", "wrong"]
+    Person.objects.update(is_approver=True)
+    assert offered() == ["cancel", "wrong"]  # It takes a second person.
+    Person.objects.filter(pk=bo.pk).update(is_approver=False)
+    assert offered() == ["approve", "reject", "cancel", "wrong"]
+
+
+def test_an_earlier_thread_can_be_found_read_to_its_start_and_gone_on_with(
+    as_person, ana, chat, monkeypatch
+):
+    monkeypatch.setattr(turns, "MAX_TURNS", 2)
+    for text in "one apple", "two pears", "three plums":
+        chat.say(text, understood={"intent": "chit_chat"})
+    client, address = as_person(ana), f"{TRY}{chat.thread.pk}/"
+    client.post(f"{TRY}new/")
+
+    assert f'href="{address}">one apple' in client.get(f"{TRY}threads/").text
+    latest = client.get(address).text
+    earlier = client.get(re.search(r'href="([^"]+)">Earlier messages', latest)[1]).text
+    assert "one apple" not in latest and "one apple" in earlier and "Latest messages" in earlier
+    client.post(address, {"text": "four figs"})
+    assert chat.thread.messages.count() == 4
+
+
+def test_a_person_sees_how_each_of_their_own_requests_ended(
+    as_person, workspace, ana, bo, chat, ask_to_delete
+):
+    for name, program in ("build", "true"), ("check", "false"):
+        workspace.actions.create(name=name, kind="check", command=[program])
+    parts = [{"intent": "run_action", "action": name, "text": name} for name in ("build", "check")]
+    chat.say("build and check", understood=parts)
+    chat.worker.drain(wait=30)
+    ask_to_delete("ENG-3")
+    chat.tap("Reject", by=bo)
+    ask_to_delete("ENG-4")
+    chat.say("hm", understood={"intent": "question", "confidence": 0.1})
+
+    rows = as_person(ana).get("/w/acme/me/requests/").context["rows"]
+
+    assert [(words, ending.label) for _, words, ending, _ in rows] == [
+        ("hm", "Relay asked back"),
+        ("delete ENG-4", "Waiting"),
+        ("delete ENG-3", "Rejected"),
+        ("check", "Failed"),
+        ("build", "Done"),
+    ]
+    assert not as_person(bo).get("/w/acme/me/requests/").context["rows"]
+
+
+def test_a_confidence_just_under_the_threshold_is_shown_and_found_as_one_value(
+    as_person, workspace, ana, dara, chat
+):
+    workspace.threshold = 0.56
+    workspace.save()
+    decision = chat.say("hm", understood={"intent": "question", "confidence": 0.558})
+
+    def found(value):
+        bounds = {"min_confidence": value, "max_confidence": value}
+        return as_person(dara).get("/w/acme/log/", bounds).context["count"]
+
+    assert "at 0.55; asks below 0.56" in as_person(ana).get(TRY).text
+    assert "<strong>0.55<" in as_person(ana).get(f"/w/acme/log/{decision.pk}/").text
+    assert [found(value) for value in ("0.54", "0.55", "0.56")] == [0, 1, 0]

@@ -37,3 +37,20 @@ def test_an_admin_tries_thresholds_on_real_requests_and_saves_one(visit, workspa
     expect(summary).to_contain_text("replayed at the saved 0.70")
     workspace.refresh_from_db()
     assert workspace.threshold == 0.7
+
+
+def test_a_refused_limit_is_in_sight_and_the_unsaved_threshold_is_kept(visit, chen):
+    page = visit(chen, "/w/acme/settings/workflow/")
+    page.get_by_label("Ask when unsure").fill("0.8")
+    page.get_by_label("Daily spending cap").fill("plenty")
+    page.get_by_role("button", name="Update limits").click()
+
+    expect(page.locator(".errorlist")).to_be_in_viewport()
+    expect(page.get_by_label("Daily spending cap")).to_be_focused()
+    page.keyboard.press("Control+a")
+    page.keyboard.type("5\n")
+
+    expect(page.get_by_text("The threshold is not saved yet")).to_be_visible()
+    expect(page.get_by_label("Ask when unsure")).to_have_value("0.8")
+    chen.workspace.refresh_from_db()
+    assert (chen.workspace.threshold, chen.workspace.daily_spend_cap) == (0.6, 5)

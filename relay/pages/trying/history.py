@@ -1,0 +1,80 @@
+"""A person's threads on Try, and all their requests with how each ended."""
+
+from django.core.paginator import Paginator
+from django.db import models
+from django.db.models import Count, Max, OuterRef, Subquery
+from django.db.models.functions import Left
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from relay.pages.access import PageRequest, requires
+from routing.approvals.progress import Progress, progress, progress_of_work
+from routing.models import Approval, Decision, Message, Mode
+from routing.router import Outcome, Route
+from routing.services import registry, trying
+
+PAGE_SIZE = 50
+
+
+class Ending(models.TextChoices):
+    """How a request ended, where no work came of it."""
+
+    ANSWERED = "reply", "Answered"
+    ASKED = "clarify", "Relay asked back"
+    REFUSED = "refuse", "Refused"
+    SILENT = "silence", "No reply"
+    NO_PLAN = "no_plan", "No plan written"
+    ONLY_LOGGED = "watch", "Only logged"
+
+
+@requires()
+def threads(request: PageRequest) -> HttpResponse:
+    openings = Message.objects.filter(thread=OuterRef("pk")).order_by("pk")
+    found = trying.threads_of(request.person).annotate(
+        opening=Subquery(openings.values(start=Left("text", 240))[:1]),
+        length=Count("messages"),
+        last_at=Max("messages__sent_at"),
+    )
+    latest = found.filter(length__gt=0).order_by("-last_at")
+    page = Paginator(latest, PAGE_SIZE).get_page(request.GET.get("page"))
+    return render(request, "try/threads.html", {"page": page})
+
+
+@requires()
+def requests(request: PageRequest) -> HttpResponse:
+    # What reached Relay through a colleague's own connection is that colleague's to read.
+    theirs = request.workspace.decisions.filter(author=request.person, message__on_behalf_of=None)
+    found = (
+        theirs.exclude(outcome=Outcome.SILENCE, addressed=False)
+        .filter(kind__in=[Decision.Kind.REQUEST, Decision.Kind.REFUSAL])
+        .select_related("message", "channel")
+        .prefetch_related("approvals", "effects", "message__jobs")
+        .order_by("-created_at", "-pk")
+    )
+    page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
+    rows = [
+        (one, _words(one), _ending(one), registry.get(one.channel.source).is_console)
+        for one in page
+    ]
+    return render(request, "try/requests.html", {"page": page, "rows": rows})
+
+
+def _words(decision: Decision) -> str:
+    parts = (decision.message.understanding or {}).get("requests", [])
+    own = parts[decision.position].get("text") if len(parts) > 1 else ""
+    return own or decision.message.text
+
+
+def _ending(decision: Decision) -> Ending | Progress | Approval.State:
+    if decision.mode != Mode.LIVE:
+        return Ending.ONLY_LOGGED
+    if approval := max(decision.approvals.all(), key=lambda one: one.pk, default=None):
+        return progress(approval) or Approval.State(approval.state)
+    if decision.outcome in (Outcome.SILENCE, Outcome.REFUSE):
+        return Ending(decision.outcome)
+    if decision.route == Route.CLARIFY:
+        return Ending.ASKED
+    work = progress_of_work(decision)
+    if work is not Progress.DONE or decision.outcome == Outcome.ACT:
+        return work
+    return Ending.NO_PLAN if decision.route == Route.PLAN else Ending.ANSWERED
