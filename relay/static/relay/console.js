@@ -55,6 +55,11 @@ function showTrouble(text) {
 document.addEventListener("htmx:beforeRequest", (event) => {
   if (document.hidden && event.detail.elt.matches("[data-background]")) event.preventDefault();
 });
+// A poll whose fragment was replaced meanwhile brings older news than the page has.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  const sender = detail.requestConfig.elt;
+  if (sender.matches("[data-background]") && !sender.isConnected) detail.shouldSwap = false;
+});
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (detail.successful && !detail.elt.matches("[data-background]")) showTrouble("");
 });

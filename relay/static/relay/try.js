@@ -28,7 +28,6 @@ async function send(url, body) {
   const accepted = response.ok && !response.redirected;
   showTrouble(accepted ? "" : "That was not sent. Copy your text, and reload the page.");
   if (accepted) {
-    htmx.trigger(turns, "htmx:abort"); // A poll that is under way would show an older thread.
     following ||= body.has("text");
     htmx.swap(turns, html, { swapStyle: "innerHTML" });
   }
