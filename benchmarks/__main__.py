@@ -8,6 +8,7 @@ NAMES = (
     "interfaces",
     "console",
     "answer",
+    "code_search",
     "understand",
     "never_acts",
     "sample_tracker",

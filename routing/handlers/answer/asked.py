@@ -11,7 +11,7 @@ from integrations.errors import ServiceError
 from routing import dates
 from routing.conversations.text import without_call
 from routing.handlers.answer import topics
-from routing.handlers.codebase import loops
+from routing.handlers.codebase import loops, terms
 from routing.handlers.context import HandlerContext
 from routing.models import Decision, Person, Repo
 from routing.router import Route
@@ -29,6 +29,12 @@ POINTS_BACK = re.compile(
 MINE = re.compile(
     r"\b(?:my|mine)\b|\b(?:for|on|by|from|to) me\b|\bi (?:\w+ ){0,2}(?:review|approve|open|push)",
     re.IGNORECASE,
+)
+# Words that ask how things stand, whatever the source.
+ABOUT_STATE = (
+    r"status|state|last|latest|recent\w*|current\w*|yet|already|ok|okay|good|fine|list|many|mine"
+    r"|pass\w*|fail\w*|succe\w+|finish\w*|green|red|brok\w+|break\w*|wrong|run|runs|running|ran"
+    r"|wait\w*|pending|went|gone|got|been|far|moment|atm|rn|time|idea|clue|anymore|ready|whos"
 )
 
 Detail = TypeVar("Detail")
@@ -97,6 +103,16 @@ class Asked:
     def says(self, pattern: str) -> bool:
         return bool(re.search(rf"\b(?:{pattern})\b", self.text.replace("’", "'"), re.IGNORECASE))
 
+    def unused(self, known: str, *used: str) -> list[str]:
+        """The question's words that are neither in the pattern `known` nor in the `used` names."""
+        taken = {word for name in used for word in re.findall(r"\w+", name.casefold())}
+        return [
+            word
+            for word in terms.of_text(self.context, self.repos, self.text).values()
+            if not re.fullmatch(f"{ABOUT_STATE}|{known}", word, re.IGNORECASE)
+            and not (word.casefold() in taken or (self.period and dates.WORD.fullmatch(word)))
+        ]
+
     def person_in(self, text: str) -> Person | None:
         """The one member whom the text names. Whoever is only to be told does not count."""
         words = set(re.findall(r"\w+", text.casefold()))
@@ -129,6 +145,12 @@ class Asked:
         if self.context.workspace.repos.exists():
             return "Name a repo, and I'll look in it."
         return "No repo is set up yet. An admin can add one in Settings → Repos."
+
+
+def not_narrowed(words: Iterable[str]) -> str:
+    """Opens an answer, so that it cannot pass for the answer to a narrower question."""
+    listed = ", ".join(map(code, words))
+    return f"I could not narrow this by {listed}." if listed else ""
 
 
 def from_tracker(part: Callable[[], str]) -> str:

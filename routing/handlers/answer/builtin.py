@@ -62,6 +62,8 @@ def without_fetching(asked: Asked) -> str:
             names = ", ".join(code(repo.name) for repo in repos)
             return f"I can read {names}." if names else ""
         case QuestionKind.WORKSPACE if not _about_refs(asked):
+            if asked.unused("workspace|things|overview|happening|update"):
+                return NEEDS_CLAUDE[QuestionKind.GENERAL]
             return joined([status.approvals(asked), status.runs(asked)])
     return NEEDS_CLAUDE.get(kind, "")
 

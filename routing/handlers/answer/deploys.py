@@ -7,12 +7,13 @@ from integrations.chat import code, plain
 from integrations.git import Commit
 from integrations.tracker import TICKET_KEY
 from routing import dates
+from routing.conversations.text import without_call
 from routing.handlers.answer import history, scope, status
-from routing.handlers.answer.asked import Asked, joined
+from routing.handlers.answer.asked import Asked, joined, not_narrowed
 from routing.handlers.codebase import pulls, terms
 from routing.handlers.codebase.view import View, cite_commit, github_of
 from routing.handlers.context import HandlerContext
-from routing.models import Repo, SavedAction
+from routing.models import Person, Repo, SavedAction
 from routing.reports import deployments
 from routing.reports.deployments import Deployment
 
@@ -21,6 +22,10 @@ SOURCE = "I know only of the deploys that I ran myself."
 NOT_YET_OUT = (
     r"(?:would|will|to) (?:go out|ship|be deployed|be shipped)|up[ -]to[ -]date|behind|in sync"
     r"|un(?:deployed|shipped|released)|(?:not|isn't|hasn't|haven't)\b.*\b(?:yet|deployed|shipped|in|on)"
+)
+DEPLOY_WORDS = (
+    r"(?:un|re)?(?:deploy|ship|releas|roll)\w*|back|version|commits?|sha|changes?|env\w*|main|master"
+    r"|date|behind|sync|reach\w*|made|landed|hasn|haven|next|diff\w*|pushed|prs?"
 )
 NOT_AN_ENVIRONMENT = terms.FILLER | {"main", "master", "date", "ship", "deploy", "pr", "track"}
 
@@ -85,15 +90,24 @@ def answer(asked: Asked) -> str:
     # A thread's or a channel's repo narrows nothing that the question leaves open.
     record = Record.of(context, environment, context.repo if context.request.repo else None)
     current = [one for one in deployments.current(record.every) if one.run.pk in record.may_tell]
+    person = (
+        context.author if asked.says("did i|i last|my deploys?") else asked.person_in(asked.text)
+    )
+    used = [environment, *deployments.USUAL_ENVIRONMENTS, person.name if person else ""]
+    unused = asked.unused(DEPLOY_WORDS, *used, *(one.environment for one in current))
     change = asked.detail(_change_in)
+    if not change and re.match(r"(?:is|are|has|have|did)\b", without_call(asked.text).lower()):
+        change = " ".join(unused)  # As in "is the timezone fix in prod?"
     if change and current:
         parts = [_is_out(asked, one, change) for one in current[:MAX_LINES]]
     elif asked.says(NOT_YET_OUT) and current:
-        parts = [_not_yet_out(asked, one) for one in current[:MAX_LINES]]
-    elif asked.period or asked.says("i|my"):
-        return joined([_listed(asked, record), SOURCE])
+        parts = [not_narrowed(unused), *(_not_yet_out(asked, one) for one in current[:MAX_LINES])]
+    elif asked.period or person:
+        return joined([not_narrowed(unused), _listed(asked, record, person), SOURCE])
+    elif any(one.succeeded for one in record.every):
+        parts = [not_narrowed([change] if change else unused)]
     else:
-        parts = [] if any(one.succeeded for one in record.every) else [record.nothing]
+        parts = [record.nothing]
     waiting = _waiting(context, environment)
     parts += (
         [waiting, *record.state()]
@@ -180,7 +194,9 @@ def _is_out(asked: Asked, one: Deployment, change: str) -> str:
 def _commits_of(change: str, view: View) -> list[Commit]:
     commit = change if scope.COMMIT.fullmatch(change) else ""
     if not commit:
-        mentions = view.snapshot.log(mentioning=[change], whole_words=True, limit=MAX_LINES * 5)
+        mentions = view.snapshot.log(
+            mentioning=change.split(), whole_words=True, limit=MAX_LINES * 5
+        )
         if mentions or not (change.startswith("#") and view.repo.github):
             return mentions
         commit = github_of(view.repo).merge_commit(view.repo.github, int(change[1:]))
@@ -206,8 +222,8 @@ def _not_yet_out(asked: Asked, one: Deployment) -> str:
     return asked.in_each_repo(in_repo, [one.run.repo]) if one.run.repo else cannot_tell
 
 
-def _listed(asked: Asked, record: Record) -> str:
-    period, author = asked.period, asked.context.author if asked.says("i|my") else None
+def _listed(asked: Asked, record: Record, author: Person | None) -> str:
+    period = asked.period
     lines = [
         f"- {record.line(one)}"
         for one in record.every
@@ -216,12 +232,15 @@ def _listed(asked: Asked, record: Record) -> str:
     ]
     where = record.environment and f"to {plain(record.environment)}"
     words = " ".join(
-        filter(None, [where, "for you" if author else "", period.words if period else ""])
+        filter(
+            None,
+            [where, f"for {plain(author.name)}" if author else "", period.words if period else ""],
+        )
     )
     listing = f"I ran no deploy {words}."
     if lines:
         listing = "\n".join([f"**Deploys {words} ({len(lines)})**", *lines[:MAX_LINES]])
-    if record.environment or not period:
+    if record.environment or author or not period:
         return listing
     return joined([listing, asked.in_each_repo(lambda repo: history.in_period(repo, period))])
 

@@ -18,7 +18,7 @@ from integrations.git.command import Git
 from integrations.tracker import TICKET_KEY
 from routing.dates import Period
 from routing.handlers.answer import scope as scopes
-from routing.handlers.answer.asked import Asked, from_tracker, joined
+from routing.handlers.answer.asked import Asked, from_tracker, joined, not_narrowed
 from routing.handlers.answer.scope import COMMIT, Scope
 from routing.handlers.answer.status import ago
 from routing.handlers.codebase import finding, terms, tickets
@@ -153,8 +153,7 @@ def changes(view: View, scope: Scope, period: Period | None, *, why: bool = Fals
     else:
         commits = log(limit=1) if period else []
         heading = f"No commits {words}.{' The latest:' if commits else ''}"
-    unused = "" if about else ", ".join(map(code, scope.words))
-    caveat = unused and f"I could not narrow this by {unused}."
+    caveat = not_narrowed([] if about else scope.words)
     reason = f"About the latest:\n\n{_reason(commits[0])}" if why and commits else ""
     return joined([caveat, "\n".join([heading, *lines(view.repo, commits)]), reason])
 

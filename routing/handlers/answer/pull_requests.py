@@ -13,7 +13,7 @@ from integrations.tracker import TICKET_KEY
 from routing import dates
 from routing.conversations.links import console_url
 from routing.handlers.answer import scope, status
-from routing.handlers.answer.asked import MINE, Asked, joined
+from routing.handlers.answer.asked import MINE, Asked, joined, not_narrowed
 from routing.handlers.codebase import ci, pulls, terms
 from routing.handlers.codebase.view import View, github_of
 from routing.models import Person, Repo
@@ -26,10 +26,13 @@ RUN_LINK = re.compile(r"/actions/runs/(\d{1,18})")
 BRANCH_LIKE = re.compile(
     r"\b(?:on|for|of|is) `?([\w.-]+/[\w./-]*\w)|\bon (?:the )?`?([\w./-]+)`? branch"
 )
-ASKING = re.compile(
-    r"prs?|pulls?|requests?|open\w*|merged|closed|drafts?|review\w*|wait\w*|pending|list|status|state"
-    r"|mine|recent\w*|latest|new|outstanding|ready|got|yet|approv\w+|today|whose|author\w*|attention",
-    re.IGNORECASE,
+PULL_WORDS = (
+    r"prs?|pulls?|requests?|open\w*|merg\w+|closed|drafts?|review\w*|new|outstanding|approv\w+"
+    r"|whose|author\w*|attention"
+)
+CI_WORDS = (
+    r"ci|builds?|tests?|checks?|pipelines?|jobs?|workflows?|github|actions|branch|main|master|trunk"
+    r"|logs?|errors?|healthy|stable|flak\w+|real|ship|deploy|merge|safe"
 )
 
 
@@ -41,7 +44,7 @@ def about_ci(asked: Asked) -> str:
 
 
 def about_pulls(asked: Asked) -> str:
-    return _on_github(asked, _pulls)
+    return _on_github(asked, _ci if asked.says(r"(?:ci|why).*(?:fail\w*|red)") else _pulls)
 
 
 def _on_github(asked: Asked, part: Callable[[Asked, Repo], str]) -> str:
@@ -75,7 +78,9 @@ def _ci(asked: Asked, repo: Repo) -> str:
         if number is None:
             return "Which pull request or branch do you mean? Ask again with its number or name."
         return ci.pull_checks(repo, _pull(repo, number))
-    return _on_branch(view, view.mirror.default_branch)
+    unused = [*asked.unused(CI_WORDS, view.mirror.default_branch)]
+    unused += [asked.period.words] if asked.period else []
+    return joined([not_narrowed(unused), _on_branch(view, view.mirror.default_branch)])
 
 
 def _on_branch(view: View, name: str) -> str:
@@ -97,12 +102,7 @@ def _pulls(asked: Asked, repo: Repo) -> str:
     named = re.search(r"\b(?:merged?|closed)\b", text.lower().replace("to merge", ""))
     state = "open" if not named else "closed" if named[0] == "closed" else "merged"
     found, words = _narrowed(ci.read_pulls(repo, state), text, person)
-    unused = [
-        word
-        for word in terms.of_text(asked.context, [repo], text).values()
-        if not (ASKING.fullmatch(word) or dates.WORD.fullmatch(word))
-        and not (person and word.casefold() in person.name.casefold().split())
-    ]
+    unused = asked.unused(PULL_WORDS, person.name if person else "")
     if asked.period and state == "merged":
         found = [pull for pull in found if status.is_within(asked.period, pull.merged_at)]
         words += f" {asked.period.words}"
@@ -113,7 +113,7 @@ def _pulls(asked: Asked, repo: Repo) -> str:
     ]
     if unused and titled:
         found, words, unused = titled, f"{words} about {plain(' '.join(unused))}", []
-    caveat = f"I could not narrow this by {', '.join(map(code, unused))}." if unused else ""
+    caveat = not_narrowed(unused)
     return joined([caveat, ci.listing(repo, found, f"{state} pull requests {words.strip()}")])
 
 

@@ -12,13 +12,15 @@ from integrations.process import last_lines
 from routing.approvals import may_approve
 from routing.conversations.links import console_url
 from routing.dates import Period
-from routing.handlers.answer.asked import Asked, joined
+from routing.handlers.answer.asked import Asked, joined, not_narrowed
 from routing.handlers.context import HandlerContext
 from routing.models import Approval, SavedAction
 from routing.models.actions import Run
+from routing.reports.deployments import USUAL_ENVIRONMENTS, usual_name
 
 MAX_LINES = 10
 MAX_RUNS_READ = 500
+RUN_WORDS = r"actions?|jobs?|builds|deploys|ships|output|logs?|errors?|progress|workspace|things"
 STATES = {
     r"(?:running|in progress)": Run.ACTIVE,
     r"(?:what|which|any\w*|last|recent)(?: \w+)? (?:failed|failures?)": (
@@ -103,9 +105,10 @@ def runs(asked: Asked) -> str:
             words.append("under way" if states == Run.ACTIVE else "that failed")
     rows = found.select_related("decision__author", "repo").defer("output").order_by("-pk")
     latest = list(rows[:MAX_RUNS_READ])
-    said = set(re.findall(r"\w[\w./-]*\w", asked.text))
-    for value in said & {value for run in latest for value in run.parameters.values()}:
-        latest = [run for run in latest if value in run.parameters.values()]
+    said = set(map(usual_name, re.findall(r"\w[\w./-]*\w", asked.text)))
+    known = {usual_name(value) for run in latest for value in run.parameters.values()}
+    for value in sorted(said & (known | {"production", "staging"})):
+        latest = [run for run in latest if value in map(usual_name, run.parameters.values())]
         words.append(f"with {plain(value)}")
     if period := asked.period:
         latest = [run for run in latest if is_within(period, run.created_at)]
@@ -114,6 +117,9 @@ def runs(asked: Asked) -> str:
         return f"I have no runs {' '.join(words)}".strip() + " to show."
     heading = f"**Recent runs {' '.join(words)}".strip() + "**"
     listing = "\n".join([heading, *(f"- {run_line(run)}" for run in latest[:MAX_LINES])])
+    aliases = [alias for action in actions_named(asked) for alias in action.aliases]
+    unused = asked.unused(RUN_WORDS, *words, *aliases, *USUAL_ENVIRONMENTS)
+    listing = joined([not_narrowed(unused), listing])
     wants_output = latest[0].state != Run.State.SUCCEEDED and asked.says("why|output|logs?|error")
     if wants_output and latest[0].output:
         ending = code_block(last_lines(latest[0].output))

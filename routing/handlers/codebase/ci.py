@@ -31,7 +31,9 @@ def listing(repo: Repo, found: list[Pull], words: str) -> str:
         f"- {_title(pull)} by {plain(pull.author)}{_reviewers(pull)}" for pull in found[:MAX_PULLS]
     ]
     more = ["- and older ones"] if found[MAX_PULLS:] else []
-    return "\n".join([f"**{words[0].upper()}{words[1:]}**, from GitHub", *lines, *more])
+    return "\n".join(
+        [f"**{words[0].upper()}{words[1:]} ({len(found)})**, from GitHub", *lines, *more]
+    )
 
 
 def pull_status(repo: Repo, pull: Pull) -> str:
@@ -46,6 +48,7 @@ def pull_status(repo: Repo, pull: Pull) -> str:
         if review.verdict in ("approved", "changes_requested", "dismissed")
     }
     reviews = [f"{plain(name)} {did}." for name, did in verdicts.items() if did != "dismissed"]
+    reviews = reviews or ["Nobody has approved it or asked for changes."]
     opening = f"{_title(pull)} by {plain(pull.author)} is {state}{_reviewers(pull)}."
     return f"{' '.join([opening, changed, *reviews])}\n\n{checks(repo, pull.head_sha)}"
 

@@ -24,12 +24,14 @@ NAME = (
 )
 # After these words a name is meant as the base, whether or not there is such a branch.
 SURE_BASE = re.compile(
-    r"\b(?:(?:prs?|pull request) (?:against|into|targeting)|base (?:it on|branch(?: is|:)?)"
+    r"\b(?:(?:prs?|pull request) (?:against|into|targeting)|base branch(?: is|:)?"
     rf"|branch(?:ed|ing)? off(?: of)?) {NAME}",
     re.IGNORECASE,
 )
 MAYBE_BASE = re.compile(
-    rf"\b(?P<cue>against|onto|off(?: of)?|target(?:ing)?|on|in|into|to|from|for) (?={NAME})", re.I
+    rf"\b(?P<cue>against|onto|off(?: of)?|target(?:ing)?|on"
+    rf"|in|into|to|start(?:ing)? from|for) (?={NAME})",
+    re.I,
 )
 AS_AN_EXAMPLE = re.compile(
     r"\b(?:like|as|similar to|same as|unlike)(?: \w+){0,3}"

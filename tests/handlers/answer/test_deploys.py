@@ -97,3 +97,24 @@ def test_the_runs_page_shows_what_is_deployed(deploy, client, chen):
     deployed = client.get("/w/acme/runs/").text.partition("All runs")[0]
     assert all(part in deployed for part in ("production of api", commit[:12], "in private"))
     assert "staging" not in deployed
+
+
+def test_a_change_can_be_described_by_its_commits_words(ask, deploy, origin):
+    deploy("production")
+    origin.commit({"b.py": ""}, message="Fix the timezone of logs")
+    assert ask("is the timezone fix on prod?", "deploys").startswith("**No.**")
+
+
+def test_a_person_or_a_short_name_narrows_it(ask, deploy):
+    deploy("staging")
+    assert ask("did I deploy today?", "deploys").startswith("I ran no deploy for Ana today.")
+    assert "Staging" in ask("what did Bo deploy?", "deploys")
+    assert ask("last prod deploy?", "runs") == "I have no runs of deploy with production to show."
+
+
+@pytest.mark.parametrize("kind", ["deploys", "runs", "ci", "pulls", "history"])
+def test_a_word_that_was_not_used_is_named_first(ask, deploy, hosted, kind):
+    deploy("staging")
+    assert ask("what's the latest for Frankfurt?", kind).startswith(
+        "I could not narrow this by `Frankfurt`."
+    )

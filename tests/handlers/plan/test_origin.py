@@ -31,6 +31,8 @@ def pull(hosted, origin):
         ("on the login branch", "login"),
         ("on login pages", "main"),
         ("and guard against session-fixation", "main"),
+        ("and base it on the existing helper", "main"),
+        ("with the value from release-2.4", "main"),
         ("like we did in PR 12", "main"),
     ],
 )
