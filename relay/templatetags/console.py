@@ -29,7 +29,7 @@ TONES = {
     "good": ("act", "approved", "done", "live", "succeeded"),
     "warn": ("approval", "confirm", "pending", "unknown", "watch", "waiting", "timed_out"),
     "bad": ("refuse", "rejected", "failed", "paused"),
-    "info": ("reply", "running", "sending"),
+    "info": ("reply", "running", "scheduled", "sending"),
 }
 ROUTES = {
     Route.PLAN: "Code plan",

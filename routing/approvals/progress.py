@@ -7,6 +7,8 @@ from routing.models.actions import Run
 
 
 class Progress(models.TextChoices):
+    SCHEDULED = "scheduled", "Scheduled"
+    CALLED_OFF = "called_off", "Called off"
     RUNNING = "running", "Under way"
     DONE = "done", "Done"
     FAILED = "failed", "Failed"
@@ -31,6 +33,10 @@ def progress_of_work(decision: Decision) -> Progress:
     job_states = {job.state for job in jobs_of(decision)}
     effects = decision.effects.all()
     failed = {effect.name for effect in effects if effect.state == Effect.State.FAILED}
+    if Effect.WAIT in failed:
+        return Progress.CALLED_OFF
+    if any((it.name, it.state) == (Effect.WAIT, Effect.State.PENDING) for it in effects):
+        return Progress.SCHEDULED
     if job_states & {Job.State.WAITING, Job.State.RUNNING}:
         return Progress.RUNNING
     if any(effect.state == Effect.State.UNKNOWN for effect in effects):

@@ -18,7 +18,7 @@ from routing.conversations import buttons, replies
 from routing.models import Approval, Decision, Effect, Job, Person, Workspace
 from routing.workspaces.roles import Role, roles_of
 
-EFFECT = "wait"
+EFFECT = Effect.WAIT
 MAX_WAIT = timedelta(days=7)
 
 

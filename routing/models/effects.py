@@ -30,6 +30,7 @@ class Effect(OutsideWrite):
     """One thing that a decision led to: a ticket change, a run, a push, a pull request."""
 
     SKIPPED = "skipped"  # The name given when an earlier request in the message was not done.
+    WAIT = "wait"  # Pending while the request waits for a time or an event.
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="effects")
     decision = models.ForeignKey("Decision", models.CASCADE, related_name="effects", db_index=False)

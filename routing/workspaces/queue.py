@@ -13,7 +13,9 @@ def theirs(person: Person) -> QuerySet[Approval]:
     their_repos = person.workspace.repos.filter(approvers=person)
     concerns_them = Q(consent_from=person) | Q(repo__in=their_repos, needs_approver=True)
     if Role.APPROVER in roles_of(person):
-        concerns_them |= Q(needs_approver=True)
+        # An approver may call off whatever is scheduled, unless it is in someone's own name.
+        waited = Exists(Effect.objects.filter(decision=OuterRef("decision"), name=Effect.WAIT))
+        concerns_them |= Q(needs_approver=True) | Q(waited, decision__own_connection=False)
     return person.workspace.approvals.filter(concerns_them)
 
 
@@ -28,6 +30,11 @@ def may_open(approval: Approval, person: Person) -> bool:
 
 def waiting(person: Person) -> QuerySet[Approval]:
     return theirs(person).filter(state=Approval.State.PENDING)
+
+
+def scheduled(person: Person) -> QuerySet[Approval]:
+    waits = person.workspace.effects.filter(name=Effect.WAIT, state=Effect.State.PENDING)
+    return theirs(person).filter(decision__in=waits.values("decision"))
 
 
 def gone_wrong(person: Person) -> QuerySet[Approval]:
@@ -50,6 +57,7 @@ def gone_wrong(person: Person) -> QuerySet[Approval]:
         Exists(effects.filter(state=Effect.State.UNKNOWN))
         | (failed | Exists(set_aside)) & ~Exists(taken_back),
         ~Exists(newer),
+        ~Exists(effects.filter(name=Effect.WAIT, state=Effect.State.FAILED)),
         state=Approval.State.APPROVED,
         closed_at=None,
     )

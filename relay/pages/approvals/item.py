@@ -7,7 +7,8 @@ from routing.approvals.progress import jobs_of, superseding_run
 from routing.conversations import replies
 from routing.handlers import plan
 from routing.handlers.actions import runs
-from routing.models import Approval, Effect, Job, Message, Mode, Person, Reply, Service
+from routing.jobs.queue import UNFINISHED
+from routing.models import Approval, Effect, Message, Mode, Person, Reply, Service
 from routing.models.actions import Run
 from routing.router import Outcome, Route
 from routing.services import registry
@@ -49,8 +50,8 @@ class Item:
 
     @property
     def is_busy(self) -> bool:
-        unfinished = (Job.State.WAITING, Job.State.RUNNING)
-        return any(job.state in unfinished for job in jobs_of(self.approval.decision))
+        unfinished = any(job.state in UNFINISHED for job in jobs_of(self.approval.decision))
+        return unfinished and self.progress is not Progress.SCHEDULED
 
     @property
     def is_paused(self) -> bool:
@@ -92,8 +93,17 @@ class Item:
         return self.progress in recovery.CLOSABLE
 
     @property
-    def needs_attention(self) -> bool:
-        return self.may_close or self.progress is Progress.UNKNOWN
+    def may_call_off(self) -> bool:
+        is_scheduled = self.progress is Progress.SCHEDULED
+        return is_scheduled and approvals.waits.may_cancel(self.approval.decision, self.viewer)
+
+    @property
+    def tab(self) -> str:
+        if self.may_close or self.progress is Progress.UNKNOWN:
+            return "wrong"
+        if self.progress is Progress.SCHEDULED:
+            return "scheduled"
+        return "waiting" if self.waits else "history"
 
     @cached_property
     def why_no_retry(self) -> str:
@@ -128,7 +138,9 @@ class Item:
 
     @property
     def effects(self) -> list[Effect]:
-        return sorted(self.approval.decision.effects.all(), key=lambda effect: effect.pk)
+        """Without any wait, which Relay's replies tell of."""
+        effects = self.approval.decision.effects.exclude(name=Effect.WAIT)
+        return list(effects.prefetch_related("runs").order_by("pk"))
 
     @property
     def errors(self) -> list[str]:

@@ -26,7 +26,7 @@ from routing.models import Approval
 from routing.workspaces import queue
 
 ROWS, DETAIL = "approvals/rows.html", "approvals/detail.html"
-TABS = {"waiting": "Waiting", "wrong": "Went wrong", "history": "History"}
+TABS = {"waiting": "Waiting", "scheduled": "Scheduled", "wrong": "Went wrong", "history": "History"}
 PAGE_SIZE = 50
 MAX_REASON_LENGTH = 2000
 
@@ -48,8 +48,7 @@ def detail(request: PageRequest, pk: int) -> HttpResponse:
         return _decide(request, item)
     if request.htmx:
         return live.fragment(request, DETAIL, {"item": item})
-    its_tab = "waiting" if item.waits else "wrong" if item.needs_attention else "history"
-    rows = _rows(request, default_tab=its_tab)
+    rows = _rows(request, default_tab=item.tab)
     return _page(request, rows, item, opened=True)
 
 
@@ -93,6 +92,8 @@ def _decide(request: PageRequest, item: Item) -> HttpResponse:
                 plan.ask_for_changes(approval, actor=person, changes=text)
             case "cancel":
                 approvals.cancel(approval, actor=person)
+            case "call_off":
+                approvals.waits.cancel(approval.decision, actor=person)
             case "close":
                 approvals.close(approval, actor=person, note=text)
             case "retry" if item.why_no_retry:
@@ -132,6 +133,8 @@ def _rows(request: PageRequest, *, default_tab: str) -> dict[str, Any]:
         # What was decided while the page was open keeps its place, so no row ever moves.
         stays = Q(state=Approval.State.PENDING) | Q(decided_at__gte=since)
         found = theirs.filter(stays).order_by("pk")
+    elif tab == "scheduled":
+        found = queue.scheduled(request.person).order_by("pk")
     elif tab == "wrong":
         stays = Q(pk__in=queue.gone_wrong(request.person)) | Q(closed_at__gte=since)
         found = theirs.filter(stays).order_by("decided_at", "pk")

@@ -7,6 +7,7 @@ from django.db.models import Prefetch, QuerySet
 
 from integrations.chat import Button
 from routing.approvals import rights
+from routing.approvals.progress import Progress, progress_of_work
 from routing.jobs.queue import UNFINISHED
 from routing.models import Approval, Message, Person, Reply
 
@@ -35,7 +36,15 @@ def _turn(message: Message, viewer: Person) -> ChatTurn:
         for reply in message.replies.all()
         if not (reply.part_of_id or reply.held)
     ]
-    return ChatTurn(message, posts, any(job.state in UNFINISHED for job in message.jobs.all()))
+    return ChatTurn(message, posts, _is_busy(message))
+
+
+def _is_busy(message: Message) -> bool:
+    """What is scheduled has a job that sleeps, and that is not work."""
+    unfinished = any(job.state in UNFINISHED for job in message.jobs.all())
+    return unfinished and not any(
+        progress_of_work(decision) is Progress.SCHEDULED for decision in message.decisions.all()
+    )
 
 
 def _barred(message: Message, viewer: Person) -> Iterator[tuple[str, str]]:

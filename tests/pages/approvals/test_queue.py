@@ -186,3 +186,23 @@ def test_queries_do_not_grow_with_the_rows(as_person, bo, ask_to_delete, decide,
         return len(queries)
 
     assert queries_with("ENG-3") == queries_with("ENG-4", "ENG-5", "ENG-6")
+
+
+def test_scheduled_work_has_a_tab_and_is_called_off_for_good(
+    as_person, workspace, bo, chat, decide, worker
+):
+    workspace.actions.create(name="check", kind="check", command=["true"])
+    understood = {"intent": "run_action", "action": "check", "wait": "in 2 hours"}
+    approval = chat.say("run check in 2 hours", understood=understood).approvals.get()
+    chat.tap("Confirm")
+    client = as_person(bo)
+
+    page = client.get(QUEUE, {"tab": "scheduled"})
+    assert listed(page) == [approval.pk] and 'role="status">Scheduled<' in page.text
+    assert "working on it" not in page.text + as_person(chat.author).get("/w/acme/try/").text
+    assert 'role="status">Called off<' in decide(approval, bo, "call_off")
+
+    assert "Only work that has failed" in decide(approval, chat.author, "retry")
+    worker.drain(wait=3 * 3600)
+    assert not workspace.runs.exists()
+    assert [listed(client.get(QUEUE, {"tab": tab})) for tab in ("scheduled", "wrong")] == [[], []]

@@ -29,6 +29,12 @@ def test_support_finds_out_why_relay_said_nothing_and_flags_it(
     page.go_back()
     expect(rows).to_have_count(3)
     expect(page.get_by_label("Route", exact=True)).to_have_value("")
+    page.get_by_label("Route", exact=True).select_option("ignore")
+    expect(page.get_by_role("status")).to_have_text("1 decision")
+    rows.get_by_role("link").click()
+    page.locator(".crumb").get_by_role("link", name="Log").click()
+    expect(page.get_by_label("Route", exact=True)).to_have_value("ignore")
+    page.get_by_role("link", name="Remove the filter").click()
 
     search = page.get_by_role("searchbox")
     search.fill("invoice")
