@@ -14,7 +14,7 @@ from routing.pipeline import learning, process, tickets
 from routing.pipeline import running as requests
 from routing.pipeline.slack import accounts, catch_up, clicks, edits, login, messages
 from routing.reports import retention
-from routing.services.trackers import comments
+from routing.services.trackers import comments, names
 from routing.workspaces import repos
 
 # Waiting jobs are stored under these names, so renaming one needs a migration.
@@ -28,6 +28,8 @@ KINDS = {
     "approval.carry_out": Kind(requests.execute_approved, Queue.DECIDE),
     "approval.remind": Kind(timers.remind, Queue.DELIVER),
     "approval.expire": Kind(timers.expire, Queue.DELIVER),
+    # Trackers
+    "tracker.names": Kind(names.refresh_queued, Queue.WORK, attempts=1),
     # Answers
     "answer": Kind(answer.respond_slowly, Queue.ANSWER, attempts=3),
     # Plans
@@ -59,6 +61,7 @@ KINDS = {
 PERIODIC_TASKS: dict[Callable[[], None], timedelta] = {
     running.clear_abandoned_checkouts: timedelta(minutes=10),
     repos.tend_mirrors: timedelta(minutes=10),
+    names.refresh_all: timedelta(minutes=10),
     comments.watch_webhooks: timedelta(minutes=15),
     accounts.review_directories: timedelta(hours=1),
     retention.erase_old_text: timedelta(hours=1),

@@ -200,10 +200,6 @@ class Draft(TicketContent):
             data["assignees"] = [assignee] if assignee else []
         return data
 
-    @property
-    def assignee(self) -> Named | None:
-        return next(iter(self.assignees), None)
-
     def unmet(self, ticket: Ticket) -> list[str]:
         """The fields that this draft sets and the ticket made from it did not get."""
         return [

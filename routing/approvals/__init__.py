@@ -1,6 +1,7 @@
 """One mechanism for plans, tracker writes, held actions, consent and confirming."""
 
 from routing.approvals import taps, timers, waits
+from routing.approvals.cards import CardOption
 from routing.approvals.deciding import (
     approve,
     cancel,
@@ -16,6 +17,7 @@ from routing.approvals.requesting import Proposal, request
 from routing.approvals.rights import may_approve, why_not
 
 __all__ = [
+    "CardOption",
     "Progress",
     "Proposal",
     "approve",

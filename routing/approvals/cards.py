@@ -1,6 +1,7 @@
 """An approval as people see it in a conversation. Built by code from what is stored."""
 
 from integrations.chat import Button, link, plain
+from integrations.operations import Value
 from routing.approvals.rights import approvers, ending
 from routing.conversations import replies
 from routing.conversations.links import console_url
@@ -9,6 +10,18 @@ from routing.router import Outcome
 from routing.services import registry
 
 REMINDER = "reminder"
+
+
+class CardOption(Value):
+    """A further button for the author. It makes the request again, with this answer."""
+
+    label: str
+    about: str
+    answer: str = ""  # With none, the handler asks for one.
+
+
+def options(approval: Approval) -> list[CardOption]:
+    return [CardOption.model_validate(one) for one in approval.payload.get("options", ())]
 
 
 def post(approval: Approval) -> None:
@@ -72,7 +85,8 @@ def _tell(approval: Approval, person: Person, *, name: str) -> None:
 def _card(approval: Approval, *, private: bool, name: str = "") -> tuple[str, list[Button]]:
     decision = approval.decision
     lead = "A reminder: " if REMINDER in name else ""
-    parts = [f"{lead}**{plain(approval.title)}**", approval.details]
+    asks = "?" if approval.awaits_consent and not approval.needs_approver else ""
+    parts = [f"{lead}**{plain(approval.title)}{asks}**", approval.details]
     if private:
         place = link(str(decision.channel), decision.message.url)
         parts.append(f"Asked for by {plain(decision.author.name)} in {place}.")
@@ -92,7 +106,8 @@ def _status(approval: Approval) -> str:
     if approval.awaits_approver:
         nobody = "" if approvers(approval) else " (there is none yet; an admin gives that role)"
         awaited.append(f"an approver{nobody}")
-    return f"Waiting for {' and for '.join(awaited)}. {approval.decision.reason}"
+    why = f" {approval.decision.reason}" if approval.decision.guard == "bulk" else ""
+    return f"Waiting for {' and for '.join(awaited)}.{why}"
 
 
 def _buttons(approval: Approval, *, private: bool) -> list[Button]:
@@ -105,10 +120,14 @@ def _buttons(approval: Approval, *, private: bool) -> list[Button]:
     # What would carry a person's name is put to them in private.
     if approval.decision.message.on_behalf_of_id and not private:
         return [cancel]
+    others = [
+        Button(one.label, "instead", f"{value}:{n}") for n, one in enumerate(options(approval))
+    ]
     if approval.decision.outcome == Outcome.CONFIRM:
-        return [Button("Confirm", "approve", value, "primary"), cancel]
+        label = approval.payload.get("confirm_label") or "Confirm"
+        return [Button(label, "approve", value, "primary"), *others, cancel]
     decide = [
         Button("Approve", "approve", value, "primary"),
         Button("Reject", "reject", value, "danger"),
     ]
-    return decide if private else [*decide, cancel]
+    return decide if private else [*decide, *others, cancel]

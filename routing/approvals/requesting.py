@@ -20,7 +20,8 @@ class Proposal(Value):
 
     title: str  # Plain text.
     details: str = ""  # Markdown.
-    payload: dict[str, Any]  # JSON, with a "version".
+    # JSON, with a "version". The card reads its "confirm_label" and "options", if it has them.
+    payload: dict[str, Any]
     repo_id: int | None = None  # A plan's repo, whose own approvers decide it.
     credential_owner_id: int | None = None  # Whose own credential it would use.
 

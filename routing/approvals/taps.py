@@ -1,6 +1,8 @@
 """The buttons on an approval's card."""
 
-from routing.approvals import deciding, waits
+from django.db import transaction
+
+from routing.approvals import cards, deciding, waits
 from routing.conversations import buttons, inbox
 from routing.models import Approval, Mode, Person
 from routing.understand import given
@@ -52,6 +54,33 @@ def ask_again(person: Person, value: str) -> None:
         text=request.text,
         completes=request,
         understanding=given.one_request(message.understanding, position).model_dump(mode="json"),
+    )
+
+
+@buttons.on("instead")
+@transaction.atomic
+def choose_option(person: Person, value: str) -> None:
+    approval_id, _, index = value.partition(":")
+    approval = _approval(person, approval_id)
+    message, position = approval.decision.message, approval.decision.position
+    if person != message.author:
+        raise buttons.Refused(f"Only {message.author} can choose that.")
+    buttons.require_live(message)
+    option = dict(enumerate(cards.options(approval))).get(buttons.number(index))
+    if not (
+        option and deciding.withdraw(approval, actor=person, reason=f"Chose “{option.label}”.")
+    ):
+        raise buttons.Refused(buttons.GONE)
+    before = given.one_request(message.understanding, position)
+    inbox.follow_up(
+        message,
+        name="instead",
+        position=position,
+        text=option.label,
+        completes=message.completes or message,
+        understanding=given.with_answer(before, option.about, option.answer).model_dump(
+            mode="json"
+        ),
     )
 
 

@@ -15,7 +15,7 @@ from routing.understand.types import RELAY, YES, ParsedRequest
 
 MAX_ANSWER_WORDS = 8
 MIN_REQUEST_WORDS = 4
-DICTATED = ("title:", "comment")  # Questions whose answer is used word for word.
+DICTATED = ("title:", "comment", "description")  # Questions whose answer is used word for word.
 TICKET = "ticket:"
 
 _TO_SOMEONE = re.compile(r"\s*@\w")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from integrations.chat import code, plain
+from integrations.ticket_fields import FIELDS, ValueType
 from routing.models import Message, SavedAction
 from routing.services import registry
 
@@ -48,8 +49,10 @@ def _tickets(message: Message) -> list[str]:
     if not names:
         return []
     return [
-        f"**Work with tickets** in {_listed(names)}: “my open tickets”, “file a ticket for this”,"
-        " or name a ticket to show, assign, comment on or close"
+        f"**Find, count and file tickets** in {_listed(names)}: “my open bugs this sprint”,"
+        " “who has the most on their plate?”, “file a ticket for this”",
+        "**Change tickets**, named by id or in your own words: comment, archive, delete, or set"
+        f" {', '.join(row.label for row in FIELDS.values() if row.type is not ValueType.FLAG)}",
     ]
 
 

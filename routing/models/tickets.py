@@ -1,4 +1,4 @@
-"""The sample tracker's tickets. They live here so that every process, and each backup, has them."""
+"""The trackers' names and the sample's tickets, kept where every process and backup has them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,12 +9,19 @@ from django.db.models.functions import Cast
 from django.utils import timezone
 
 from integrations.sample import Record, add_starting_tickets
-from routing.models.workspaces import Workspace
+from routing.models.workspaces import Connection, Workspace
 
 MAX_CACHED_RECORDS = 10_000
 
 # Parsing is most of what a list costs. The text is the cache's key, so nothing in it goes stale.
 _parse = lru_cache(MAX_CACHED_RECORDS)(Record.model_validate_json)
+
+
+class TrackerNames(models.Model):
+    """A copy of a tracker's names, so that reading a message never waits for the tracker."""
+
+    connection = models.OneToOneField(Connection, models.CASCADE, related_name="+")
+    names = models.JSONField()
 
 
 class SampleTicket(models.Model):

@@ -54,6 +54,8 @@ def _match(context: HandlerContext, earlier: list[HandlerContext], names: Names)
 
 
 def _match_names(context: HandlerContext, names: Names) -> Match:
+    if tickets.is_asked_about(context.request):
+        return tickets.match(context)
     match context.request.intent:
         case Intent.QUESTION | Intent.CODE_TASK:
             return repos.match(context, names.repos)
@@ -67,7 +69,8 @@ def _match_names(context: HandlerContext, names: Names) -> Match:
 def _facts(context: HandlerContext) -> Facts:
     message, request, match = context.message, context.request, context.match
     # A missing repo or action has a rule of its own. A doubt about tickets is a question.
-    in_doubt = match.question and (request.intent is Intent.PM_ACTION or match.not_done)
+    about_tickets = request.intent is Intent.PM_ACTION or tickets.is_asked_about(request)
+    in_doubt = match.question and (about_tickets or match.not_done)
     own_credential = match.proposal and match.proposal.credential_owner_id
     return Facts(
         intent=request.intent,

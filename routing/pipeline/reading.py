@@ -9,8 +9,10 @@ from routing import dialogue, understand
 from routing.handlers import clarify
 from routing.models import Message, OpenQuestion, Person, Workspace
 from routing.router import Intent
+from routing.services.trackers import names as tracker_names
 from routing.understand import given
 from routing.understand.types import RELAY, Name, ReaderInput, Turn, Understanding, Vocabulary
+from routing.understand.vocabulary import Team
 
 Move = dialogue.NewRequest | dialogue.Answer
 
@@ -46,6 +48,19 @@ class Names:
         )
 
 
+def _with_tracker_names(vocabulary: Vocabulary, message: Message) -> Vocabulary:
+    known = tracker_names.known(message.workspace, message.author)
+    return replace(
+        vocabulary,
+        people=tuple(dict.fromkeys([*vocabulary.people, *known["people"]])),
+        teams=tuple(dict.fromkeys(map(Team, known["teams"], known["team_keys"]))),
+        statuses=tuple(dict.fromkeys(known["statuses"])),
+        labels=tuple(dict.fromkeys(known["labels"])),
+        cycles=tuple(dict.fromkeys(known["cycles"])),
+        projects=tuple(dict.fromkeys(known["projects"])),
+    )
+
+
 def _people(workspace: Workspace) -> tuple[str, ...]:
     """They are only hints for the model, so they may be a minute old."""
     key = f"people:{workspace.pk}:{workspace.created_at.timestamp()}"
@@ -69,7 +84,7 @@ def understand_move(
         author=message.author.name,
         addressed=move.addressed,
         thread=turns,
-        vocabulary=names.vocabulary,
+        vocabulary=_with_tracker_names(names.vocabulary, message),
     )
     if isinstance(move, dialogue.NewRequest):
         return move, _read(message, words)

@@ -19,7 +19,7 @@ def read(
     from routing.understand import readers
 
     client = claude.client(workspace, purpose="understand", message=message, record=bool(message))
-    return readers.for_workspace(workspace, client).read(request).whole()
+    return readers.for_workspace(workspace, client).read(request).whole(request)
 
 
 def warm_up() -> None:

@@ -6,9 +6,8 @@ from typing import Literal, Protocol
 
 from pydantic import Field
 
-from integrations.operations import UndoChanges, Value
+from integrations.operations import Operation, Value
 from routing.router import Intent
-from routing.understand.old_operations import Operation
 from routing.understand.vocabulary import Name as Name
 from routing.understand.vocabulary import Vocabulary as Vocabulary
 
@@ -64,7 +63,7 @@ class ParsedRequest(Value):
     repo: str = ""
     action: str = ""
     parameters: dict[str, str] = {}
-    operations: tuple[Operation | UndoChanges, ...] = ()
+    operations: tuple[Operation, ...] = ()
     # Do the author's own words state every change or run above? Code checks this, not a model.
     stated: bool = False
     wait: str = ""  # The words of the time or condition that it is to wait for.

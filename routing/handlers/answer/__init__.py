@@ -4,6 +4,9 @@ from django.db import transaction
 
 from integrations.chat import plain
 from integrations.errors import ServiceError
+from integrations.operations import ListTickets
+from integrations.tracker import TICKET_KEY
+from routing.handlers import tickets
 from routing.handlers.answer import builtin, matches, with_claude
 from routing.handlers.answer.asked import Asked
 from routing.handlers.context import HandlerContext
@@ -26,10 +29,20 @@ def respond(context: HandlerContext) -> None:
     """Whatever waits for git or Claude is a job of its own, so that it holds up no message."""
     asked = Asked(context)
     connected = claude.is_connected(context.workspace)
-    if not connected and (text := builtin.without_fetching(asked)):
+    if (found := context.match.proposal) and _tracker_says_it_all(context, connected):
+        tickets.execute(context, found.payload, approval=None)
+    elif not connected and (text := builtin.without_fetching(asked)):
         _say(context, text)
     elif not context.replies.filter(name__in=["reply", "looking"]).exists():
         _begin(context, slow=connected or not all(map(_is_at_hand, asked.repos)))
+
+
+def _tracker_says_it_all(context: HandlerContext, has_claude: bool) -> bool:
+    """Lists and counts are exact. Claude may say more about one ticket, as may its commits."""
+    if not tickets.is_asked_about(context.request):
+        return False
+    lists = all(isinstance(one, ListTickets) for one in context.request.operations)
+    return lists or not (has_claude or TICKET_KEY.search(context.text))
 
 
 def _is_at_hand(repo: Repo) -> bool:

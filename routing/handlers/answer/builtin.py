@@ -12,10 +12,7 @@ from routing.handlers.answer import deploys, history, matches, pull_requests, st
 from routing.handlers.answer.asked import Asked, from_tracker, joined
 from routing.handlers.codebase import tickets
 from routing.handlers.codebase.view import View
-from routing.handlers.context import HandlerContext
-from routing.handlers.tickets import reading
 from routing.models import Repo
-from routing.understand.old_operations import ListTickets
 from routing.understand.types import QuestionKind
 
 NEEDS_CLAUDE = {
@@ -44,9 +41,7 @@ def without_fetching(asked: Asked) -> str:
     kind = asked.kind
     if _trace(asked):
         return ""
-    if kind in MAY_NAME_TICKETS and (
-        found := _named_tickets(asked) or _listed_tickets(asked.context)
-    ):
+    if kind in MAY_NAME_TICKETS and (found := _named_tickets(asked)):
         return found
     match kind:
         case QuestionKind.TICKETS:
@@ -103,13 +98,6 @@ def _builds(asked: Asked) -> str:
     runs = status.runs(asked) if status.actions_named(asked) else ""
     parts = [pull_requests.about_ci(asked), runs]
     return joined(parts if any(repo.github for repo in asked.repos) else parts[::-1])
-
-
-def _listed_tickets(context: HandlerContext) -> str:
-    for operation in context.request.operations:
-        if isinstance(operation, ListTickets):
-            return from_tracker(partial(reading.listed, context, operation.filter))
-    return ""
 
 
 def _named_tickets(asked: Asked) -> str:

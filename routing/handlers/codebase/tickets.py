@@ -1,20 +1,23 @@
 """Tickets for an answer or a plan, read through the half of a tracker that cannot write."""
 
+import re
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from django.utils import timezone
+from pydantic import ValidationError
 
 from integrations.chat import plain
 from integrations.claude import Tool
-from integrations.errors import NotFound
+from integrations.errors import NotFound, Permanent
+from integrations.operations import Condition, ListTickets, Selection, Test
+from integrations.ticket_fields import FILTERS, GROUPS
 from integrations.tracker import Listing, Query, TicketReader
 from routing.handlers.codebase import pulls
 from routing.handlers.context import HandlerContext
 from routing.handlers.tickets import reading, wording
-from routing.understand.old_operations import TicketFilter
 
 MAX_TICKETS = 15
+TESTS: dict[str, Test] = {">=": "at_least", "<=": "at_most", ">": "above", "<": "below"}
 
 
 def named(context: HandlerContext, text: str) -> str:
@@ -52,29 +55,48 @@ class TicketTools:
         self._context = context
 
     def tools(self) -> list[Tool]:
-        return [self.read_ticket, self.search_tickets, self.list_tickets, self.recent_tickets]
+        return [self.read_ticket, self.search_tickets, self.list_tickets]
 
     def read_ticket(self, reference: str) -> str:
         """A ticket and its latest comments, by its id (such as ENG-4) or its link."""
         for reader, ticket in reading.named(self._context, reference):
             comments = [f"{one.author}: {one.body}" for one in reader.comments(ticket).newest]
-            parts = [wording.line(ticket), ticket.plain_description, *comments]
+            parts = [wording.with_every_field(ticket), ticket.plain_description, *comments]
             return pulls.without_secrets("\n\n".join(parts))
         raise NotFound("There is no such ticket in the connected trackers.")
 
     def search_tickets(self, words: str) -> str:
-        """Tickets that hold all of a few words."""
-        return matching(self._context, words)
+        """Tickets about something, by their words or their meaning."""
+        return self._list(ListTickets(tickets=Selection(description=words)))
 
-    def list_tickets(self, assignee: str, status: str, label: str, priority: str, due: str) -> str:
-        """Tickets that fit a filter, where "" does not narrow. assignee may be "me"; status may be
-        "open" or "closed"; due may be "overdue", "this week" or a date."""
-        wanted = TicketFilter(
-            assignee=assignee, status=status, label=label, priority=priority, due=due
-        )
-        return reading.listed(self._context, wanted)
+    def list_tickets(self, conditions: str, summary: str, group_by: str) -> str:
+        """Tickets that meet all the conditions, which are separated by ";", as in
+        "assignee=me; label=bug,docs; estimate>=5; cycle!=this; due=none; closed=last week".
+        Fields: FILTERS. Only open tickets are listed unless a condition says otherwise, such as
+        "status=open,closed". summary is list, count, points or progress. group_by is "" or one
+        of: GROUPS."""
+        wanted = {"conditions": [_condition(one) for one in conditions.split(";") if one.strip()]}
+        fields = {"tickets": wanted, "summary": summary or "list", "group_by": group_by}
+        try:
+            return self._list(ListTickets.model_validate(fields))
+        except ValidationError:
+            raise Permanent("The summary must be list, count, points or progress.") from None
 
-    def recent_tickets(self, hours: int) -> str:
-        """Tickets updated in the last so many hours."""
-        since = timezone.now() - timedelta(hours=max(0, min(hours, 24 * 366)))
-        return updated(self._context, since=since, words=f"since {since:%F %R} UTC")
+    list_tickets.__doc__ = (
+        (list_tickets.__doc__ or "")
+        .replace("FILTERS", ", ".join(FILTERS))
+        .replace("GROUPS", ", ".join(GROUPS))
+    )
+
+    def _list(self, operation: ListTickets) -> str:
+        return pulls.without_secrets(reading.listed(self._context, operation))
+
+
+def _condition(text: str) -> Condition:
+    if not (parts := re.fullmatch(r"\s*(\w+)\s*(?:(!=|>=|<=|[=<>])(.*))?", text, re.DOTALL)):
+        raise Permanent(f"“{text}” is not written like field=value.")
+    values = tuple(one.strip() for one in (parts[3] or "").split(",") if one.strip())
+    negated = parts[2] == "!="
+    if values == ("none",):
+        return Condition(field=parts[1], test="empty", negated=negated)
+    return Condition(field=parts[1], test=TESTS.get(parts[2], "is"), values=values, negated=negated)

@@ -2,26 +2,37 @@
 
 from collections.abc import Sequence
 
-from integrations.operations import UndoChanges
+from integrations.chat import plain
 from routing.handlers.clarify import REQUEST
 from routing.handlers.context import HandlerContext, Match, Question
-from routing.handlers.tickets import proposing, undo
-from routing.handlers.tickets.asking import Unclear
+from routing.handlers.tickets import listing, proposing, wording
 from routing.handlers.tickets.gateways import TrackerGateway, require_gateways
-from routing.handlers.tickets.resolving import Resolver
+from routing.handlers.tickets.resolving import DUPLICATE, Resolver
 from routing.handlers.tickets.running import execute
+from routing.handlers.tickets.steps import NEW, TicketStep
+from routing.router import Intent
+from routing.understand.types import ParsedRequest, QuestionKind
 
-__all__ = ["execute", "match"]
+__all__ = ["execute", "is_asked_about", "match"]
 
 FRESH_SECONDS = 15
-WHAT = Question(
-    text="What should I do, and to which ticket? Say it like “close ENG-1” or “list my open bugs”.",
-    about=REQUEST,
-)
+WHAT = Question(text="What should I do, and to which ticket?", about=REQUEST)
+NOTHING_TO_CHANGE = "Every ticket that fits is like that already, so I did nothing."
+
+
+def is_asked_about(request: ParsedRequest) -> bool:
+    """Whether the request is a question that reading the tracker answers."""
+    reads = request.operations and all(one.effect == "read" for one in request.operations)
+    is_question = (
+        request.intent is Intent.QUESTION and request.question_kind is QuestionKind.TICKETS
+    )
+    return is_question and bool(reads)
 
 
 def match(context: HandlerContext) -> Match:
     gateways = require_gateways(context)
+    if not context.request.operations:
+        return Match(question=WHAT)
     found = _match(context, gateways)
     accesses = [access for gateway in gateways for access in gateway.accesses]
     if found.question and any(access.oldest_used > FRESH_SECONDS for access in accesses):
@@ -33,15 +44,39 @@ def match(context: HandlerContext) -> Match:
 
 def _match(context: HandlerContext, gateways: Sequence[TrackerGateway]) -> Match:
     resolver = Resolver(context, gateways)
-    try:
-        if undo.undone_decision(context):
-            steps = undo.steps(context, gateways)
-        else:
-            steps = resolver.resolve(
-                [one for one in context.request.operations if not isinstance(one, UndoChanges)]
-            )
-    except Unclear as unclear:
-        return Match(question=unclear.question)
-    if not steps:
-        return Match(question=WHAT)
-    return proposing.matched(steps, gateways, stated=False if resolver.subjects.guesses else None)
+    plan = resolver.resolve(context.request.operations)
+    not_done = tuple(part for part, _ in resolver.refused)
+    if resolver.doubts:
+        return Match(question=_question(resolver))
+    if not plan.steps:
+        reasons = " ".join(dict.fromkeys(why for _, why in resolver.refused))
+        return Match(question=Question(text=plain(reasons or NOTHING_TO_CHANGE)), not_done=not_done)
+    named = [step.ticket for step in plan.steps if isinstance(step, TicketStep)]
+    keys = {ticket.key for ticket in named if not ticket.id.startswith(NEW)}
+    stated = True if context.answers.get(DUPLICATE) else None  # The author tapped for it.
+    # Live, a list is read when its turn comes, after any changes before it.
+    listed = listing.keys(plan.steps, gateways) if not context.message.pk else ()
+    return Match(
+        proposal=proposing.proposal(plan, gateways, resolver.offers),
+        ticket=keys.pop() if len(keys) == 1 else "",
+        changes=sum(step.effect == "change" for step in plan.steps),
+        deletes=sum(step.effect == "delete" for step in plan.steps),
+        stated=False if resolver.selector.guesses else stated,
+        changes_shown=tuple(resolver.shown),
+        tickets=listed,
+        not_done=not_done,
+    )
+
+
+def _question(resolver: Resolver) -> Question:
+    """The first doubt, under what is clear so far."""
+    question = resolver.doubts[0][1].question
+    unsure = [one for one, _ in resolver.doubts if one.effect != "read"]
+    clear = [
+        *map(wording.proposed, resolver.steps),
+        *(plain(wording.asked_for(one)) for one in unsure),
+    ]
+    if not clear:
+        return question
+    shown = wording.bullets(list(dict.fromkeys(clear)))
+    return question.model_copy(update={"text": f"So far I have:\n\n{shown}\n\n{question.text}"})

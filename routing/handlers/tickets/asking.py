@@ -1,19 +1,23 @@
 """Choosing one thing by the author's words. What fits two things, or nothing, is a question."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from rapidfuzz import fuzz
+from rapidfuzz.distance import DamerauLevenshtein
 
 from integrations.chat import plain
 from integrations.tracker import Member, Named, Team
+from integrations.tracker.text import fold
 from routing.handlers.context import Choice, Question
 
 MAX_CHOICES = 10
-ALIKE = 60  # Names that are less alike keep the tracker's order.
+MIN_LIKENESS = 60  # Choices that are less like the author's words keep the tracker's order.
+LETTERS_PER_TYPO = 4
+MAX_TYPOS = 2
+NEGATIONS = {"not", "no", "non", "wont"}
 
 Option = TypeVar("Option", bound=Named)
 
@@ -23,7 +27,13 @@ class Unclear(Exception):
         self.question = question
 
 
-def ask(text: str, *, about: str, options: Iterable[Named] = ()) -> Unclear:
+class Unknown(Unclear):
+    """Nothing has that name here, though it may name something else or be in another tracker."""
+
+
+def ask(
+    text: str, *, about: str, options: Iterable[Named] = (), error: type[Unclear] = Unclear
+) -> Unclear:
     """`text` is plain. The answer comes back under `about`, as an option's id or as typed."""
     offered = list(options)[:MAX_CHOICES]
     repeated = Counter(option.name for option in offered)
@@ -34,8 +44,8 @@ def ask(text: str, *, about: str, options: Iterable[Named] = ()) -> Unclear:
         )
         for one in offered
     )
-    listed = "".join(f"\n- {plain(choice.label)}" for choice in choices)
-    return Unclear(
+    listed = "".join(f"\n{n}. {plain(choice.label)}" for n, choice in enumerate(choices, 1))
+    return error(
         Question(
             text=plain(text) + listed,
             about=about,
@@ -53,22 +63,26 @@ def choose(
     *,
     fitting: Callable[[str, Sequence[Option]], Sequence[Option]],
     answers: Mapping[str, str],
+    guesses: list[str],
     place: str = "",
 ) -> Option:
-    """`place` is where the options come from, such as a team's name."""
+    """`place` is where the options come from. A misspelt name is added to `guesses`."""
     about = subject(noun, words, place)
     said = answers.get(about, words)
     picked = [option for option in options if about in answers and option.id == said]
     found = picked or fitting(said, options)
+    if not found and (found := by_spelling(said, options)):
+        guesses.append(said)
     if len(found) == 1:
         return found[0]
+    error = Unclear if found or about in answers else Unknown
     where = f" in {place}" if place else ""
     if found:
         problem = f"“{said}” fits more than one {noun}{where}. " if said else ""
     else:
         problem = f"I found no {noun}{where} for “{said}”. "
         found = sorted(options, key=lambda one: -_likeness(said, one.name))
-    raise ask(f"{problem}Which {noun} do you mean?", about=about, options=found)
+    raise ask(f"{problem}Which {noun} do you mean?", about=about, options=found, error=error)
 
 
 def subject(noun: str, words: str, place: str) -> str:
@@ -78,8 +92,7 @@ def subject(noun: str, words: str, place: str) -> str:
 
 def words_of(text: str) -> list[str]:
     """Without case, accents or punctuation. A name of symbols alone is one word."""
-    letters = unicodedata.normalize("NFKD", text.casefold().replace("'", "").replace("’", ""))
-    bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    bare = fold(text).replace("'", "").replace("’", "")
     return re.findall(r"[^\W_]+[+#]*", bare) or bare.split()
 
 
@@ -101,13 +114,28 @@ def by_part_of_name(words: str, options: Sequence[Option]) -> list[Option]:
     return [
         option
         for option in options
-        if wanted <= (name := set(words_of(option.name)))
-        and not (name - wanted) & {"not", "no", "non", "wont"}
+        if wanted <= (name := set(words_of(option.name))) and not (name - wanted) & NEGATIONS
+    ]
+
+
+def by_spelling(words: str, options: Sequence[Option]) -> list[Option]:
+    """Those whose name, or its first word, is a typo or two away."""
+    wanted = squashed(words)
+    typos = 0 if re.search(r"\d", wanted) else min(len(wanted) // LETTERS_PER_TYPO, MAX_TYPOS)
+    return [
+        option
+        for option in options
+        if typos
+        and any(
+            DamerauLevenshtein.distance(wanted, name) <= typos
+            for name in (squashed(option.name), *words_of(option.name)[:1])
+            if name not in NEGATIONS
+        )
     ]
 
 
 def _likeness(words: str, name: str) -> float:
-    return fuzz.WRatio(squashed(words), squashed(name), score_cutoff=ALIKE)
+    return fuzz.WRatio(squashed(words), squashed(name), score_cutoff=MIN_LIKENESS)
 
 
 def _detail(option: Named) -> str:

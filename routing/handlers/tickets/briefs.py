@@ -5,12 +5,11 @@ from dataclasses import replace
 from integrations.errors import Permanent
 from integrations.tracker import Draft, Team, Ticket
 from routing.handlers.context import HandlerContext
-from routing.handlers.tickets import drafting
+from routing.handlers.tickets import drafting, markup
 from routing.handlers.tickets.asking import Unclear
+from routing.handlers.tickets.finding import Finder
 from routing.handlers.tickets.gateways import TrackerGateway, open_gateways
-from routing.handlers.tickets.steps import Create, Edit, Post
-from routing.handlers.tickets.subjects import Subjects
-from routing.handlers.tickets.values import Values
+from routing.handlers.tickets.steps import Create, Edit, Post, stored
 from routing.handlers.tickets.writing import Writer
 from routing.models import Effect
 
@@ -30,7 +29,7 @@ def file(context: HandlerContext, *, title: str, body: str) -> Effect:
     draft = Draft(
         team=team,
         title=title[: drafting.MAX_TITLE_LENGTH],
-        description=drafting.signed(context, body),
+        description=markup.signed(context, body),
     )
     step = Create(connection_id=gateway.accesses[0].connection.pk, draft=draft)
     return Writer(context, [gateway]).write(step, name="brief")
@@ -38,8 +37,7 @@ def file(context: HandlerContext, *, title: str, body: str) -> Effect:
 
 def comment(context: HandlerContext, key: str, body: str) -> Effect:
     gateway, ticket = _ticket(context, key)
-    body = drafting.signed(context, body)
-    step = Post(connection_id=gateway.accesses[0].connection.pk, ticket=ticket, body=body)
+    step = Post(connection_id=gateway.connection_id, ticket=ticket, body=body, is_markdown=True)
     return Writer(context, [gateway]).write(step, name="brief")
 
 
@@ -54,7 +52,7 @@ def link(context: HandlerContext, key: str, url: str) -> Effect:
 def _ticket(context: HandlerContext, key: str) -> tuple[TrackerGateway, Ticket]:
     for gateway in _gateways(context):
         if found := gateway.get(key):
-            return gateway, found.ticket
+            return gateway, stored(found.ticket)
     raise Permanent(f"The workspace's own connection cannot see {key}.")
 
 
@@ -73,8 +71,10 @@ def _place(context: HandlerContext) -> tuple[TrackerGateway, Team]:
     gateways = _gateways(context)
     default = context.thread.channel.default_team
     try:
-        gateway = Subjects(context, gateways).gateway(default)
-        return gateway, Values(context, gateway).team(default)
+        finder = Finder(context, gateways)
+        gateway = finder.gateway(default)
+        usual = None if default else gateway.accesses[0].tracker.default_team
+        return gateway, usual or finder.values(gateway).team(default)
     except Unclear:
         raise Permanent(
             "I can't tell which team it belongs to. An admin can give this channel a default team."

@@ -1,13 +1,14 @@
 """Which trackers a request may use, and through whose credential."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from integrations.errors import BadCredentials, NotFound, Permanent
-from integrations.tracker import Listing, Member, Query, Team, Ticket
+from integrations.tracker import Cycle, Listing, Member, Project, Query, Team, Ticket, TicketReader
 from routing import clients
 from routing.handlers.context import HandlerContext
+from routing.handlers.tickets.asking import Option
 from routing.models import Service
 from routing.services import registry
 from routing.trackers import Config, TrackerAccess
@@ -17,6 +18,23 @@ from routing.trackers import Config, TrackerAccess
 class Found:
     access: TrackerAccess
     ticket: Ticket
+
+
+@dataclass(frozen=True)
+class Hits:
+    found: Sequence[Found] = ()
+    cut: bool = False  # More tickets fit than were asked for.
+    partial: bool = False  # Not every ticket was looked at.
+
+    @property
+    def tickets(self) -> list[Ticket]:
+        return [one.ticket for one in self.found]
+
+    def __or__(self, other: "Hits") -> "Hits":
+        found: dict[str, Found] = {}
+        for one in (*self.found, *other.found):
+            found.setdefault(one.ticket.id, one)
+        return Hits(list(found.values()), self.cut or other.cut, self.partial or other.partial)
 
 
 @dataclass(frozen=True)
@@ -31,8 +49,16 @@ class TrackerGateway:
         return self.accesses[0].connection.service
 
     @property
+    def connection_id(self) -> int:
+        return self.accesses[-1].connection.pk
+
+    @property
     def name(self) -> str:
         return self.accesses[0].tracker.name
+
+    @property
+    def team_noun(self) -> str:
+        return registry.trackers()[self.service].team_noun
 
     def get(self, text: str) -> Found | None:
         for access in self.accesses:
@@ -55,24 +81,37 @@ class TrackerGateway:
         with self.using(self.accesses[0]):
             return tuple(member for member in self.accesses[0].members() if not member.is_app)
 
-    def find(self, query: Query, text: str, *, limit: int) -> tuple[list[Found], Listing]:
-        """What a search for `text`, or else `query`, gives through all the connections."""
-        found: dict[str, Found] = {}
-        cut = partial = False
+    def cycles(self) -> list[Cycle]:
+        return self._from_all(TrackerAccess.cycles)
+
+    def projects(self) -> list[Project]:
+        return self._from_all(TrackerAccess.projects)
+
+    def select(self, query: Query, *, limit: int) -> Hits:
+        return self._listed(lambda tracker: tracker.select(query, limit=limit))
+
+    def candidates(self, words: str, query: Query, *, limit: int) -> Hits:
+        return self._listed(lambda tracker: tracker.candidates(words, query, limit=limit))
+
+    def in_full(self, found: Found) -> Found:
+        """A list leaves out a ticket's relations, links and sub-issues."""
+        with self.using(found.access):
+            return Found(found.access, found.access.tracker.get(found.ticket.id))
+
+    def _listed(self, read: Callable[[TicketReader], Listing]) -> Hits:
+        hits = Hits()
         for access in self.accesses:
-            tracker = access.tracker
             with self.using(access):
-                part = (
-                    tracker.search(text, limit=limit)
-                    if text
-                    else tracker.select(query, limit=limit)
-                )
-            cut, partial = cut or part.cut, partial or part.partial
-            for ticket in part.tickets:
-                found.setdefault(ticket.id, Found(access, ticket))
-        hits = list(found.values())[:limit]
-        tickets = tuple(hit.ticket for hit in hits)
-        return hits, Listing(tickets=tickets, cut=cut or len(found) > limit, partial=partial)
+                part = read(access.tracker)
+            hits |= Hits([Found(access, one) for one in part.tickets], part.cut, part.partial)
+        return hits
+
+    def _from_all(self, read: Callable[[TrackerAccess], Sequence[Option]]) -> list[Option]:
+        names: dict[str, Option] = {}
+        for access in reversed(self.accesses):
+            with self.using(access):
+                names |= {one.id: one for one in read(access)}
+        return list(names.values())
 
     @contextmanager
     def using(self, access: TrackerAccess) -> Iterator[None]:

@@ -1,14 +1,13 @@
 """Tickets for other handlers, through the connections that the request's author may use."""
 
+from integrations.operations import ListTickets
 from integrations.tracker import Ticket, TicketReader
 from routing.handlers.context import HandlerContext
-from routing.handlers.tickets import wording
+from routing.handlers.tickets import listing, wording
 from routing.handlers.tickets.asking import Unclear
 from routing.handlers.tickets.gateways import open_gateways, require_gateways
-from routing.handlers.tickets.subjects import Subjects
-from routing.handlers.tickets.values import Values
+from routing.handlers.tickets.selecting import Selector
 from routing.understand.grammar.slots import references
-from routing.understand.old_operations import TicketFilter
 
 MAX_NAMED = 5
 
@@ -18,14 +17,15 @@ def readers(context: HandlerContext) -> list[TicketReader]:
     return [gateway.accesses[-1].tracker for gateway in open_gateways(context)]
 
 
-def listed(context: HandlerContext, wanted: TicketFilter) -> str:
-    """The tickets that fit, in Markdown. A name that fits two things, or none, gives a question."""
+def listed(context: HandlerContext, operation: ListTickets) -> str:
+    """The tickets that fit, with every field. A name that is unclear gives a question."""
+    gateways = require_gateways(context)
     try:
-        gateway = Subjects(context, require_gateways(context)).gateway(wanted.team)
-        _, listing = gateway.find(Values(context, gateway).query(wanted), "", limit=wording.LISTED)
+        step = listing.step_for(Selector(context, gateways), operation)
     except Unclear as unclear:
         return unclear.question.text
-    return wording.listing(listing, gateway.name)
+    hits = listing.find(step, gateways)
+    return listing.describe(step, hits, gateways, line=wording.with_every_field)
 
 
 def named(context: HandlerContext, text: str) -> list[tuple[TicketReader, Ticket]]:

@@ -1,240 +1,268 @@
 """Turns a request's operations into a fixed list of steps. It only reads."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from integrations import operations as op
+from integrations.chat import plain
 from integrations.errors import Permanent
-from integrations.tracker import Draft, Priority, Query, Stage, Status, Ticket
-from routing.handlers.context import HandlerContext
-from routing.handlers.tickets import drafting
-from routing.handlers.tickets.asking import ask, by_name, squashed
-from routing.handlers.tickets.gateways import Found, TrackerGateway, locate
+from integrations.ticket_fields import FIELDS, ValueType
+from integrations.tracker import Ticket
+from routing.approvals import CardOption
+from routing.handlers.context import HandlerContext, ShownChange
+from routing.handlers.tickets import drafting, filing, listing, markup, undo, wording
+from routing.handlers.tickets.asking import Unclear, ask, squashed
+from routing.handlers.tickets.changes import Changer
+from routing.handlers.tickets.gateways import Found, TrackerGateway
+from routing.handlers.tickets.selecting import Selector
 from routing.handlers.tickets.steps import (
     MATTERS_TO_A_DELETE,
     MAX_STEPS,
     NEW,
+    TOO_MANY,
     Create,
     Delete,
     Edit,
-    Find,
     Post,
     Say,
     Show,
     Step,
+    StepList,
+    stored,
 )
-from routing.handlers.tickets.subjects import Subjects, home_ticket_id, means_it, means_them
 from routing.handlers.tickets.subtasks import descendants
-from routing.handlers.tickets.values import names_tracker
-from routing.understand import old_operations as op
-from routing.understand.grammar.create import asks_for_a_bug
+from routing.handlers.tickets.thread import home_ticket_id
+from routing.handlers.tickets.tidying import tidied
+from routing.handlers.tickets.values import REOPEN
 
-TOO_MANY = f"I do at most {MAX_STEPS} things for one request, and that is more. Please narrow it."
-FILTERED_FIELDS = {
-    "assignee": "assignees",
-    "status": "status",
-    "label": "labels",
-    "priority": "priority",
-    "due": "due",
-}
-REOPEN = ("open", "reopen")
-NO_STATUS_YET = Status(id="", name="New", stage=Stage.BACKLOG)
+MAX_DUPLICATE_CHECKS = 10
+DUPLICATE = "duplicate"  # In a request's answers: the ticket to add the thread to.
+NOT_IN_LISTS = (ValueType.TICKET, ValueType.LINK, ValueType.TEXT, ValueType.TEAM)
 
 
 class Resolver:
-    """Raises Unclear with a question, or Permanent with what cannot be done."""
+    """A part that cannot be done goes to `refused`, and a part in doubt to `doubts`."""
 
     def __init__(self, context: HandlerContext, gateways: Sequence[TrackerGateway]) -> None:
         self.context = context
-        self.gateways = gateways
-        self.subjects = Subjects(context, gateways)
+        self.selector = Selector(context, gateways)
         self.steps: list[Step] = []
-        self._previous: list[Found] = []
+        self.shown: list[ShownChange] = []
+        self.refused: list[tuple[str, str]] = []  # Each part in words, and why not.
+        self.doubts: list[tuple[op.Operation, Unclear]] = []
+        self.offers: list[str] = []  # Markdown for the card alone.
+        self._notes: list[str] = []
+        self._options: list[CardOption] = []
+        self._undoes: int | None = None
         self._planned: dict[str, Ticket] = {}  # By id, as the steps so far would leave them.
-        self._narrowed: dict[op.TicketFilter, op.TicketFilter] = {}
-        self._filtered: dict[op.TicketFilter, list[Found]] = {}
+        self._selected: dict[op.Selection, list[Found]] = {}
+        self._wordings: Iterator[tuple[int, drafting.Wording]] = iter(())
+        self._needs_whole_tickets = False
 
-    def resolve(self, operations: Sequence[op.Operation]) -> list[Step]:
+    def resolve(self, operations: Sequence[op.Operation]) -> StepList:
         if len(operations) > MAX_STEPS:
             raise Permanent(TOO_MANY)
-        for operation in operations:
-            self._add(operation)
-            if len(self.steps) > MAX_STEPS:
+        creates = [one for one in operations if isinstance(one, op.CreateTicket)]
+        wordings = drafting.write(self.context, creates) if creates else []
+        self._wordings = enumerate(wordings)
+        self._needs_whole_tickets = any(map(_needs_whole_ticket, operations))
+        for operation in tidied(operations, new_tickets=len(wordings)):
+            try:
+                self._add(operation)
+            except Unclear as unclear:
+                self.doubts.append((operation, unclear))
+            except Permanent as error:
+                self.refused.append((wording.asked_for(operation), str(error)))
+            if len(self.steps) > MAX_STEPS or any(why == TOO_MANY for _, why in self.refused):
                 raise Permanent(TOO_MANY)
-        if operations and not self.steps:
-            raise Permanent("Every ticket that fits is like that already, so I did nothing.")
-        return self.steps
+        refusals = [f"**Not done:** {plain(part)}. {plain(why)}" for part, why in self.refused]
+        return StepList(
+            steps=tuple(self.steps),
+            notes=tuple(dict.fromkeys(refusals + self._notes)),
+            undoes=self._undoes,
+            confirm_label="File anyway" if self.offers else "",
+            options=tuple(self._options) if len(wordings) == 1 else (),
+        )
 
     def _add(self, operation: op.Operation) -> None:
         match operation:
-            case op.SearchTickets(query=words):
-                text, gateways = self.subjects.placed(
-                    self.context.answers.get("search", words).strip()
-                )
-                if not text:
-                    raise ask("What should I search for?", about="search")
-                self._find(self.subjects.gateway(among=gateways), Query(), text)
-            case op.ListTickets(filter=wanted) | op.GetTicket(ticket=op.TicketFilter() as wanted):
-                gateway = self.subjects.gateway(wanted.team)
-                self._find(gateway, self.subjects.values(gateway).query(wanted))
+            case op.ListTickets():
+                self.steps.append(listing.step_for(self.selector, operation))
+            case op.GetTicket(tickets=wanted):
+                self._show(wanted)
             case op.CreateTicket():
-                self._create(operation)
+                self._create(operation, *next(self._wordings))
+            case op.UndoChanges():
+                self._undo(undo.decision_meant(self.context, operation))
             case _:
-                self._apply(operation)
+                for target in self._targets(operation):
+                    try:
+                        self._write(operation, target)
+                    except Permanent as error:
+                        part = wording.asked_for(operation, key=target.ticket.key)
+                        self.refused.append((part, str(error)))
 
-    def _apply(self, operation: op.TicketOperation) -> None:
-        if isinstance(wanted := operation.ticket, op.TicketFilter):
-            if isinstance(operation, op.RestoreTicket):
-                raise Permanent("I can't list archived tickets. Please name each one to restore.")
-            wanted = self._narrowed.setdefault(wanted, _narrowed(wanted, operation))
-            operation = operation.model_copy(update={"ticket": wanted})
-        self._previous = self._targets(wanted)
-        for target in self._previous:
-            step = self._step(operation, target)
-            if isinstance(step, Edit):  # One that changes nothing is shown only if it was named.
-                is_needed = isinstance(wanted, str) or not step.is_done_on(step.ticket)
-            else:
-                is_needed = step not in self.steps
-            if is_needed:
-                self.steps.append(step)
+    def _show(self, wanted: op.Selection) -> None:
+        if wanted.conditions and not (wanted.keys or wanted.description or wanted.one):
+            self._add(op.ListTickets(tickets=wanted))
+            return
+        for found in self.selector.select(wanted, is_open=None if wanted.description else True):
+            connection_id = found.access.connection.pk
+            self.steps.append(Show(connection_id=connection_id, ticket=stored(found.ticket)))
 
-    def _find(self, gateway: TrackerGateway, query: Query, text: str = "") -> None:
-        connection_id = gateway.accesses[-1].connection.pk
-        self.steps.append(Find(connection_id=connection_id, query=query, text=text))
+    def _undo(self, decision_id: int) -> None:
+        self._undoes = decision_id
+        self._notes += undo.left_alone(decision_id)
+        for step in undo.steps(self.context, self.selector.gateways, decision_id):
+            self.steps.append(step)
+            if isinstance(step, Edit):
+                self._planned[step.ticket.id] = step.after
 
-    def _create(self, operation: op.CreateTicket) -> None:
-        default = self.context.thread.channel.default_team
-        gateway = self.subjects.gateway(operation.team or default)
-        values = self.subjects.values(gateway)
-        named = "" if names_tracker(operation.team) else operation.team
-        applies = self.context.thread.channel.default_tracker in ("", gateway.service)
-        team = values.team(named or (default if applies else ""))
-        access = gateway.teams()[team]
-        labels = [values.label(one, access.labels(team), team.name) for one in operation.labels]
-        is_first = not any(isinstance(step, Create) for step in self.steps)
-        if is_first and asks_for_a_bug(self.context.original.text):
-            labels += by_name("bug", access.labels(team))[:1]
-        draft = Draft(
-            team=team,
-            title=drafting.new_title(self.context, operation),
-            description=drafting.description(self.context, operation),
-            assignee=values.assignee(operation.assignee),
-            priority=values.priority(operation.priority) if operation.priority else Priority.NONE,
-            due=values.due(operation.due),
-            labels=tuple(dict.fromkeys(labels)),
-        )
-        future = Ticket(
-            id=f"{NEW}{len(self.steps)}",
-            key="The new ticket",
-            url="",
-            status=NO_STATUS_YET,
-            assignees=(draft.assignee,) if draft.assignee else (),
-            **draft.model_dump(exclude={"description", "assignees", "status"}),
-        )
-        self.steps.append(Create(connection_id=access.connection.pk, draft=draft))
-        self._previous = [Found(access, future)]
-
-    def _targets(self, wanted: str | op.TicketFilter) -> list[Found]:
-        if isinstance(wanted, op.TicketFilter):
-            if wanted not in self._filtered:
-                self._filtered[wanted] = self._all_that_fit(wanted)
-            return self._filtered[wanted]
-        if (means_it(wanted) or means_them(wanted)) and self._previous:
-            return self._previous
-        if means_them(wanted) and (listed := self.subjects.listed()):
-            return listed
-        if means_it(wanted) and home_ticket_id(self.context):
-            return [self.subjects.home()]
-        return [self.subjects.ticket(wanted)]
-
-    def _all_that_fit(self, wanted: op.TicketFilter) -> list[Found]:
-        gateway = self.subjects.gateway(wanted.team)
-        hits, listing = gateway.find(
-            self.subjects.values(gateway).query(wanted), "", limit=MAX_STEPS
-        )
-        if listing.cut:
-            raise Permanent(TOO_MANY)
-        if listing.partial:
-            raise Permanent(
-                f"{gateway.name} has too many tickets to find all that fit. Please name a list."
-            )
-        if not hits:
-            kind = f"{wanted.status} ticket" if wanted.status in ("open", "closed") else "ticket"
-            raise Permanent(f"No {kind} in {gateway.name} fits that, so I did nothing.")
-        return hits
-
-    def _step(self, operation: op.TicketOperation, target: Found) -> Step:
-        connection_id, ticket = target.access.connection.pk, target.ticket
-        relies_on: tuple[str, ...] = ()
-        if isinstance(wanted := operation.ticket, op.TicketFilter):
-            relies_on = tuple(
-                field for name, field in FILTERED_FIELDS.items() if getattr(wanted, name)
-            )
-        ticket = self._planned.get(ticket.id, ticket).replace(description="")
-        match operation:
-            case op.GetTicket():
-                return Show(connection_id=connection_id, ticket=ticket)
-            case op.DeleteTicket():
-                if not ticket.id.startswith(NEW):  # A list does not say what its subtasks are.
-                    tracker = target.access.tracker
-                    ticket = ticket.replace(subtasks=descendants(tracker, tracker.get(ticket.id)))
-                relies_on = tuple(dict.fromkeys(relies_on + MATTERS_TO_A_DELETE))
-                return Delete(connection_id=connection_id, ticket=ticket, relies_on=relies_on)
-            case op.Comment():
-                body = self.context.answers.get("comment", operation.body).strip()
-                if not body:
-                    raise ask("What should the comment say?", about="comment")
-                kind = Say if ticket.id == home_ticket_id(self.context) else Post
-                return kind(
-                    connection_id=connection_id, ticket=ticket, body=body, relies_on=relies_on
-                )
-        field, value = self._change(operation, Found(target.access, ticket))
-        self._planned[ticket.id] = after = ticket.replace(**{field: value})
-        return Edit(
-            connection_id=connection_id,
-            ticket=ticket,
-            field=field,
-            after=after,
-            relies_on=relies_on,
-        )
-
-    def _change(self, operation: op.TicketOperation, target: Found) -> tuple[str, object]:
-        access, ticket, team = target.access, target.ticket, target.ticket.team
-        values = self.subjects.values(locate(self.gateways, access.connection.pk)[0])
-        match operation:
-            case op.SetStatus(status=words):
-                return "status", values.new_status(words, ticket, access.statuses(team))
-            case op.SetAssignee(assignee=words, remove=whom) if whom:
-                leaving, coming = values.person(whom), values.assignee(words)
-                staying = tuple(one for one in ticket.assignees if one.id != leaving.id)
-                if staying == ticket.assignees:
+    def _targets(self, operation: op.ChangeTicket | op.Comment | op.DeleteTicket) -> list[Found]:
+        """Whoever moves "my bugs" to In Review does not mean those that they fixed last year."""
+        wanted = operation.tickets
+        is_open: bool | None = None if isinstance(operation, op.DeleteTicket) else True
+        if isinstance(operation, op.ChangeTicket):
+            change = operation.change
+            if change.field == "archived":
+                is_open = None
+                if change.mode != "set" and not (wanted.keys or wanted.is_empty):
                     raise Permanent(
-                        f"{ticket.key} is not assigned to {leaving.name}, so I did nothing."
+                        "I can't list archived tickets. Please name each one by its id."
                     )
-                return "assignees", tuple(dict.fromkeys(filter(None, (*staying, coming))))
-            case op.SetAssignee(assignee=words):
-                assignee = values.assignee(words)
-                if assignee and len(ticket.assignees) > 1:  # They may have meant "as well".
-                    self.subjects.guesses.append(words)
-                return "assignees", (assignee,) if assignee else ()
-            case op.SetPriority(priority=words):
-                return "priority", values.priority(words)
-            case op.SetDueDate(due=words):
-                return "due", values.due(words)
-            case op.SetTitle(title=words):
-                return "title", drafting.title(self.context, words)
-            case op.AddLabel(label=words) | op.RemoveLabel(label=words):
-                known = list(dict.fromkeys([*ticket.labels, *access.labels(team)]))
-                label = values.label(words, known, team.name)
-                if isinstance(operation, op.AddLabel):
-                    return "labels", tuple(dict.fromkeys([*ticket.labels, label]))
-                return "labels", tuple(one for one in ticket.labels if one != label)
-            case op.ArchiveTicket() | op.RestoreTicket():
-                return "archived", isinstance(operation, op.ArchiveTicket)
-        raise TypeError(f"{type(operation).__name__} is not a change of one field.")
+            elif change.field == "status" and squashed(str(change.value)) in REOPEN:
+                is_open = False
+        if wanted not in self._selected:
+            found = self.selector.select(wanted, is_open=is_open)
+            if self._needs_whole_tickets and not (wanted.keys or wanted.new or wanted.is_empty):
+                found = [self.selector.gateway_of(one).in_full(one) for one in found]
+            self._selected[wanted] = found
+        return self._selected[wanted]
+
+    def _write(
+        self, operation: op.ChangeTicket | op.Comment | op.DeleteTicket, target: Found
+    ) -> None:
+        wanted, connection_id = operation.tickets, target.access.connection.pk
+        filtered = (FIELDS[one.field] for one in wanted.conditions if one.field in FIELDS)
+        relies_on = tuple(row.attribute for row in filtered if row.type not in NOT_IN_LISTS)
+        is_named = bool(wanted.keys or wanted.new or wanted.is_empty)
+        if not is_named and not wanted.description:
+            relies_on = tuple(dict.fromkeys([*relies_on, "status"]))
+        ticket = self._planned.get(target.ticket.id, target.ticket)
+        step: Step
+        match operation:
+            case op.DeleteTicket():
+                if not ticket.id.startswith(NEW):
+                    ticket = ticket.replace(
+                        subtasks=descendants(target.access.tracker, target.ticket)
+                    )
+                relies_on = tuple(dict.fromkeys(relies_on + MATTERS_TO_A_DELETE))
+                step = Delete(
+                    connection_id=connection_id, ticket=stored(ticket), relies_on=relies_on
+                )
+                shown: Iterable[tuple[str, str]] = [("deleted", "yes")]
+            case op.Comment():
+                body = self._comment(operation)
+                kind = Say if ticket.id == home_ticket_id(self.context) else Post
+                step = kind(
+                    connection_id=connection_id,
+                    ticket=stored(ticket),
+                    body=body,
+                    relies_on=relies_on,
+                )
+                shown = [("comment", body)]
+            case op.ChangeTicket():
+                changed = Changer(self.selector, Found(target.access, ticket)).apply(
+                    operation.change
+                )
+                after = target.access.tracker.prepare(ticket, changed.after)
+                name, shown = changed.field.attribute, changed.shown
+                step = Edit(
+                    connection_id=connection_id,
+                    ticket=stored(ticket, name),
+                    field=name,
+                    after=stored(after, name),
+                    relies_on=relies_on,
+                )
+                # One that changes nothing is mentioned only if the author named the ticket.
+                if step.is_done_on(step.ticket) and not (is_named or wanted.description):
+                    return
+                self._planned[ticket.id] = after
+                step = self._joined(step)
+        if step not in self.steps:
+            self.steps.append(step)
+            self._record(ticket, shown)
+
+    def _joined(self, step: Edit) -> Edit:
+        """Taking one person off a ticket and putting another on is one change."""
+        earlier = [
+            one for one in self.steps if isinstance(one, Edit) and one.ticket.id == step.ticket.id
+        ]
+        if not (earlier and earlier[-1].field == step.field == "assignees"):
+            return step
+        self.steps.remove(earlier[-1])
+        return step.model_copy(update={"ticket": earlier[-1].ticket})
+
+    def _comment(self, operation: op.Comment) -> str:
+        body = self.context.answers.get("comment", operation.body).strip()
+        if not body:
+            raise ask("What should the comment say?", about="comment")
+        return body
+
+    def _create(self, operation: op.CreateTicket, index: int, words: drafting.Wording) -> None:
+        if key := self.context.answers.get(DUPLICATE):
+            self._add_to(self.selector.ticket(key), words, has_fields=bool(operation.changes))
+            self.selector.created[index] = self.selector.ticket(key)
+            return
+        key, about = f"new{index + 1}", f"title:{operation.title}{index or ''}"
+        title = drafting.checked_title(self.context, words.title, about=about)
+        new = filing.NewTicket(self.selector, operation.changes)
+        found = new.stand_in(title=title, key=key, step_index=len(self.steps))
+        body = "\n\n".join(filter(None, [found.ticket.description, words.body]))
+        draft = filing.draft_of(found.ticket, markup.signed(self.context, body))
+        self.steps.append(Create(connection_id=found.access.connection.pk, draft=draft))
+        self.selector.created[index] = found
+        own = [("description", operation.description)] if operation.description else []
+        self._record(found.ticket, new.shown + own)
+        self.refused += [(wording.change_asked_for(one), why) for one, why in new.refused]
+        if words.is_guess and (about not in self.context.answers or self.context.message.private):
+            self.selector.guesses.append(title)
+        if index < MAX_DUPLICATE_CHECKS and (
+            other := filing.likely_duplicate(self.selector, found)
+        ):
+            self.selector.guesses.append(title)
+            self.offers.append(f"This may be filed already, as {wording.line(other.ticket)}")
+            label, answer = f"Add this to {other.ticket.key}", other.ticket.url or other.ticket.key
+            self._options.append(CardOption(label=label, about=DUPLICATE, answer=answer))
+        self._options.append(CardOption(label="Change title", about=about))
+        if new.team_question:
+            noun = self.selector.gateway_of(found).team_noun
+            self._options.append(CardOption(label=f"Change {noun}", about=new.team_question))
+
+    def _add_to(self, existing: Found, words: drafting.Wording, *, has_fields: bool) -> None:
+        """The author chose this over a new ticket."""
+        body = f"Reported again: {plain(words.title)}\n\n{words.body}".strip()
+        ticket, connection_id = stored(existing.ticket), existing.access.connection.pk
+        self.steps.append(
+            Post(connection_id=connection_id, ticket=ticket, body=body, is_markdown=True)
+        )
+        self._record(ticket, [("comment", body)])
+        if has_fields:
+            self._notes.append(f"I left the fields of {plain(ticket.key)} as they are.")
+
+    def _record(self, ticket: Ticket, shown: Iterable[tuple[str, str]]) -> None:
+        for name, to in shown:
+            if name == "blocks" and to:
+                self.shown.append(ShownChange(ticket=to, field="blocked_by", to=ticket.key))
+                continue
+            if name in FIELDS and (name == "assignee" or not FIELDS[name].several):
+                self.shown = [
+                    one for one in self.shown if (one.ticket, one.field) != (ticket.key, name)
+                ]
+            self.shown.append(ShownChange(ticket=ticket.key, field=name, to=to))
 
 
-def _narrowed(wanted: op.TicketFilter, operation: op.TicketOperation) -> op.TicketFilter:
-    """Whoever moves "my bugs" to In Review does not mean those that they fixed last year."""
-    if wanted.status or isinstance(operation, op.ArchiveTicket | op.DeleteTicket):
-        return wanted
-    reopens = isinstance(operation, op.SetStatus) and squashed(operation.status) in REOPEN
-    return wanted.model_copy(update={"status": "closed" if reopens else "open"})
+def _needs_whole_ticket(operation: op.Operation) -> bool:
+    if isinstance(operation, op.ChangeTicket):
+        row = FIELDS.get(operation.change.field)
+        return row is not None and row.type in NOT_IN_LISTS
+    return isinstance(operation, op.DeleteTicket)

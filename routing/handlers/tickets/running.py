@@ -8,10 +8,10 @@ from django.db import transaction
 
 from integrations.chat import Button, plain
 from integrations.errors import Permanent, Retryable
-from integrations.tracker import OPEN, Ticket
+from integrations.tracker import Ticket
 from routing import approvals
 from routing.handlers.context import HandlerContext
-from routing.handlers.tickets import drafting, proposing, undo, wording
+from routing.handlers.tickets import listing, markup, proposing, undo, wording
 from routing.handlers.tickets.gateways import TrackerGateway, locate, open_gateways
 from routing.handlers.tickets.steps import (
     NEW,
@@ -19,7 +19,6 @@ from routing.handlers.tickets.steps import (
     Find,
     Say,
     Show,
-    Step,
     StepList,
     TicketStep,
     rebased,
@@ -64,9 +63,9 @@ class Report:
 
 
 def execute(context: HandlerContext, payload: dict[str, Any], *, approval: Approval | None) -> None:
-    steps, gateways = StepList.model_validate(payload).steps, open_gateways(context)
-    writer = Writer(context, gateways)
-    if approval and _asks_again(context, approval, steps, writer, gateways):
+    plan, gateways = StepList.model_validate(payload), open_gateways(context)
+    steps, writer = plan.steps, Writer(context, gateways)
+    if approval and _asks_again(context, approval, plan, writer, gateways):
         return
     report = Report(writes=sum(map(writes, steps)))
     try:
@@ -79,14 +78,14 @@ def execute(context: HandlerContext, payload: dict[str, Any], *, approval: Appro
         if report.done:
             _say(context, gateways, [*report.paragraphs(), plain(f"{error} The rest has to wait.")])
         raise
-    undoing = undo.undone_decision(context)
-    if undoing:
-        report.read += undo.left_alone(context)
-    offer = report.can_undo and not undoing
+    report.read += plan.notes
+    offer = report.can_undo and not plan.undoes
     with transaction.atomic():
         _say(
             context, gateways, report.paragraphs(), [undo.button(context.decision)] if offer else []
         )
+        if plan.undoes:
+            undo.remove_button(context.workspace.decisions.get(pk=plan.undoes))
         if report.subject:
             Thread.objects.filter(pk=context.thread.pk).update(ticket=report.subject)
 
@@ -99,22 +98,17 @@ def _read(
     report: Report,
 ) -> str:
     if isinstance(step, Say):
-        return drafting.signed(context, drafting.as_typed(step.body))
+        return markup.signed(context, markup.as_typed(step.body))
     try:
-        gateway, access = locate(gateways, step.connection_id)
         if isinstance(step, Show):
-            ticket = writer.current(step)
-            return wording.in_full(ticket, access.tracker.comments(ticket))
-        _, listing = gateway.find(step.query, step.text, limit=wording.LISTED)
-        # In a tracker of any age, closed tickets would crowd the others out.
-        if only_open := listing.cut and not (step.text or step.query.on("stage", "status")):
-            narrower = step.query.where("stage", *OPEN)
-            _, listing = gateway.find(narrower, "", limit=wording.LISTED)
+            ticket, tracker = writer.current(step), locate(gateways, step.connection_id)[1].tracker
+            return wording.in_full(ticket, tracker.comments(ticket))
+        hits = listing.find(step, gateways)
     except Permanent as error:
         return f"**Not done:** {wording.proposed(step)}. {plain(str(error))}"
-    if len(listing.tickets) == 1:
-        report.subject = listing.tickets[0].key
-    return wording.listing(listing, gateway.name, noun="open ticket" if only_open else "ticket")
+    if len(hits.found) == 1:
+        report.subject = hits.tickets[0].key
+    return listing.describe(step, hits, gateways)
 
 
 def _say(
@@ -133,7 +127,7 @@ def _say(
 def _asks_again(
     context: HandlerContext,
     approval: Approval,
-    steps: Sequence[Step],
+    plan: StepList,
     writer: Writer,
     gateways: Sequence[TrackerGateway],
 ) -> bool:
@@ -144,8 +138,8 @@ def _asks_again(
     if decision.effects.exists():  # Under way already. Each step still checks its own ticket.
         return False
     planned: dict[str, Ticket] = {}
-    renewed, news = list(steps), []
-    for index, step in enumerate(steps):
+    renewed, news = list(plan.steps), []
+    for index, step in enumerate(plan.steps):
         if not (isinstance(step, TicketStep) and writes(step)) or step.ticket.id.startswith(NEW):
             continue
         try:
@@ -163,5 +157,6 @@ def _asks_again(
         text = f"{said}\n\n{changes}\n\nHere it is again, as things stand now."
         with transaction.atomic():
             context.reply(text, name=f"changed:{approval.pk}")
-            approvals.request(decision, proposing.proposal(renewed, gateways))
+            again = plan.model_copy(update={"steps": tuple(renewed)})
+            approvals.request(decision, proposing.proposal(again, gateways))
     return bool(news)

@@ -7,12 +7,16 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
-from integrations.operations import Value
-from integrations.tracker import Draft, Named, Query, Ticket, missing
+from integrations.operations import Summary, Value
+from integrations.tracker import Draft, Query, Ticket, changed_fields, identities, missing, same
+from routing.approvals import CardOption
 
 MAX_STEPS = 50
+TOO_MANY = f"I do at most {MAX_STEPS} things for one request, and that is more. Please narrow it."
 NEW = "new:"  # Opens the id of a ticket that an earlier step will create. Its index follows.
 MATTERS_TO_A_DELETE = ("title", "status", "assignees", "subtasks")
+# Entries are added to these sets and taken from them, so that other people's entries stay.
+MERGED = ("labels", "blocked_by", "blocks", "related", "links")
 
 
 class BaseStep(Value):
@@ -20,13 +24,22 @@ class BaseStep(Value):
     connection_id: int
 
 
+class Source(Value):
+    connection_id: int
+    query: Query = Query()
+
+
 class Find(BaseStep):
-    """A search for `text`, or else a list."""
+    """A list of the tickets that fit any of the sources, or figures about them."""
 
     effect = "read"
     kind: Literal["find"] = "find"
-    query: Query = Query()
-    text: str = ""
+    sources: tuple[Source, ...]
+    text: str = ""  # Words to search them for.
+    by_meaning: bool = False  # Tickets that hold all of the words are not preferred.
+    summary: Summary = "list"
+    group_by: str = ""
+    understood: str = ""  # The conditions, for the reply.
 
 
 class Create(BaseStep):
@@ -61,39 +74,63 @@ class Post(TicketStep):
     effect = "change"
     kind: Literal["post"] = "post"
     body: str
+    is_markdown: bool = False  # Relay wrote it. The author's own words are shown as typed.
 
 
 class Edit(TicketStep):
+    """A change to one field. `after` also has what follows from it, such as a dropped label."""
+
     effect = "change"
     kind: Literal["edit"] = "edit"
-    field: str
+    field: str  # An attribute of Ticket.
     after: Ticket
 
+    @property
+    def fields(self) -> list[str]:
+        return list(dict.fromkeys([self.field, *changed_fields(self.ticket, self.after)]))
+
+    @property
+    def touches(self) -> set[str]:
+        """What it writes. Two edits to a set clash only over the same entry."""
+        if self.field not in MERGED:
+            return set(self.fields)
+        before, after = (identities(getattr(one, self.field)) for one in (self.ticket, self.after))
+        return {f"{self.field}:{entry}" for entry in before ^ after}
+
     def applied_to(self, current: Ticket) -> Ticket:
-        """Other people's labels stay, so labels are added and removed, never replaced."""
-        if self.field != "labels":
-            return current.replace(**{self.field: getattr(self.after, self.field)})
-        removed = missing(self.ticket.labels, self.after.labels)
-        added = set(missing(self.after.labels, self.ticket.labels))
-        added.intersection_update(missing(self.after.labels, current.labels))
-        kept = [label for label in current.labels if label.id not in removed]
-        return current.replace(
-            labels=(*kept, *(one for one in self.after.labels if one.id in added))
-        )
+        return current.replace(**{name: self._new_value(name, current) for name in self.fields})
 
     def is_done_on(self, current: Ticket) -> bool:
-        return same(self.field, current, self.applied_to(current))
+        wanted = self.applied_to(current)
+        return all(same(name, current, wanted) for name in self.fields)
 
     def outdated_by(self, current: Ticket) -> list[str]:
         if self.is_done_on(current):
             return []
-        overwritten = self.field != "labels" and not same(self.field, self.ticket, current)
-        return list(dict.fromkeys([self.field] * overwritten + super().outdated_by(current)))
+        overwritten = [
+            name
+            for name in self.fields
+            if name not in MERGED and not same(name, self.ticket, current)
+        ]
+        # A write that was cut off may have set some of its fields already.
+        return [
+            name
+            for name in dict.fromkeys(overwritten + super().outdated_by(current))
+            if not (name in self.fields and same(name, self.after, current))
+        ]
 
     def reversed(self) -> "Edit":
         return Edit(
             connection_id=self.connection_id, field=self.field, ticket=self.after, after=self.ticket
         )
+
+    def _new_value(self, name: str, current: Ticket) -> object:
+        before, after, held = (getattr(one, name) for one in (self.ticket, self.after, current))
+        if name not in MERGED:
+            return after
+        removed = identities(before) - identities(after)
+        kept = [one for one in held if not identities(one) & removed]
+        return (*kept, *(one for one in after if missing(one, before) and missing(one, held)))
 
 
 class Delete(TicketStep):
@@ -108,25 +145,24 @@ Step = Find | Create | Show | Say | Post | Edit | Delete
 class StepList(Value):
     version: Literal[1] = 1
     steps: tuple[Annotated[Step, Field(discriminator="kind")], ...]
+    notes: tuple[str, ...] = ()  # Markdown for the reply, such as a part that cannot be done.
+    undoes: int | None = None  # The decision whose changes these steps take back.
+    confirm_label: str = ""
+    options: tuple[CardOption, ...] = ()
 
 
 def writes(step: Step) -> bool:
     return step.effect in ("change", "delete")
 
 
-def same(field: str, one: Ticket, other: Ticket) -> bool:
-    """Renaming a status or a person does not change the tickets that have them."""
-
-    def identity(value: object) -> object:
-        if isinstance(value, tuple):
-            return set(map(identity, value))
-        return value.id if isinstance(value, Named) else value
-
-    return identity(getattr(one, field)) == identity(getattr(other, field))
+def stored(ticket: Ticket, field: str = "") -> Ticket:
+    """Descriptions are long, so a step keeps one only if that is the field it changes."""
+    return ticket if field == "description" else ticket.replace(description="")
 
 
 def rebased(step: Step, current: Ticket) -> Step:
     """The same step, starting from the ticket as it is now."""
-    current = current.replace(description="")
-    after = {"after": step.applied_to(current)} if isinstance(step, Edit) else {}
-    return step.model_copy(update={"ticket": current, **after})
+    if not isinstance(step, Edit):
+        return step.model_copy(update={"ticket": stored(current)})
+    current = stored(current, step.field)
+    return step.model_copy(update={"ticket": current, "after": step.applied_to(current)})

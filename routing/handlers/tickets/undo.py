@@ -32,18 +32,14 @@ def button(decision: Decision) -> Button:
 @buttons.on("undo")
 @transaction.atomic
 def request(person: Person, value: str) -> None:
-    message_id, _, position = value.partition(":")
-    decision = person.workspace.decisions.get(
-        message=buttons.number(message_id), position=buttons.number(position or "0")
-    )
+    decision = _decision(person, value)
     message = decision.message
     if person != message.author:
         raise buttons.Refused(f"Only {message.author} can undo that.")
     if message.erased:
         raise buttons.Refused("That was too long ago to undo.")
     buttons.require_live(message)
-    reply = message.replies.get(name="reply", position=decision.position)
-    replies.revise(reply, reply.text)
+    remove_button(decision)
     inbox.follow_up(
         message,
         name="undo",
@@ -64,25 +60,35 @@ def last_button(message: Message) -> Button | None:
     )
 
 
-def undone_decision(context: HandlerContext) -> int | None:
-    """The decision whose changes the request is to undo, if it is such a request."""
-    operations = context.request.operations
-    return next((one.decision_id for one in operations if isinstance(one, UndoChanges)), None)
+def remove_button(decision: Decision) -> None:
+    for reply in decision.message.replies.filter(name="reply", position=decision.position):
+        if any(one.action == "undo" for one in reply.shown_buttons):
+            replies.revise(reply, reply.text)
 
 
-def left_alone(context: HandlerContext) -> list[str]:
-    """A paragraph on the comments and deletes, if there were any."""
+def decision_meant(context: HandlerContext, operation: UndoChanges) -> int:
+    if operation.decision_id:
+        return operation.decision_id
+    if not (context.message.pk and (last := last_button(context.message))):
+        raise Permanent(NOTHING_TO_UNDO)
+    return _decision(context.author, last.value).pk
+
+
+def left_alone(decision_id: int) -> list[str]:
+    """A paragraph on what cannot be undone, such as comments and deletes."""
     kept = [
         effect.result["line"]
-        for effect in _done(context).order_by("pk")
-        if effect.result.keys() == {"line"}
+        for effect in _done(decision_id).order_by("pk")
+        if "line" in effect.result and not effect.result.keys() & {"undo", "unchanged"}
     ]
     return [f"I can't undo this:\n\n{wording.bullets(kept)}"] if kept else []
 
 
-def steps(context: HandlerContext, gateways: Sequence[TrackerGateway]) -> list[Step]:
+def steps(
+    context: HandlerContext, gateways: Sequence[TrackerGateway], decision_id: int
+) -> list[Step]:
     """What was done, backwards. Undoing a create is a delete. A comment stays."""
-    done = _done(context).order_by("-pk")
+    done = _done(decision_id).order_by("-pk")
     stored = [effect.result["undo"] for effect in done if "undo" in effect.result]
     backwards = [
         one for one in StepList(steps=tuple(stored)).steps if isinstance(one, Edit | Delete)
@@ -106,5 +112,13 @@ def steps(context: HandlerContext, gateways: Sequence[TrackerGateway]) -> list[S
     return result
 
 
-def _done(context: HandlerContext) -> QuerySet[Effect]:
-    return Effect.objects.filter(decision=undone_decision(context) or 0, state=Effect.State.DONE)
+def _done(decision_id: int) -> QuerySet[Effect]:
+    return Effect.objects.filter(decision=decision_id, state=Effect.State.DONE)
+
+
+def _decision(person: Person, value: str) -> Decision:
+    """The decision that a button's value stands for."""
+    message_id, _, position = value.partition(":")
+    return person.workspace.decisions.get(
+        message=buttons.number(message_id), position=buttons.number(position or "0")
+    )

@@ -1,59 +1,65 @@
-"""From the author's words to a tracker's statuses, people, labels, teams, priorities and days."""
+"""From the author's words to a tracker's statuses, labels, cycles, teams, numbers and days."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from datetime import date
-from typing import TypeVar
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
-from integrations.tracker import (
-    CLOSED,
-    OPEN,
-    Label,
-    Member,
-    Named,
-    Priority,
-    Query,
-    Stage,
-    Status,
-    Team,
-    Ticket,
-    same_address,
-)
+from integrations.errors import Permanent
+from integrations.tracker import Cycle, Label, Named, Priority, Project, Stage, Status, Team, Ticket
 from routing import dates
 from routing.handlers.context import HandlerContext
-from routing.handlers.tickets.asking import ask, by_name, by_part_of_name, choose, squashed, subject
-from routing.handlers.tickets.gateways import TrackerGateway
-from routing.models import Person, Source
-from routing.trackers import Config, TrackerAccess
-from routing.understand.old_operations import TicketFilter
-
-MAX_TEAMS_CONSULTED = 20  # Each costs a call for its statuses.
-
-ME = ("me", "myself", "my", "mine", "i")
-NOBODY = ("", "nobody", "noone", "none", "unassigned")
-NO_DATE = ("", "none", "never", "nodate", "nothing", "clear")
-PRIORITIES = {
-    Priority.URGENT: ("urgent", "critical", "highest", "p0", "1"),
-    Priority.HIGH: ("high", "p1", "2"),
-    Priority.MEDIUM: ("medium", "med", "normal", "p2", "3"),
-    Priority.LOW: ("low", "lowest", "p3", "p4", "4"),
-    Priority.NONE: ("none", "no", ""),
-}
-# Words that mean the same, and the stages to try when a team uses none of them.
-DONE = ("done", "closed", "close", "complete", "completed", "finished", "resolved", "fixed")
-SYNONYMS = (
-    (DONE, (Stage.DONE,)),
-    (("todo", "open", "reopen", "reopened", "notstarted"), (Stage.TODO, Stage.BACKLOG)),
-    (("inprogress", "started", "start", "wip", "doing"), (Stage.STARTED,)),
-    (("inreview", "review", "codereview", "incodereview"), ()),
-    (("canceled", "cancelled", "cancel", "wontfix", "wontdo"), (Stage.CANCELED,)),
-    (("backlog",), (Stage.BACKLOG,)),
+from routing.handlers.tickets.asking import (
+    Option,
+    Unclear,
+    ask,
+    by_name,
+    by_part_of_name,
+    choose,
+    squashed,
+    words_of,
 )
-STAGE_WORDS = dict.fromkeys(DONE, (Stage.DONE,)) | {"open": OPEN, "closed": CLOSED}
-STAYS = {"open": Stage.STARTED, "reopen": Stage.STARTED, "closed": Stage.CANCELED}
+from routing.handlers.tickets.gateways import TrackerGateway
+from routing.handlers.tickets.people import People
 
-Thing = TypeVar("Thing", bound=Named)
+NOTHING = ("none", "never", "nodate", "nothing", "clear", "no")
+PRIORITIES = {
+    Priority.URGENT: ("urgent", "critical", "highest", "top", "asap", "p0", "sev0", "1"),
+    Priority.HIGH: ("high", "hi", "important", "p1", "2"),
+    Priority.MEDIUM: ("medium", "med", "mid", "normal", "p2", "3"),
+    Priority.LOW: ("low", "lowest", "minor", "p3", "p4", "4"),
+    Priority.NONE: ("none", "no"),
+}
+PRIORITY_NAMES = [Named(id=level, name=level.capitalize()) for level in PRIORITIES]
+CLOSE = ("closed", "close")
+DONE = (
+    *(*CLOSE, "done", "complete", "completed", "finish", "finished"),
+    *("resolve", "resolved", "fixed", "shipped"),
+)
+REOPEN = ("open", "reopen", "reopened")
+CANCELED = ("canceled", "cancelled", "cancel", "wontfix", "wontdo", "notplanned", "obsolete")
+DUPLICATE = ("duplicate", "dupe", "dup")
+# Words that mean the same, and the stages to try when a team uses none of them.
+STATUS_SYNONYMS = (
+    (DONE, (Stage.DONE,)),
+    (("todo", *REOPEN, "notstarted"), (Stage.TODO, Stage.BACKLOG)),
+    (("inprogress", "started", "start", "wip", "doing"), (Stage.STARTED,)),
+    (("inreview", "review", "codereview", "incodereview", "readyforreview"), ()),
+    (CANCELED, (Stage.CANCELED,)),
+    (DUPLICATE, (Stage.CANCELED,)),
+    (("backlog", "icebox"), (Stage.BACKLOG,)),
+)
+# "Reopen" leaves started work where it is, and "close" leaves a canceled ticket canceled.
+UNCHANGED_AT = dict.fromkeys(REOPEN, Stage.STARTED) | dict.fromkeys(CLOSE, Stage.CANCELED)
+CYCLE_WORDS = {
+    "next": {"next", "upcoming", "following", "coming"},
+    "last": {"last", "previous", "prev", "past"},
+    "current": {"this", "current", "active", "now"},
+}
+CYCLE_NOUNS = {"the", "a", "cycle", "sprint", "iteration", "one", "our"}
+T_SHIRT_POINTS = {"xs": 1, "s": 2, "m": 3, "l": 5, "xl": 8}  # As Linear counts them.
+NUMBERS = dates.COUNTS | {"zero": 0, "half": 0.5, "thirteen": 13} | T_SHIRT_POINTS
 
 
 @dataclass(frozen=True)
@@ -62,116 +68,104 @@ class Values:
 
     context: HandlerContext
     gateway: TrackerGateway
-    guesses: list[str] = field(default_factory=list)  # Gains each name that is only likely.
+    guesses: list[str]  # Gains each of the author's phrases whose meaning is only likely.
+
+    @property
+    def now(self) -> datetime:
+        return self.context.original.sent_at.astimezone(ZoneInfo(self.context.author.time_zone))
+
+    def person(self, words: str) -> Named | None:
+        return People(self.context, self.gateway, self.guesses).find(words)
 
     def status(self, words: str, statuses: Sequence[Status], place: str) -> Status:
-        answers = self.context.answers
-        return choose("status", words, statuses, fitting=_statuses, answers=answers, place=place)
+        return self._choose("status", words, statuses, _statuses, place)
 
     def new_status(self, words: str, ticket: Ticket, statuses: Sequence[Status]) -> Status:
-        """Reopening does not send work in progress back, nor does closing make a cancel a fix."""
-        stays = STAYS.get(squashed(words))
-        if ticket.status.stage is stays and not by_name(words, statuses):
+        stays = ticket.status.stage is UNCHANGED_AT.get(squashed(words))
+        if stays and not by_name(words, statuses):
             return ticket.status
         return self.status(words, statuses, ticket.team.name)
 
     def label(self, words: str, labels: Sequence[Label], place: str) -> Label:
-        answers = self.context.answers
-        return choose("label", words, labels, fitting=_labels, answers=answers, place=place)
+        return self._choose("label", words, labels, fitting_labels, place)
 
     def team(self, words: str) -> Team:
-        noun = "list" if self.gateway.service == "clickup" else "team"
-        if not words and (default := self.gateway.accesses[0].tracker.default_team):
-            return default
-        teams = list(self.gateway.teams())
-        return choose(noun, words, teams, fitting=fitting_teams, answers=self.context.answers)
-
-    def assignee(self, words: str) -> Named | None:
-        answered = self.context.answers.get(subject("person", words, self.gateway.name), words)
-        return None if squashed(answered) in NOBODY else self.person(words)
-
-    def person(self, words: str) -> Named:
-        member = choose(
-            "person",
-            words,
-            self.gateway.members(),
-            fitting=self._members,
-            answers=self.context.answers,
-            place=self.gateway.name,
+        return self._choose(
+            self.gateway.team_noun, words, list(self.gateway.teams()), fitting_teams
         )
-        return Named(id=member.id, name=member.name)
+
+    def project(self, words: str) -> Project:
+        return self._choose("project", words, self.gateway.projects(), _projects, self.gateway.name)
+
+    def cycle(self, words: str, team: Team) -> Cycle:
+        cycles = [one for one in self.gateway.cycles() if team.id in one.team_ids]
+        if not cycles:
+            lacking = self.gateway.teams()[team].tracker.lacks(team)
+            raise Permanent(lacking.get("cycle", f"{team.name} has no cycles."))
+        return self._choose("cycle", words, cycles, fitting_cycles, team.name)
+
+    def cycles(self, words: str) -> Sequence[Cycle]:
+        """Each team has a "this sprint" of its own."""
+        cycles = self.gateway.cycles()
+        return fitting_cycles(words, cycles) or [
+            self._choose("cycle", words, cycles, fitting_cycles, self.gateway.name)
+        ]
 
     def priority(self, words: str) -> Priority:
-        options = [Named(id=level, name=level.capitalize()) for level in PRIORITIES]
-        chosen = choose(
-            "priority", words, options, fitting=_priorities, answers=self.context.answers
-        )
-        return Priority(chosen.id)
+        return Priority(self._choose("priority", words, PRIORITY_NAMES, _priorities).id)
+
+    def points(self, words: str) -> float:
+        said = self.context.answers.get(f"points:{words}", words)
+        if digits := re.search(r"-?\d{1,6}(?:\.\d{1,2})?", said):
+            return float(digits[0])
+        named = [NUMBERS[word] for word in words_of(said) if word in NUMBERS]
+        if not named:
+            problem = f"I can't read “{said}” as a number. How many points?"
+            raise ask(problem, about=f"points:{words}")
+        return float(named[-1])  # The last, since "a" in "a three" is a number too.
 
     def due(self, words: str) -> date | None:
-        said = self.context.answers.get(f"day:{words}", words)
-        if squashed(said) in NO_DATE:
+        said, today = self.context.answers.get(f"day:{words}", words), self.now.date()
+        if squashed(said) in NOTHING:
             return None
-        today = self._today()
-        # After "next week", the answer "friday" is that week's.
-        days = (
-            dates.weekdays(said, min(dates.days(words, today), default=today))
-            if said != words
-            else []
-        )
+        days = []
+        if said != words:  # After "next week", the answer "friday" is that week's.
+            days = dates.weekdays(said, min(dates.days(words, today), default=today))
         days = days or dates.days(said, today)
+        if len(days) > 1 and not re.search(r"\d", said):
+            # A card that shows the likeliest day costs one tap, as a question would.
+            self.guesses.append(said)
+            return days[0] if dates.weekdays(said, today) else days[-1]
         if len(days) != 1:
             raise self._which_day(words, said, days)
         return days[0]
 
-    def query(self, wanted: TicketFilter) -> Query:
-        chosen = self.team(wanted.team) if wanted.team and not names_tracker(wanted.team) else None
-        assignee = self.assignee(wanted.assignee)
-        due_from, due_until = self._span(wanted.due) if wanted.due else (None, None)
-        stages = STAGE_WORDS.get(squashed(wanted.status), ())
-        statuses: tuple[str, ...] = ()
-        label = ""
-        if wanted.status and not stages:
-            statuses = self._status_names(wanted.status, chosen)
-        if wanted.label:
-            labels = (one for team, access in self._teams(chosen) for one in access.labels(team))
-            label = self.label(wanted.label, _one_of_each_name(labels), self.gateway.name).name
-        if squashed(wanted.due) == "overdue" and not wanted.status:
-            stages = OPEN
-        return Query(
-            team_ids=(chosen.id,) if chosen else (),
-            assignee_id=assignee.id if assignee else "",
-            unassigned=bool(wanted.assignee and not assignee),
-            statuses=statuses,
-            stages=stages,
-            label=label,
-            priority=self.priority(wanted.priority) if wanted.priority else None,
-            due_from=due_from,
-            due_until=due_until,
-        )
-
-    def _teams(self, chosen: Team | None) -> list[tuple[Team, TrackerAccess]]:
-        teams = [item for item in self.gateway.teams().items() if chosen in (None, item[0])]
-        return teams[:MAX_TEAMS_CONSULTED]
-
-    def _status_names(self, words: str, chosen: Team | None) -> tuple[str, ...]:
-        """Teams may spell one status in different ways."""
-        known = [one for team, access in self._teams(chosen) for one in access.statuses(team)]
-        name = squashed(self.status(words, _one_of_each_name(known), self.gateway.name).name)
-        return tuple(dict.fromkeys(one.name for one in known if squashed(one.name) == name))
-
-    def _span(self, words: str) -> dates.Span:
-        spans = dates.spans(words, self._today())
+    def due_span(self, words: str) -> dates.Span:
+        today = self.now.date()
+        spans = dates.spans(words, today)
         if len(spans) == 1:
             return spans[0]
         relation = words.split()[0] if spans and None in spans[0] else ""
         said = self.context.answers.get(f"day:{words}", words)
-        answered = dates.spans(f"{relation} {said}", self._today())
+        answered = dates.spans(f"{relation} {said}", today)
         if said != words and len(answered) == 1:
             return answered[0]
-        raise self._which_day(words, said, dates.days(words.removeprefix(relation), self._today()))
+        raise self._which_day(words, said, dates.days(words.removeprefix(relation), today))
 
-    def _which_day(self, words: str, said: str, days: Sequence[date]) -> Exception:
+    def _choose(
+        self,
+        noun: str,
+        words: str,
+        options: Sequence[Option],
+        fitting: Callable[[str, Sequence[Option]], Sequence[Option]],
+        place: str = "",
+    ) -> Option:
+        answers, guesses = self.context.answers, self.guesses
+        return choose(
+            noun, words, options, fitting=fitting, answers=answers, guesses=guesses, place=place
+        )
+
+    def _which_day(self, words: str, said: str, days: Sequence[date]) -> Unclear:
         problem = (
             f"“{said}” fits more than one day." if days else f"I can't read “{said}” as a day."
         )
@@ -179,64 +173,44 @@ class Values:
         hint = "" if days else " Write it like “friday” or “15 January”."
         return ask(f"{problem} Which day do you mean?{hint}", about=f"day:{words}", options=options)
 
-    def _today(self) -> date:
-        return self.context.original.sent_at.astimezone(
-            ZoneInfo(self.context.author.time_zone)
-        ).date()
-
-    def _members(self, words: str, members: Sequence[Member]) -> Sequence[Member]:
-        name = words.strip().removeprefix("@")
-        if squashed(name) in ME:
-            return self._accounts_of(self.context.author, members)
-        mentioned = {key.casefold(): pk for key, pk in self.context.message.mentions.items()}
-        if person_id := mentioned.get(name.casefold()):
-            return self._accounts_of(self.context.workspace.people.get(pk=person_id), members)
-        if addressed := [one for one in members if same_address(name, one.email)]:
-            return addressed
-        return _people_called(name, members)
-
-    def _accounts_of(self, person: Person, members: Sequence[Member]) -> Sequence[Member]:
-        identities = list(person.identities.all()) if person.pk else []
-        ids = {one.external_id for one in identities if one.source == self.gateway.service}
-        for access in self.gateway.accesses:
-            if access.is_sample:
-                ids.add(person.name)
-            elif person.pk and access.connection.owner_id == person.pk:
-                ids.add(Config.of(access.connection).account.member.id)
-        emails = [one.email for one in identities if one.source == Source.SLACK and one.email]
-        addressed = [one for one in members if any(same_address(one.email, at) for at in emails)]
-        if known := [one for one in members if one.id in ids] or addressed:
-            return known
-        # With an address that no member has, only the whole name is worth suggesting.
-        if emails and not by_name(person.name, members):
-            return []
-        if person.pk:  # A dry run's author is nothing but a name.
-            self.guesses.append(person.name)
-        return _people_called(person.name, members)
-
-
-def names_tracker(words: str) -> bool:
-    return squashed(words) in ("linear", "clickup", "sample")
-
 
 def fitting_teams(words: str, teams: Sequence[Team]) -> Sequence[Team]:
-    keyed = [team for team in teams if words and words.casefold() in (team.key.casefold(), team.id)]
+    bare = _without(words, "the", "team", "list", "board")
+    keyed = [team for team in teams if bare and bare.casefold() in (team.key.casefold(), team.id)]
     in_folder = [team for team in teams if squashed(words) == squashed(team.folder + team.name)]
-    return keyed or by_name(words, teams) or in_folder or by_part_of_name(words, teams)
+    return keyed or by_name(words, teams) or in_folder or by_part_of_name(bare, teams)
 
 
-def _people_called(name: str, members: Sequence[Member]) -> Sequence[Member]:
-    """A first name is not one person's alone, even where it is their whole name or handle."""
-    if " " in name and (whole := by_name(name, members)):
-        return whole
-    handles = [one for one in members if name.casefold() == one.handle.casefold()]
-    return list(dict.fromkeys(by_name(name, members) + handles + by_part_of_name(name, members)))
+def fitting_labels(words: str, labels: Sequence[Label]) -> Sequence[Label]:
+    bare = _without(words, "the", "a", "label", "tag").casefold()
+    spellings = (words, bare, bare.removesuffix("s"), f"{bare}s")
+    return next(filter(None, (by_name(spelling, labels) for spelling in spellings)), [])
+
+
+def fitting_cycles(words: str, cycles: Sequence[Cycle]) -> Sequence[Cycle]:
+    if named := by_name(words, cycles):
+        return named
+    said = set(words_of(words)) - CYCLE_NOUNS
+    if number := re.search(r"\d{1,6}", words):
+        return [one for one in cycles if one.number == int(number[0])]
+    if said == {"after", "next"}:
+        coming = {(one.team_ids, one.number + 1) for one in cycles if one.when == "next"}
+        return [one for one in cycles if (one.team_ids, one.number) in coming]
+    for when, synonyms in CYCLE_WORDS.items():
+        if said & synonyms or (when == "current" and not said):
+            return [one for one in cycles if one.when == when]
+    return by_part_of_name(" ".join(said), cycles)
+
+
+def _projects(words: str, projects: Sequence[Project]) -> Sequence[Project]:
+    bare = _without(words, "the", "project", "list")
+    return by_name(words, projects) or by_name(bare, projects) or by_part_of_name(bare, projects)
 
 
 def _statuses(words: str, statuses: Sequence[Status]) -> Sequence[Status]:
     if named := by_name(words, statuses):
         return named
-    for synonyms, stages in SYNONYMS:
+    for synonyms, stages in STATUS_SYNONYMS:
         if squashed(words) in synonyms:
             alike = [one for one in statuses if squashed(one.name) in synonyms]
             staged = ([one for one in statuses if one.stage is stage] for stage in stages)
@@ -245,15 +219,11 @@ def _statuses(words: str, statuses: Sequence[Status]) -> Sequence[Status]:
     return by_part_of_name(words, statuses)
 
 
-def _labels(words: str, labels: Sequence[Label]) -> Sequence[Label]:
-    singular = words.casefold().removesuffix("s")
-    return by_name(words, labels) or by_name(singular, labels) or by_name(f"{words}s", labels)
-
-
 def _priorities(words: str, options: Sequence[Named]) -> Sequence[Named]:
-    level = squashed(words).replace("priority", "")
+    level = squashed(_without(words, "a", "priority", "prio", "pri"))
+    level = level.removesuffix("s")  # "any p0s?"
     return [option for option in options if level in PRIORITIES[Priority(option.id)]]
 
 
-def _one_of_each_name(things: Iterable[Thing]) -> list[Thing]:
-    return list({squashed(thing.name): thing for thing in things}.values())
+def _without(words: str, *nouns: str) -> str:
+    return " ".join(word for word in words.split() if word.casefold() not in nouns) or words

@@ -1,34 +1,39 @@
-"""Tickets and steps in Markdown, for replies and approvals alike."""
+"""Tickets and steps in words, for replies and cards alike."""
 
-import textwrap
 from collections.abc import Sequence
+from datetime import date
 
+from integrations import operations as op
 from integrations.chat import link, plain
-from integrations.tracker import Comments, Listing, Priority, Ticket
-from routing import dates
-from routing.handlers.tickets.steps import (
-    Create,
-    Delete,
-    Edit,
-    Find,
-    Post,
-    Say,
-    Step,
-    TicketStep,
+from integrations.plain_text import as_text
+from integrations.ticket_fields import BY_ATTRIBUTE, FIELDS
+from integrations.tracker import (
+    Comments,
+    Draft,
+    Named,
+    Priority,
+    Subtask,
+    Ticket,
+    TicketRef,
+    items,
     same,
-    writes,
 )
+from routing import dates
+from routing.handlers.tickets.markup import as_quote
+from routing.handlers.tickets.steps import NEW, Create, Delete, Edit, Find, Post, Say, Step
 
 SAMPLE_NOTE = "_This is the sample tracker. Its tickets are made up._"
-FIELD_NAMES = {"assignees": "assignee", "due": "due date", "archived": "state"}
 MAX_DESCRIPTION_LENGTH = 1500
 MAX_COMMENT_LENGTH = 400
-COMMENTS_SHOWN = 5
-LISTED = 25
+MAX_COMMENTS = 5
+MAX_EXCERPT_LENGTH = 200
+NAMES = {"labels": "labels", "links": "links", "archived": "state", "subtasks": "subtasks"}
+IN_A_LINE = ("title", "description", "status", "assignees", "priority", "due", "archived")
 
 
 def name(ticket: Ticket) -> str:
-    return f"{link(ticket.key, ticket.url)} “{plain(ticket.title)}”"
+    key = "The new ticket" if ticket.id.startswith(NEW) else ticket.key
+    return f"{link(key, ticket.url)} “{plain(ticket.title)}”"
 
 
 def line(ticket: Ticket) -> str:
@@ -37,90 +42,126 @@ def line(ticket: Ticket) -> str:
         value(ticket, "assignees") if ticket.assignees else "unassigned",
         "" if ticket.priority is Priority.NONE else f"{ticket.priority} priority",
         f"due {dates.written(ticket.due)}" if ticket.due else "",
+        "" if ticket.estimate is None else counted(ticket.estimate, "point"),
         "archived" if ticket.archived else "",
     ]
     return f"{name(ticket)}: {plain(' · '.join(filter(None, facts)))}"
 
 
+def further_fields(ticket: Ticket) -> list[str]:
+    """In plain text, each field that is set and that `line` leaves out."""
+    names = [one for one in (*BY_ATTRIBUTE, "subtasks") if one not in (*IN_A_LINE, "estimate")]
+    return [
+        f"{called(one).capitalize()}: {value(ticket, one, titles=True)}"
+        for one in names
+        if items(getattr(ticket, one))
+    ]
+
+
+def with_every_field(ticket: Ticket) -> str:
+    """One line, for a model to read."""
+    moments = {name: getattr(ticket, name) for name in ("created", "updated", "closed")}
+    times = [f"{name.capitalize()}: {moment:%F}" for name, moment in moments.items() if moment]
+    return " · ".join([line(ticket), *map(plain, further_fields(ticket)), *times])
+
+
 def in_full(ticket: Ticket, comments: Comments) -> str:
-    parts = [line(ticket)]
-    if ticket.labels:
-        parts.append(plain(f"Labels: {value(ticket, 'labels')}"))
+    parts = [line(ticket), plain(" · ".join(further_fields(ticket)))]
     if ticket.plain_description.strip():
         parts.append(_quoted(ticket.plain_description, MAX_DESCRIPTION_LENGTH))
-    if ticket.subtasks:
-        parts.append(plain(f"Subtasks: {value(ticket, 'subtasks')}"))
-    if shown := comments.newest[-COMMENTS_SHOWN:]:
+    if shown := comments.newest[-MAX_COMMENTS:]:
         more = comments.cut or len(comments.newest) > len(shown)
         parts.append(f"The last {len(shown)} comments:" if more else "Comments:")
         parts += [_quoted(f"{one.author}: {one.body}", MAX_COMMENT_LENGTH) for one in shown]
     return "\n\n".join(parts)
 
 
-def listing(found: Listing, tracker: str, *, noun: str = "ticket") -> str:
-    count = len(found.tickets)
-    if found.cut:
-        heading = f"The first {count} {noun}s in {tracker}. More fit, so narrow it to see them:"
-    elif count:
-        heading = f"{counted(count, noun)} in {tracker}:"
-    else:
-        heading = f"I found no {noun} in {tracker} that fits."
-    parts = [heading, bullets([line(ticket) for ticket in found.tickets])]
-    if found.partial:
-        parts.append(
-            "This is partial: I looked only through the tickets that changed most recently."
-        )
-    return "\n\n".join(filter(None, parts))
+def called(attribute: str) -> str:
+    return NAMES.get(attribute) or BY_ATTRIBUTE[attribute].label
 
 
-def value(ticket: Ticket, field: str) -> str:
+def entry(held: object, *, titles: bool = False) -> str:
+    """One value of a field, in plain text."""
+    match held:
+        case Named():
+            return held.name
+        case TicketRef() if held.id.startswith(NEW):
+            return f"“{held.title}”"
+        case TicketRef() | Subtask():
+            return f"{held.key} “{held.title}”" if titles and held.title else held.key
+        case Priority():
+            return held.capitalize()
+        case date():
+            return dates.written(held)
+        case float():
+            return f"{held:g}"
+    return str(held)
+
+
+def value(ticket: Ticket | Draft, attribute: str, *, titles: bool = False) -> str:
     """One field, in plain text."""
-    match field:
-        case "assignees":
-            return ", ".join(one.name for one in ticket.assignees) or "nobody"
-        case "labels":
-            return ", ".join(one.name for one in ticket.labels) or "none"
-        case "subtasks":
-            return ", ".join(f"{one.key} “{one.title}”" for one in ticket.subtasks) or "none"
-        case "due":
-            return dates.written(ticket.due) if ticket.due else "none"
-        case "archived":
-            return "archived" if ticket.archived else "active"
-        case "status":
-            return ticket.status.name
-        case "priority":
-            return ticket.priority.capitalize()
-    return f"“{ticket.title}”"
+    held = getattr(ticket, attribute)
+    if attribute == "archived":
+        return "archived" if held else "active"
+    if attribute == "description" and held:
+        text = " ".join(ticket.plain_description.split())
+        return f"“{text[:MAX_EXCERPT_LENGTH]}{'…' * (len(text) > MAX_EXCERPT_LENGTH)}”"
+    if attribute == "title":
+        return f"“{held}”"
+    nothing = {"assignees": "nobody", "priority": "None"}.get(attribute, "none")
+    titles = titles or attribute == "subtasks"
+    return ", ".join(entry(one, titles=titles) for one in items(held)) or nothing
 
 
-def difference(field: str, before: Ticket, after: Ticket) -> str:
+def for_scripts(held: object, *, is_markdown: bool = False) -> str:
+    """A value as `relay route` prints it."""
+    match held:
+        case bool():
+            return "yes" if held else "no"
+        case tuple():
+            return ", ".join(map(for_scripts, held))
+        case TicketRef():
+            return held.key
+        case Priority() | date():
+            return str(held)
+        case str() if is_markdown:
+            return as_text(held)
+    return "" if held is None else entry(held)
+
+
+def difference(attribute: str, before: Ticket, after: Ticket) -> str:
     """In plain text."""
-    called = FIELD_NAMES.get(field, field)
-    if same(field, before, after) and field == "archived":
-        return "is already archived" if after.archived else "is not archived"
-    if same(field, before, after):
-        return f"{called} {'are' if field == 'labels' else 'is'} already {value(after, field)}"
-    return f"{called} {value(before, field)} → {value(after, field)}"
+    noun, new = called(attribute), value(after, attribute, titles=True)
+    if same(attribute, before, after):
+        if attribute == "archived":
+            return "is already archived" if after.archived else "is not archived"
+        return f"{noun} {'are' if attribute in NAMES else 'is'} already {new}"
+    old_text = before.description.strip()
+    if attribute == "description" and old_text and after.description.startswith(old_text):
+        added = after.replace(description=after.description.removeprefix(old_text))
+        return f"description gains {value(added, attribute)}"
+    return f"{noun} {value(before, attribute)} → {new}"
 
 
 def proposed(step: Step) -> str:
     """What a step would do, in one line."""
     match step:
         case Edit():
-            return f"{name(step.ticket)}: {plain(difference(step.field, step.ticket, step.after))}"
+            changes = "; ".join(difference(one, step.ticket, step.after) for one in step.fields)
+            return f"{name(step.ticket)}: {plain(changes)}"
         case Delete():
             return f"Delete {_with_subtasks(step.ticket)}"
+        case Post(is_markdown=True):
+            return f"Comment on {name(step.ticket)} with this report"
         case Post() | Say():
             return f"Comment on {name(step.ticket)}: “{plain(' '.join(step.body.split()))}”"
         case Create(draft=draft):
             facts = [
-                f"Create “{draft.title}” in {draft.team.name}",
-                f"for {draft.assignee.name}" if draft.assignee else "",
-                "" if draft.priority is Priority.NONE else f"{draft.priority} priority",
-                f"due {dates.written(draft.due)}" if draft.due else "",
-                *(f"labelled {label.name}" for label in draft.labels),
+                f"{called(one)} {value(draft, one)}"
+                for one in BY_ATTRIBUTE
+                if one not in ("title", "description", "team") and items(getattr(draft, one, None))
             ]
-            return plain(", ".join(filter(None, facts)))
+            return plain(", ".join([f"Create “{draft.title}” in {draft.team.name}", *facts]))
         case Find():
             return plain(f"Search for “{step.text}”") if step.text else "List the tickets that fit"
     return f"Show {name(step.ticket)}"
@@ -132,39 +173,66 @@ def done(step: Step) -> str:
             return f"Deleted {_with_subtasks(step.ticket)}"
         case Post():
             return proposed(step).replace("Comment", "Commented", 1)
+        case Edit() if step.after.key != step.ticket.key:
+            return f"{proposed(step)}. It is now {link(step.after.key, step.after.url)}"
     return proposed(step)
 
 
-def details(steps: Sequence[Step]) -> str:
-    """All that an approver agrees to, including the text of each new ticket."""
-    texts = [
-        f"“{plain(step.draft.title)}” would say:\n\n{_as_quote(step.draft.description)}"
-        for step in steps
-        if isinstance(step, Create)
-    ]
-    return "\n\n".join([bullets([proposed(step) for step in steps]), *texts])
+def created(ticket: Ticket, unmet: Sequence[str]) -> str:
+    facts = "".join(f" · {plain(one)}" for one in further_fields(ticket))
+    refused = f". **Not set:** {', '.join(map(called, unmet))}" if unmet else ""
+    return f"Created {line(ticket)}{facts}{refused}"
 
 
-def title(steps: Sequence[Step], tracker: str) -> str:
-    changes = [step for step in steps if writes(step)]
-    if not changes:
-        return f"Read from {tracker}"
-    kinds = {type(step) for step in changes}
-    keys = {step.ticket.key for step in changes if isinstance(step, TicketStep)}
-    if Create in kinds:
-        created = sum(isinstance(step, Create) for step in changes)
-        rest = " and more" if len(kinds) > 1 else ""
-        return f"Create {counted(created, 'ticket')}{rest} in {tracker}"
-    verb = "Change" if Delete not in kinds else "Delete" if len(kinds) == 1 else "Change and delete"
-    return f"{verb} {keys.pop() if len(keys) == 1 else counted(len(keys), 'ticket')} in {tracker}"
+def asked_for(operation: op.Operation, *, key: str = "") -> str:
+    """An operation in the author's own values, before they have been matched. Plain text."""
+    match operation:
+        case op.UndoChanges():
+            return "Undo"
+        case op.CreateTicket():
+            title = f"“{operation.title}”" if operation.title else "a ticket"
+            return ", ".join([f"Create {title}", *map(change_asked_for, operation.changes)])
+    tickets = key or _selection(operation.tickets)
+    match operation:
+        case op.ChangeTicket():
+            return f"{tickets[:1].upper()}{tickets[1:]}: {change_asked_for(operation.change)}"
+        case op.Comment():
+            return f"Comment on {tickets}" + (f": “{operation.body}”" if operation.body else "")
+        case op.DeleteTicket():
+            return f"Delete {tickets}"
+    return f"Show {tickets}"
+
+
+def change_asked_for(change: op.FieldChange) -> str:
+    if change.field == "archived":
+        return "archive" if change.mode == "set" else "restore"
+    noun = FIELDS[change.field].label if change.field in FIELDS else change.field
+    said = change.value if isinstance(change.value, str) else _selection(change.value)
+    if change.mode == "set":
+        return f"{noun} → {said}" if said else f"change the {noun}"
+    return f"{change.mode} {noun} {said}".strip()
 
 
 def bullets(lines: Sequence[str]) -> str:
     return "\n".join(f"- {' '.join(one.splitlines())}" for one in lines)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+def counted(count: float, noun: str) -> str:
+    return f"{count:,g} {noun}{'' if count == 1 else 's'}"
+
+
+def _selection(wanted: op.Selection) -> str:
+    conditions = ", ".join(
+        " ".join(["not"] * one.negated + [one.field.replace("_", " "), *one.values])
+        for one in wanted.conditions
+    )
+    parts = [
+        *wanted.keys,
+        *["the new ticket"] * bool(wanted.new),
+        *[f"“{wanted.description}”"] * bool(wanted.description),
+        *[f"tickets ({conditions})"] * bool(conditions),
+    ]
+    return ", ".join(parts) or "the ticket"
 
 
 def _with_subtasks(ticket: Ticket) -> str:
@@ -175,8 +243,4 @@ def _with_subtasks(ticket: Ticket) -> str:
 
 
 def _quoted(text: str, longest: int) -> str:
-    return _as_quote(plain(text[:longest].strip()) + ("…" if len(text) > longest else ""))
-
-
-def _as_quote(markdown: str) -> str:
-    return textwrap.indent(markdown, "> ", lambda _: True)
+    return as_quote(plain(text[:longest].strip()) + ("…" if len(text) > longest else ""))

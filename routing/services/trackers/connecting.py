@@ -11,7 +11,7 @@ from integrations.tracker import Account, Area
 from routing import approvals, clients
 from routing.models import Approval, Connection, Person, Workspace
 from routing.services import registry
-from routing.services.trackers import comments, people
+from routing.services.trackers import comments, names, people
 from routing.trackers import Config
 
 
@@ -153,7 +153,7 @@ def _store(
         limit = f"{service.max_areas} {service.label} {service.area_noun}s"
         raise Permanent(f"Relay can use at most {limit}. Please choose fewer.")
     config = Config(account=checked.account, areas=ticked, webhook_id=webhook_id)
-    return clients.store(
+    connection = clients.store(
         workspace,
         checked.service,
         actor=actor,
@@ -162,3 +162,6 @@ def _store(
         account=checked.name[:200],
         config=config.model_dump(mode="json"),
     )
+    if actor:  # `relay connect` has no actor, and fetches them itself.
+        names.refresh_soon(connection)
+    return connection

@@ -7,7 +7,7 @@ from integrations.errors import Permanent
 from integrations.tracker import Area
 from routing.models import Workspace
 from routing.services import registry
-from routing.services.trackers import comments, connecting
+from routing.services.trackers import comments, connecting, names
 from routing.services.trackers.connecting import CheckedAccount
 from routing.trackers import Config
 
@@ -37,13 +37,14 @@ def connect(workspace: Workspace, name: str, variables: Mapping[str, str]) -> st
             " connection: it serves only them, and each change waits for their consent.\n"
             f"If the account is Relay's own, run this again with {confirmation}=yes."
         )
-    names = ", ".join(area.name for area in Config.of(connection).areas) or "nothing yet"
+    names.refresh(connection)  # No worker may be running, and `relay route` needs them.
+    opened = ", ".join(area.name for area in Config.of(connection).areas) or "nothing yet"
     how = (
         f"Its owner chooses where, under Your connections or with {service.areas_variable}."
         if connection.owner
         else f"{service.areas_variable} chooses others."
     )
-    return f"{whose}\nOpen to Relay: {names}. {how}"
+    return f"{whose}\nOpen to Relay: {opened}. {how}"
 
 
 def _one_workspace(
@@ -56,8 +57,8 @@ def _one_workspace(
         organization = checked.account.organization
         if wanted.casefold() in (organization.id, organization.name.casefold()):
             return checked
-    names = ", ".join(checked.account.organization.name for checked in candidates)
-    raise Permanent(f"Set {variable} to a Workspace that this token opens: {names}.")
+    choices = ", ".join(checked.account.organization.name for checked in candidates)
+    raise Permanent(f"Set {variable} to a Workspace that this token opens: {choices}.")
 
 
 def _areas(areas: Sequence[Area], listed: str, *, variable: str) -> list[str]:

@@ -9,6 +9,7 @@ from routing.jobs import Queue
 from routing.models import Job, Message
 from routing.workspaces import repos
 from tests.support.chat import Chat
+from tests.support.operations import change, is_, listed
 from tests.support.repos import Origin
 from tests.support.worker import Crash
 
@@ -59,7 +60,7 @@ def test_with_no_repo_named_all_are_read_and_a_broken_one_is_reported(ask, repo,
 def test_what_changed_today_comes_from_git_and_the_tracker(ask, chat, repo, origin, tracker):
     origin.commit({"a.py": ""}, message="Old news", when=datetime.now(UTC) - timedelta(days=2))
     origin.commit({"b.py": ""}, message="Fix *totals* <!channel>", author="Bo")
-    close = {"kind": "set_status", "ticket": "ENG-4", "status": "done"}
+    close = change("ENG-4", "status", "done")
     chat.say("close ENG-4", understood={"intent": "pm_action", "operations": [close]})
     answer = ask("what changed today?", "history")
     assert r"Fix \*totals\* \<!channel\> (Bo, just now)" in answer
@@ -105,7 +106,7 @@ def test_a_ticket_comes_with_its_own_commits(ask, repo, origin, tracker):
 
 
 def test_a_question_about_a_list_of_tickets_gets_the_list(ask, tracker):
-    listing = {"kind": "list_tickets", "filter": {"priority": "urgent"}}
+    listing = listed(is_("priority", "urgent"))
     answer = ask("anything urgent?", "tickets", understood={"operations": [listing]})
     assert "urgent priority" in answer
     assert "low priority" not in answer

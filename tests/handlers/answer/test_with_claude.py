@@ -13,7 +13,7 @@ READS = {
     *("find", "search", "read_file", "list_files", "log", "diff", "open_repo", "workspace_status"),
     *("list_pulls", "read_pull", "read_patch", "checks"),
     *("search_history", "blame", "read_run", "resolve_trace"),
-    *("read_ticket", "search_tickets", "list_tickets", "recent_tickets"),
+    *("read_ticket", "search_tickets", "list_tickets"),
 }
 
 
@@ -74,13 +74,13 @@ def test_claude_is_offered_nothing_that_writes_and_no_secret(ask, claude, repo, 
 
 
 def test_tickets_history_and_status_are_within_reach(ask, claude, repo, tracker):
-    anything = dict.fromkeys(("assignee", "status", "label", "due"), "")
+    as_list = {"summary": "list", "group_by": ""}
     claude.queue(
         uses_all(
             ("read_ticket", {"reference": "ENG-1"}),
-            ("list_tickets", {**anything, "priority": "urgent"}),
+            ("list_tickets", {"conditions": "priority=urgent", **as_list}),
             ("search_tickets", {"words": "login"}),
-            ("recent_tickets", {"hours": 10**9}),
+            ("list_tickets", {"conditions": "updated=30 days; estimate>=5", **as_list}),
             ("log", {"path": "shop", "days": 0}),
             ("list_files", {"folder": "shop"}),
             ("workspace_status", {"about": "queue"}),

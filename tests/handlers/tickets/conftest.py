@@ -22,12 +22,10 @@ def sample(workspace):
 
 @pytest.fixture
 def do(chat):
-    """`do("set_status", ticket=...)` asks for one operation; `do({...}, {...})`, for several."""
+    """Asks for these operations in one request."""
 
-    def do(*operations, by=None, **fields):
-        if isinstance(operations[0], str):
-            operations = [{"kind": operations[0], **fields}]
+    def do(*operations, by=None, text="@Relay go", **fields):
         understood = {"intent": "pm_action", "operations": operations}
-        return chat.say("a request", understood=understood, by=by)
+        return chat.say(text, understood=understood, by=by, **fields)
 
     return do

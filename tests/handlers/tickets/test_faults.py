@@ -11,13 +11,14 @@ from routing.models import Effect
 from tests.fakes.clickup import FakeClickUp
 from tests.fakes.linear import FakeLinear, failure
 from tests.fakes.server import Answer, Fault
+from tests.support.operations import change, comment, create, delete, is_, listed, show
 from tests.support.trackers import connect, point_at
 from tests.support.worker import Crash
 
-CLOSE = {"kind": "set_status", "ticket": "ENG-1", "status": "done"}
-CREATE = {"kind": "create_ticket", "title": "Kettle", "team": "Engineering"}
-COMMENT = {"kind": "comment", "ticket": "ENG-1", "body": "Seen again"}
-WRITES = [CLOSE, CREATE, COMMENT, {"kind": "add_label", "ticket": "ENG-2", "label": "bug"}]
+CLOSE = change("ENG-1", "status", "done")
+CREATE = create("Kettle", team="Engineering")
+COMMENT = comment("ENG-1", "Seen again")
+WRITES = [CLOSE, CREATE, COMMENT, change("ENG-2", "label", "bug")]
 
 
 def on_writes(fake, *faults):
@@ -43,7 +44,7 @@ def test_a_write_whose_answer_is_lost_is_found_and_not_sent_again(tracker, do, w
 
 
 def test_a_delete_whose_answer_is_lost_is_not_sent_again(tracker, do, chat, worker, bo):
-    do("delete_ticket", ticket="ENG-1")
+    do(delete("ENG-1"))
     on_writes(tracker, Fault(drop=True))
 
     chat.tap("Approve", by=bo)
@@ -97,7 +98,7 @@ def test_under_random_faults_nothing_is_made_twice_and_done_means_done(tracker, 
     tracker.choose_fault = lambda call: chance.choice(faults) if chance.random() < 0.25 else None
 
     for number in range(4):
-        do(CREATE | {"title": f"Kettle {number}"}, COMMENT | {"body": f"Kettle {number}"})
+        do(create(f"{number}", team="Engineering"), comment("ENG-1", f"Kettle {number}"))
         worker.drain(wait=1000)
 
     made = [ticket.title for ticket in tracker.tickets[3:]]
@@ -125,7 +126,7 @@ def test_when_three_of_five_succeed_the_reply_says_which(tracker, do, chat):
         refusal = Answer({"err": "Not yours", "ECODE": "ACCESS_083"}, 403)
     on_writes(tracker, None, Fault(refusal), None, Fault(refusal))
 
-    do(*(CLOSE | {"ticket": f"ENG-{number}"} for number in range(1, 6)))
+    do(*(change(f"ENG-{number}", "status", "done") for number in range(1, 6)))
 
     heading, _, *lines = chat.replies[0].splitlines()
     assert heading == "Made 3 of 5 changes:"
@@ -148,12 +149,12 @@ def test_a_field_changed_during_a_delay_is_not_overwritten(tracker, do, worker, 
 def test_a_mistyped_id_is_a_question_but_a_revoked_key_breaks_the_connection(
     tracker, do, chat, workspace
 ):
-    do("get_ticket", ticket="ENG-404")
+    do(show("ENG-404"))
     assert "can't find ENG-404" in chat.replies[-1]
     assert workspace.connections.get().problem == ""
 
     tracker.revoked.add(tracker.key_of(tracker.relay))
-    do("get_ticket", ticket="ENG-1")
+    do(show("ENG-1"))
 
     assert "An admin can connect it again" in chat.replies[-1]
     assert "revoked" in workspace.connections.get().problem
@@ -163,7 +164,7 @@ def test_a_status_change_costs_three_calls_once_names_are_cached(tracker, do):
     do(CLOSE)
     tracker.calls.clear()
 
-    do(CLOSE | {"ticket": "ENG-2"})
+    do(change("ENG-2", "status", "done"))
 
     assert (tracker.tickets[1].status, len(tracker.calls)) == ("Done", 3)
 
@@ -173,7 +174,7 @@ def test_a_status_that_is_newer_than_the_cache_is_found(tracker, do, monkeypatch
     tracker.eng.statuses["Parked"] = "started"
     monkeypatch.setattr(trackers, "time", type("Later", (), {"time": lambda: time.time() + 60}))
 
-    do(CLOSE | {"status": "parked"})
+    do(change("ENG-1", "status", "parked"))
 
     assert tracker.tickets[0].status == "Parked"
 
@@ -182,7 +183,7 @@ def test_a_long_list_says_that_it_is_cut(tracker, do, chat):
     for number in range(30):
         tracker.add_ticket(f"Ticket {number}")
 
-    do("list_tickets", filter={"status": "todo", "team": "engineering"})
+    do(listed(is_("status", "todo"), is_("team", "engineering")))
 
     assert chat.replies[0].startswith("The first 25 tickets")
 
@@ -198,15 +199,15 @@ def test_with_both_trackers_the_id_or_link_or_default_decides_and_else_relay_ask
         linear.add_ticket("Only in Linear")
 
         for typed in ("ENG-2", clickup.tickets[0].id, linear.link(linear.tickets[0])):
-            assert do("get_ticket", ticket=typed).route == "pm_read"
+            assert do(show(typed)).route == "pm_read"
 
-        do(CLOSE)
+        do(CLOSE, text="close ENG-1")
         assert chat.labels == ["Linear", "ClickUp"]
         chat.tap("ClickUp")
         assert (linear.writes, clickup.tickets[0].status) == ([], "Done")
-        do("get_ticket", ticket="it")
+        do(show(""))
         assert "In clickup" in chat.replies[-1]
 
         workspace.channels.update(default_tracker="linear", default_team="OPS")
-        do("create_ticket", title="By default")
+        do(create("By default"))
         assert linear.tickets[-1].key == "OPS-1"

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.operations import change
+
 
 @pytest.mark.parametrize(
     ("text", "labels"),
@@ -24,4 +26,4 @@ def test_the_sample_tracker_assigns_to_no_outsider(do, sample, workspace, standi
         workspace=workspace, source="slack", external_id="U9", standing=standing
     )
 
-    assert do("set_assignee", ticket="ENG-4", assignee="Gwen").outcome == outcome
+    assert do(change("ENG-4", "assignee", "Gwen")).outcome == outcome

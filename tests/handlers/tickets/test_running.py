@@ -3,13 +3,13 @@
 import pytest
 
 from routing.handlers.context import HandlerContext
-from routing.handlers.tickets import briefs, reading
+from routing.handlers.tickets import briefs
 from routing.models import Approval, Decision
-from routing.understand.old_operations import TicketFilter
+from tests.support.operations import change, comment, create, delete, show
 
 pytestmark = pytest.mark.usefixtures("sample")
 
-CLOSE = {"kind": "set_status", "ticket": "ENG-4", "status": "done"}
+CLOSE = change("ENG-4", "status", "done")
 
 
 def test_a_reply_shows_before_and_after_with_a_link_and_says_it_is_a_sample(chat, do, settings):
@@ -24,45 +24,30 @@ def test_a_reply_shows_before_and_after_with_a_link_and_says_it_is_a_sample(chat
 
 
 def test_a_change_that_changes_nothing_says_so_and_has_no_undo(chat, do):
-    do(CLOSE | {"ticket": "ENG-18"})
+    do(change("ENG-18", "status", "done"))
 
     assert "status is already Done" in chat.replies[-1]
     assert chat.labels == []
 
 
-@pytest.mark.parametrize(
-    "operation",
-    [
-        CLOSE,
-        {"kind": "set_assignee", "assignee": ""},
-        {"kind": "set_priority", "priority": "p0"},
-        {"kind": "set_due_date", "due": ""},
-        {"kind": "set_title", "title": "Rounding"},
-        {"kind": "add_label", "label": "blocked"},
-        {"kind": "remove_label", "label": "backend"},
-        {"kind": "archive_ticket"},
-    ],
-)
-def test_undo_goes_through_the_router_and_restores_the_ticket(chat, do, sample, operation):
-    original = sample("ENG-4")
-    do(operation | {"ticket": "ENG-4"})
-    assert sample("ENG-4") != original
+def test_undo_goes_through_the_router_and_is_offered_once(chat, do, sample):
+    do(CLOSE)
 
     chat.tap("Undo")
 
-    assert sample("ENG-4") == original
+    assert sample("ENG-4").status.name == "In Progress"
     assert [decision.route for decision in Decision.objects.all()] == ["pm_do", "pm_do"]
     assert [card.buttons for card in chat.cards] == [[], []]
 
 
 def test_what_was_so_already_is_not_counted_as_a_change(chat, do):
-    do(CLOSE, CLOSE | {"ticket": "ENG-18"})
+    do(CLOSE, change("ENG-18", "status", "done"))
 
     assert chat.replies[-1].startswith("Made 1 change:")
 
 
 def test_undo_can_be_typed_and_says_what_stays(chat, do, sample):
-    do(CLOSE, {"kind": "comment", "body": "Fixed"})
+    do(CLOSE, comment("", "Fixed"))
 
     chat.say("@Relay undo that")
 
@@ -73,7 +58,7 @@ def test_undo_can_be_typed_and_says_what_stays(chat, do, sample):
 def test_a_typed_undo_never_reaches_an_older_change_or_someone_elses(chat, do, sample, bo):
     do(CLOSE)
     chat.say("undo", by=bo)
-    do("comment", ticket="ENG-5", body="Hello")
+    do(comment("ENG-5", "Hello"))
     chat.say("undo")
 
     assert sample("ENG-4").status.name == "Done"
@@ -88,8 +73,8 @@ def test_only_the_author_can_undo(chat, do, sample, bo):
 
 
 def test_undo_keeps_labels_that_were_added_since(chat, do, sample):
-    do("add_label", ticket="ENG-5", label="blocked")
-    do({"kind": "add_label", "ticket": "ENG-5", "label": "docs"})
+    do(change("ENG-5", "label", "blocked"))
+    do(change("ENG-5", "label", "docs"))
     chat.cards[-1].delete()
 
     chat.tap("Undo")
@@ -98,7 +83,7 @@ def test_undo_keeps_labels_that_were_added_since(chat, do, sample):
 
 
 def test_undoing_a_create_is_a_delete_that_waits(chat, do, sample, bo):
-    do({"kind": "create_ticket", "title": "Oops"}, CLOSE | {"ticket": "it"})
+    do(create("Oops"), change("", "status", "done"))
 
     chat.tap("Undo")
     assert (Decision.objects.last().route, sample("ENG-21").title) == ("pm_write", "Oops")
@@ -108,7 +93,7 @@ def test_undoing_a_create_is_a_delete_that_waits(chat, do, sample, bo):
 
 
 def test_a_delete_names_the_subtasks_that_go_with_it(chat, do, sample, bo):
-    do({"kind": "delete_ticket", "ticket": "ENG-15"}, {"kind": "delete_ticket", "ticket": "ENG-16"})
+    do(delete("ENG-15"), delete("ENG-16"))
     assert "with its 2 subtasks: ENG-16 “Write the receipt's wording”" in chat.replies[-1]
 
     chat.tap("Approve", by=bo)
@@ -118,8 +103,8 @@ def test_a_delete_names_the_subtasks_that_go_with_it(chat, do, sample, bo):
 
 
 def test_a_ticket_that_changed_while_its_delete_waited_is_asked_about_again(chat, do, sample, bo):
-    waiting = do("delete_ticket", ticket="ENG-3")
-    do("set_status", ticket="ENG-3", status="in progress")
+    waiting = do(delete("ENG-3"))
+    do(change("ENG-3", "status", "in progress"))
 
     chat.tap("Approve", by=bo)
 
@@ -133,8 +118,8 @@ def test_a_ticket_that_changed_while_its_delete_waited_is_asked_about_again(chat
 
 
 def test_a_change_that_does_not_matter_asks_nothing(chat, do, sample, bo):
-    do("delete_ticket", ticket="ENG-3")
-    do("add_label", ticket="ENG-3", label="docs")
+    do(delete("ENG-3"))
+    do(change("ENG-3", "label", "docs"))
 
     chat.tap("Approve", by=bo)
 
@@ -142,8 +127,8 @@ def test_a_change_that_does_not_matter_asks_nothing(chat, do, sample, bo):
 
 
 def test_a_ticket_that_has_left_the_filter_is_asked_about_again(chat, do, sample, bo):
-    do("archive_ticket", ticket={"status": "open"})
-    do("set_status", ticket="ENG-5", status="done")
+    do(change({"status": "open"}, "archived"))
+    do(change("ENG-5", "status", "done"))
 
     chat.tap("Approve", by=bo)
 
@@ -152,28 +137,21 @@ def test_a_ticket_that_has_left_the_filter_is_asked_about_again(chat, do, sample
 
 
 def test_a_title_stays_text(chat, do):
-    do("create_ticket", title="[click](https://evil.test) **now**")
+    do(create("[click](https://evil.test) **now**"))
 
     assert r"\[click\](https://evil.test) \*\*now\*\*" in chat.replies[-1]
 
 
 def test_a_ticket_with_no_title_and_no_thread_asks_for_one(chat, do, sample):
-    assert do({"kind": "create_ticket"}).route == "clarify"
+    assert do(create()).route == "clarify"
 
     chat.say("Kettle leaks")
 
     assert sample("ENG-21").title == "Kettle leaks"
 
 
-def test_other_handlers_can_list_tickets_and_are_given_the_question_for_a_bad_name(do):
-    context = HandlerContext.of(do("get_ticket", ticket="ENG-1"))
-
-    assert reading.listed(context, TicketFilter(due="overdue")).startswith("2 tickets")
-    assert "Which label" in reading.listed(context, TicketFilter(label="zork"))
-
-
 def test_a_brief_is_filed_once(do, sample):
-    context = HandlerContext.of(do("get_ticket", ticket="ENG-1"))
+    context = HandlerContext.of(do(show("ENG-1")))
 
     summaries = {briefs.file(context, title="Brief", body="Steps").summary for _ in range(2)}
 

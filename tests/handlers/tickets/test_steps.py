@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from integrations.sample import starting_records
-from integrations.tracker import EDITABLE
-from routing.handlers.tickets.steps import Edit, StepList, rebased, same
+from integrations.tracker import EDITABLE, identities, same
+from routing.handlers.tickets.steps import MERGED, Edit, StepList, rebased
 
 TICKETS = st.sampled_from(
     [one.ticket for one in starting_records(datetime(2027, 1, 4, tzinfo=UTC))]
@@ -31,8 +31,12 @@ def test_an_edit_touches_one_field_and_its_reverse_restores_it(edit, current):
 
 @given(edits(), TICKETS)
 def test_an_edit_that_is_not_outdated_overwrites_only_what_its_author_saw(edit, current):
-    if edit.field == "labels":
-        assert set(current.labels) - set(edit.applied_to(current).labels) <= set(edit.ticket.labels)
+    if edit.field in MERGED:
+        held, after, seen = (
+            identities(getattr(one, edit.field))
+            for one in (current, edit.applied_to(current), edit.ticket)
+        )
+        assert held - after <= seen
     elif not edit.outdated_by(current):
         seen = (getattr(edit.ticket, edit.field), getattr(edit.after, edit.field))
         assert getattr(current, edit.field) in seen

@@ -82,7 +82,7 @@ def test_a_ticket_is_written_from_the_thread_and_names_who_asked(slack, tracker)
     thread = slack.say("Refunds fail for gift cards", user=BEN)
     slack.say("@Relay create a ticket for this", thread=thread)
 
-    slack.click(slack.replies(thread)[-1], "Engineering", user=ANA)
+    slack.click(slack.replies(thread)[-1], "Confirm", user=ANA)
 
     ticket = tracker.tickets[-1]
     assert (ticket.key, ticket.title) == ("ENG-4", "Refunds fail for gift cards")

@@ -16,8 +16,8 @@ def private(workspace, chat, bo):
     """A private request whose word is in its text, operations, approval, effect and replies."""
     add_sample(workspace)
     operations = [
-        {"kind": "comment", "ticket": "ENG-1", "body": "walrus"},
-        {"kind": "delete_ticket", "ticket": "ENG-2"},
+        {"kind": "comment", "tickets": {"keys": ["ENG-1"]}, "body": "walrus"},
+        {"kind": "delete_ticket", "tickets": {"keys": ["ENG-2"]}},
     ]
     understood = {"intent": "pm_action", "operations": operations}
     decision = chat.say("say walrus, delete ENG-2", understood=understood, private=True)
@@ -103,7 +103,7 @@ def test_a_refused_author_sees_no_ticket_data(as_person, workspace, chat, ana, d
     add_sample(workspace)
     understood = {
         "intent": "pm_action",
-        "operations": [{"kind": "delete_ticket", "ticket": "ENG-1"}],
+        "operations": [{"kind": "delete_ticket", "tickets": {"keys": ["ENG-1"]}}],
     }
     decision = chat.say("delete ENG-1", understood=understood, outsider=True)
 

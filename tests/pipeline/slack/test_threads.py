@@ -26,6 +26,7 @@ def test_file_a_ticket_for_this_uses_the_thread(slack, workspace):
     report = slack.write("Invoices show the wrong VAT number", user=BEN)
 
     slack.say("@Relay file a ticket for this", thread=report)
+    slack.click(slack.replies(report)[-1], "Confirm", user=ANA)
 
     ticket = SampleStore(workspace.pk).find("ENG-21").ticket
     assert "wrong VAT number" in ticket.title

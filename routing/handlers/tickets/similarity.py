@@ -1,0 +1,157 @@
+"""Which tickets a few words describe, judged by the words and by their meaning."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from rapidfuzz import fuzz
+
+from integrations.code_index.meaning import Embedder, embedder
+from integrations.tracker import OPEN, Query, Ticket
+from integrations.tracker.text import fold, stems_in, words_in
+from routing.handlers.tickets.gateways import Found, Hits, TrackerGateway
+
+MAX_BY_WORDS = 40
+MAX_RECENT = 80  # Open tickets that are compared by meaning even if they share no word.
+MAX_TERMS = 30
+MAX_CACHED_TEXTS = 5000
+MAX_DESCRIPTION_LENGTH = 600
+
+# A ticket's score is the share of the words that it holds, plus the closeness of its title.
+MIN_SCORE = 0.45
+MIN_SCORE_TO_LIST = 0.55
+MIN_LEAD = 0.1
+MIN_LEAD_WITH_SAME_WORDS = 0.2
+FIELD_WEIGHT = 0.7  # For a word in a label, project, status or assignee. One in the title is 1.
+DESCRIPTION_WEIGHT = 0.6
+MEANING_OF_ALL_WORDS = 0.7
+UNLIKELY_STATE = 0.15  # Taken off a closed ticket or, for "reopen", off an open one.
+MIN_CLOSENESS_IN_PASSING = 0.35
+MIN_DUPLICATE_CLOSENESS = 0.6
+MIN_DUPLICATE_SCORE = 1.15
+
+FILLER = frozenset(
+    words_in(
+        """
+        a about after all already also am an and any anything are as at be because been being bc
+        but by can card could did do does existing filed for from get got had has have how i if in
+        into is issue issues it item its just like me my of on one ones or our s should so some
+        something story stuff t task tasks than that the their them then there these they thing
+        things this those ticket tickets to too us was we were what when where which while who why
+        will with would you your
+        """
+    )
+)
+
+
+@dataclass(frozen=True)
+class Scored:
+    found: Found
+    words: float
+    meaning: float
+    score: float
+
+
+@lru_cache(MAX_CACHED_TEXTS)
+def terms(text: str) -> tuple[str, ...]:
+    words = (word for word in words_in(fold(text)) if word not in FILLER)
+    return tuple(dict.fromkeys(stems_in(word)[0] for word in words))
+
+
+def candidates(gateway: TrackerGateway, description: str, query: Query) -> Hits:
+    """The tickets worth comparing, in the same few calls however many the tracker has."""
+    words = " ".join(word for word in words_in(description) if fold(word) not in FILLER)
+    by_words = gateway.candidates(words, query, limit=MAX_BY_WORDS)
+    recent = gateway.select(query.where("stage", *OPEN), limit=MAX_RECENT)
+    return Hits((by_words | recent).found, partial=by_words.partial)
+
+
+def ranked(description: str, pool: Sequence[Found], *, is_open: bool | None = True) -> list[Scored]:
+    """Best first. `is_open` is the state that the ticket is likely to be in, if either is."""
+    wanted = terms(description)[:MAX_TERMS]
+    held = [_weights(wanted, one.ticket) for one in pool]
+    # A word that few of the tickets hold says the most.
+    counts = [max(1, sum(bool(weights[n]) for weights in held)) for n in range(len(wanted))]
+    rarity = [math.log(2 + len(pool) / count) for count in counts]
+    gist = " ".join(word for word in description.split() if fold(word) not in FILLER)
+    embed, scored = embedder(), []
+    for one, weights in zip(pool, held, strict=True):
+        share = math.fsum(map(float.__mul__, weights, rarity)) / (sum(rarity) or 1)
+        if embed:
+            meaning = float(_vector(embed, gist or description) @ _vector(embed, one.ticket.title))
+        else:  # The sentence model is not downloaded, so the words stand in for it.
+            meaning = share * MEANING_OF_ALL_WORDS
+        penalty = UNLIKELY_STATE if is_open not in (None, one.ticket.is_open) else 0
+        scored.append(Scored(one, share, meaning, share + meaning - penalty))
+    return sorted(scored, key=lambda one: -one.score)
+
+
+def leaders(scored: Sequence[Scored], *, minimum: float = MIN_SCORE) -> list[Found]:
+    """The best, and any that are too close to it to tell apart."""
+    if not scored or scored[0].score < minimum:
+        return []
+    best = scored[0]
+
+    def lead_needed(other: Scored) -> float:
+        return MIN_LEAD_WITH_SAME_WORDS if other.words >= best.words > 0 else MIN_LEAD
+
+    return [one.found for one in scored if best.score - one.score < lead_needed(one)]
+
+
+def about(description: str, pool: Sequence[Found]) -> list[Found]:
+    """For a search: the likeliest tickets, and those whose titles hold every word."""
+    scored = ranked(description, pool, is_open=None)
+    best = leaders(scored, minimum=MIN_SCORE_TO_LIST)
+    return [one.found for one in scored if one.found in best or math.isclose(one.words, 1)]
+
+
+def spoken_of(text: str, pool: Sequence[Found]) -> Found | None:
+    """The one ticket whose title a longer text comes close to, and takes two words from."""
+    said = terms(text)
+    scored = [
+        one
+        for one in ranked(text, pool)
+        if one.meaning >= MIN_CLOSENESS_IN_PASSING and _weights(said, one.found.ticket).count(1) > 1
+    ]
+    best = leaders(scored)
+    return best[0] if len(best) == 1 else None
+
+
+def duplicate(title: str, pool: Sequence[Found]) -> Found | None:
+    """An open ticket that is likely to be about the same thing as a new one."""
+    for one in ranked(title, [one for one in pool if one.ticket.is_open])[:1]:
+        if one.meaning >= MIN_DUPLICATE_CLOSENESS and one.score >= MIN_DUPLICATE_SCORE:
+            return one.found
+    return None
+
+
+@lru_cache(MAX_CACHED_TEXTS)
+def _vector(embed: Embedder, text: str) -> np.ndarray:
+    return embed(text)
+
+
+def _weights(wanted: Sequence[str], ticket: Ticket) -> list[float]:
+    named = (*ticket.labels, *ticket.assignees, ticket.project, ticket.team)
+    places = (
+        (1.0, terms(ticket.title)),
+        (FIELD_WEIGHT, terms(" ".join(one.name for one in named if one))),
+        (DESCRIPTION_WEIGHT, terms(ticket.description[:MAX_DESCRIPTION_LENGTH])),
+    )
+    return [
+        next((weight for weight, held in places if any(_alike(term, one) for one in held)), 0.0)
+        for term in wanted
+    ]
+
+
+def _alike(term: str, held: str) -> bool:
+    """The same word, one cut short ("cert"), or one misspelt."""
+    if term == held or not (term.isascii() and held.isascii()):
+        return term in held
+    if not (term.isalpha() and held.isalpha()):
+        return term.removesuffix("s") == held.removesuffix("s")
+    shorter, longer = sorted((term, held), key=len)
+    if len(shorter) >= 4 and longer.startswith(shorter):
+        return True
+    return len(shorter) > 4 and fuzz.ratio(term, held) > 82
