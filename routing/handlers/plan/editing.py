@@ -84,7 +84,7 @@ class Editor(CodeTools):
         return self.tree.current
 
     def tools(self) -> list[Tool]:
-        tools = [*super().tools(), self.write_file, self.replace, self.delete_file]
+        tools: list[Tool] = [*super().tools(), self.write_file, self.replace, self.delete_file]
         return tools if _why_no_checks(self.view.repo) else [*tools, self.run_checks]
 
     def run_checks(self, arguments: list[str]) -> str:
