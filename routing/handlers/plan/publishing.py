@@ -37,6 +37,7 @@ def publish(
             made = _commit(context, change, approval, view, commit, since=since)
         except Permanent as error:
             commit.state, commit.error = State.FAILED, str(error)
+            commit.can_retry = not isinstance(error, effects.Obsolete)
             commit.save()
         else:
             commit.state, commit.result = State.DONE, made.model_dump(mode="json")
@@ -52,7 +53,9 @@ def publish(
 def approved_repo(context: HandlerContext, work: Work) -> Repo:
     repo = context.workspace.repos.filter(pk=work.repo_id, url=work.repo_url).first()
     if repo is None:
-        raise Permanent("The repo was removed or given another address after this was planned.")
+        raise effects.Obsolete(
+            "The repo was removed or given another address after this was planned."
+        )
     return repo
 
 
@@ -70,7 +73,9 @@ def _commit(
     if earlier and (pushed or view.mirror.branch_holds(change.branch, earlier.commit)):
         return earlier
     if change.is_follow_up and not origin.is_open(view, change.branch):
-        raise Permanent("Its branch has been merged, closed or deleted. Ask again for a new one.")
+        raise effects.Obsolete(
+            "Its branch has been merged, closed or deleted. Ask again for a new one."
+        )
     view = view.at(f"refs/heads/{change.branch}" if change.is_follow_up else change.base_commit)
     allow_ci = view.repo.allow_ci
     # It may have been made on another machine, or before the branch or the settings changed.

@@ -158,3 +158,12 @@ def test_one_over_long_field_costs_neither_the_plan_nor_the_edit(execute, chat, 
     approval = execute(set_timeout(), {**REPORT, "summary": "y" * 20_000}, planned=planned)
     assert ("x… (cut short)" in approval.details, "30. Edit." in approval.details) == (True, True)
     assert "= 60" in origin.git("show", f"{approval.payload['branch']}:shop/auth.py")
+
+
+def test_a_plan_for_a_repo_that_has_moved_offers_no_retry(request_change, chat, bo, claude, repo):
+    claude.queue(plan())
+    decision = request_change()
+    repo.url += "-moved"
+    repo.save()
+    chat.tap("Approve", by=bo)
+    assert list(decision.effects.values_list("state", "can_retry")) == [("failed", False)]
