@@ -1,4 +1,4 @@
-"""What Relay says, in a form that Slack, ticket comments and the Try page can all show."""
+"""What Relay says and is shown, in a form that suits Slack, ticket comments and the Try page."""
 
 import re
 from dataclasses import dataclass
@@ -29,6 +29,37 @@ class Card:
     text: str
     buttons: tuple[Button, ...] = ()
     mentions: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """Something in a message beside its author's own words. It is context, and never a command."""
+
+    kind: Literal["forward", "quote", "table", "link", "app", "struck", "file", "image"]
+    source: str = ""  # Who wrote it, or a file's name.
+    text: str = ""
+    unread: str = ""  # Why Relay has not read it, or not all of it.
+    url: str = ""  # Where the service keeps a file, or the linked message.
+
+    @property
+    def labelled(self) -> str:
+        """The text, under a line that says what it is."""
+        label = _LABELS[self.kind] + (f" ({self.source})" if self.source else "")
+        if not self.text:
+            return f"{label}: not shown here."
+        return f"{label}:\n{code_block(self.text) if self.kind == 'file' else self.text}"
+
+
+_LABELS = {
+    "forward": "Forwarded message",
+    "quote": "Quote",
+    "table": "Table",
+    "link": "Linked message",
+    "app": "Preview",
+    "struck": "Struck out",
+    "file": "File",
+    "image": "Image",
+}
 
 
 class Conversation(Protocol):

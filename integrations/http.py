@@ -13,7 +13,7 @@ NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
 
 
 @cache
-def _pool() -> httpx2.Client:
+def pool() -> httpx2.Client:
     return httpx2.Client(timeout=TIMEOUT, headers={"User-Agent": "Relay"})
 
 
@@ -22,7 +22,7 @@ def send(service: str, method: str, url: str, *, writes: bool, **options: Any) -
     interrupted: type[ServiceError] = OutcomeUnknown if writes else Retryable
     try:
         with call_to(service):
-            response = _pool().request(method, url, **options)
+            response = pool().request(method, url, **options)
     except NEVER_SENT as error:
         raise Retryable(f"{service} could not be reached.") from error
     except httpx2.RequestError as error:

@@ -1,5 +1,5 @@
 from integrations.claude.client import Claude, UnusableReply
-from integrations.claude.loop import LimitReached, Limits, Tool, ToolLoop
+from integrations.claude.loop import Image, LimitReached, Limits, Tool, ToolLoop
 from integrations.claude.prices import HAIKU, OPUS, PRICES, SONNET, Usage
 
 __all__ = [
@@ -8,6 +8,7 @@ __all__ = [
     "PRICES",
     "SONNET",
     "Claude",
+    "Image",
     "LimitReached",
     "Limits",
     "Tool",

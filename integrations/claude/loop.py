@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import time
+from base64 import b64encode
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -38,6 +40,22 @@ class Limits:
     turns: int
     seconds: float
     dollars: float
+
+
+@dataclass(frozen=True)
+class Image:
+    name: str
+    media_type: str
+    data: bytes
+
+    def blocks(self) -> list[dict[str, Any]]:
+        source = {
+            "type": "base64",
+            "media_type": self.media_type,
+            "data": b64encode(self.data).decode(),
+        }
+        label = json.dumps({"attached_image": self.name}, ensure_ascii=False)
+        return [{"type": "text", "text": label}, {"type": "image", "source": source}]
 
 
 @dataclass(frozen=True)
@@ -88,7 +106,9 @@ class ToolLoop:
         limits: Limits,
         effort: Effort = "medium",
         max_tokens: int = 16_000,
+        images: Sequence[Image] = (),
     ) -> None:
+        self._images = images
         self._claude = claude
         self._tools = {tool.__name__: _Offered(tool) for tool in tools}
         self._limits = limits
@@ -109,6 +129,8 @@ class ToolLoop:
 
     def run(self, prompt: str, shape: type[Shape]) -> Shape:
         content: list[Any] = [{"type": "text", "text": prompt}]
+        if not self._messages:
+            content += [block for image in self._images for block in image.blocks()]
         while True:
             self._stop_at_limit()
             if content:

@@ -1,5 +1,6 @@
 """A card as Slack messages: nearly always one, and more only where it cannot fit."""
 
+import re
 from itertools import groupby
 from typing import Any
 
@@ -16,6 +17,8 @@ MENU_OPTIONS = 100
 MENU_VALUE_LIMIT = 150
 ELEMENTS_PER_BLOCK = 25
 LABEL_LIMIT = 75
+# An update is refused past 4,000 bytes of `text`, not characters. The rest is left for the notes.
+MAX_TEXT_BYTES = 3000
 
 Json = dict[str, Any]
 
@@ -42,13 +45,20 @@ def messages(card: Card, *, key: str, footer: str = "", more_url: str = "") -> l
             blocks.append({"type": "context", "elements": [_mrkdwn(note) for note in notes]})
         blocks[0]["block_id"] = marker(key, number)
         # `text` is what notifications and screen readers show.
-        rendered.append({"text": "\n".join([part[0], *notes]), "blocks": blocks})
+        rendered.append({"text": "\n".join([_shortened(part[0]), *notes]), "blocks": blocks})
     return rendered
 
 
 def marker(key: str, number: int) -> str:
     """The block id by which a message is found again. Slack has no idempotency key."""
     return f"{key}:{number}"
+
+
+def _shortened(text: str) -> str:
+    if len(encoded := text.encode()) <= MAX_TEXT_BYTES:
+        return text
+    start = encoded[:MAX_TEXT_BYTES].decode(errors="ignore")
+    return re.sub(r"<[^>]*$|&\w*$", "", start) + "…"
 
 
 def _cut(more_url: str) -> str:

@@ -23,7 +23,8 @@ from integrations.errors import (
     Retryable,
     ServiceError,
 )
-from integrations.slack.types import Channel, Identity, Member, Message, Shape
+from integrations.slack import files
+from integrations.slack.types import Channel, File, Identity, Member, Message, Shape
 
 API_URL = "https://slack.com/api/"
 TIMEOUT = 15
@@ -70,16 +71,17 @@ class SlackClient:
     def member(self, user: str) -> Member:
         return _read(Member, self._call("users.info", params={"user": user})["user"])
 
-    def members(self) -> list[Member]:
-        return list(self._pages(Member, "users.list", "members"))
+    def members(self, cursor: str = "") -> tuple[list[Member], str]:
+        """One page of the directory, and the cursor of the next if there is one."""
+        return self._page(Member, "users.list", "members", cursor)
 
     def channel(self, channel: str) -> Channel:
         answer = self._call("conversations.info", params={"channel": channel})
         return _read(Channel, answer["channel"])
 
-    def channels(self) -> list[Channel]:
+    def channels(self, *, with_dms: bool = False) -> list[Channel]:
         """The channels that the token's owner is in."""
-        types = "public_channel,private_channel"
+        types = "public_channel,private_channel" + (",im,mpim" if with_dms else "")
         found = self._pages(
             Channel, "users.conversations", "channels", types=types, exclude_archived=True
         )
@@ -98,6 +100,15 @@ class SlackClient:
         # A thread's first message comes with every page, whatever `oldest` says.
         unique = {message.ts: message for message in found if message.ts > oldest}
         return [unique[ts] for ts in sorted(unique)]
+
+    def file(self, file_id: str) -> File:
+        return _read(File, self._call("files.info", params={"file": file_id})["file"])
+
+    def download(self, url: str, *, max_bytes: int) -> bytes:
+        """A file's content. The token goes only to Slack's own hosts."""
+        return files.download(
+            url, token=self._web.token or "", api_url=self._web.base_url, max_bytes=max_bytes
+        )
 
     def post(self, channel: str, content: dict[str, Any], *, thread_ts: str = "") -> str:
         where = {"channel": channel, "thread_ts": thread_ts or None}
@@ -135,15 +146,21 @@ class SlackClient:
         raise Permanent("Slack gave no token for this person.")
 
     def _pages(self, shape: type[S], method: str, field: str, **params: Any) -> Iterator[S]:
-        cursor = None
-        while True:
-            answer = self._call(method, params={**params, "limit": PAGE_SIZE, "cursor": cursor})
-            for item in answer[field] or ():
-                with suppress(ValidationError):  # One odd entry must not hide the others.
-                    yield shape.model_validate(item)
-            cursor = (answer.get("response_metadata") or {}).get("next_cursor")
-            if not cursor:
-                return
+        found, cursor = self._page(shape, method, field, "", **params)
+        yield from found
+        while cursor:
+            found, cursor = self._page(shape, method, field, cursor, **params)
+            yield from found
+
+    def _page(
+        self, shape: type[S], method: str, field: str, cursor: str, **params: Any
+    ) -> tuple[list[S], str]:
+        answer = self._call(method, params={**params, "limit": PAGE_SIZE, "cursor": cursor or None})
+        found = []
+        for item in answer[field] or ():
+            with suppress(ValidationError):  # One odd entry must not hide the others.
+                found.append(shape.model_validate(item))
+        return found, (answer.get("response_metadata") or {}).get("next_cursor") or ""
 
     def _call(self, method: str, *, writes: bool = False, **request: Any) -> SlackResponse:
         interrupted: type[ServiceError] = OutcomeUnknown if writes else Retryable

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs
 from pydantic import AliasChoices, AliasPath, Field, ValidationError
 from slack_sdk.signature import SignatureVerifier
 
-from integrations.slack.types import Id, Member, Message, OptionalId, Shape, Text, Ts
+from integrations.slack.types import Content, Id, Member, Message, OptionalId, Shape, Text, Ts
 
 
 class Malformed(ValueError):
@@ -19,7 +19,7 @@ class Challenge(Shape):
 
 
 class Posted(Shape):
-    """A person's message, new or edited.
+    """A person's or another app's message, new or edited.
 
     `channel_type` is empty in an `app_mention`. `shared` is with another company. `seen_by` is
     set when Slack sent it for a person's own token, in which case the bot may not be there.
@@ -158,9 +158,22 @@ def _message(event: dict[str, Any], payload: dict[str, Any]) -> Posted | Deleted
     message = posted.message
     if message.subtype == "tombstone":  # A deleted message that still has replies.
         return Deleted.model_validate(event | {"deleted_ts": message.ts})
+    if changed and _lost_a_part(message, event.get("previous_message")):
+        # Deleting a file or a forward changes a message without marking it as edited.
+        edited = message.model_copy(update={"edited_ts": Message.model_validate(event).ts})
+        return posted.model_copy(update={"message": edited}) if message.from_person else None
     if changed and not message.edited_ts:  # Only a link preview or a reply count is new.
         return None
-    return posted if message.from_person else None
+    is_relays = message.app_id is not None and message.app_id == payload.get("api_app_id")
+    return posted if message.from_person or (message.from_app and not is_relays) else None
+
+
+def _lost_a_part(message: Message, previous: object) -> bool:
+    if not isinstance(previous, dict):
+        return False
+    before, now = Content.of(previous), message.content
+    forwards = [sum(one.kind == "forward" for one in it.passages) for it in (before, now)]
+    return len(now.files) < len(before.files) or forwards[1] < forwards[0]
 
 
 def _seen_by(payload: dict[str, Any]) -> object:

@@ -10,11 +10,16 @@ _DETAILS = ("channels:read", "groups:read", "im:read", "mpim:read")
 _MESSAGES = ("message.channels", "message.groups", "message.im", "message.mpim")
 
 BOT_SCOPES = ("chat:write", *_HISTORY, *_DETAILS, "im:write", "users:read")
-# Not needed to connect. It is how "assign it to me" finds the same person in a tracker.
-EMAIL_SCOPE = "users:read.email"
+# Relay connects without these. Each is listed with what it adds.
+OPTIONAL_SCOPES = {
+    "app_mentions:read": "hear the mention that leads someone to invite Relay into a channel",
+    "files:read": "read attached logs, snippets and screenshots",
+    "users:read.email": "find the same person in a tracker, for “assign it to me”",
+}
 USER_SCOPES = ("chat:write", *_HISTORY, *_DETAILS)
-# `app_mention` is left out: every mention also comes as a message.
-BOT_EVENTS = (*_MESSAGES, "user_change", "channel_id_changed", "tokens_revoked", "app_uninstalled")
+_NEWS = ("user_change", "channel_id_changed", "tokens_revoked", "app_uninstalled")
+# A mention in a channel that Relay is then invited to comes only as `app_mention`.
+BOT_EVENTS = ("app_mention", *_MESSAGES, *_NEWS)
 
 
 def manifest(
@@ -24,7 +29,7 @@ def manifest(
 
     Whoever installs an app grants it its user scopes, so they are left out unless wanted.
     """
-    scopes = {"bot": (*BOT_SCOPES, EMAIL_SCOPE)} | (
+    scopes = {"bot": (*BOT_SCOPES, *OPTIONAL_SCOPES)} | (
         {"user": USER_SCOPES} if own_connections else {}
     )
     events = {"bot_events": BOT_EVENTS} | ({"user_events": _MESSAGES} if own_connections else {})

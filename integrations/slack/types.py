@@ -2,9 +2,20 @@
 
 import re
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, AliasChoices, AliasPath, BaseModel, ConfigDict, Field
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    AliasPath,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from integrations.slack import content
 
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_]{1,32}$")]
 OptionalId = Annotated[str, Field(pattern=r"^[A-Za-z0-9_]{0,32}$")]
@@ -13,7 +24,7 @@ Ts = Annotated[str, Field(pattern=r"^[0-9]{1,10}\.[0-9]{1,9}$")]
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 Text = Annotated[str, AfterValidator(lambda text: _UNSTORABLE.sub("", text))]
 
-SLACKBOT = "USLACKBOT"
+SYSTEM_USERS = ("USLACKBOT", "USLACK")
 SPOKEN_SUBTYPES = frozenset({"", "file_share", "thread_broadcast", "me_message"})
 
 
@@ -29,8 +40,59 @@ class Block(Shape):
     block_id: str = ""
 
 
-class Attachment(Shape):
-    fallback: str | None = None
+class File(Shape):
+    id: OptionalId = ""
+    name: Text = Field("a file", validation_alias=AliasChoices("name", "title"))
+    mimetype: Text = ""
+    mode: Text = ""
+    size: int = 0
+    original_w: int = 0
+    original_h: int = 0
+    preview: Text = ""
+    url_private: Text = ""
+    file_access: Text = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: Any) -> Any:
+        is_object = isinstance(given, dict)
+        return {k: v for k, v in given.items() if v is not None} if is_object else given
+
+
+class Passage(Shape):
+    """Words in a message that are not its author's own."""
+
+    kind: Literal["forward", "quote", "table", "app", "struck"]
+    text: Text
+    source: Text = ""
+
+
+class Content(Shape):
+    """What a person sees in a message. The texts still have Slack's references and escapes."""
+
+    words: Text = ""
+    passages: tuple[Passage, ...] = ()
+    files: tuple[File, ...] = ()
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.words or self.passages or self.files)
+
+    @classmethod
+    def of(cls, message: dict[str, Any]) -> "Content":
+        from_app = bool(message.get("bot_id") or message.get("app_id"))
+        words, pieces = content.read(message, from_app=from_app)
+        files = []
+        for file in content.files(message):
+            try:
+                files.append(File.model_validate(file))
+            except ValidationError:  # It is still to be named as unread.
+                files.append(File())
+        return cls(
+            words=words,
+            passages=tuple(Passage.model_validate(piece._asdict()) for piece in pieces),
+            files=tuple(file for file in files if file.mode != "tombstone"),
+        )
 
 
 class Message(Shape):
@@ -43,11 +105,16 @@ class Message(Shape):
     )
     bot_id: str | None = None
     app_id: str | None = None
-    text: Text = ""
     edited_ts: Ts | None = Field(None, validation_alias=AliasPath("edited", "ts"))
     latest_reply: Ts | None = None
     blocks: tuple[Block, ...] | None = None
-    attachments: tuple[Attachment, ...] | None = None
+    content: Content = Content()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_content(cls, given: Any) -> Any:
+        is_raw = isinstance(given, dict) and "content" not in given
+        return {**given, "content": Content.of(given)} if is_raw else given
 
     @property
     def root_ts(self) -> str:
@@ -56,7 +123,7 @@ class Message(Shape):
     @property
     def from_app(self) -> bool:
         """True also of what an app posts through a person's token."""
-        return bool(self.bot_id or self.app_id) or self.user == SLACKBOT
+        return bool(self.bot_id or self.app_id) or self.user in SYSTEM_USERS
 
     @property
     def from_person(self) -> bool:
@@ -65,12 +132,6 @@ class Message(Shape):
     @property
     def sent_at(self) -> datetime:
         return datetime.fromtimestamp(float(self.ts), UTC)
-
-    @property
-    def full_text(self) -> str:
-        """Alerting apps often leave the text empty and say everything in attachments."""
-        extras = [item.fallback for item in self.attachments or ()] if self.from_app else []
-        return "\n".join(filter(None, [self.text, *extras]))
 
 
 class Member(Shape):
@@ -97,7 +158,7 @@ class Member(Shape):
         """Colleagues in a sibling workspace of the same Enterprise Grid count."""
         ours = self.team_id == team_id or "" != enterprise_id == self.enterprise_id
         guest = self.is_restricted or self.is_ultra_restricted or self.is_stranger
-        return ours and not (guest or self.deleted or self.is_bot or self.id == SLACKBOT)
+        return ours and not (guest or self.deleted or self.is_bot or self.id in SYSTEM_USERS)
 
 
 class Channel(Shape):

@@ -64,9 +64,11 @@ def expire(approval: Approval) -> None:
 
 
 @transaction.atomic
-def retract(message: Message) -> None:
+def retract(message: Message, *, text: str = "") -> None:
     """Its author has edited or deleted the message, so nothing may go on waiting for it."""
-    Message.objects.filter(pk=message.pk).update(retracted=True)
+    stored = Message.objects.filter(pk=message.pk)
+    stored.update(retracted=True)
+    stored.filter(erased=False).update(edited_text=text)
     related = Message.objects.filter(Q(pk=message.pk) | Q(completes=message))
     for asked in OpenQuestion.objects.filter(message__in=related):
         questions.close(asked)

@@ -5,6 +5,7 @@ from typing import Any
 
 from integrations.chat import Card, Conversation
 from integrations.errors import NotFound, OutcomeUnknown, Permanent, Retryable
+from routing.conversations.attachments import unread_note
 from routing.jobs.effects import write_once
 from routing.models import Identity, Job, Reply
 from routing.services import registry
@@ -57,4 +58,4 @@ def _card(reply: Reply, source: str) -> Card:
     if reply.mentions:
         identities = Identity.objects.filter(person__in=reply.mentions, source=source)
         mentions = tuple(identities.values_list("external_id", flat=True))
-    return Card(reply.text, reply.shown_buttons, mentions)
+    return Card(reply.text + unread_note(reply), reply.shown_buttons, mentions)

@@ -7,7 +7,8 @@ from integrations import tokens
 MASK = "[secret removed]"
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-_NAME = r"\A\W{0,5}(?:(?:hey|hi|hello|ok|okay|yo)\W{1,3})?relay(?![\w/'’-])"
+_OPENING = r"\A\W{0,5}(?:(?:hey|hi|hello|ok|okay|yo)\W{1,3})?"
+_NAME = rf"{_OPENING}relay(?![\w/'’-])"
 # What follows the name when people talk about Relay, as in "Relay seems slow today".
 _ABOUT_IT = (
     r" (?:seems|keeps|said|says|told|thinks|looks|works|went|broke|just \w+ed|(?:is|was|does|did"
@@ -26,6 +27,14 @@ def clean(text: str) -> str:
 def calls_relay(text: str) -> bool:
     """Whether the text mentions Relay, or opens with its name."""
     return bool(_CALLS_RELAY.search(text))
+
+
+def with_usual_name(text: str, bot_name: str) -> str:
+    """Where a team has renamed the bot, read a call by that name as a call to Relay."""
+    if bot_name.casefold() in ("", "relay"):
+        return text
+    call = rf"({_OPENING}|(?<![\w./])@){re.escape(bot_name)}(?![\w/'’-])"
+    return re.sub(call, r"\1Relay", text, flags=re.IGNORECASE)
 
 
 def without_call(text: str) -> str:

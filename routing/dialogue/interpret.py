@@ -12,6 +12,9 @@ from routing.understand.types import RELAY
 
 
 def interpret(now: Situation) -> Move:
+    if now.from_app:
+        reason = "Another app or a workflow wrote it. Relay takes requests only from people."
+        return Refused(reason=reason, addressed=False)
     if now.understood and not now.withdrawn:
         return NewRequest(addressed=now.addressed)
     for_relay = now.addressed or (_follows_relay(now) and not now.to_colleague)
@@ -51,7 +54,7 @@ def _follows_relay(now: Situation) -> bool:
     """Whether nobody but the author has spoken since Relay did."""
     since = takewhile(lambda turn: turn.author != RELAY, reversed(now.turns))
     in_thread = bool(now.turns or now.own_unfinished)
-    return in_thread and all(turn.author == now.author for turn in since)
+    return in_thread and all(turn.author == now.author or turn.from_app for turn in since)
 
 
 def _named(now: Situation) -> Control | None:

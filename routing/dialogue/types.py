@@ -39,6 +39,7 @@ class Situation:
     direct: bool = False  # In a DM with Relay.
     to_colleague: bool = False  # Written to a person whom Relay listens for.
     late: bool = False
+    from_app: bool = False
     tapped: bool = False  # It stands for a tap on one of a question's choices.
     understood: bool = False  # It stands for a tap, such as Undo, that says what is wanted.
     withdrawn: bool = False

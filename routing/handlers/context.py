@@ -1,14 +1,16 @@
 """A request as handlers see it, and what matching finds out about it."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal, Self
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
-from integrations.chat import Button
+from integrations.chat import Attachment, Button
 from integrations.operations import Value
 from routing import jobs
 from routing.approvals import Proposal
@@ -18,6 +20,11 @@ from routing.models import Decision, Job, Message, Mode, Person, Reply, Repo, Th
 from routing.understand.types import RELAY, ParsedRequest, Turn, Understanding
 
 CONTEXT_MESSAGES = 30
+# From further back in a long thread: how it began, and its first alerts, traces and files.
+OPENING_MESSAGES = 5
+EVIDENCE_MESSAGES = 15
+FENCE = "```"
+_WORD = r"[^\W_]+"
 PAUSE_SECONDS = 10
 END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
 
@@ -125,6 +132,12 @@ class HandlerContext:
         added = (said for _, said in self.request.clarifications)
         return "\n".join([self.request.text or self.original.text, *added])
 
+    @property
+    def attachments(self) -> tuple[Attachment, ...]:
+        """What came with the request beside its author's words. It is never a command."""
+        asked = self.message.completes
+        return (*(asked.attached if asked else ()), *self.message.attached)
+
     @cached_property
     def match(self) -> Match:
         return Match.model_validate((self.message.matches or [])[self.position])
@@ -185,19 +198,37 @@ def turns(message: Message) -> tuple[Turn, ...]:
     # Until it is handled, all that was handled came before it, whatever the clocks say.
     until = message.sent_at if message.handled else END_OF_TIME
     before = Message.objects.filter(thread=message.thread_id, handled=True, sent_at__lte=until)
-    rows = before.exclude(pk=message.pk).order_by("-sent_at", "-pk")
-    earlier = list(rows.values_list("pk", "author", "author__name", "text")[:CONTEXT_MESSAGES])[
-        ::-1
-    ]
+    fields = ("text", "edited_text", "retracted", "attachments", "from_app", "author__name")
+    rows = before.exclude(pk=message.pk).select_related("author").only(*fields)
+    earlier = list(rows.order_by("-sent_at", "-pk")[:CONTEXT_MESSAGES])[::-1]
     if not earlier:
         return ()
-    said = {pk: [Turn(_told_apart(by, name, message), text)] for pk, by, name, text in earlier}
-    posts = Reply.objects.filter(message__in=list(said), recipient=None, part_of=None).exclude(
-        name=replies.DELAYED
-    )
-    for message_id, text in posts.order_by("pk").values_list("message", "text"):
-        said[message_id].append(Turn(RELAY, text))
-    return tuple(turn for group in said.values() for turn in group)
+    if len(earlier) == CONTEXT_MESSAGES:
+        older = rows.exclude(pk__in=[row.pk for row in earlier]).order_by("sent_at", "pk")
+        evidence = Q(from_app=True) | Q(text__contains=FENCE) | ~Q(attachments=[])
+        opening = list(older[:OPENING_MESSAGES])
+        later = older.filter(evidence).exclude(pk__in=[row.pk for row in opening])
+        earlier[:0] = [*opening, *later[:EVIDENCE_MESSAGES]]
+    posts = Reply.objects.filter(message__in=earlier, recipient=None, part_of=None)
+    replied = defaultdict(list)
+    for post in posts.exclude(name=replies.DELAYED).order_by("pk").only("message", "text"):
+        replied[post.message_id].append(post.text)
+    found = []
+    for row in earlier:
+        if row.current_text or row.attachments or not row.retracted:
+            author = _told_apart(row.author_id, row.author.name, message)
+            found.append(Turn(author, row.current_text, row.attached, row.from_app))
+        found += [Turn(RELAY, _without_retracted(text, row)) for text in replied[row.pk]]
+    return tuple(found)
+
+
+def _without_retracted(reply: str, message: Message) -> str:
+    """A reply can repeat words that the message's author has since taken out of it."""
+    if not message.retracted:
+        return reply
+    words = partial(re.findall, _WORD)
+    gone = set(words(message.text.casefold())) - set(words(message.edited_text.casefold()))
+    return re.sub(_WORD, lambda word: "…" if word[0].casefold() in gone else word[0], reply)
 
 
 def _told_apart(person_id: int, name: str, message: Message) -> str:

@@ -3,7 +3,7 @@
 from django.db import models
 from django.utils import timezone
 
-from integrations.chat import Button
+from integrations.chat import Attachment, Button
 from routing.models.effects import OutsideWrite
 from routing.models.people import Person
 from routing.models.workspaces import Channel, Mode, Workspace
@@ -56,11 +56,14 @@ class Message(models.Model):
     late = models.BooleanField(default=False)
     private = models.BooleanField(default=False)  # Also hides all text that derives from it.
     handled = models.BooleanField(default=False)
+    from_app = models.BooleanField(default=False)  # It is context, and never a request.
     retracted = models.BooleanField(default=False)  # Edited or deleted by its author.
     cancelled = models.BooleanField(default=False)  # Its author has said "cancel" since.
     erased = models.BooleanField(default=False)
 
-    text = models.TextField(blank=True)  # Plain, with mentions as "@Name".
+    text = models.TextField(blank=True)  # Its author's own words: plain, with mentions as "@Name".
+    edited_text = models.TextField(blank=True)  # Once it is retracted, `text` is for the log only.
+    attachments = models.JSONField(default=list, blank=True)  # As the message has them now.
     mentions = models.JSONField(default=dict, blank=True)  # Name -> Person id.
     understanding = models.JSONField(null=True, blank=True)
     matches = models.JSONField(null=True, blank=True)  # One for each request, once it is decided.
@@ -70,6 +73,15 @@ class Message(models.Model):
             models.UniqueConstraint(fields=["thread", "external_id"], name="one_message")
         ]
         indexes = [models.Index(fields=["author", "sent_at"])]
+
+    @property
+    def current_text(self) -> str:
+        """Without the words that its author has since deleted or edited out."""
+        return self.edited_text if self.retracted else self.text
+
+    @property
+    def attached(self) -> tuple[Attachment, ...]:
+        return tuple(Attachment(**stored) for stored in self.attachments)
 
     @property
     def has_parts(self) -> bool:

@@ -28,6 +28,7 @@ def alone(message: Message, turns: tuple[Turn, ...]) -> dialogue.Situation:
         direct=message.thread.channel.kind == Channel.Kind.DIRECT,
         to_colleague=bool(message.on_behalf_of_id),
         late=message.late,
+        from_app=message.from_app,
         withdrawn=message.retracted or message.cancelled,
         muted=message.thread.muted,
         max_length=settings.MESSAGE_LENGTH_LIMIT,

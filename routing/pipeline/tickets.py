@@ -97,8 +97,10 @@ def _retract(connection: Connection, event: CommentEvent) -> None:
         external_id=message_id(event),
     )
     for message in messages:
-        if event.happening == "deleted" or message.text != event.text:
-            approvals.retract(message)
+        text = "" if event.happening == "deleted" else event.text
+        is_deleted = message.retracted and not message.edited_text
+        if text != message.current_text and not is_deleted:
+            approvals.retract(message, text=text)
 
 
 def _may_answer(connection: Connection, event: CommentEvent) -> bool:

@@ -24,7 +24,7 @@ ERASED: dict[type[models.Model], tuple[str, dict[str, Any]]] = {
     Message: (
         "pk",
         {"text": "", "mentions": {}, "understanding": None, "matches": []}
-        | {"erased": True, "handled": True},
+        | {"edited_text": "", "attachments": [], "erased": True, "handled": True},
     ),
     # With no revision left to post, an empty reply is never delivered.
     Reply: ("message", {"text": "", "buttons": [], "error": "", "posted_revision": F("revision")}),

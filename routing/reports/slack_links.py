@@ -1,19 +1,12 @@
 """From a pasted Slack link to that message's decision, or to the reason why there is none."""
 
-import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from integrations.slack.links import Link
 from routing.models import Decision, Job, Service, Source, Workspace, thread_key
 from routing.services.slack.conversation import copies_of
 
-_LINK = re.compile(
-    r"slack(?:-gov)?\.com/(?:archives/(?P<channel>\w{1,30})(?:/p(?P<stamp>\d{16}))?"
-    r"|client/\w{1,30}/(?P<open>\w{1,30})"
-    r"(?:/thread/(?P<pane>\w{1,30})-(?P<root>\d{10}\.\d{6}))?)",
-    re.IGNORECASE | re.ASCII,
-)
-_THREAD = re.compile(r"thread_ts=(\d{10}\.\d{6})", re.ASCII)
 ONLY_REQUESTS = (
     "Relay reads a message only if it mentions Relay, opens with its name, is a DM to it, or"
     " follows one of these in a thread."
@@ -21,25 +14,9 @@ ONLY_REQUESTS = (
 
 
 @dataclass(frozen=True)
-class Link:
-    channel: str
-    ts: str  # Empty in a link to a whole channel.
-    root_ts: str
-
-
-@dataclass(frozen=True)
 class NoDecision:
     why: str
     nearest: Decision | None = None  # In the same thread.
-
-
-def parse(text: str) -> Link | None:
-    if not (found := _LINK.search(text)):
-        return None
-    stamp, in_thread = found["stamp"], _THREAD.search(text)
-    ts = f"{stamp[:10]}.{stamp[10:]}" if stamp else found["root"] or ""
-    channel = found["channel"] or found["pane"] or found["open"]
-    return Link(channel.upper(), ts, in_thread[1] if in_thread else ts)
 
 
 def trace(workspace: Workspace, link: Link) -> Decision | NoDecision:
@@ -61,11 +38,8 @@ def trace(workspace: Workspace, link: Link) -> Decision | NoDecision:
     nearest = in_thread.first() if thread else None
 
     if message and message.handled:
-        return NoDecision(
-            "It was written before anyone called Relay into the thread. Relay fetched it later,"
-            " as context only.",
-            nearest,
-        )
+        why = "An app wrote it" if message.from_app else "It came before anyone called Relay there"
+        return NoDecision(f"{why}. Relay keeps it as context only.", nearest)
     key = thread_key(workspace.pk, Source.SLACK, link.channel, link.root_ts)
     unfinished = workspace.jobs.filter(key=key, arguments__message__ts=link.ts)
     job = unfinished.first()  # A finished job has no arguments.
@@ -79,7 +53,7 @@ def trace(workspace: Workspace, link: Link) -> Decision | NoDecision:
         return NoDecision("Relay has received it, and has not decided on it yet.", nearest)
     if thread:
         return NoDecision(
-            "Relay knows this thread but never read this message. It does not read bots, its own"
+            "Relay knows this thread but never read this message. It does not read its own"
             " posts or notices such as someone joining. Otherwise, Slack did not deliver it.",
             nearest,
         )

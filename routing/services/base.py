@@ -8,7 +8,7 @@ from django import forms
 from integrations.chat import Conversation
 from integrations.errors import Permanent, ServiceError
 from routing import clients
-from routing.models import Connection, Person, Reply, Workspace
+from routing.models import Connection, Message, Person, Reply, Workspace
 
 
 class BaseService:
@@ -40,6 +40,10 @@ class BaseService:
 
     def conversation(self, reply: Reply) -> Conversation:
         """Where the reply is to be posted."""
+        raise NotImplementedError
+
+    def download(self, message: Message, url: str, *, max_bytes: int) -> bytes:
+        """A file in the message's thread. A ServiceError says, in a clause, why not."""
         raise NotImplementedError
 
     def is_one_conversation(self, channel_id: str) -> bool:

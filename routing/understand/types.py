@@ -6,6 +6,7 @@ from typing import Literal, Protocol
 
 from pydantic import Field
 
+from integrations.chat import Attachment
 from integrations.operations import Operation, Value
 from routing.router import Intent
 from routing.understand.vocabulary import Name as Name
@@ -18,7 +19,13 @@ YES = "yes"  # In `clarifications`, however the author put it.
 @dataclass(frozen=True)
 class Turn:
     author: str  # RELAY for Relay's own replies.
-    text: str
+    text: str  # The author's own words.
+    attachments: tuple[Attachment, ...] = ()
+    from_app: bool = False  # An alert or a form. `text` is all that it shows.
+
+    @property
+    def full_text(self) -> str:
+        return "\n\n".join(filter(None, [self.text, *(one.labelled for one in self.attachments)]))
 
 
 class QuestionKind(StrEnum):

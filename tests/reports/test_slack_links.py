@@ -1,7 +1,8 @@
 import pytest
 
+from integrations.slack.links import Link, parse
 from routing.models import Job
-from routing.reports.slack_links import Link, parse, trace
+from routing.reports.slack_links import trace
 from tests.fakes.slack import BEN, DEV, OPS, OTHER_BOT
 from tests.support.slack import connect, slack  # noqa: F401
 
@@ -45,7 +46,7 @@ def test_a_link_leads_to_its_decision_or_says_why_there_is_none(slack, why):  # 
     assert trace(decision.workspace, parse(decision.message.url)) == why(request) == decision
     assert "as context only" in why(context).why
     assert why(context).nearest == decision
-    assert "does not read bots" in why(from_bot, thread=context).why
+    assert "An app wrote it" in why(from_bot, thread=context).why
     assert "Nobody has called Relay into that thread" in why(talk).why
     assert "has been invited" in why(elsewhere, channel=OPS).why
 

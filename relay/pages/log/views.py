@@ -6,6 +6,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_GET
 from django_htmx.http import HttpResponseClientRedirect, push_url
 
+from integrations.slack import links
 from relay.pages.access import ADMIN, SUPPORT, PageRequest, requires
 from relay.pages.log.filters import FilterForm
 from routing import audit
@@ -25,7 +26,7 @@ def log(request: PageRequest) -> HttpResponse:
     workspace = request.workspace
     form = FilterForm(request.GET, workspace)
     context: dict[str, object] = {"form": form}
-    if link := slack_links.parse(request.GET.get("q", "")):
+    if link := links.parse(request.GET.get("q", "")):
         found = slack_links.trace(workspace, link)
         if isinstance(found, Decision):
             away = redirect("decision", workspace.slug, found.pk)

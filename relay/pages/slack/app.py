@@ -63,6 +63,7 @@ def connection(request: PageRequest) -> HttpResponse:
     context = {
         "app": app,
         "form": form,
+        "missing_scopes": app and slack.missing_scopes(app),
         "socket": socket,
         "is_public": is_public,
         "hook_url": hook_url,
@@ -97,7 +98,12 @@ def people(request: PageRequest) -> HttpResponse:
         return redirect("slack", request.workspace.slug)
     directory, form = Directory(app, patient=True), None
     try:
-        form = RolesForm(request.POST or None, members=directory.full_members())
+        members, is_whole = directory.full_members()
+        if not is_whole:
+            messages.warning(
+                request, "Slack has listed only some members so far. Reload in a minute."
+            )
+        form = RolesForm(request.POST or None, members=members)
         if form.is_valid():
             user, roles = form.cleaned_data["member"], form.cleaned_data["roles"]
             person = slack_people.add_roles(directory, user, roles, actor=request.person)

@@ -6,13 +6,18 @@ from integrations.slack.events import ChannelMoved, MemberChanged, Revoked
 from routing import jobs
 from routing.models import Connection, Job, Service, Source
 from routing.pipeline.slack import arrival
+from routing.services.slack import connecting
 from routing.services.slack import own as slack_own
 from routing.services.slack.conversation import BOT_REVOKED, mark_broken
 
 
 def member_changed(job: Job) -> None:
     if directory := arrival.directory_for(job):
-        directory.note(MemberChanged.model_validate(job.arguments).member)
+        member = MemberChanged.model_validate(job.arguments).member
+        if member.id == directory.connection.config["user"]:
+            connecting.refresh(directory.connection)
+        else:
+            directory.note(member)
 
 
 def revoked(job: Job) -> None:
@@ -41,6 +46,16 @@ def review_directories() -> None:
 
 
 def review_directory(job: Job) -> None:
+    """A page in each job, so that a rate limit costs a wait and never the pages before it."""
     if directory := arrival.directory_for(job):
-        directory.full_members()
-        directory.note_channels()
+        _, cursor = directory.review(job.arguments.get("cursor", ""))
+        if cursor:
+            jobs.enqueue(
+                "slack.directory",
+                workspace_id=job.workspace_id,
+                subject=job.subject,
+                arguments={"cursor": cursor},
+            )
+        else:
+            directory.note_channels()
+            connecting.refresh(directory.connection)

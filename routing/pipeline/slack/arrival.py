@@ -1,23 +1,19 @@
 """Turning a Slack message into a stored one, with its author, its channel and its thread so far."""
 
-from typing import Any
-
 from django.db import transaction
 
 from integrations.errors import Permanent, Retryable
-from integrations.slack import text
 from integrations.slack import types as slack
 from integrations.slack.events import Posted
 from routing.conversations import inbox
-from routing.handlers.context import CONTEXT_MESSAGES
-from routing.models import Channel, Connection, Identity, Job, Message, Source, Thread
-from routing.pipeline.slack.audience import Audience
+from routing.handlers.context import CONTEXT_MESSAGES, EVIDENCE_MESSAGES, FENCE, OPENING_MESSAGES
+from routing.models import Channel, Connection, Job, Message, Source, Thread
+from routing.pipeline.slack.audience import Audience, is_followed
+from routing.pipeline.slack.reading import MessageReader
 from routing.services.slack.conversation import client_for, find_connection
-from routing.services.slack.directory import Directory, is_outsider
-from routing.understand.types import RELAY
+from routing.services.slack.directory import Directory
 
 PATIENT_ATTEMPTS = 3  # After these, a look-up that keeps failing counts as failed.
-MAX_MENTIONS = 25
 
 
 def directory_for(job: Job) -> Directory | None:
@@ -55,10 +51,15 @@ def keep(
         known=thread.channel if thread else None,
         through=audience.through,
     )
-    fields = read(directory, message, channel, vouched=True)
-    fields["outsider"] = fields["outsider"] or posted.shared or channel.shared
+    reader = MessageReader(directory, channel, audience.through)
+    channel.shared = channel.shared or posted.shared
+    fields = reader.read(message, vouched=True)
+    fields["outsider"] = fields["outsider"] or channel.shared
     fields["external_id"] = external_id
-    earlier = [] if thread else _earlier(directory, message, channel, audience.through)
+    # Relay can know a thread from an app's mention, without having followed it since.
+    joins = not thread or (audience.addressed and not is_followed(thread))
+    said = _earlier(directory, message, channel, audience.through) if joins else []
+    earlier = [reader.read(other) for other in said]
 
     with transaction.atomic():
         thread = thread or directory.workspace.threads.create(
@@ -76,50 +77,15 @@ def keep(
             addressed=audience.addressed,
             on_behalf_of=audience.through.owner,
             late=late,
+            handled=audience.only_context,
         )
-
-
-def read(
-    directory: Directory, message: slack.Message, channel: Channel, *, vouched: bool = False
-) -> dict[str, Any]:
-    """A message's fields for the inbox. `vouched`: its author's standing must be up to date."""
-    bot_user = directory.connection.config["user"]
-    named = [user for user in text.mentioned(message.text) if user != bot_user][:MAX_MENTIONS]
-    known = directory.known([message.user, *named])
-    author = _author(directory, message, known.get(message.user), vouched=vouched)
-
-    names, mentions = {bot_user: RELAY}, {}
-    for user in named:
-        person = (known.get(user) or directory.look_up(user)).person
-        # Two people can have one name, and a person can be called Relay.
-        taken = person.name in mentions or person.name.casefold() == RELAY.casefold()
-        names[user] = f"{user} ({person.name})" if taken else person.name
-        mentions[names[user]] = person.pk
-    return {
-        "external_id": message.ts,
-        "author": author.person,
-        "outsider": is_outsider(author),
-        "text": text.decode(message.full_text, names.get),
-        "mentions": mentions,
-        "sent_at": message.sent_at,
-        "url": _permalink(directory.connection, channel, message),
-    }
-
-
-def _author(
-    directory: Directory, message: slack.Message, known: Identity | None, *, vouched: bool
-) -> Identity:
-    if message.from_app:  # Under the app's own id, since it may have used a person's token.
-        app = message.bot_id or message.app_id or message.user
-        return directory.enrol(app, name=message.username or "An app", is_bot=True)
-    return known if known and not vouched else directory.current(message.user, known)
 
 
 def _earlier(
     directory: Directory, message: slack.Message, channel: Channel, through: Connection
-) -> list[dict[str, Any]]:
-    """What was said in the thread before Relay was called into it: its opening and its end."""
-    if message.root_ts == message.ts:
+) -> list[slack.Message]:
+    """What was said before Relay was called into the thread, as much as later turns can hold."""
+    if message.root_ts == message.ts or message.from_app:
         return []
     try:
         said = client_for(through).messages(channel.external_id, thread_ts=message.root_ts)
@@ -132,14 +98,13 @@ def _earlier(
         if other.ts < message.ts
         and other.subtype != "tombstone"
         and (other.from_person or other.from_app)
-        and other.full_text
+        and not other.content.is_empty
     ]
-    kept = before[:1] + before[1:][1 - CONTEXT_MESSAGES :]
-    return [read(directory, other, channel) for other in kept]
+    older, recent = before[:-CONTEXT_MESSAGES], before[-CONTEXT_MESSAGES:]
+    evidence = [other for other in older[OPENING_MESSAGES:] if _is_evidence(other)]
+    return [*older[:OPENING_MESSAGES], *evidence[:EVIDENCE_MESSAGES], *recent]
 
 
-def _permalink(app: Connection, channel: Channel, message: slack.Message) -> str:
-    if not app.config["url"]:
-        return ""
-    url = f"{app.config['url']}archives/{channel.external_id}/p{message.ts.replace('.', '')}"
-    return f"{url}?thread_ts={message.thread_ts}" if message.thread_ts else url
+def _is_evidence(message: slack.Message) -> bool:
+    content = message.content
+    return bool(message.from_app or content.passages or content.files or FENCE in content.words)

@@ -26,23 +26,37 @@ DM_SECONDS = 24 * 3600  # Who is in a DM never changes.
 class Audience:
     through: Connection  # Reads the conversation and replies in it.
     addressed: bool = False
+    only_context: bool = False  # It is kept for later requests, and gets no decision.
 
 
 def audience_of(posted: Posted, app: Connection, thread: Thread | None) -> Audience | None:
+    if posted.message.from_app:
+        # One that mentions Relay gets a decision, so that the log says why it was not obeyed.
+        mentions = app.config["user"] in text.mentioned(posted.message.content.words)
+        is_kept = (mentions or (thread and is_followed(thread))) and _bot_is_in(posted, app)
+        return Audience(app, only_context=not mentions) if is_kept else None
     if is_call(posted, app) and _bot_is_in(posted, app):
         return Audience(app, addressed=True)
     if own := _written_to(posted, app) or _answered(posted, thread):
         return Audience(own)
-    if thread and thread.messages.filter(addressed=True, on_behalf_of=None).exists():
+    if thread and is_followed(thread):
         # Unlike "stop", a bare "mute" can hardly be meant for a colleague.
-        is_mute = without_call(posted.message.text).casefold() == "mute" and not thread.muted
+        is_mute = (
+            without_call(posted.message.content.words).casefold() == "mute" and not thread.muted
+        )
         return Audience(app, addressed=is_mute) if _bot_is_in(posted, app) else None
     return None
 
 
+def is_followed(thread: Thread) -> bool:
+    return thread.messages.filter(addressed=True, on_behalf_of=None).exists()
+
+
 def is_call(posted: Posted, app: Connection) -> bool:
     """Whether it is addressed to the bot, provided that the bot is in that conversation."""
-    return posted.channel_type == "im" or calls_bot(posted.message.text, app.config["user"])
+    message, config = posted.message, app.config
+    by_name = calls_bot(message.content.words, config["user"], config.get("name", ""))
+    return message.from_person and (posted.channel_type == "im" or by_name)
 
 
 def _bot_is_in(posted: Posted, app: Connection) -> bool:
@@ -50,7 +64,7 @@ def _bot_is_in(posted: Posted, app: Connection) -> bool:
 
 
 def _written_to(posted: Posted, app: Connection) -> Connection | None:
-    named = text.mentioned(posted.message.text)
+    named = text.mentioned(posted.message.content.words)
     if not named and posted.channel_type != "im":
         return None
     listeners = {

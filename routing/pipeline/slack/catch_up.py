@@ -81,7 +81,7 @@ def catch_up_thread(job: Job) -> None:
     kept = [ts for ts in stored if ts.replace(".", "").isdecimal()]  # Not taps, nor copies.
     for ts in set(kept) - present:
         for version in edits.versions(thread, ts):
-            edits.retract(version, text="")
+            edits.retract(version)
     since = min(job.arguments["since"], max(kept, default="9"))
     for message in said:
         if message.from_person and _is_in_gap(message, since):

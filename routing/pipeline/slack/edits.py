@@ -1,5 +1,8 @@
 """Edited and deleted messages. What waits for one is withdrawn, and nothing is done again."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 from django.db import transaction
 
 from integrations.slack import types as slack
@@ -29,16 +32,30 @@ def deleted(job: Job) -> None:
     if directory := arrival.directory_for(job):
         thread = arrival.find_thread(directory, event.channel, event.thread_ts or event.ts)
         for message in versions(thread, event.ts):
-            retract(message, text="")
+            retract(message)
 
 
 @transaction.atomic
-def retract(message: Message, *, text: str) -> None:
-    """A request keeps its words, as the log must show what was decided on. Other talk does not."""
-    approvals.retract(message)
-    if _was_passed_over(message) and not message.erased:
-        message.text = text
-        message.save(update_fields=["text"])
+def retract(message: Message, *, text: str = "", attachments: Sequence[object] = ()) -> None:
+    """Give it what it holds now. Only a request keeps its old words, and only for the log."""
+    approvals.retract(message, text=text)
+    words = {"text": text} if _was_passed_over(message) else {}
+    stored = Message.objects.filter(pk=message.pk, erased=False)
+    stored.update(attachments=list(attachments), **words)
+
+
+def differs(message: Message, fields: Mapping[str, Any]) -> bool:
+    """Whether its author has changed it. A preview or a download can differ by itself."""
+
+    def given(attachments: list[dict[str, str]]) -> list[str]:
+        return [
+            one.get("source" if one["kind"] in ("file", "image") else "text", "")
+            for one in attachments
+            if one["kind"] not in ("app", "link")
+        ]
+
+    before = message.current_text, given(message.attachments)
+    return before != (fields["text"], given(fields["attachments"]))
 
 
 def is_only_context(message: Message) -> bool:

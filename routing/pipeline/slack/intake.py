@@ -12,7 +12,7 @@ from django.dispatch import receiver
 
 from integrations.slack import events, text
 from routing import jobs
-from routing.conversations.text import calls_relay, clean
+from routing.conversations.text import calls_relay, clean, with_usual_name
 from routing.models import Connection, Identity, Job, Service, Source, Thread, thread_key
 
 REMEMBER_SECONDS = 2  # How long another process's change of settings can go unnoticed.
@@ -25,6 +25,7 @@ class SlackApp:
     workspace_id: int
     team_id: str
     bot_user: str
+    bot_name: str
     own_users: frozenset[str]  # Those who have connected their own account.
     signing_secret: str = field(repr=False)
     read_at: float = field(default_factory=monotonic)
@@ -46,6 +47,7 @@ def app_for(slug: str) -> SlackApp | None:
         workspace_id=bot.workspace_id,
         team_id=bot.config["team_id"],
         bot_user=bot.config["user"],
+        bot_name=bot.config.get("name", ""),
         own_users=frozenset(config["user"] for config in own),
         signing_secret=bot.secrets.get("signing_secret", ""),
     )
@@ -77,6 +79,8 @@ def store(app: SlackApp, event: events.Event, *, late: bool = False) -> None:
         case events.Posted(channel=channel, message=message):
             # An edit may have taken the mention out of a thread's first message.
             root_ts = message.root_ts if message.edited_ts else message.thread_ts
+            if message.user == app.bot_user:
+                return
             if _may_be_request(app, event) or _is_followed(app, channel, root_ts):
                 _enqueue_message(app, event, late=late)
         case events.Deleted():
@@ -92,7 +96,7 @@ def store(app: SlackApp, event: events.Event, *, late: bool = False) -> None:
             _enqueue("slack.click", app, event, key)
         case events.MemberChanged(member=member):
             known = Identity.objects.filter(workspace=workspace_id, source=Source.SLACK)
-            if known.filter(external_id=member.id).exists():
+            if member.id == app.bot_user or known.filter(external_id=member.id).exists():
                 _enqueue("slack.member", app, event, f"slack.member:{workspace_id}:{member.id}")
         case events.Revoked():
             _enqueue("slack.revoked", app, event, f"slack.app:{workspace_id}")
@@ -111,23 +115,25 @@ def number_of(ts: str) -> int:
     return int(ts.replace(".", "")) % 2**63
 
 
-def calls_bot(wire_text: str, bot_user: str) -> bool:
-    return bot_user in text.mentioned(wire_text) or calls_relay(text.decode(wire_text))
+def calls_bot(wire_text: str, bot_user: str, bot_name: str) -> bool:
+    if bot_user in text.mentioned(wire_text):
+        return True
+    return calls_relay(with_usual_name(text.decode(wire_text), bot_name))
 
 
 def _may_be_request(app: SlackApp, posted: events.Posted) -> bool:
     message = posted.message
-    if message.user == app.bot_user:
-        return False
+    if message.from_app:
+        return app.bot_user in text.mentioned(message.content.words)
     if posted.channel_type == "im":
         # One that Slack sent for a third party's token is between two people.
         return posted.seen_by in ("", message.user) or posted.seen_by in app.own_users
-    return _calls_someone(app, message.text)
+    return _calls_someone(app, message.content.words)
 
 
 def _calls_someone(app: SlackApp, wire_text: str) -> bool:
     names_an_owner = app.own_users and app.own_users.intersection(text.mentioned(wire_text))
-    return bool(names_an_owner) or calls_bot(wire_text, app.bot_user)
+    return bool(names_an_owner) or calls_bot(wire_text, app.bot_user, app.bot_name)
 
 
 def _is_followed(app: SlackApp, channel: str, root_ts: str | None) -> bool:
@@ -146,17 +152,26 @@ def _is_followed(app: SlackApp, channel: str, root_ts: str | None) -> bool:
 
 def _enqueue_message(app: SlackApp, posted: events.Posted, *, late: bool) -> None:
     message = posted.message
-    kept = message.model_dump(include={"ts", "thread_ts", "user", "edited_ts"}, exclude_none=True)
+    kept = message.model_dump(exclude={"blocks"}, exclude_defaults=True)
     jobs.enqueue(
         "slack.message",
         workspace_id=app.workspace_id,
         key=key_for(app, posted.channel, message.root_ts),
         arguments={
             **posted.model_dump(exclude={"message"}, exclude_defaults=True),
-            "message": {**kept, "text": clean(message.text)},
+            "message": _cleaned(kept),
             "late": late,
         },
     )
+
+
+def _cleaned(value: Any) -> Any:
+    """With pasted credentials masked in every text, before any of it is stored."""
+    if isinstance(value, dict):
+        return {name: _cleaned(part) for name, part in value.items()}
+    if isinstance(value, tuple):
+        return [_cleaned(part) for part in value]
+    return clean(value) if isinstance(value, str) else value
 
 
 def _enqueue(kind: str, app: SlackApp, event: events.Event, key: str, subject: int = 0) -> None:

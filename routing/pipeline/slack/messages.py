@@ -1,11 +1,12 @@
 """The job that takes one Slack message from its event to its reply."""
 
 from integrations.slack.events import Posted
-from routing.conversations.text import clean
-from routing.models import Job, Message, Thread
+from routing.models import Connection, Job, Message, Thread
 from routing.pipeline.process import process
 from routing.pipeline.slack import arrival, edits
 from routing.pipeline.slack.audience import audience_of, is_call
+from routing.pipeline.slack.reading import MessageReader
+from routing.services.slack.conversation import find_connection
 from routing.services.slack.directory import Directory
 
 PROMPT_EDIT_SECONDS = 600
@@ -22,10 +23,10 @@ def take(directory: Directory, posted: Posted, *, job: Job, late: bool) -> None:
     # Nobody expects an old message to be acted on because they touched it up.
     late = late or float(said.edited_ts or said.ts) - float(said.ts) > PROMPT_EDIT_SECONDS
     thread = arrival.find_thread(directory, posted.channel, said.root_ts)
+    if edits.was_deleted(job, said):
+        return
     if stored := edits.versions(thread, said.ts):
         message = _revisit(directory, posted, thread, stored[-1], late=late)
-    elif edits.was_deleted(job, said):
-        return
     else:
         message = _keep(directory, posted, thread, external_id=said.ts, late=late)
     if message:
@@ -39,18 +40,27 @@ def _revisit(
     said, called = posted.message, is_call(posted, directory.connection)
     copy_id = f"{said.ts}:{said.edited_ts or said.ts}"
     if said.edited_ts and not known.erased:
-        text = clean(arrival.read(directory, said, known.thread.channel)["text"])
-        if text != known.text:
-            anew = called and edits.led_nowhere(known)
-            copy = (
-                _keep(directory, posted, thread, external_id=copy_id, late=late) if anew else None
-            )
-            edits.retract(known, text=text)
-            return copy
+        now = MessageReader(directory, known.thread.channel, _reader(directory, known)).read(said)
+        if edits.differs(known, now):
+            if (
+                called
+                and edits.led_nowhere(known)
+                and (copy := _keep(directory, posted, thread, external_id=copy_id, late=late))
+            ):
+                edits.retract(known)
+                return copy
+            edits.retract(known, text=now["text"], attachments=now["attachments"])
+            return None
     if called and not (known.addressed or known.retracted) and edits.is_only_context(known):
         # A later request overtook this one's event. Its author may have asked again since.
         return _keep(directory, posted, thread, external_id=copy_id, late=True)
     return known
+
+
+def _reader(directory: Directory, known: Message) -> Connection:
+    owner_id = known.on_behalf_of_id
+    own = owner_id and find_connection(known.workspace_id, owner_id=owner_id)
+    return own or directory.connection
 
 
 def _keep(

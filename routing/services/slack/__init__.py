@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from integrations.chat import Conversation
-from routing.models import Connection, Reply, Workspace
+from integrations.errors import Permanent
+from routing.models import Connection, Message, Reply, Workspace
 from routing.services.base import BaseService
 from routing.services.slack import connecting, conversation
 
@@ -22,6 +23,12 @@ class SlackService(BaseService):
 
     def conversation(self, reply: Reply) -> Conversation:
         return conversation.open_conversation(reply)
+
+    def download(self, message: Message, url: str, *, max_bytes: int) -> bytes:
+        app = conversation.find_connection(message.workspace_id, owner_id=message.on_behalf_of_id)
+        if app is None:
+            raise Permanent("Slack is no longer connected")
+        return conversation.client_for(app).download(url, max_bytes=max_bytes)
 
     def is_one_conversation(self, channel_id: str) -> bool:
         return channel_id.startswith("D")  # People answer a DM without opening a thread.

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from django.db import transaction
 
 from integrations.errors import BadCredentials, Permanent, Retryable
-from integrations.slack.manifest import BOT_SCOPES, USER_SCOPES
+from integrations.slack.manifest import BOT_SCOPES, OPTIONAL_SCOPES, USER_SCOPES
 from integrations.slack.types import Identity
 from routing import clients
 from routing.models import Connection, Person, Service, Source, Workspace
@@ -22,6 +22,8 @@ APP_TOKEN_REFUSED = (
     " is on, make a token with the scope connections:write under Basic Information, and paste it"
     " into Settings → Connections → Slack."
 )
+# What a connection is taken to have until its scopes have been recorded.
+FIRST_OPTIONAL_SCOPES = ("users:read.email",)
 _KINDS = {"xoxb-": "a bot token", "xoxp-": "a person's own token", "xapp-": "an app-level token"}
 _PASTED_WITH = " \t\r\n\u00a0\u200b\"'`“”‘’"
 
@@ -52,6 +54,7 @@ def connect(workspace: Workspace, given: Mapping[str, str], *, actor: Person | N
         "url": identity.url,
         "enterprise_id": identity.enterprise_id or "",
         "user": identity.user_id,
+        **_details(secrets["bot_token"], identity),
     }
     with transaction.atomic():
         # It may be another Slack workspace, so who is a member has to be asked again.
@@ -78,11 +81,36 @@ def connect_from_environment(workspace: Workspace, variables: Mapping[str, str])
 def check(connection: Connection) -> None:
     own = bool(connection.owner_id)
     try:
-        identify(connection.secrets["user_token" if own else "bot_token"], own=own)
+        if own:
+            identify(connection.secrets["user_token"], own=True)
+        else:
+            refresh(connection)
     except BadCredentials:
         raise BadCredentials(OWN_REVOKED if own else BOT_REVOKED) from None
     if uses_socket(connection):
         _check_app_token(connection.secrets["app_token"])
+
+
+def refresh(app: Connection) -> None:
+    """An admin can rename the bot, or reinstall the app with more scopes, and keep its token."""
+    token = app.secrets["bot_token"]
+    details = _details(token, identify(token, own=False))
+    with transaction.atomic():
+        stored = Connection.objects.select_for_update().filter(pk=app.pk).first()
+        if stored and stored.secrets["bot_token"] == token:
+            app.config = stored.config = stored.config | details
+            stored.save(update_fields=["config"])
+
+
+def missing_scopes(app: Connection) -> dict[str, str]:
+    """What reinstalling the app with the present manifest would add."""
+    granted = app.config.get("scopes", FIRST_OPTIONAL_SCOPES)
+    return {scope: use for scope, use in OPTIONAL_SCOPES.items() if scope not in granted}
+
+
+def _details(token: str, identity: Identity) -> dict[str, object]:
+    granted = OPTIONAL_SCOPES if identity.scopes is None else identity.scopes
+    return {"name": client_with(token).member(identity.user_id).name, "scopes": sorted(granted)}
 
 
 def uses_socket(connection: Connection) -> bool:

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from django.core.cache import cache
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from integrations.errors import Permanent, Retryable
+from integrations.errors import NotFound, Permanent, Retryable
 from integrations.slack import types as slack
 from routing import audit
 from routing.models import Channel, Connection, Identity, Person, Source
@@ -17,6 +18,7 @@ from routing.services.trackers import people
 Standing = Identity.Standing
 
 TRUSTED_FOR = timedelta(minutes=15)
+PRIVATE_NAME = "private-channel"
 KINDS = {
     "channel": Channel.Kind.PUBLIC,
     "group": Channel.Kind.PRIVATE,
@@ -77,6 +79,8 @@ class Directory:
             changes |= dict.fromkeys(("is_admin", "is_approver", "is_support"), False)
         if Standing.DEACTIVATED in (standing, identity.standing):
             changes["is_active"] = standing != Standing.DEACTIVATED
+        if standing == Standing.DEACTIVATED:  # Or its links would work again on their return.
+            self.workspace.one_time_links.filter(person=person).delete()
         self._change(person, changes)
         identity.standing, identity.checked_at = standing, timezone.now()
         identity.email = (member.email or "")[:254] if member.is_email_confirmed else ""
@@ -93,16 +97,51 @@ class Directory:
             return Standing.MEMBER
         return Standing.GUEST if member.team_id == config["team_id"] else Standing.EXTERNAL
 
-    def full_members(self) -> list[slack.Member]:
-        """Everyone who can be given a role, by name. Also brings the known people up to date."""
-        members = client_for(self.connection).members()
-        identities = self.workspace.identities.filter(source=Source.SLACK)
-        stored = dict(identities.values_list("external_id", "standing"))
+    def review(self, cursor: str) -> tuple[list[slack.Member], str]:
+        """Bring the known people on one page of Slack's directory up to date. Returns the page."""
+        members, cursor = client_for(self.connection).members(cursor)
+        known = self.known(member.id for member in members)
         for member in members:
-            if member.id in stored and stored[member.id] != self.standing(member):
+            if member.id in known and known[member.id].standing != self.standing(member):
                 self.note(member)
+        return members, cursor
+
+    def full_members(self) -> tuple[list[slack.Member], bool]:
+        """Those who can be given a role, by name, and whether that is all of them.
+
+        A large directory outlasts Slack's rate limit, so the next call goes on from this one.
+        """
+        key = f"slack-members:{self.connection.config['user']}"
+        members, cursor = cache.get(key, ([], ""))
+        is_resumed, began_at = bool(members), cursor
+        try:
+            if not is_resumed:
+                members, cursor = self.review("")
+            while cursor:
+                page, cursor = self.review(cursor)
+                members += page
+        except Retryable:
+            if not members:
+                raise
+        if cursor or began_at:
+            cache.set(key, (members, cursor), TRUSTED_FOR.total_seconds())
         full = [member for member in members if self.standing(member) == Standing.MEMBER]
-        return sorted(full, key=lambda member: member.name.casefold())
+        return sorted(full, key=lambda member: member.name.casefold()), not cursor
+
+    def public_name(self, channel: str) -> str:
+        """A private channel's name may not be for everyone who reads the reply or the ticket."""
+        key = f"slack-channel:{self.connection.config['user']}:{channel}"
+        if (name := cache.get(key)) is None:
+            try:
+                found = client_for(self.connection).channel(channel)
+                name = found.name if found.type == "channel" else PRIVATE_NAME
+            except NotFound:
+                name = PRIVATE_NAME
+            except (Permanent, Retryable) as error:
+                self.reraise_if_worth_waiting(error)
+                return channel
+            cache.set(key, name, TRUSTED_FOR.total_seconds())
+        return name
 
     def channel(
         self, external_id: str, *, channel_type: str, known: Channel | None, through: Connection

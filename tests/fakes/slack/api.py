@@ -24,6 +24,7 @@ RATES = {
     "conversations.info": (50, 60),
     "conversations.open": (50, 60),
     "conversations.replies": (50, 60),
+    "files.info": (100, 60),
     "users.conversations": (50, 60),
     "users.info": (100, 60),
     "users.list": (20, 60),
@@ -51,6 +52,7 @@ class SlackApi(FakeServer):
         }
         self.posts = []  # All that Relay has posted for everyone to see, oldest first.
         self.ephemerals = []
+        self.files = {}  # By id: Slack's description of the file, and its bytes.
         self.sockets = SocketServer()
         self._messages = {}
         self._threads = defaultdict(list)
@@ -85,6 +87,8 @@ class SlackApi(FakeServer):
         """Called after Relay posts, or updates a post that was `previous`."""
 
     def handle(self, call):
+        if call.path.startswith("/files-pri/"):
+            return self._download(call)
         assert call.method == "POST" and call.path.startswith("/api/")
         method = call.path.removeprefix("/api/")
         is_json = call.headers.get("Content-Type", "").startswith("application/json")
@@ -102,6 +106,19 @@ class SlackApi(FakeServer):
         except Refused as refusal:
             return Answer(refusal.body)
         return Answer({"ok": True, **found}, headers={"x-oauth-scopes": ",".join(token.scopes)})
+
+    def _download(self, call):
+        token = self.tokens.get(call.headers.get("Authorization", "").removeprefix("Bearer "))
+        if token is None or "files:read" not in token.scopes:
+            return Answer("<html>Sign in to Acme</html>", headers={"Content-Type": "text/html"})
+        found = self.files.get(call.path.split("/")[2])
+        return Answer(found[1]) if found else Answer("", 404)
+
+    def _files_info(self, token, given):
+        _need(token, "files:read")
+        if given["file"] not in self.files:
+            raise Refused("file_not_found")
+        return {"file": self.files[given["file"]][0]}
 
     def _token(self, authorization, method):
         token = self.tokens.get(authorization.removeprefix("Bearer "))
@@ -202,7 +219,7 @@ class SlackApi(FakeServer):
             raise Refused("message_not_found")
         if post.user != token.user:
             raise Refused("cant_update_message")
-        if len(given.get("text", "")) > 4000:
+        if len(given.get("text", "").encode()) > 4000:
             raise Refused("msg_too_long")
         _check_content(given)
         previous = post.as_json()

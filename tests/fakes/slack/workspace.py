@@ -74,13 +74,50 @@ class FakeSlack(SlackApi):
         self._codes[code] = (token, asked["redirect_uri"])
         return {"code": code, "state": asked["state"]}
 
-    def write(self, text, *, user=ANA, channel=DEV, thread=None, **extra):
-        """Put a message in Slack and tell nobody. Type "@Relay" and "#dev" as a person would."""
+    def write(self, text, *, user=ANA, channel=DEV, thread=None, wire=False, **extra):
+        """Put a message in Slack and tell nobody. Type "@Relay" and "#dev" as a person would.
+
+        With `wire`, the text is given as Slack sends it. `extra` holds blocks, files and the like.
+        """
+        if "files" in extra:
+            extra.setdefault("subtype", "file_share")
         if self.users[user]["is_bot"]:
             extra |= {"bot_id": f"B{user}", "app_id": f"A{user}"}
         channel, thread_ts = (thread.channel, thread.root_ts) if thread else (channel, "")
-        post = Post(channel, self.new_ts(), user, self.encode(text), thread_ts, extra=extra)
+        post = Post(
+            channel,
+            self.new_ts(),
+            user,
+            text if wire else self.encode(text),
+            thread_ts,
+            extra=extra,
+        )
         return self.keep(post)
+
+    def upload(self, name, content, mimetype="text/plain", **fields):
+        """A file for a message's `files`."""
+        content = content.encode() if isinstance(content, str) else content
+        file_id = f"F{len(self.files):04}"
+        file = {"id": file_id, "name": name, "mimetype": mimetype, "size": len(content)}
+        file |= {"url_private": f"{self.url}/files-pri/{file_id}/download", **fields}
+        self.files[file_id] = (file, content)
+        return file
+
+    def delete_file(self, post):
+        previous = post.as_json()
+        post.extra["files"] = [
+            {"id": file["id"], "mode": "tombstone"} for file in post.extra["files"]
+        ]
+        self._tell(self._changed(post, previous))
+
+    def link_to(self, post):
+        url = f"https://acme.slack.com/archives/{post.channel}/p{post.ts.replace('.', '')}"
+        return f"{url}?thread_ts={post.thread_ts}&cid={post.channel}" if post.thread_ts else url
+
+    def invite_after(self, post):
+        """Accept Slack's offer to invite Relay. The mention then comes only as `app_mention`."""
+        self.channels[post.channel].members.add(BOT)
+        self._tell(*(one for one in self.events_for(post) if one["event"]["type"] == "app_mention"))
 
     def say(self, text, **options):
         """Write a message and deliver its events. `thread` is any message of that thread."""
@@ -155,11 +192,16 @@ class FakeSlack(SlackApi):
     def encode(self, text):
         """What Slack makes of typed text."""
         names = {f"@{u['profile']['real_name']}": f"<@{u['id']}>" for u in self.users.values()}
-        names |= {f"#{c.name}": f"<#{c.id}|{c.name}>" for c in self.channels.values() if c.name}
+        names |= {f"#{c.name}": f"<#{c.id}>" for c in self.channels.values() if c.name}
         names |= {f"@{name}": f"<!{name}>" for name in ("here", "channel", "everyone")}
 
         def convert(word):
-            return f"<{word[0]}>" if word[0].startswith("http") else names.get(word[0], word[0])
+            if not word[0].startswith("http"):
+                return names.get(word[0], word[0])
+            label = word[0].partition("//")[2]
+            if len(label) > 40 and "/" in label[:30]:
+                return f"<{word[0]}|{label[:30]}…>"
+            return f"<{word[0]}|{label}>" if "/" in label else f"<{word[0]}>"
 
         escaped = html.escape(text, quote=False)
         return re.sub(r"https?://\S*[^\s.,?!)]|(?<!\w)[@#]\w+", convert, escaped)
@@ -170,7 +212,8 @@ class FakeSlack(SlackApi):
         event = post.as_json() | {"channel": channel.id, "event_ts": post.ts}
         event["team"] = self.users[post.user]["team_id"]
         events = [event | {"channel_type": channel.kind}] if self._watchers(channel) else []
-        if f"<@{BOT}>" in post.raw and BOT in channel.members and channel.kind != "im":
+        hears = "app_mentions:read" in self.tokens[self.bot_token].scopes
+        if hears and f"<@{BOT}>" in post.raw and BOT in channel.members and channel.kind != "im":
             events.append(event | {"type": "app_mention"})
         return [self.envelope(event, channel) for event in events]
 

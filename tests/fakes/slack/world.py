@@ -18,7 +18,8 @@ HISTORY_SCOPES = {
 }
 READ_SCOPES = {kind: scope.replace("history", "read") for kind, scope in HISTORY_SCOPES.items()}
 USER_SCOPES = frozenset({"chat:write", *HISTORY_SCOPES.values(), *READ_SCOPES.values()})
-BOT_SCOPES = USER_SCOPES | {"im:write", "users:read", "users:read.email"}
+NEWER_SCOPES = {"app_mentions:read", "files:read"}  # The first manifest had neither.
+BOT_SCOPES = USER_SCOPES | {"im:write", "users:read", "users:read.email", *NEWER_SCOPES}
 
 
 @dataclass

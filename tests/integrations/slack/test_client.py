@@ -76,17 +76,22 @@ def test_a_thread_is_read_across_pages_with_each_message_once(slack, bot):
     root = slack.write("0")
     replies = [slack.write(str(number), thread=root) for number in range(1, 6)]
 
-    assert [m.text for m in bot.messages(DEV, thread_ts=root.ts)] == list("012345")
-    assert [m.text for m in bot.messages(DEV, thread_ts=root.ts, oldest=replies[2].ts)] == list(
-        "45"
-    )
+    assert [m.content.words for m in bot.messages(DEV, thread_ts=root.ts)] == list("012345")
+    assert [
+        m.content.words for m in bot.messages(DEV, thread_ts=root.ts, oldest=replies[2].ts)
+    ] == list("45")
 
 
 def test_only_active_colleagues_are_full_members(slack, bot):
     slack.page_size = 2
     slack.change_user(BEN, deleted=True, tell=False)
 
-    assert [m.id for m in bot.members() if m.is_full_member(team_id=TEAM)] == [ANA, CY]
+    members, cursor = bot.members()
+    while cursor:
+        page, cursor = bot.members(cursor)
+        members += page
+
+    assert [m.id for m in members if m.is_full_member(team_id=TEAM)] == [ANA, CY]
     assert bot.channel(SHARED).is_ext_shared
 
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from integrations.slack import events
 from tests.fakes.slack import BOT, DEV, OTHER_BOT, SHARED, TEAM
+from tests.fakes.slack.world import APP
 
 SECRET = "relay-test-secret"
 BODY = b'{"type":"url_verification","challenge":"abc"}'
@@ -67,7 +68,7 @@ def test_both_events_of_a_mention_name_the_same_message(slack):
     first, second = map(events.parse, slack.events_for(post))
 
     assert (first.channel, first.message, first.shared) == (SHARED, second.message, True)
-    assert first.message.text == f"<@{BOT}> hi"
+    assert first.message.content.words == f"<@{BOT}> hi"
 
 
 @pytest.mark.parametrize(
@@ -79,11 +80,12 @@ def test_both_events_of_a_mention_name_the_same_message(slack):
         ({"subtype": "channel_join"}, False),
         ({"subtype": "message_replied"}, False),
         ({"subtype": "bot_message"}, False),
-        ({"user": OTHER_BOT}, False),
-        ({"bot_id": "B1", "app_id": "A1"}, False),
+        ({"user": OTHER_BOT}, True),
+        ({"bot_id": "B1", "app_id": "A1"}, True),
+        ({"bot_id": "B1", "app_id": APP}, False),
     ],
 )
-def test_only_what_a_person_said_is_kept(slack, extra, kept):
+def test_notices_and_relays_own_posts_are_dropped(slack, extra, kept):
     (payload,) = slack.events_for(slack.write("hi", **extra))
 
     assert isinstance(events.parse(payload), events.Posted) is kept

@@ -44,6 +44,7 @@ def test_a_look_up_that_keeps_failing_refuses_that_request_only(slack, worker, m
 
 
 def test_people_and_channels_are_looked_up_once(slack):
+    slack.calls.clear()
     for _ in range(3):
         slack.say("@Relay show ENG-4")
 
