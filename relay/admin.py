@@ -12,6 +12,7 @@ from django.db import models
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.text import Truncator
 
 from relay.pages.merging import MergingForm
 from routing import audit
@@ -33,6 +34,7 @@ NAMED = (Workspace, Person, Channel, Repo, SavedAction, User)  # Other rows go b
 
 admin.site.site_header = admin.site.site_title = "Relay"
 admin.site.has_permission = lambda request: request.user.is_superuser  # type: ignore[method-assign]
+admin.site.enable_nav_sidebar = False  # The lists need the width.
 admin.site.unregister(Group)
 
 
@@ -238,7 +240,7 @@ class ConnectionAdmin(SettingsAdmin):
 
 @admin.register(Decision)
 class DecisionAdmin(ReadOnlyAdmin):
-    columns = ("id", "created_at", "workspace", "author", "channel", "route", "outcome", "reason")
+    columns = ("id", "created_at", "workspace", "author", "channel", "route", "outcome")
     filters = ("created_at", "route", "outcome")
     search_fields = ["author__name", "channel__name", "=ticket", "=action", "=repo"]
     page = "log/{pk}/"
@@ -258,7 +260,8 @@ class ApprovalAdmin(ReadOnlyAdmin):
 
     def request(self, approval: Approval) -> str:
         is_private = approval.decision.message.private
-        return "A private request" if is_private else approval.title or "A cleared request"
+        title = Truncator(approval.title).chars(50) or "A cleared request"
+        return "A private request" if is_private else title
 
     @admin.display(ordering="decision__author__name")
     def asked_by(self, approval: Approval) -> Person:

@@ -49,7 +49,7 @@ class AccountForm(UserCreationForm):
 class SetupForm(AccountForm):
     sample = forms.BooleanField(
         label="Add the sample workspace",
-        help_text="Two repos, five saved actions and twenty tickets, to try Relay with no account.",
+        help_text="Made-up repos, saved actions and tickets, to try Relay with no account.",
         initial=True,
         required=False,
     )
