@@ -66,8 +66,9 @@ def _candidates(context: HandlerContext, repos: dict[int, Name]) -> list[int]:
     thread = context.thread
     if thread.repo_id in repos:
         return [thread.repo_id]
-    for turn in reversed(context.turns):
-        if linked := _linked(turn.text, rows):
+    attached = [attachment.text for attachment in context.attachments]
+    for text in (*attached, *(turn.full_text for turn in reversed(context.turns))):
+        if linked := _linked(text, rows):
             return linked
     if thread.channel.default_repo_id in repos:
         return [thread.channel.default_repo_id]

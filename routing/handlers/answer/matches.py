@@ -75,10 +75,11 @@ def answer(asked: Asked) -> str:
 def trace_meant(asked: Asked) -> str:
     """The stack trace in the question, or the thread's latest if the question points at it."""
     texts = [asked.context.text, asked.context.original.text]
+    texts += [attachment.text for attachment in asked.context.attachments]
     if (asked.points_back and not asked.earlier) or asked.says(
         "trace(?:back)?|error|exception|crash"
     ):
-        texts += [turn.text for turn in reversed(asked.context.turns) if turn.author != RELAY]
+        texts += [turn.full_text for turn in reversed(asked.context.turns) if turn.author != RELAY]
     return next(filter(traces.is_in, texts), "")
 
 

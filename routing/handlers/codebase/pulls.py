@@ -27,10 +27,10 @@ def number_in(text: str, repo: Repo) -> int | None:
 def number_in_thread(context: HandlerContext, repo: Repo) -> int | None:
     """The pull request that the thread spoke of last. A list of several points at none."""
     for turn in reversed(context.turns):
-        if len(set(re.findall(r"/pull/(\d+)", turn.text))) > 1:
+        if len(set(re.findall(r"/pull/(\d+)", turn.full_text))) > 1:
             return None
         with suppress(Permanent):
-            if number := number_in(turn.text, repo):
+            if number := number_in(turn.full_text, repo):
                 return number
     return None
 

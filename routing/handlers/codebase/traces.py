@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from integrations.git import Snapshot
 
-MAX_CHARACTERS = 40_000
+MAX_CHARACTERS = 40_000  # From the end, where a log has its failure.
 MAX_FRAMES = 5
 FRAME = re.compile(
     r"""File\ ["“](?P<python>[^"”\n]{1,300})["”],\ line\ (?P<python_line>\d{1,7})
@@ -25,13 +25,13 @@ class Frame(NamedTuple):
 
 
 def is_in(text: str) -> bool:
-    return any(TRACE.search(line[:500]) for line in text[:MAX_CHARACTERS].splitlines())
+    return any(TRACE.search(line[:500]) for line in text[-MAX_CHARACTERS:].splitlines())
 
 
 def frames(trace: str, snapshot: Snapshot) -> list[Frame]:
     """The innermost first."""
     found, innermost_last = [], False
-    for frame in FRAME.finditer(trace[:MAX_CHARACTERS]):
+    for frame in FRAME.finditer(trace[-MAX_CHARACTERS:]):
         innermost_last |= bool(frame["python"])
         written = frame["python"] or frame["path"]
         written = written or frame["package"].replace(".", "/") + frame["file"]

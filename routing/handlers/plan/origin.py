@@ -186,7 +186,8 @@ def _run_linked(task: Task) -> Run | None:
     repo = task.repo
     texts = [task.request]
     if THE_PULL.search(task.request):
-        texts += [turn.text for turn in reversed(task.context.turns)]
+        texts += [attachment.text for attachment in task.context.attachments]
+        texts += [turn.full_text for turn in reversed(task.context.turns)]
     link = re.compile(rf"/{re.escape(repo.github)}/actions/runs/(\d{{1,18}})", re.IGNORECASE)
     if repo.github and (found := next(filter(None, map(link.search, texts)), None)):
         with suppress(Permanent):

@@ -82,6 +82,11 @@ def test_a_trace_in_the_thread_resolves_to_the_repos_own_frames(ask, chat, repo,
     assert "Start the shop" in lines[2]
 
 
+def test_a_trace_at_the_end_of_an_attached_log_is_read(ask, repo):
+    log = {"kind": "file", "source": "worker.log", "text": "all is well\n" * 5000 + PYTHON}
+    assert "`shop/auth.py:7`" in ask("what went wrong here?", attachments=[log])
+
+
 @pytest.mark.parametrize(
     ("path", "frame"),
     [
