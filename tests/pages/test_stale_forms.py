@@ -6,6 +6,9 @@ import pytest
 from django.utils.datastructures import MultiValueDict
 
 from routing.models import SavedAction, Workspace
+from tests.support.trackers import fake, tracker
+
+__all__ = ["fake", "tracker"]
 
 SETTINGS = "/w/acme/settings/"
 
@@ -136,3 +139,14 @@ def test_rival_parameters_roles_and_thresholds_are_refused(rows, open_tab, bo):
     bo.refresh_from_db()
     assert SavedAction.objects.get().parameters[0]["choices"] == ["qa"]
     assert (bo.is_approver, bo.is_admin, Workspace.objects.get().threshold) == (False, False, 0.8)
+
+
+def test_an_older_tab_does_not_open_a_trackers_team_again(tracker, workspace, open_tab):
+    url = f"{SETTINGS}trackers/{tracker.service}/areas/"
+    newer, older = open_tab(url, "areas"), open_tab(url, "areas")
+    kept, _ = older.values["areas"]
+
+    newer.save(areas=[kept])
+    older.save()
+
+    assert [area["id"] for area in workspace.connections.get().config["areas"]] == [kept]

@@ -8,11 +8,12 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from relay.pages.access import PageRequest, posted, requires
+from relay.pages.merging import MergingForm
 
 LOGIN = re.compile(r"(?:@|(?:https?://)?[\w.-]+\.\w+/)?([a-z\d][\w-]{0,38})/?", re.I | re.ASCII)
 
 
-class GitHubLoginForm(forms.Form):
+class GitHubLoginForm(MergingForm, forms.Form):
     login = forms.CharField(label="GitHub login", required=False, max_length=200)
 
     def clean_login(self) -> str:

@@ -4,6 +4,7 @@ from typing import Any
 from django import forms
 
 from integrations.slack.types import Channel, Member
+from relay.pages.merging import MergingForm
 from routing.workspaces.roles import Role
 
 
@@ -66,7 +67,7 @@ class TokenForm(forms.Form):
     )
 
 
-class ListeningForm(forms.Form):
+class ListeningForm(MergingForm, forms.Form):
     channels = forms.MultipleChoiceField(
         label="Channels where Relay handles requests that mention you",
         required=False,

@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 
+from relay.pages.merging import MergingForm
 from routing.services import registry
 from routing.services.base import secret_field
 from routing.services.trackers.connecting import CheckedAccount
@@ -13,7 +14,7 @@ class WebhookSecretForm(forms.Form):
     secret = secret_field("Signing secret", "It is shown on the webhook's page.")
 
 
-class AreasForm(forms.Form):
+class AreasForm(MergingForm, forms.Form):
     def __init__(self, *arguments: Any, checked: CheckedAccount, **options: Any) -> None:
         super().__init__(*arguments, **options)
         noun = registry.remote_trackers()[checked.service].area_noun
