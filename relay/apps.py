@@ -1,5 +1,3 @@
-from importlib import import_module
-
 from django.apps import AppConfig
 
 
@@ -7,12 +5,15 @@ class RelayConfig(AppConfig):
     name = "relay"
 
     def ready(self) -> None:
-        from relay import tasks
+        from relay import buttons, tasks
         from routing.approvals import recovery
         from routing.conversations import delays
-        from routing.jobs import effects, kinds
+        from routing.conversations.buttons import HANDLERS
+        from routing.jobs import effects, job_failed, kinds
+        from routing.pipeline import failures
 
         kinds.KINDS.update(tasks.KINDS)
+        HANDLERS.update(buttons.HANDLERS)
         kinds.job_delayed.connect(delays.tell_author)
         effects.outcome_resolved.connect(recovery.finish_settled)
-        import_module("routing.pipeline.dispatch")
+        job_failed.connect(failures.report)

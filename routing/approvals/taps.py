@@ -10,29 +10,24 @@ from routing.understand import given
 HELD = "Your yes counts. Relay is paused here, so nothing starts until the pause ends."
 
 
-@buttons.on("approve")
 def approve(person: Person, value: str) -> str:
     approval = _approval(person, value)
     deciding.approve(approval, actor=person)
     return HELD if approval.decision.message.mode is Mode.PAUSED else ""
 
 
-@buttons.on("reject")
 def reject(person: Person, value: str) -> None:
     deciding.reject(_approval(person, value), actor=person)
 
 
-@buttons.on("cancel")
 def cancel(person: Person, value: str) -> None:
     deciding.cancel(_approval(person, value), actor=person)
 
 
-@buttons.on("wait.cancel")
 def cancel_wait(person: Person, value: str) -> None:
     waits.cancel(_approval(person, value).decision, actor=person)
 
 
-@buttons.on("ask_again")
 def ask_again(person: Person, value: str) -> None:
     approval = _approval(person, value)
     message = approval.decision.message
@@ -57,7 +52,6 @@ def ask_again(person: Person, value: str) -> None:
     )
 
 
-@buttons.on("instead")
 @transaction.atomic
 def choose_option(person: Person, value: str) -> None:
     approval_id, _, index = value.partition(":")

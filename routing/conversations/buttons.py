@@ -7,24 +7,15 @@ from django.core.exceptions import ObjectDoesNotExist
 from routing import audit
 from routing.models import Message, Mode, Person
 
+# Given the person and the button's value. What it returns or refuses with is told to the person.
 Handler = Callable[[Person, str], str | None]
 
-HANDLERS: dict[str, Handler] = {}
+HANDLERS: dict[str, Handler] = {}  # Filled at start-up from the table in relay/buttons.py.
 GONE = "That button no longer does anything."
 
 
 class Refused(Exception):
     """The person may not do this, or not any more. The message is for them alone."""
-
-
-def on(action: str) -> Callable[[Handler], Handler]:
-    """Declare `handler(person, value)`. What it returns or refuses with is told to the person."""
-
-    def register(handler: Handler) -> Handler:
-        HANDLERS[action] = handler
-        return handler
-
-    return register
 
 
 def press(person: Person, action: str, value: str, *, outsider: bool = False) -> str:

@@ -53,7 +53,6 @@ def ask(context: HandlerContext, *, after: OpenQuestion | None) -> None:
     context.reply(question.text, name=questions.NAME, buttons=choices)
 
 
-@buttons.on("choose")
 def choose(person: Person, value: str) -> None:
     question_id, _, index = value.partition(":")
     asked = OpenQuestion.objects.get(workspace=person.workspace, pk=buttons.number(question_id))

@@ -2,18 +2,15 @@
 
 from typing import Any
 
-from django.dispatch import receiver
 from django.utils import timezone
 
 from integrations.chat import plain
-from routing import jobs
 from routing.conversations import notices, replies
 from routing.dialogue import Refused
 from routing.models import Job, Message, Mode
 from routing.pipeline.recording import record_unread
 
 
-@receiver(jobs.job_failed)
 def report(job: Job, **unused: Any) -> None:
     notices.notify_admins(
         job.workspace,

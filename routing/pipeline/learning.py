@@ -19,7 +19,6 @@ PREVIEWED = 200
 WRONG = "wrong"
 
 
-@buttons.on(WRONG)
 def ask_what_was_meant(person: Person, value: str) -> None:
     message = _message(person, value)
     buttons.require_live(message)
@@ -38,7 +37,6 @@ def ask_what_was_meant(person: Person, value: str) -> None:
     )
 
 
-@buttons.on("meant")
 def record_what_was_meant(person: Person, value: str) -> None:
     message_id, _, intent = value.partition(":")
     message = _message(person, message_id)

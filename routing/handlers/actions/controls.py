@@ -50,17 +50,14 @@ def release(effect: Effect, happened: bool, actor: Person, **unused: Any) -> Non
         cards.show_result(run)
 
 
-@buttons.on("run.cancel")
 def tap_cancel(person: Person, value: str) -> None:
     cancel(_run(person, value), actor=person)
 
 
-@buttons.on("run.happened")
 def tap_happened(person: Person, value: str) -> None:
     resolve_outcome(_run(person, value), happened=True, actor=person)
 
 
-@buttons.on("run.did_not_happen")
 def tap_did_not_happen(person: Person, value: str) -> None:
     resolve_outcome(_run(person, value), happened=False, actor=person)
 

@@ -29,7 +29,6 @@ def button(decision: Decision) -> Button:
     return Button("Undo", "undo", f"{decision.message_id}:{decision.position}".removesuffix(":0"))
 
 
-@buttons.on("undo")
 @transaction.atomic
 def request(person: Person, value: str) -> None:
     decision = _decision(person, value)
