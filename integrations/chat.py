@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 from urllib.parse import quote
 
 
@@ -60,6 +60,14 @@ _LABELS = {
     "file": "File",
     "image": "Image",
 }
+
+
+@runtime_checkable
+class RemovesCopies(Protocol):
+    """A conversation with no idempotency key, where a card that is sent again can show twice."""
+
+    def remove_copies(self, posted_id: str, *, key: str, since: datetime) -> None:
+        """Delete every post of this card except `posted_id`."""
 
 
 class Conversation(Protocol):

@@ -8,8 +8,15 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 from django.db import OperationalError
 
-# These must work whatever state the database is in.
-UNPREPARED = {"check", "doctor", "help", "makemigrations", "migrate", "restore", "showmigrations"}
+from relay import home, keys
+
+# These must work whatever state the database and the key are in.
+UNPREPARED = {
+    *("check", "doctor", "dropcredentials", "help", "makemigrations", "migrate", "restore"),
+    "showmigrations",
+}
+# These make no sense in a new home, so a mistaken RELAY_HOME must not become one.
+NEED_DATA = {"backup", "connect", "dropcredentials", "log", "rotatekey", "route"}
 
 
 def main() -> None:
@@ -22,6 +29,8 @@ def set_up(command: str) -> None:
     """Start Django, and prepare as much of the home as the command needs."""
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "relay.settings")
     try:
+        if command in NEED_DATA:
+            _require_data()
         django.setup()
         if command not in UNPREPARED:
             from relay.ops.database import prepare
@@ -29,3 +38,11 @@ def set_up(command: str) -> None:
             prepare()
     except (ImproperlyConfigured, OperationalError, OSError) as error:
         sys.exit(f"Relay cannot start: {error}")
+
+
+def _require_data() -> None:
+    if not (keys.given("DATABASE_URL") or (home.path() / home.SQLITE_FILE).exists()):
+        sys.exit(
+            f"There is no Relay in {home.path()}. Set RELAY_HOME or DATABASE_URL as the server has"
+            " it, or make a new one with `relay serve` or `relay sample`."
+        )

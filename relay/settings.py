@@ -10,12 +10,12 @@ import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 
 from integrations.claude import HAIKU, OPUS, SONNET
-from relay import keys
+from relay import home, keys
 
 env = environ.Env()
 PACKAGE = Path(__file__).parent
 
-RELAY_HOME = Path(env.str("RELAY_HOME", "") or platformdirs.user_data_dir("relay")).resolve()
+RELAY_HOME = home.path()
 RELAY_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
 MODEL_CACHE = platformdirs.user_cache_path("relay")
 
@@ -27,8 +27,6 @@ if RELAY_URL and (_public.scheme not in ("http", "https") or not _public.hostnam
 SECRET_KEY = keys.given("RELAY_SECRET_KEY") or keys.kept(RELAY_HOME / "secret.key", size=48)
 ENCRYPTION_KEYS = keys.given("RELAY_ENCRYPTION_KEY")
 ENCRYPTION_KEY_FILE = RELAY_HOME / "encryption.key"
-if not ENCRYPTION_KEYS:
-    keys.kept(ENCRYPTION_KEY_FILE)
 try:
     keys.check_encryption_keys(ENCRYPTION_KEYS)
 except ValueError as error:
@@ -59,7 +57,7 @@ if _database_url := keys.given("DATABASE_URL"):
 else:
     _database = {
         "ENGINE": "django.db.backends.sqlite3",
-        "NAME": RELAY_HOME / "relay.sqlite3",
+        "NAME": RELAY_HOME / home.SQLITE_FILE,
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",
             "timeout": 20,

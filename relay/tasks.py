@@ -24,6 +24,7 @@ KINDS = {
     "request.resume": Kind(requests.resume, Queue.DECIDE),
     "login.send": Kind(login.send_link, Queue.DELIVER),
     "reply": Kind(delivery.deliver, Queue.DELIVER, attempts=40),
+    "reply.remove_copies": Kind(delivery.remove_copies, Queue.WORK),
     # Approvals
     "approval.carry_out": Kind(requests.execute_approved, Queue.DECIDE),
     "approval.remind": Kind(timers.remind, Queue.DELIVER),

@@ -19,7 +19,9 @@ for _name in ("SLACK_API", "ANTHROPIC_BASE", "LINEAR_API", "CLICKUP_API", "GITHU
     os.environ[f"{_name}_URL"] = "http://127.0.0.1:9"
 
 from relay.settings import *  # noqa: E402, F403
-from relay.settings import DATABASES  # noqa: E402
+from relay.settings import DATABASES, ENCRYPTION_KEY_FILE, keys  # noqa: E402
+
+keys.kept(ENCRYPTION_KEY_FILE)
 
 if not os.environ["DATABASE_URL"]:
     # A file, as in production: threads cannot share a database in memory.

@@ -127,6 +127,11 @@ class SlackClient:
         """Safe to send twice, so an interrupted update is only `Retryable`."""
         self._call("chat.update", json={"channel": channel, "ts": ts} | INERT | content)
 
+    def delete(self, channel: str, ts: str) -> None:
+        """Safe to send twice."""
+        with suppress(NotFound):
+            self._call("chat.delete", json={"channel": channel, "ts": ts})
+
     def socket_url(self) -> str:
         """A single-use Socket Mode address. Needs the app-level token."""
         return self._call("apps.connections.open")["url"]

@@ -36,11 +36,20 @@ class SlackConversation:
             self._continue(rest, self._posted(key, oldest=posted_id))
 
     def find(self, card: Card, *, key: str, since: datetime) -> str | None:
-        # A thread is short enough to read whole, which leaves nothing to the clocks.
-        oldest = "0" if self.thread_ts else ts_of(since - CLOCK_SKEW)
-        posted = self._posted(key, oldest=oldest)
+        posted = self._posted(key, oldest=self._oldest(since))
         whole = all(number in posted for number in range(len(self._render(card, key))))
         return posted[0] if whole else None
+
+    def remove_copies(self, posted_id: str, *, key: str, since: datetime) -> None:
+        found = self._marked(key, oldest=self._oldest(since))
+        in_use = dict(found) | {0: posted_id}
+        for number, ts in found:
+            if ts != in_use[number]:
+                self.client.delete(self.channel, ts)
+
+    def _oldest(self, since: datetime) -> str:
+        # A thread is short enough to read whole, which leaves nothing to the clocks.
+        return "0" if self.thread_ts else ts_of(since - CLOCK_SKEW)
 
     def _render(self, card: Card, key: str) -> list[blocks.Json]:
         return blocks.messages(card, key=key, footer=self.footer, more_url=self.more_url)
@@ -54,12 +63,15 @@ class SlackConversation:
 
     def _posted(self, key: str, *, oldest: str) -> dict[int, str]:
         """Which of a card's messages are in Slack: each one's number and `ts`."""
+        return dict(self._marked(key, oldest=oldest))
+
+    def _marked(self, key: str, *, oldest: str) -> list[tuple[int, str]]:
         numbers = {blocks.marker(key, number): number for number in range(blocks.MAX_MESSAGES)}
-        return {
-            numbers[block.block_id]: message.ts
+        return [
+            (numbers[block.block_id], message.ts)
             for message in self.client.messages(
                 self.channel, thread_ts=self.thread_ts, oldest=oldest
             )
             for block in message.blocks or ()
             if block.block_id in numbers
-        }
+        ]

@@ -71,6 +71,7 @@ class Click(Shape):
         )
     )
     thread_ts: Ts | None = Field(None, validation_alias=AliasPath("message", "thread_ts"))
+    card_ts: Ts | None = Field(None, validation_alias=AliasPath("container", "message_ts"))
     action_id: Text = Field(validation_alias=AliasPath("actions", 0, "action_id"))
     value: Text = Field(
         "",

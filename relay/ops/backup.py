@@ -9,9 +9,11 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.apps import apps
+from django.apps.registry import Apps
 from django.conf import settings
 from django.db import connection, models, transaction
 from django.db.migrations.loader import MigrationLoader
+from pydantic import BaseModel, Field
 
 from routing.models.fields import Secrets, SecretsField, encryption_keys
 
@@ -22,28 +24,39 @@ FILES = "files/"
 KEPT_FOLDERS = ("sample",)
 
 
+class Manifest(BaseModel):
+    format: int
+    migrations: list[tuple[str, str]] = Field(min_length=1)
+    home: str
+    encryption_keys: list[str]
+
+
+def stored_models(registry: Apps) -> list[type[models.Model]]:
+    every = registry.get_models(include_auto_created=True)
+    return [model for model in every if model._meta.managed and not model._meta.proxy]
+
+
 def table_file(model: type[models.Model]) -> str:
     return f"tables/{model._meta.label_lower}.jsonl"
 
 
 def write(path: Path) -> None:
     """Back up to `path`, which appears only once it is whole, and only its owner can read."""
-    manifest = {
-        "format": FORMAT,
-        "migrations": MigrationLoader(connection).graph.leaf_nodes(),
-        "home": str(settings.RELAY_HOME),
+    manifest = Manifest(
+        format=FORMAT,
+        migrations=MigrationLoader(connection).graph.leaf_nodes(),
+        home=str(settings.RELAY_HOME),
         # A key from the environment is its owner's to keep.
-        "encryption_keys": [] if settings.ENCRYPTION_KEYS else encryption_keys(),
-    }
+        encryption_keys=[] if settings.ENCRYPTION_KEYS else encryption_keys(),
+    )
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, "backup")
         draft.touch(mode=0o600)
         with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-            archive.writestr(MANIFEST, json.dumps(manifest))
+            archive.writestr(MANIFEST, manifest.model_dump_json())
             with _snapshot():
-                for model in apps.get_models(include_auto_created=True):
-                    if model._meta.managed and not model._meta.proxy:
-                        _write_table(archive, model)
+                for model in stored_models(apps):
+                    _write_table(archive, model)
             for name in KEPT_FOLDERS:
                 for file in (settings.RELAY_HOME / name).rglob("*"):
                     archive.write(file, f"{FILES}{file.relative_to(settings.RELAY_HOME)}")

@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
+
+from relay.ops import credentials
 
 MIGRATION_LOCK = int.from_bytes(b"relay")
 
@@ -20,8 +24,27 @@ def is_current() -> bool:
 
 def prepare() -> None:
     with _alone():
+        credentials.make_key_if_unused()
+        if problem := credentials.key_problem():
+            raise ImproperlyConfigured(problem)
+    migrate()
+
+
+def migrate() -> None:
+    with _alone():
         if not is_current():
             call_command("migrate", verbosity=0, interactive=False)
+
+
+def drop_tables() -> None:
+    """All that Relay's migrations have made, in whichever version."""
+    with _alone(), connection.schema_editor() as editor:
+        if "routing_search" in connection.introspection.table_names():
+            import_module("routing.migrations.0002_search").drop(None, editor)
+        ours = {"django_migrations", *connection.introspection.django_table_names()}
+        for table in connection.introspection.table_names():
+            if table in ours or table.startswith("routing_"):
+                editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
 
 
 @contextmanager

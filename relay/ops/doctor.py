@@ -1,10 +1,10 @@
 """Checks of all that Relay depends on. Each problem comes with the way to mend it."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
-from cryptography.fernet import InvalidToken
 from django.conf import settings
 from django.db import Error, connection
 from kombu.exceptions import OperationalError
@@ -12,7 +12,7 @@ from kombu.exceptions import OperationalError
 from integrations.errors import ServiceError
 from integrations.process import sandbox
 from relay.celery import app
-from relay.ops import database, health, rotation
+from relay.ops import credentials, database, health
 from routing import understand
 from routing.models import Connection, Job
 from routing.services import registry
@@ -26,30 +26,37 @@ class Finding:
 
 
 def examine() -> Iterator[Finding]:
-    stored = Finding(f"Database ({connection.vendor})", _database())
+    yield _check(f"Disk ({settings.RELAY_HOME})", health.disk_problem)
+    stored = _check(f"Database ({connection.vendor})", _database)
     yield stored
-    yield Finding("Broker", _broker())
-    yield Finding("Built-in model", _model())
+    yield _check("Broker", _broker)
+    yield _check("Built-in model", _model)
     yield Finding("Git", "" if shutil.which("git") else "git is not on PATH. Install it.")
-    yield Finding("Sandbox", _sandbox(), essential=False)
+    yield _check("Sandbox", _sandbox, essential=False)
     if stored.problem:
         return
-    yield Finding("Workers", _workers())
-    yield Finding("Jobs", _failed_jobs(), essential=False)
-    key = Finding("Encryption key", _key())
+    yield _check("Workers", _workers)
+    yield _check("Jobs", _failed_jobs, essential=False)
+    key = _check("Encryption key", _key)
     yield key
     for link in () if key.problem else Connection.objects.select_related("workspace", "owner"):
         whose = f", {link.owner}'s own" if link.owner else ""
-        yield Finding(
-            f"{link} ({link.workspace.slug}{whose})", registry.get(link.service).probe(link)
-        )
+        probe = partial(registry.get(link.service).probe, link)
+        yield _check(f"{link} ({link.workspace.slug}{whose})", probe)
+
+
+def _check(subject: str, find: Callable[[], str], *, essential: bool = True) -> Finding:
+    """Any check can meet a full disk, and the others must still be made."""
+    try:
+        return Finding(subject, find(), essential)
+    except (Error, OSError) as error:
+        reason = str(error).strip().rstrip(".")
+        advice = "Check DATABASE_URL, and that RELAY_HOME has room and can be written."
+        return Finding(subject, f"{reason}. {advice}", essential)
 
 
 def _database() -> str:
-    try:
-        database.prepare()
-    except Error as error:
-        return f"{str(error).strip()} Check DATABASE_URL, or that RELAY_HOME can be written."
+    database.migrate()
     return ""
 
 
@@ -88,10 +95,5 @@ def _failed_jobs() -> str:
 
 
 def _key() -> str:
-    try:
-        for model, name in rotation.secret_fields():
-            list(model._default_manager.values_list(name))
-    except InvalidToken:
-        where = "RELAY_ENCRYPTION_KEY" if settings.ENCRYPTION_KEYS else settings.ENCRYPTION_KEY_FILE
-        return f"It does not open the stored credentials. Put the key that did back in {where}."
-    return ""
+    credentials.make_key_if_unused()
+    return credentials.key_problem()

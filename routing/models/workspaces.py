@@ -1,6 +1,6 @@
 """A workspace, and the places and services that it is connected to."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from decimal import Decimal
 from enum import StrEnum
 
@@ -60,9 +60,14 @@ class Workspace(models.Model):
         validators=[MinValueValidator(0)],
     )
     created_at = models.DateTimeField(default=timezone.now, editable=False)
+    restored_at = models.DateTimeField(null=True, blank=True, editable=False)
 
     def __str__(self) -> str:
         return self.name
+
+    def was_restored_after(self, moment: datetime) -> bool:
+        """If so, what was said or shown then may have been dealt with, and then forgotten."""
+        return self.restored_at is not None and moment < self.restored_at
 
     @property
     def approval_lifetime(self) -> timedelta:

@@ -1,6 +1,7 @@
 import stat
 
 import pytest
+from django.core.management import CommandError, call_command
 
 from relay.keys import new_key
 from tests.fakes.slack import BEN, FakeSlack
@@ -12,6 +13,7 @@ from django.apps import apps
 for model in apps.get_app_config("routing").get_models(include_auto_created=True):
     if model.__name__ not in ("Approval", "Job", "Notice", "Repo"):
         for row in model._base_manager.order_by("pk").values():
+            row.pop("restored_at", None)
             secrets = dict(row.pop("secrets", {}))
             print(model.__name__, json.dumps([row, secrets], sort_keys=True, default=str))
 """
@@ -63,14 +65,14 @@ print(*Approval.objects.order_by("pk").values_list("state", flat=True))
 print(*Job.objects.exclude(state="done").values_list("kind", "state"))
 print(all(url.startswith(str(settings.RELAY_HOME)) and Path(url, "HEAD").exists()
           for url in Repo.objects.values_list("url", flat=True)))
-print(Workspace.objects.create(slug="next").pk)
+print(Workspace.objects.create(slug="next").pk > 10**9)
 """
     )
     assert state.splitlines() == [
         "approved withdrawn",
         "('approval.carry_out', 'failed')",
         "True",
-        "2",
+        "True",
     ]
     assert "in use" in fresh.run("restore", str(file), check=False).stderr
 
@@ -88,3 +90,15 @@ def test_a_key_from_the_environment_is_not_in_the_backup(tmp_path):
     old.run("backup", file)
     assert "RELAY_ENCRYPTION_KEY" in new.run("restore", file, check=False).stderr
     new.run("restore", file, RELAY_ENCRYPTION_KEY=key)
+
+
+@pytest.mark.parametrize("command", ["backup relay.zip", "log --workspace=acme", "rotatekey"])
+def test_a_command_that_needs_data_makes_no_home(tmp_path, command):
+    done = Relay(tmp_path).run(*command.split(), check=False, RELAY_HOME=str(tmp_path / "typo"))
+    assert (done.returncode, list(tmp_path.iterdir())) == (1, [])
+    assert f"There is no Relay in {tmp_path / 'typo'}" in done.stderr
+
+
+def test_an_empty_home_is_not_backed_up(db, tmp_path):
+    with pytest.raises(CommandError, match="is empty"):
+        call_command("backup", tmp_path / "relay.zip")

@@ -1,9 +1,13 @@
+import errno
 from io import StringIO
+from types import SimpleNamespace
 
 import pytest
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import CommandError, call_command
 
 from relay import keys
+from relay.ops import database
 from routing import clients
 from routing.models import Connection
 from tests.fakes.claude import FakeClaude
@@ -44,7 +48,7 @@ def failures():
 def test_the_doctor_names_a_lost_key(stored, settings):
     settings.ENCRYPTION_KEYS = keys.new_key()
     (line,) = failures()
-    assert "Put the key that did back in RELAY_ENCRYPTION_KEY" in line
+    assert "Put the right key back in RELAY_ENCRYPTION_KEY" in line
 
 
 def test_the_doctor_names_a_broken_connection(stored, settings):
@@ -53,3 +57,47 @@ def test_the_doctor_names_a_broken_connection(stored, settings):
         (line,) = failures()
     assert line.startswith("FAIL  Claude (acme): ")
     assert Connection.objects.get().problem
+
+
+@pytest.mark.parametrize("key_file", [None, "", keys.new_key()], ids=["gone", "empty", "another"])
+def test_without_its_key_relay_refuses_to_start_until_credentials_are_dropped(
+    stored, workspace, settings, client, key_file
+):
+    workspace.connections.create(service="sample")
+    action = workspace.actions.create(name="ship", kind="ship", secrets={"TOKEN": "secret"})
+    file = settings.ENCRYPTION_KEY_FILE
+    file.unlink() if key_file is None else file.write_text(key_file)
+    with pytest.raises(ImproperlyConfigured, match="relay dropcredentials"):
+        database.prepare()
+    assert file.exists() == (key_file is not None)
+    assert client.get("/healthz").status_code == 503
+
+    assert "acme: Connect Claude again." in call_command("dropcredentials", "--yes")
+    database.prepare()
+    action.refresh_from_db()
+    assert (action.secrets, Connection.objects.get().service) == ({}, "sample")
+    assert client.get("/healthz").status_code == 200
+
+
+def test_credentials_are_dropped_only_when_unreadable_and_after_a_yes(
+    stored, settings, monkeypatch
+):
+    assert "nothing was removed" in call_command("dropcredentials", "--yes")
+    settings.ENCRYPTION_KEYS = keys.new_key()
+    monkeypatch.setattr("sys.stdin", StringIO(""))
+    with pytest.raises(CommandError, match="Nothing was removed"):
+        call_command("dropcredentials")
+    assert Connection.objects.exists()
+
+
+def test_a_full_disk_fails_the_health_check_and_the_doctor_says_so(db, client, monkeypatch):
+    def full(*unused, **options):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("shutil.disk_usage", lambda path: SimpleNamespace(free=0))
+    for writer in ("relay.ops.database.FileLock", "routing.understand.warm_up"):
+        monkeypatch.setattr(writer, full)
+    assert client.get("/healthz").status_code == 503
+    disk, *others = failures()
+    assert "The disk is full" in disk
+    assert ["No space left" in line for line in others] == [True, True]

@@ -19,7 +19,8 @@ COMMAND = [INSTALLED] if INSTALLED else [sys.executable, str(CHECKOUT / "manage.
 UNTIL_IDLE = """
 import time
 unfinished = Job.objects.filter(state__in=["waiting", "running"])
-while unfinished.exclude(kind__in=["approval.remind", "approval.expire"]).exists():
+timers = ["approval.remind", "approval.expire", "reply.remove_copies"]
+while unfinished.exclude(kind__in=timers).exists():
     time.sleep(0.2)
 """
 

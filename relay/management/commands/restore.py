@@ -1,11 +1,9 @@
-import zlib
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
-from cryptography.fernet import InvalidToken
 from django.core.management import CommandError
+from django.db import OperationalError
 
 from relay.management.base import RelayCommand
 from relay.ops.restore import CannotRestore, restore
@@ -20,13 +18,6 @@ class Command(RelayCommand):
     def handle(self, *, file: Path, **options: Any) -> str:
         try:
             restore(file)
-        except (CannotRestore, OSError) as error:
-            raise CommandError(error) from error
-        except (BadZipFile, zlib.error) as error:
-            raise CommandError(f"{file} is damaged, or is not a Relay backup.") from error
-        except InvalidToken as error:
-            raise CommandError(
-                "Nothing was restored: set RELAY_ENCRYPTION_KEY to the key of the Relay that made"
-                " this backup."
-            ) from error
+        except (CannotRestore, OSError, OperationalError) as error:
+            raise CommandError(f"Nothing was restored. {error}") from error
         return "Restored. Unfinished work is held for an admin to look at in Settings."

@@ -4,7 +4,7 @@ from cryptography.fernet import InvalidToken
 from django.core.management import CommandError
 
 from relay.management.base import RelayCommand
-from relay.ops import rotation
+from relay.ops import credentials
 
 
 class Command(RelayCommand):
@@ -12,7 +12,7 @@ class Command(RelayCommand):
 
     def handle(self, **options: Any) -> str:
         try:
-            return f"The secrets of {rotation.rotate()} rows are under the new key."
+            return f"The secrets of {credentials.rotate()} rows are under the new key."
         except InvalidToken as error:
             raise CommandError(
                 "No key here opens the stored credentials, so nothing was changed."

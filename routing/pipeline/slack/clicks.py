@@ -1,6 +1,7 @@
 """Taps on buttons. Slack is asked afresh who tapped, since a tap can approve something."""
 
 from contextlib import suppress
+from datetime import UTC, datetime
 
 from integrations.chat import Card, plain
 from integrations.errors import OutcomeUnknown, Permanent
@@ -13,6 +14,11 @@ from routing.pipeline.slack import arrival
 from routing.services.slack.conversation import client_for, direct_conversation, find_connection
 from routing.services.slack.directory import is_outsider
 
+FROM_BEFORE_RESTORE = (
+    "That button is from before Relay was restored from a backup, so it did nothing."
+    " If this is still wanted, ask again."
+)
+
 
 def clicked(job: Job) -> None:
     click = Click.model_validate(job.arguments)
@@ -20,7 +26,12 @@ def clicked(job: Job) -> None:
     if directory is None:
         return
     identity = directory.look_up(click.user)
-    told = buttons.press(identity.person, click.action, click.value, outsider=is_outsider(identity))
+    posted_at = click.card_ts and datetime.fromtimestamp(float(click.card_ts), UTC)
+    if click.action and posted_at and directory.workspace.was_restored_after(posted_at):
+        told = FROM_BEFORE_RESTORE
+    else:
+        outsider = is_outsider(identity)
+        told = buttons.press(identity.person, click.action, click.value, outsider=outsider)
     if told:  # In a job of its own, so that trying again to say it does not tap again.
         jobs.enqueue(
             "slack.whisper",

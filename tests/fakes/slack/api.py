@@ -20,6 +20,7 @@ RATES = {
     "chat.postMessage": (5, 5),
     "chat.postEphemeral": (100, 60),
     "chat.update": (50, 60),
+    "chat.delete": (50, 60),
     "conversations.history": (50, 60),
     "conversations.info": (50, 60),
     "conversations.open": (50, 60),
@@ -226,6 +227,15 @@ class SlackApi(FakeServer):
         post.earlier_texts.append(post.text)
         post.raw, post.blocks = given.get("text", ""), given.get("blocks", post.blocks)
         self.on_relay_post(post, previous)
+        return {"channel": post.channel, "ts": post.ts}
+
+    def _chat_delete(self, token, given):
+        post = self._messages.get((self._channel(token, given).id, given["ts"]))
+        if post is None or post.deleted:
+            raise Refused("message_not_found")
+        if post.user != token.user:
+            raise Refused("cant_delete_message")
+        post.deleted = True
         return {"channel": post.channel, "ts": post.ts}
 
     def _conversations_replies(self, token, given):

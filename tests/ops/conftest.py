@@ -1,0 +1,1 @@
+from tests.support.slack import slack  # noqa: F401
