@@ -61,12 +61,15 @@ def ready(*, by: datetime | None = None, **filters: Any) -> QuerySet[Job]:
 
 def claim(job_id: int) -> Job | None:
     """Take a job, unless it is not ready or another worker is quicker."""
-    job = ready(pk=job_id).first()
+    now = timezone.now()
+    job = ready(pk=job_id, by=now).first()
     if job is None:
         return None
-    unchanged = Job.objects.filter(pk=job.pk, state=job.state, run_at=job.run_at)
+    unchanged = Job.objects.filter(
+        pk=job.pk, state=job.state, key=job.key, attempts=job.attempts, run_at__lte=now
+    )
     job.state, job.attempts = Job.State.RUNNING, job.attempts + 1
-    job.lease, job.lease_until = uuid4().hex, timezone.now() + LEASE
+    job.lease, job.lease_until = uuid4().hex, now + LEASE
     try:
         taken = unchanged.update(
             state=job.state, attempts=job.attempts, lease=job.lease, lease_until=job.lease_until

@@ -5,10 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
-from django.db import connection
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, TextField, Value, When
 from django.db.models.functions import Left
-from django.db.models.lookups import Range
 
 from routing.models import Approval, Decision, Effect, Workspace
 from routing.models.decisions import OFTEN_BLANK
@@ -123,18 +121,11 @@ def in_order(ids: Sequence[int], *columns: str, **computed: Any) -> list[Row]:
 
 def values_of(workspace: Workspace, column: Literal["action", "model"]) -> list[str]:
     """The values in use, by one index seek each. DISTINCT would read every decision."""
-    following = (
-        f"SELECT {column} FROM routing_decision WHERE workspace_id = %s AND {column} > used.value"
-        f" AND NOT ({column} = '') ORDER BY {column} LIMIT 1"
-    )
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "WITH RECURSIVE used (value) AS (SELECT CAST('' AS text) UNION ALL"
-            f" SELECT CAST(({following}) AS text) FROM used WHERE value IS NOT NULL)"
-            " SELECT value FROM used WHERE value <> ''",
-            [workspace.pk],
-        )
-        return [value for (value,) in cursor.fetchall()]
+    used = workspace.decisions.exclude(**{column: ""}).order_by(column)
+    names, values = used.values_list(column, flat=True), [""]
+    while value := names.filter(**{f"{column}__gt": values[-1]}).first():
+        values.append(value)
+    return values[1:]
 
 
 def _matching(workspace: Workspace, criteria: Criteria) -> QuerySet[Decision]:
@@ -152,9 +143,12 @@ def _matching(workspace: Workspace, criteria: Criteria) -> QuerySet[Decision]:
             fewest = ids
     if fewest is None:
         return Decision.objects.filter(wanted)
-    # Inside a CASE, no other condition can tempt the planner away from the ids.
-    rest = Case(When(wanted, then=True), default=False)
-    return Decision.objects.filter(rest, pk__in=fewest or [0])
+    return Decision.objects.filter(_without_index(wanted), pk__in=fewest or [0])
+
+
+def _without_index(test: Q) -> Q:
+    """The same test, in a form for which the database will not choose an index."""
+    return Q(Case(When(test, then=True), default=False))
 
 
 def _unordered_filters(
@@ -182,6 +176,5 @@ def _unordered_filters(
         theirs = Approval.objects.filter(Q(approved_by=person) | decided)
         yield having(theirs), theirs.values_list("decision")
     if bounds := criteria.confidence:
-        within = workspace.decisions.filter(confidence__range=bounds)
-        # Adding nothing keeps a walk down the log off the confidence index.
-        yield Q(Range(F("confidence") + 0, bounds)), within.values_list("pk")
+        within = Q(confidence__range=bounds)
+        yield _without_index(within), workspace.decisions.filter(within).values_list("pk")

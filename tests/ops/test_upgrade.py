@@ -25,7 +25,7 @@ print(json.dumps({
     for one in SampleStore(Workspace.objects.get().pk).records()
 }))
 """
-pytestmark = pytest.mark.timeout(400)
+pytestmark = pytest.mark.timeout(200)
 
 
 @pytest.fixture
@@ -58,7 +58,7 @@ def unpack_home(folder, *statements):
             "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c"
             " WHERE t.type = 'table' AND c.type = 'datetime'"
         ).fetchall():
-            moved = f"strftime('%Y-%m-%d %H:%M:%f', {column}, ?)"
+            moved = f"datetime(substr({column}, 1, 19), ?) || substr({column}, 20)"
             database.execute(f"UPDATE {table} SET {column} = {moved}", [shift])
         for statement in statements:
             database.execute(statement)
