@@ -13,7 +13,6 @@ from routing.conversations.attachments import unread_note
 from routing.jobs.effects import write_once
 from routing.models import Identity, Job, Reply
 from routing.services import registry
-from routing.services.base import BaseService
 
 # A post that seemed lost can still land after it has been sent again.
 LOOK_FOR_COPIES_AFTER = (timedelta(minutes=1), timedelta(minutes=10), timedelta(hours=1))
@@ -23,7 +22,7 @@ def deliver(job: Job) -> None:
     reply = Reply.objects.select_related("message__thread__channel").get(pk=job.subject)
     if reply.posted_revision == reply.revision:
         return
-    service = _service_of(reply)
+    service = registry.get(_source_of(reply))
     conversation = service.conversation(reply)
     card = _card(reply, service.name)
     if reply.state != Reply.State.DONE:
@@ -34,15 +33,15 @@ def deliver(job: Job) -> None:
 
 def remove_copies(job: Job) -> None:
     reply = Reply.objects.get(pk=job.subject)
-    conversation = _service_of(reply).conversation(reply)
+    conversation = registry.get(_source_of(reply)).conversation(reply)
     if reply.posted_id and isinstance(conversation, RemovesCopies):
         with suppress(Permanent):  # Relay can no longer read that place.
             conversation.remove_copies(reply.posted_id, key=str(reply.key), since=reply.created_at)
 
 
-def _service_of(reply: Reply) -> BaseService:
+def _source_of(reply: Reply) -> str:
     in_thread = reply.message if not reply.recipient_id else None
-    return registry.get(in_thread.thread.channel.source) if in_thread else registry.chat()
+    return in_thread.thread.channel.source if in_thread else registry.chat().name
 
 
 def _look_for_copies_later(reply: Reply) -> None:
