@@ -20,7 +20,8 @@ class Proposal(Value):
 
     title: str  # Plain text.
     details: str = ""  # Markdown.
-    # JSON, with a "version". The card reads its "confirm_label" and "options", if it has them.
+    # JSON, with a "version". It may have "confirm_label" and "options" for the card, and
+    # "replaces": the id of a waiting approval that this one takes the place of.
     payload: dict[str, Any]
     repo_id: int | None = None  # A plan's repo, whose own approvers decide it.
     credential_owner_id: int | None = None  # Whose own credential it would use.
@@ -48,6 +49,8 @@ def request(decision: Decision, proposal: Proposal) -> Approval:
     remind_at = now + min(workspace.approval_lifetime / 2, MAX_REMINDER_DELAY)
     for kind, run_at in ("approval.remind", remind_at), ("approval.expire", approval.expires_at):
         jobs.enqueue(kind, workspace_id=workspace.pk, subject=approval.pk, run_at=run_at)
+    for replaced in workspace.approvals.filter(pk=proposal.payload.get("replaces") or 0):
+        withdraw(replaced, actor=decision.author, reason="It was changed. See the newer card.")
     cards.post(approval)
     # A plan takes minutes to write, and its request may have been taken back meanwhile.
     if message.is_withdrawn():

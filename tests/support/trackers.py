@@ -25,6 +25,17 @@ def connect(fake, workspace, user=None, **environment):
     return service.connect_from_environment(workspace, environment)
 
 
+def on_writes(fake, *faults):
+    """Apply these to the next writes, in turn. None lets one through."""
+    planned = list(faults)
+
+    def choose(call):
+        writes = b"mutation" in call.body if fake.service == "linear" else call.method != "GET"
+        return planned.pop(0) if writes and planned else None
+
+    fake.choose_fault = choose
+
+
 @pytest.fixture(params=[FakeLinear, FakeClickUp])
 def fake(request, settings):
     """Each tracker in turn, with ENG-1 to ENG-3, not connected yet."""

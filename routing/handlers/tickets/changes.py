@@ -205,7 +205,7 @@ class Changer:
         turns = turns_before_request(context)
         by_named = [one for one in turns if squashed(one.author.split()[0]) in squashed(words)]
         people = [one for one in turns if one.author != RELAY]
-        texts = [*(one.text for one in by_named or people), context.original.text]
+        texts = [*(one.full_text for one in by_named or people), context.original.text]
         if not (posted := markup.ADDRESS.findall("\n".join(texts))):
             raise ask(f"Which link should I attach to {self.ticket.key}?", about="link")
         self.selector.guesses.append(words)

@@ -53,7 +53,7 @@ class QueryBuilder:
     def queries(self, conditions: Sequence[Condition]) -> list[Query]:
         """A ticket meets the conditions if it fits any of these."""
         parts: list[Sequence[Filter]] = []
-        for condition in map(_normalized, conditions):
+        for condition in _normalized(conditions):
             clause = self._clause(condition)
             if condition.negated:
                 parts += [
@@ -210,11 +210,21 @@ def says_whether_open(conditions: Sequence[Condition]) -> bool:
     """Whether the author has chosen between open and closed tickets."""
     return any(
         (one.field in ("status", "closed") and not one.negated) or one.field == "duplicate_of"
-        for one in map(_normalized, conditions)
+        for one in _normalized(conditions)
     )
 
 
-def _normalized(condition: Condition) -> Condition:
+def _normalized(conditions: Sequence[Condition]) -> list[Condition]:
+    meant = list(map(_meant, conditions))
+    # "Closed last sprint" is a cycle and a status.
+    if any(
+        (a.field, b.field) == ("closed", "cycle") for a, b in zip(conditions, meant, strict=True)
+    ):
+        meant.append(Condition(field="status", values=("closed",)))
+    return meant
+
+
+def _meant(condition: Condition) -> Condition:
     """Some conditions are worded as one field and mean another."""
     name, negated = condition.field, condition.negated
     said = {squashed(one) for one in condition.values}

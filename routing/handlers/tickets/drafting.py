@@ -11,6 +11,7 @@ from integrations.chat import plain
 from integrations.errors import Busy, ServiceError
 from integrations.operations import CreateTicket
 from routing.conversations.text import clean, without_opening_call
+from routing.dates import COUNTS
 from routing.handlers.context import HandlerContext
 from routing.handlers.tickets import evidence, markup, titles
 from routing.handlers.tickets.asking import ask
@@ -43,7 +44,10 @@ _POINTER = re.compile(
     r"|(?:(?:the|this|that) )?(?P<hint>\S+(?: \S+)?) (?:thing|stuff)|)",
     re.IGNORECASE,
 )
-_EACH = re.compile(r"\b(?:each|both|tickets|issues)\b", re.IGNORECASE)
+_THE_THING = re.compile(r"\bthe (?P<hint>\w+(?: \w+)?) (?:thing|stuff|problem)\b", re.IGNORECASE)
+_EACH = re.compile(
+    r"\b(?:each|both|(?:make|create|file|open|raise)(?: \w+)? (?:tickets|issues))\b", re.IGNORECASE
+)
 
 
 class WrittenTicket(BaseModel):
@@ -75,8 +79,10 @@ def write(context: HandlerContext, operations: Sequence[CreateTicket]) -> list[W
     asked = Evidence(context.author.name, request, request, to_relay=True)
     written = _by_claude(context, found, [] if is_each else given) if found else []
     if not written:
-        hint = next((one["hint"] for one in pointers if one and one["hint"]), "")
-        picked = iter(_picked(operations, [*found, asked], given.count(""), is_each, hint))
+        named = _THE_THING.search(request) if found else None
+        hint = next((one["hint"] for one in (*pointers, named) if one and one["hint"]), "")
+        count = _how_many(request) if is_each else given.count("")
+        picked = iter(_picked(operations, [*found, asked], count, hint))
         chosen = list(picked) if is_each else [title or next(picked, "") for title in given]
         written = [WrittenTicket(title=title, summary="") for title in chosen or [""]]
     is_unseen = bool(found) and context.message.private
@@ -105,12 +111,20 @@ def checked_title(context: HandlerContext, words: str, *, about: str) -> str:
     return text
 
 
+def _how_many(request: str) -> int | None:
+    said = re.search(r"\b(?:(both)|(\w+) (?:tickets|issues))\b", request.casefold())
+    if not said:
+        return None
+    return 2 if said[1] else int(said[2]) if said[2].isdecimal() else COUNTS.get(said[2])
+
+
 def _picked(
-    operations: Sequence[CreateTicket], found: list[Evidence], count: int, is_each: bool, hint: str
+    operations: Sequence[CreateTicket], found: list[Evidence], count: int | None, hint: str
 ) -> list[str]:
-    if not count:
+    """`count` is None for as many as there are."""
+    if count == 0:
         return []
-    if (is_each or count > 1) and (several := titles.several(found, None if is_each else count)):
+    if count != 1 and (several := titles.several(found, count)):
         return several
     described = [Evidence("", one.description, "") for one in operations if one.description]
     return [titles.best(described) or titles.best(found, hint=hint)]

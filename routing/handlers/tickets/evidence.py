@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from integrations.chat import Attachment
 from routing.conversations.text import calls_relay, without_opening_call
 from routing.handlers.context import HandlerContext
 from routing.handlers.tickets import markup
@@ -30,19 +31,23 @@ def gather(context: HandlerContext, *, is_topic: bool) -> list[Evidence]:
     channel, turns = context.thread.channel, turns_before_request(context)
     said = []
     for index, turn in enumerate(turns):
-        if turn.author != RELAY and turn.text.strip():
+        if turn.author != RELAY and turn.full_text.strip():
             answered = [one.author for one in turns[index + 1 : index + 2]] == [RELAY]
-            is_report = False
-            text = without_opening_call(turn.text)
+            is_report = turn.from_app or bool(_read(turn.attachments))
+            text = "\n".join([without_opening_call(turn.text), *_read(turn.attachments)])
             to_relay = not is_report and "```" not in text and (answered or calls_relay(turn.text))
-            said.append(Evidence(turn.author, text, turn.text, is_report, to_relay))
+            said.append(Evidence(turn.author, text, turn.full_text, is_report, to_relay))
     if channel.source != registry.chat().name:
         said = said if is_topic else []
     elif channel.kind == Channel.Kind.DIRECT:  # A direct chat wanders from subject to subject.
-        said = said[-1:] if is_topic else []
+        said = said[-1:] if is_topic and not context.attachments else []
     if not is_topic or not all(one.to_relay for one in said):
         said = [one for one in said if not one.to_relay]
-    return said
+    return said + [
+        Evidence(context.author.name, one.text, one.labelled, is_report=True)
+        for one in context.attachments
+        if one.text
+    ]
 
 
 def as_markdown(evidence: Sequence[Evidence]) -> str:
@@ -61,3 +66,7 @@ def shortened(text: str) -> str:
         return text
     end = MAX_QUOTE_LENGTH // KEPT_FROM_THE_END
     return f"{text[: MAX_QUOTE_LENGTH - end]}\n[…]\n{text[-end:]}"
+
+
+def _read(attachments: Sequence[Attachment]) -> list[str]:
+    return [one.text for one in attachments if one.text]

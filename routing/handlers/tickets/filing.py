@@ -35,14 +35,15 @@ class NewTicket:
     def stand_in(self, *, title: str, key: str, step_index: int) -> Found:
         gateway, team = self._place()
         access = gateway.teams()[team]
-        ticket = Ticket(
-            id=f"{NEW}{step_index}", key=key, url="", team=team, title=title, status=NO_STATUS_YET
-        )
+        ticket = stand_in_for(Draft(team=team, title=title), key=key, step_index=step_index)
         self.shown = [("title", title), ("team", team.name)]
-        for change in self.changes:
-            if change.field == "team":
-                continue
-            if change.field == "assignee" and ticket.assignees:
+        changes = [one for one in self.changes if one.field != "team"]
+        return self.with_changes(Found(access, ticket), changes)
+
+    def with_changes(self, stand_in: Found, changes: Sequence[FieldChange]) -> Found:
+        access, ticket = stand_in.access, stand_in.ticket
+        for change in changes:
+            if change.field == "assignee" and ticket.assignees != stand_in.ticket.assignees:
                 change = change.model_copy(update={"mode": "add"})
             try:
                 changed = Changer(self.selector, Found(access, ticket)).apply(change)
@@ -121,6 +122,11 @@ class NewTicket:
 
     def _values_of(self, name: str) -> list[str | Selection]:
         return [one.value for one in self.changes if one.field == name and one.value]
+
+
+def stand_in_for(draft: Draft, *, key: str = "new1", step_index: int = 0) -> Ticket:
+    fields = dict(draft) | {"status": draft.status or NO_STATUS_YET}
+    return Ticket(**fields, id=f"{NEW}{step_index}", key=key, url="")
 
 
 def draft_of(stand_in: Ticket, body: str) -> Draft:

@@ -10,7 +10,7 @@ from integrations.errors import Permanent
 from integrations.tracker import Named, Query
 from routing.handlers.context import HandlerContext
 from routing.handlers.tickets import similarity, thread
-from routing.handlers.tickets.asking import Unknown, ask, by_name, choose, squashed
+from routing.handlers.tickets.asking import Unclear, Unknown, ask, by_name, choose, squashed
 from routing.handlers.tickets.gateways import Found, Hits, TrackerGateway, locate
 from routing.handlers.tickets.steps import MAX_STEPS, TOO_MANY
 from routing.handlers.tickets.values import Values, fitting_teams
@@ -125,6 +125,8 @@ class Finder:
         if not best:
             raise ask(f"I found no ticket for “{description}”. {WHICH}", about=about, error=Unknown)
         self.guesses.append(description)
+        if len(best) > 1 and not similarity.hold_the_words(description, Hits(best).tickets):
+            raise _which(best, about)
         return best
 
     def one_of(
@@ -135,8 +137,7 @@ class Finder:
             return found[0]
         if f"ticket:{words}" in self.context.answers and not answered:
             return self.ticket(words)
-        options = (Named(id=one.key, name=f"{one.key} {one.title}") for one in Hits(found).tickets)
-        raise ask(WHICH, about=f"ticket:{words}", options=options)
+        raise _which(found, f"ticket:{words}")
 
     def _numbered(self, number: str, gateways: Sequence[TrackerGateway]) -> Found | None:
         """A bare number has the prefix last used in the conversation, or else a team's."""
@@ -170,3 +171,8 @@ class Finder:
 
 def names_tracker(words: str) -> bool:
     return squashed(words) in registry.trackers()
+
+
+def _which(found: Sequence[Found], about: str) -> Unclear:
+    options = (Named(id=one.key, name=f"{one.key} {one.title}") for one in Hits(found).tickets)
+    return ask(WHICH, about=about, options=options)

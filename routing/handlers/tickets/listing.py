@@ -97,6 +97,8 @@ def describe(
     count = wording.counted(len(tickets), "ticket")
     if not tickets:
         parts = [f"I found no ticket {where}."]
+    elif step.text and not similarity.hold_the_words(step.text, tickets):
+        parts = [f"The closest {where}:", _numbered(tickets, line)]
     elif step.summary == "list" and not step.group_by:
         more = ". More fit, so narrow it to see them" if hits.cut else ""
         parts = [f"{'The first ' * hits.cut}{count} {where}{more}:", _numbered(tickets, line)]

@@ -9,7 +9,7 @@ from integrations.ticket_fields import FIELDS, ValueType
 from integrations.tracker import Ticket
 from routing.approvals import CardOption
 from routing.handlers.context import HandlerContext, ShownChange
-from routing.handlers.tickets import drafting, filing, listing, markup, undo, wording
+from routing.handlers.tickets import amending, drafting, filing, listing, markup, undo, wording
 from routing.handlers.tickets.asking import Unclear, ask, squashed
 from routing.handlers.tickets.changes import Changer
 from routing.handlers.tickets.gateways import Found, TrackerGateway
@@ -33,6 +33,7 @@ from routing.handlers.tickets.subtasks import descendants
 from routing.handlers.tickets.thread import home_ticket_id
 from routing.handlers.tickets.tidying import tidied
 from routing.handlers.tickets.values import REOPEN
+from routing.models import Approval
 
 MAX_DUPLICATE_CHECKS = 10
 DUPLICATE = "duplicate"  # In a request's answers: the ticket to add the thread to.
@@ -61,6 +62,8 @@ class Resolver:
     def resolve(self, operations: Sequence[op.Operation]) -> StepList:
         if len(operations) > MAX_STEPS:
             raise Permanent(TOO_MANY)
+        if card := amending.waiting_card(self.context, operations):
+            return self._amend(card, operations)
         creates = [one for one in operations if isinstance(one, op.CreateTicket)]
         wordings = drafting.write(self.context, creates) if creates else []
         self._wordings = enumerate(wordings)
@@ -74,14 +77,26 @@ class Resolver:
                 self.refused.append((wording.asked_for(operation), str(error)))
             if len(self.steps) > MAX_STEPS or any(why == TOO_MANY for _, why in self.refused):
                 raise Permanent(TOO_MANY)
-        refusals = [f"**Not done:** {plain(part)}. {plain(why)}" for part, why in self.refused]
         return StepList(
             steps=tuple(self.steps),
-            notes=tuple(dict.fromkeys(refusals + self._notes)),
+            notes=tuple(dict.fromkeys(self._refusals() + self._notes)),
             undoes=self._undoes,
             confirm_label="File anyway" if self.offers else "",
             options=tuple(self._options) if len(wordings) == 1 else (),
         )
+
+    def _amend(self, card: Approval, operations: Sequence[op.Operation]) -> StepList:
+        try:
+            step, new = amending.amended(self.selector, card, operations)
+        except Unclear as unclear:
+            self.doubts.append((operations[0], unclear))
+            return StepList(steps=())
+        self.selector.guesses.append(step.draft.title)
+        self.refused += [(wording.change_asked_for(one), why) for one, why in new.refused]
+        return StepList(steps=(step,), notes=tuple(self._refusals()), replaces=card.pk)
+
+    def _refusals(self) -> list[str]:
+        return [f"**Not done:** {plain(part)}. {plain(why)}" for part, why in self.refused]
 
     def _add(self, operation: op.Operation) -> None:
         match operation:
@@ -203,7 +218,8 @@ class Resolver:
         return step.model_copy(update={"ticket": earlier[-1].ticket})
 
     def _comment(self, operation: op.Comment) -> str:
-        body = self.context.answers.get("comment", operation.body).strip()
+        quotes = (one.text for one in self.context.attachments if one.kind == "quote")
+        body = self.context.answers.get("comment", operation.body).strip() or "\n".join(quotes)
         if not body:
             raise ask("What should the comment say?", about="comment")
         return body

@@ -21,14 +21,17 @@ MAX_DESCRIPTION_LENGTH = 600
 
 # A ticket's score is the share of the words that it holds, plus the closeness of its title.
 MIN_SCORE = 0.45
-MIN_SCORE_TO_LIST = 0.55
+MIN_CLOSENESS = 0.35  # Of a ticket that is chosen by meaning alone.
+SAME_TITLE = 0.9
 MIN_LEAD = 0.1
 MIN_LEAD_WITH_SAME_WORDS = 0.2
 FIELD_WEIGHT = 0.7  # For a word in a label, project, status or assignee. One in the title is 1.
 DESCRIPTION_WEIGHT = 0.6
+PART_OF_A_WORD = 0.7
+MIN_PREFIX_LENGTH = 4
+MIN_SPELLING = 82
 MEANING_OF_ALL_WORDS = 0.7
 UNLIKELY_STATE = 0.15  # Taken off a closed ticket or, for "reopen", off an open one.
-MIN_CLOSENESS_IN_PASSING = 0.35
 MIN_DUPLICATE_CLOSENESS = 0.6
 MIN_DUPLICATE_SCORE = 1.15
 
@@ -52,6 +55,10 @@ class Scored:
     words: float
     meaning: float
     score: float
+
+    @property
+    def has_all_words(self) -> bool:
+        return math.isclose(self.words, 1)
 
 
 @lru_cache(MAX_CACHED_TEXTS)
@@ -88,23 +95,33 @@ def ranked(description: str, pool: Sequence[Found], *, is_open: bool | None = Tr
     return sorted(scored, key=lambda one: -one.score)
 
 
-def leaders(scored: Sequence[Scored], *, minimum: float = MIN_SCORE) -> list[Found]:
+def leaders(scored: Sequence[Scored]) -> list[Found]:
     """The best, and any that are too close to it to tell apart."""
-    if not scored or scored[0].score < minimum:
+    if not scored:
         return []
     best = scored[0]
 
-    def lead_needed(other: Scored) -> float:
-        return MIN_LEAD_WITH_SAME_WORDS if other.words >= best.words > 0 else MIN_LEAD
+    def is_tied(other: Scored) -> bool:
+        if other.has_all_words and best.meaning < SAME_TITLE:
+            return other.found.ticket.is_open == best.found.ticket.is_open
+        lead = MIN_LEAD_WITH_SAME_WORDS if other.words >= best.words else MIN_LEAD
+        return best.score - other.score < lead
 
-    return [one.found for one in scored if best.score - one.score < lead_needed(one)]
+    tied = [one.found for one in scored if is_tied(one) or one is best]
+    stands_out = len(tied) == 1 and best.meaning >= MIN_CLOSENESS
+    return tied if best.score >= MIN_SCORE or stands_out else []
 
 
 def about(description: str, pool: Sequence[Found]) -> list[Found]:
-    """For a search: the likeliest tickets, and those whose titles hold every word."""
+    """For a search: the tickets whose titles hold every word, and those close in meaning."""
     scored = ranked(description, pool, is_open=None)
-    best = leaders(scored, minimum=MIN_SCORE_TO_LIST)
-    return [one.found for one in scored if one.found in best or math.isclose(one.words, 1)]
+    close = leaders([one for one in scored if one.meaning >= MIN_CLOSENESS or one.has_all_words])
+    return [one.found for one in scored if one.has_all_words or one.found in close]
+
+
+def hold_the_words(description: str, tickets: Sequence[Ticket]) -> bool:
+    """Whether each has every word somewhere, and is not merely like the description."""
+    return all(all(_weights(terms(description), ticket)) for ticket in tickets)
 
 
 def spoken_of(text: str, pool: Sequence[Found]) -> Found | None:
@@ -113,7 +130,7 @@ def spoken_of(text: str, pool: Sequence[Found]) -> Found | None:
     scored = [
         one
         for one in ranked(text, pool)
-        if one.meaning >= MIN_CLOSENESS_IN_PASSING and _weights(said, one.found.ticket).count(1) > 1
+        if one.meaning >= MIN_CLOSENESS and _weights(said, one.found.ticket).count(1) > 1
     ]
     best = leaders(scored)
     return best[0] if len(best) == 1 else None
@@ -140,18 +157,19 @@ def _weights(wanted: Sequence[str], ticket: Ticket) -> list[float]:
         (DESCRIPTION_WEIGHT, terms(ticket.description[:MAX_DESCRIPTION_LENGTH])),
     )
     return [
-        next((weight for weight, held in places if any(_alike(term, one) for one in held)), 0.0)
+        max((weight * _likeness(term, one) for weight, held in places for one in held), default=0.0)
         for term in wanted
     ]
 
 
-def _alike(term: str, held: str) -> bool:
-    """The same word, one cut short ("cert"), or one misspelt."""
-    if term == held or not (term.isascii() and held.isascii()):
-        return term in held
-    if not (term.isalpha() and held.isalpha()):
-        return term.removesuffix("s") == held.removesuffix("s")
-    shorter, longer = sorted((term, held), key=len)
-    if len(shorter) >= 4 and longer.startswith(shorter):
-        return True
-    return len(shorter) > 4 and fuzz.ratio(term, held) > 82
+def _likeness(term: str, held: str) -> float:
+    """1 for the same word, one cut short ("cert") or one misspelt. Less for half a compound."""
+    if not (term.isascii() and held.isascii()):  # Some scripts have no spaces between words.
+        return float(term in held)
+    if term == held or not (term.isalpha() and held.isalpha()):
+        return float(term.removesuffix("s") == held.removesuffix("s"))
+    if min(len(term), len(held)) < MIN_PREFIX_LENGTH:
+        return 0.0
+    if held.startswith(term) or fuzz.ratio(term, held) > MIN_SPELLING:
+        return 1.0
+    return PART_OF_A_WORD if term.startswith(held) else 0.0

@@ -23,7 +23,8 @@ _TROUBLE = re.compile(
 # Offers, steps and asides, which are about the problem without stating it.
 _NOT_A_PROBLEM = re.compile(
     r"(?:i['’]?ll|i can\b(?!['’]t)|i will|happy to|let me|on it|looking|thanks|will (?:do|look)"
-    r"|repro|steps|to reproduce|expected|unrelated|same here|seen this|not just|anyone|who|me too"
+    r"|(?:can )?repro|steps|to reproduce|expected|unrelated|same here|seen this|not just"
+    r"|anyone|who|me too"
     r"|(?:reported|submitted|assigned) |severity|priority|environment|browser|version|runbook)\b",
     re.IGNORECASE,
 )

@@ -2,10 +2,11 @@ import pytest
 
 from routing.models.tickets import SampleStore
 from routing.services.sample import add_sample
+from tests.support.code import claude
 from tests.support.slack import slack
 from tests.support.trackers import fake, tracker
 
-__all__ = ["fake", "slack", "tracker"]
+__all__ = ["claude", "fake", "slack", "tracker"]
 
 
 @pytest.fixture

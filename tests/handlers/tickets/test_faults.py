@@ -2,34 +2,26 @@
 
 import random
 import time
+from datetime import timedelta
 
 import pytest
+from django.db.models import F
 
 from integrations import http
 from routing import trackers
-from routing.models import Effect
+from routing.models import Effect, Job
 from tests.fakes.clickup import FakeClickUp
 from tests.fakes.linear import FakeLinear, failure
 from tests.fakes.server import Answer, Fault
+from tests.support.chat import Chat
 from tests.support.operations import change, comment, create, delete, is_, listed, show
-from tests.support.trackers import connect, point_at
+from tests.support.trackers import connect, on_writes, point_at
 from tests.support.worker import Crash
 
 CLOSE = change("ENG-1", "status", "done")
 CREATE = create("Kettle", team="Engineering")
 COMMENT = comment("ENG-1", "Seen again")
 WRITES = [CLOSE, CREATE, COMMENT, change("ENG-2", "label", "bug")]
-
-
-def on_writes(fake, *faults):
-    """Apply these to the next writes, in turn. None lets one through."""
-    planned = list(faults)
-
-    def choose(call):
-        writes = b"mutation" in call.body if fake.service == "linear" else call.method != "GET"
-        return planned.pop(0) if writes and planned else None
-
-    fake.choose_fault = choose
 
 
 @pytest.mark.parametrize("operation", WRITES)
@@ -211,3 +203,32 @@ def test_with_both_trackers_the_id_or_link_or_default_decides_and_else_relay_ask
         workspace.channels.update(default_tracker="linear", default_team="OPS")
         do(create("By default"))
         assert linear.tickets[-1].key == "OPS-1"
+
+
+def assign(chat, whom):
+    operations = [change("ENG-2", "assignee", whom)]
+    return chat.say("assign it", understood={"intent": "pm_action", "operations": operations})
+
+
+def test_an_old_request_that_is_matched_late_does_not_overwrite_a_newer(tracker, chat, worker, bo):
+    tracker.choose_fault = lambda call: Fault(Answer("Unavailable", 503))
+    assign(chat, "Bo")
+    tracker.choose_fault = lambda call: None
+    assign(Chat(bo, worker), "Ana Ruiz")
+
+    worker.drain(wait=600)
+
+    assert tracker.tickets[1].assignees == [tracker.ana]
+    assert "A newer request has changed that" in chat.replies[-1]
+
+
+def test_a_newer_request_wins_when_the_older_gets_through_first(tracker, chat, worker, bo):
+    on_writes(tracker, *[tracker.rate_limit()] * 2)
+    assign(chat, "Bo")
+    newer = assign(Chat(bo, worker), "Ana Ruiz")
+    Job.objects.filter(message=newer.message).update(run_at=F("run_at") + timedelta(minutes=5))
+
+    worker.drain(wait=600)
+
+    assert tracker.tickets[1].assignees == [tracker.ana]
+    assert len(tracker.writes) == 2
