@@ -1,4 +1,5 @@
-from integrations.claude.client import Claude, UnusableReply
+from integrations.claude.client import Claude
+from integrations.claude.errors import ConnectionRefused, RequestRefused, UnusableReply
 from integrations.claude.loop import Image, LimitReached, Limits, Tool, ToolLoop
 from integrations.claude.prices import HAIKU, OPUS, PRICES, SONNET, Usage
 
@@ -8,9 +9,11 @@ __all__ = [
     "PRICES",
     "SONNET",
     "Claude",
+    "ConnectionRefused",
     "Image",
     "LimitReached",
     "Limits",
+    "RequestRefused",
     "Tool",
     "ToolLoop",
     "UnusableReply",

@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from integrations.claude.errors import (
+    NOT_THE_API,
+    ConnectionRefused,
+    RequestRefused,
+    UnusableReply,
+)
 from integrations.claude.prices import Usage
 from integrations.errors import BadCredentials, Permanent
 
@@ -26,37 +33,69 @@ UNUSABLE_STOPS = {
     "max_tokens": "Claude's reply was cut off.",
     "model_context_window_exceeded": "The request was too long for Claude.",
 }
-
-
-class UnusableReply(Permanent):
-    """Claude answered, and was paid, but refused, was cut off or missed the schema."""
+MODELS_WITHOUT_EFFORT = ("claude-haiku-4-5",)
+MAX_UNSTREAMED_TOKENS = 4096
+TRIAL = "This is a test of the connection. Reply with the shortest JSON that fits the schema."
+MAX_COMPILE_SECONDS = 200  # Anthropic gives up on a schema after three minutes.
 
 
 class Claude:
-    """`before_call` may raise to stop a call. `on_usage` hears of every reply, usable or not."""
+    """`before_call` may raise to stop a call. `on_usage` hears of every reply, usable or not,
+    and `on_refusal` of every request that Anthropic turns down.
+    """
 
     def __init__(
         self,
         *,
         api_key: str,
+        workspace_id: str = "",
         base_url: str = API_URL,
-        before_call: Callable[[], object] = lambda: None,
+        before_call: Callable[[type[BaseModel]], object] = lambda shape: None,
         on_usage: Callable[[Usage], object] = lambda usage: None,
+        on_refusal: Callable[[RequestRefused], object] = lambda error: None,
     ) -> None:
         if not (api_key and api_key.isascii() and api_key.isprintable()):
             raise BadCredentials("That is not an Anthropic API key.")
+        if not re.fullmatch(r"[\w-]*", workspace_id, re.ASCII):
+            raise BadCredentials("That is not an Anthropic workspace ID. One starts with wrkspc_.")
         from integrations.claude import sdk
 
-        self._api = sdk.Api(api_key, base_url)
-        self.strict_schema = sdk.strict_schema
+        self._api = sdk.Api(api_key, base_url, workspace_id)
+        self._schema = sdk.reply_schema
         self._before_call = before_call
         self._on_usage = on_usage
+        self._on_refusal = on_refusal
 
     def check(self, *models: str) -> None:
         """Raise unless the key works and can use each model. This costs nothing."""
         for model in models:
-            if getattr(self._api.model(model), "lifecycle", "") == "retired":
-                raise Permanent(f"Anthropic has retired the model {model}.")
+            described = self._api.model(model)
+            if not getattr(described, "id", None):
+                raise Permanent(NOT_THE_API)
+            if getattr(described, "lifecycle", "") == "retired":
+                raise ConnectionRefused(f"Anthropic has retired the model {model}.")
+
+    def try_shape(self, shape: type[BaseModel], *, model: str) -> None:
+        """Raise unless the model can reply as `shape`. Anthropic then has its schema compiled."""
+        reply, _ = self.send(
+            shape,
+            model=model,
+            system=TRIAL,
+            messages=[{"role": "user", "content": "Reply now."}],
+            effort="low",
+            max_tokens=MAX_UNSTREAMED_TOKENS,
+            timeout=MAX_COMPILE_SECONDS,
+        )
+        try:  # Its values are made up, so only its form is held against it.
+            fits = json.loads(_text(reply)).keys() == self._schema(shape)["properties"].keys()
+            shape.model_validate_json(_text(reply))
+        except ValidationError as error:
+            kinds = [problem["type"] for problem in error.errors()]
+            fits = fits and not any(kind.endswith(("missing", "_type")) for kind in kinds)
+        except (ValueError, AttributeError):
+            fits = False
+        if not fits:
+            raise UnusableReply(OFF_SCHEMA)
 
     def ask(
         self,
@@ -94,19 +133,28 @@ class Claude:
         **options: Any,
     ) -> tuple[Message, Usage]:
         """One turn of a conversation whose last reply will be a `shape`."""
-        self._before_call()
-        reply = self._api.create(
-            model=model,
-            max_tokens=max_tokens,
-            system=[{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}],
-            messages=messages,
-            output_config={
-                "effort": effort,
-                "format": {"type": "json_schema", "schema": self.strict_schema(shape)},
-            },
-            timeout=timeout,
-            **options,
-        )
+        self._before_call(shape)
+        output: dict[str, Any] = {"format": {"type": "json_schema", "schema": self._schema(shape)}}
+        if not model.startswith(MODELS_WITHOUT_EFFORT):
+            output["effort"] = effort
+        request = options | {
+            "model": model,
+            "max_tokens": max_tokens,
+            "system": [{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}],
+            "messages": messages,
+            "output_config": output,
+            "timeout": timeout,
+        }
+        try:
+            if max_tokens <= MAX_UNSTREAMED_TOKENS:
+                reply = self._api.create(**request)
+            else:
+                reply = self._api.stream(
+                    on_broken=lambda part: self._on_usage(_usage(part, model)), **request
+                )
+        except RequestRefused as error:
+            self._on_refusal(error)
+            raise
         usage = _usage(reply, model)
         self._on_usage(usage)
         if reply.stop_reason not in USABLE_STOPS or not isinstance(reply.content, list):
@@ -117,11 +165,14 @@ class Claude:
 def parse(reply: Message, shape: type[Shape]) -> Shape:
     if reply.stop_reason not in ("end_turn", "stop_sequence"):
         raise UnusableReply(OFF_SCHEMA)
-    text = "".join(block.text for block in reply.content if block.type == "text")
     try:
-        return shape.model_validate_json(NUL.sub(r"\1", text))
+        return shape.model_validate_json(NUL.sub(r"\1", _text(reply)))
     except ValidationError:
         raise UnusableReply(OFF_SCHEMA) from None  # The cause quotes people's words.
+
+
+def _text(reply: Message) -> str:
+    return "".join(block.text for block in reply.content if block.type == "text")
 
 
 def _usage(reply: Message, model: str) -> Usage:
@@ -134,4 +185,4 @@ def _usage(reply: Message, model: str) -> Usage:
             cache_read_tokens=reply.usage.cache_read_input_tokens or 0,
         )
     except (AttributeError, TypeError, ValueError):
-        raise Permanent("The answer did not come from Claude's API.") from None
+        raise Permanent(NOT_THE_API) from None

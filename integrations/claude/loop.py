@@ -74,19 +74,21 @@ class _Offered:
         }
         return create_model(self.name, __config__=ConfigDict(extra="forbid"), **fields)
 
-    def describe(self, claude: Claude) -> ToolParam:
+    def describe(self) -> ToolParam:
+        """Never `strict`: that adds to the compiled grammar, and `call` checks the input anyway."""
         return {
             "name": self.name,
             "description": getdoc(self.function) or "",
-            "input_schema": claude.strict_schema(self._input.model_json_schema()),
-            "strict": True,
+            "input_schema": self._input.model_json_schema(),
         }
 
     def call(self, arguments: object) -> str:
         try:
             checked = self._input.model_validate(arguments)
-        except ValidationError:
-            raise Permanent("The input does not fit this tool's schema.") from None
+        except ValidationError as error:
+            wrong = dict.fromkeys(str(part) for each in error.errors() for part in each["loc"][:1])
+            problem = f"The input does not fit this tool's schema: see {', '.join(wrong)}."
+            raise Permanent(problem) from None
         return self.function(**dict(checked))
 
 
@@ -117,7 +119,7 @@ class ToolLoop:
             "system": system,
             "effort": effort,
             "max_tokens": max_tokens,
-            "tools": [tool.describe(claude) for tool in self._tools.values()],
+            "tools": [tool.describe() for tool in self._tools.values()],
             "cache_control": {"type": "ephemeral"},
         }
         self._messages: list[MessageParam] = []

@@ -1,5 +1,6 @@
 """Which models Relay uses, and what a call to one costs."""
 
+import re
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -25,6 +26,9 @@ PRICES = {
     HAIKU: Price(Decimal("0.10"), Decimal("0.50"), Decimal("0.01"), long_prompt_factor=5),
     SONNET: Price(Decimal(2), Decimal(10), Decimal("0.10")),
     OPUS: Price(Decimal(4), Decimal(20), Decimal("0.20")),
+    # From a reseller's list, which gives no price for cache reads: those count at the usual tenth.
+    "claude-sonnet-5-6": Price(Decimal(2), Decimal(10), Decimal("0.20")),
+    "claude-haiku-4-5": Price(Decimal(1), Decimal(5), Decimal("0.10")),
     "claude-fable-5-2": Price(Decimal(8), Decimal(40), Decimal("0.20")),
 }
 # A model that is not listed must still count against a cap, and never for too little.
@@ -48,7 +52,7 @@ class Usage:
     @property
     def cost(self) -> Decimal:
         """In US dollars."""
-        price = PRICES.get(self.model, DEAREST)
+        price = PRICES.get(re.sub(r"-\d{8}$", "", self.model), DEAREST)  # An id may end in a date.
         per_million = (
             (self.input_tokens + self.cache_write_tokens * CACHE_WRITE_FACTOR) * price.input
             + self.cache_read_tokens * price.cache_read

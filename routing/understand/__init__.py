@@ -14,11 +14,11 @@ if TYPE_CHECKING:
 def read(
     workspace: "Workspace", request: ReaderInput, *, message: "Message | None" = None
 ) -> Understanding:
-    """Without a message it is a dry run, which stores nothing, not even its cost."""
+    """Without a message it is a dry run, which stores only what it cost."""
     from routing.services import claude
     from routing.understand import readers
 
-    client = claude.client(workspace, purpose="understand", message=message, record=bool(message))
+    client = claude.client(workspace, purpose="understand", message=message)
     return readers.for_workspace(workspace, client).read(request).whole(request)
 
 

@@ -1,9 +1,11 @@
 """A strict stand-in for Anthropic's API. It has no mind: tests script what it says."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from integrations.claude.client import TRIAL
 from tests.fakes import claude_rules as rules
+from tests.fakes.claude_stream import streamed
 from tests.fakes.server import Answer, FakeServer
 
 ERROR_TYPES = {
@@ -16,6 +18,14 @@ ERROR_TYPES = {
     529: "overloaded_error",
 }
 MIN_CACHED_TOKENS = 512
+NO_CREDIT = (
+    "Your credit balance is too low to access the Anthropic API."
+    " Please go to Plans & Billing to upgrade or purchase credits."
+)
+NO_WORKSPACE = (
+    "anthropic-workspace-id is required when authenticating with an identity-linked API key;"
+    " send the id of the workspace this request acts in."
+)
 
 
 @dataclass
@@ -24,6 +34,7 @@ class Reply:
     stop_reason: str = "end_turn"
     checked: bool = True  # Hold it to the request's schemas, as the service would.
     output_tokens: int = 50
+    breaks_with: str | None = None  # A stream ends early, with this type of error or with "".
 
 
 def says(value, **options):
@@ -108,11 +119,20 @@ class Asked:
         ]
 
 
+def play_along(asked):
+    """Calls the first tool if there is one, and then gives the emptiest reply that fits."""
+    if asked.may_use_tools and not asked.turn:
+        name, tool = next(iter(asked.tools.items()))
+        return uses(name, **rules.completed({}, tool["input_schema"]))
+    return {}
+
+
 class FakeClaude(FakeServer):
     """Takes replies from the queue, then from `respond(asked)`. With neither, the test fails.
 
     A request that the service would refuse fails the test too, unless `expect_invalid` is set:
-    Relay falls back when Claude errs, which would hide the mistake.
+    Relay falls back when Claude errs, which would hide the mistake. A scripted reply may leave
+    out what is empty. Relay's tests of the connection go to `respond_to_trial` and `trials`.
     """
 
     api_key = "sk-ant-test-key"
@@ -121,6 +141,9 @@ class FakeClaude(FakeServer):
         super().__init__()
         self.respond = respond
         self.requests = []
+        self.respond_to_trial = play_along
+        self.trials = []
+        self.workspace_id = ""  # If set, the key works in several workspaces, and must name this.
         self.retired = set()
         self.expect_invalid = False
         self._queue = []
@@ -135,6 +158,8 @@ class FakeClaude(FakeServer):
     def handle(self, call):
         if call.headers.get("Authorization") != f"Bearer {self.api_key}":
             return fails(401, "Invalid API key.")
+        if call.headers.get("anthropic-workspace-id", "") != self.workspace_id:
+            return fails(400, NO_WORKSPACE)
         try:
             rules.require(call.headers.get("anthropic-version") == "2026-10-21", "Wrong version")
             if call.method == "GET" and call.path.startswith("/v1/models/"):
@@ -164,8 +189,12 @@ class FakeClaude(FakeServer):
         )
 
     def _reply(self, asked):
-        self.requests.append(asked)
-        reply = self._queue.pop(0) if self._queue else self.respond
+        if asked.system.startswith(TRIAL):
+            self.trials.append(asked)
+            reply = self.respond_to_trial
+        else:
+            self.requests.append(asked)
+            reply = self._queue.pop(0) if self._queue else self.respond
         if callable(reply):
             reply = reply(asked)
         assert reply is not None, f"No reply is scripted for this {asked.shape} request."
@@ -174,7 +203,7 @@ class FakeClaude(FakeServer):
         if not isinstance(reply, Reply):
             reply = says(reply)
         if reply.checked:
-            _check_reply(reply, asked)
+            reply = replace(reply, content=[_checked(each, reply, asked) for each in reply.content])
         self._paused = reply.stop_reason == "pause_turn"
         number = len(self.requests)
         signature = rules.signature(asked.body, len(asked.body["messages"]))
@@ -183,19 +212,18 @@ class FakeClaude(FakeServer):
             for index, block in enumerate(reply.content)
         ]
         refusal = {"type": "refusal", "category": "cyber", "explanation": None}
-        return Answer(
-            {
-                "id": f"msg_{number}",
-                "type": "message",
-                "role": "assistant",
-                "model": asked.model,
-                "content": content if reply.content else [],
-                "stop_reason": reply.stop_reason,
-                "stop_sequence": None,
-                "stop_details": refusal if reply.stop_reason == "refusal" else None,
-                "usage": {**self._input_usage(asked), "output_tokens": reply.output_tokens},
-            }
-        )
+        message = {
+            "id": f"msg_{number}",
+            "type": "message",
+            "role": "assistant",
+            "model": asked.model,
+            "content": content if reply.content else [],
+            "stop_reason": reply.stop_reason,
+            "stop_sequence": None,
+            "stop_details": refusal if reply.stop_reason == "refusal" else None,
+            "usage": {**self._input_usage(asked), "output_tokens": reply.output_tokens},
+        }
+        return streamed(message, reply.breaks_with) if asked.body.get("stream") else Answer(message)
 
     def _input_usage(self, asked):
         """Only the system prompt's caching is modelled."""
@@ -212,14 +240,16 @@ class FakeClaude(FakeServer):
         }
 
 
-def _check_reply(reply, asked):
+def _checked(block, reply, asked):
     schema = rules.output_schema(asked.body)
-    for block in reply.content:
-        if reply.stop_reason == "tool_use" and block["type"] == "tool_use":
-            assert asked.may_use_tools and block["name"] in asked.tools, f"Not offered: {block}"
-            assert rules.fits(block["input"], asked.tools[block["name"]]["input_schema"]), block
-        if reply.stop_reason == "end_turn" and schema:
-            assert rules.fits(json.loads(block["text"]), schema), f"Off the schema: {block}"
+    if reply.stop_reason == "tool_use" and block["type"] == "tool_use":
+        assert asked.may_use_tools and block["name"] in asked.tools, f"Not offered: {block}"
+        assert rules.fits(block["input"], asked.tools[block["name"]]["input_schema"]), block
+    if reply.stop_reason == "end_turn" and schema:
+        value = rules.completed(json.loads(block["text"]), schema)
+        assert rules.fits(value, schema), f"Off the schema: {block}"
+        return block | {"text": json.dumps(value)}
+    return block
 
 
 def _text(content):

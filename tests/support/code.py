@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from routing.services import claude as claude_service
+from routing import clients
 from routing.services import github as github_service
 from routing.services.sample import add_sample
 from tests.fakes.claude import FakeClaude
@@ -45,7 +45,7 @@ def tracker(workspace):
 def claude(workspace, settings):
     with FakeClaude() as fake:
         settings.ANTHROPIC_BASE_URL = fake.url
-        claude_service.connect(workspace, api_key=fake.api_key, actor=None)
+        clients.store(workspace, "claude", actor=None, secrets={"api_key": fake.api_key})
         yield fake
 
 

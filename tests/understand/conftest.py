@@ -1,6 +1,6 @@
 import pytest
 
-from routing.services import claude as workspace_claude
+from routing import clients
 from routing.understand import builtin, readers
 from tests.fakes.claude import FakeClaude
 
@@ -10,7 +10,7 @@ def claude(workspace, settings):
     """The workspace is connected to this fake."""
     with FakeClaude() as fake:
         settings.ANTHROPIC_BASE_URL = fake.url
-        workspace_claude.connect(workspace, api_key=fake.api_key, actor=None)
+        clients.store(workspace, "claude", actor=None, secrets={"api_key": fake.api_key})
         yield fake
 
 

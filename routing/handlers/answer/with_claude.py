@@ -48,7 +48,7 @@ class WorkspaceTools(CodeTools):
 
     def tools(self) -> list[Tool]:
         own: list[Tool] = [self.open_repo, self.workspace_status, self.read_run, self.resolve_trace]
-        return [*super().tools(), *own]  # Anthropic takes at most 20 strict tools in all.
+        return [*super().tools(), *own]
 
     def open_repo(self, name: str, revision: str) -> str:
         """Point the other tools at a repo, at a branch, tag or commit; "" is its default branch."""

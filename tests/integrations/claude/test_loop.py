@@ -45,7 +45,7 @@ def test_each_call_gets_its_result_or_its_error(server, make_loop):
         "A",
         "No such word.",
         "There is no such tool.",
-        "The input does not fit this tool's schema.",
+        "The input does not fit this tool's schema: see word.",
     ]
 
 

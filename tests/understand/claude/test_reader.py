@@ -133,11 +133,11 @@ def test_the_system_prompt_is_cached_across_messages(read, claude, workspace, ch
     assert second.cost < first.cost / 2
 
 
-def test_a_dry_run_stores_not_even_its_cost(read, claude):
+def test_a_dry_run_stores_only_its_cost(read, claude):
     claude.queue(reading("question"))
 
     assert read("why is login slow?").model == CLAUDE
-    assert not ModelCall.objects.exists()
+    assert ModelCall.objects.get().message is None
 
 
 def test_talk_that_holds_relays_name_goes_to_claude(read, claude):

@@ -1,0 +1,83 @@
+"""A workspace's calls to Claude. Each counts toward the daily cap and shows the key's health."""
+
+from hashlib import sha256
+
+from django.conf import settings
+from django.utils import timezone
+from pydantic import BaseModel
+
+from integrations.claude import Claude, ConnectionRefused, RequestRefused, Usage
+from integrations.errors import Permanent
+from routing import clients, spending
+from routing.conversations.notices import notify_admins
+from routing.models import Connection, Message, Service, Workspace
+from routing.services.claude import shapes
+
+MODELS = settings.CLAUDE_MODELS
+
+
+class CapReached(Permanent):
+    pass
+
+
+def is_connected(workspace: Workspace) -> bool:
+    return clients.find(workspace, Service.CLAUDE) is not None
+
+
+def client(workspace: Workspace, *, purpose: str, message: Message | None) -> Claude | None:
+    """None without a key. At the daily cap, each call raises CapReached and sends nothing."""
+    connection = clients.find(workspace, Service.CLAUDE)
+    if connection is None:
+        return None
+
+    def before_call(shape: type[BaseModel]) -> None:
+        shapes.require_listed(shape)
+        stop_at_cap(workspace)
+
+    def on_usage(usage: Usage) -> None:
+        count(workspace, usage, purpose=purpose, message=message)
+        # That one model works says nothing of a problem with another.
+        others = set(MODELS.values()) - {usage.model}
+        if connection.problem and not any(model in connection.problem for model in others):
+            clients.set_health(connection, problem="")
+
+    return Claude(
+        api_key=connection.secrets["api_key"],
+        workspace_id=connection.secrets.get("workspace_id", ""),
+        base_url=settings.ANTHROPIC_BASE_URL,
+        before_call=before_call,
+        on_usage=on_usage,
+        on_refusal=lambda error: _tell_admins(connection, error),
+    )
+
+
+def stop_at_cap(workspace: Workspace) -> None:
+    if spending.cap_reached(workspace):
+        raise CapReached("Today's spending cap for Claude is reached.")
+
+
+def count(workspace: Workspace, usage: Usage, *, purpose: str, message: Message | None) -> None:
+    spending.record(
+        workspace,
+        message=message,
+        purpose=purpose,
+        model=usage.model,
+        input_tokens=usage.prompt_tokens,
+        output_tokens=usage.output_tokens,
+        cost=usage.cost,
+    )
+
+
+def _tell_admins(connection: Connection, error: RequestRefused) -> None:
+    """Once a day for each way in which the connection breaks, and once for other refusals."""
+    broken = isinstance(error, ConnectionRefused)
+    if broken:
+        clients.set_health(connection, problem=error.in_full)
+    kind = sha256(str(error).encode()).hexdigest()[:8] if broken else "request"
+    notify_admins(
+        connection.workspace,
+        error.in_full,
+        key=f"claude:{timezone.now():%F}:{kind}",
+        path="settings/connections/",
+        in_slack=broken,
+    )
