@@ -26,8 +26,9 @@ def ask(slack, monkeypatch):
     def ask(*operations, text="@Relay file a ticket for this", **options):
         request = {"intent": "pm_action", "confidence": 1, "stated": True, "operations": operations}
         found = Understanding(model="test", requests=[request])
-        monkeypatch.setattr(understand, "read", lambda *_, **__: found)
-        slack.say(text, **options)
+        with monkeypatch.context() as patch:
+            patch.setattr(understand, "read", lambda *_, **__: found)
+            slack.say(text, **options)
         return slack.posts[-1]
 
     return ask
