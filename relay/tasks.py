@@ -47,6 +47,7 @@ KINDS = {
     "slack.revoked": Kind(accounts.revoked, Queue.DECIDE),
     "slack.channel_moved": Kind(accounts.channel_moved, Queue.DECIDE),
     "slack.directory": Kind(accounts.review_directory, Queue.WORK),
+    "slack.catch_up": Kind(catch_up.list_channels, Queue.DECIDE),
     "slack.catch_up_thread": Kind(catch_up.catch_up_thread, Queue.DECIDE),
     "slack.catch_up_channel": Kind(catch_up.catch_up_channel, Queue.DECIDE),
     "slack.catch_up_replies": Kind(catch_up.catch_up_replies, Queue.DECIDE),

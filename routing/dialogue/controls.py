@@ -1,5 +1,6 @@
 """The table of controls: words that steer Relay itself, and that no model reads."""
 
+import re
 from enum import Enum
 
 from routing.conversations.text import without_call
@@ -37,11 +38,20 @@ FOR_OUTSIDERS = (Command.STOP, Command.DROP)
 # Else an admin who signs in from Slack is locked out, or withdrawn work runs after the pause.
 IN_EVERY_MODE = (Command.LOGIN, Command.CANCEL)
 
+_LOGIN_WITH_CODE = re.compile(rf"(?:{'|'.join(PHRASES[Command.LOGIN])}) ([0-9a-f]{{12}})")
 _BY_PHRASE = {phrase: command for command, phrases in PHRASES.items() for phrase in phrases}
 
 
 def named_by(text: str) -> Command | None:
+    if tie_code(text):
+        return Command.LOGIN
     return _BY_PHRASE.get(without_call(text).casefold().replace("’", "'"))
+
+
+def tie_code(text: str) -> str:
+    """From "login CODE". A signed-in browser shows the code, to have a link that ties it."""
+    found = _LOGIN_WITH_CODE.fullmatch(without_call(text).casefold().replace("`", ""))
+    return found[1] if found else ""
 
 
 def may_overtake(text: str) -> bool:

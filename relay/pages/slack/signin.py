@@ -1,14 +1,19 @@
 """The link that Relay sends for "login". Only the button spends it, so a preview does not."""
 
+import secrets
+
 from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 
 from routing.models import Source
 from routing.services.slack import people as slack_people
 from routing.workspaces import onetime
+
+TIE_CODE = "slack-tie-code"
 
 
 @login_not_required
@@ -18,21 +23,24 @@ def follow(request: HttpRequest, token: str) -> HttpResponse:
         link = onetime.find(onetime.Purpose.LOGIN, token)
         person = slack_people.holder_of(link)
         user = request.user if request.user.is_authenticated else None
-        if request.method != "POST":
-            ties = user is not None and user != person.user
+        is_another = user is not None and user != person.user
+        # Anyone can be sent a link, so one ties only the session whose code it was asked with.
+        code = request.session.setdefault(TIE_CODE, secrets.token_hex(6)) if is_another else ""
+        ties = is_another and constant_time_compare(request.GET.get("code", ""), code)
+        if request.method != "POST" or (is_another and not ties):
             identity = person.identities.filter(source=Source.SLACK).last()
-            context = {"holder": person, "identity": identity, "ties": ties}
-            return render(request, "slack/signin.html", context)
+            context = {"holder": person, "identity": identity, "code": code, "ties": ties}
+            status = 403 if request.method == "POST" else 200
+            return render(request, "slack/signin.html", context, status=status)
         if user is None:
             backend = "django.contrib.auth.backends.ModelBackend"
             auth.login(request, slack_people.sign_in(link), backend)
         elif user == person.user:
             onetime.spend(link)
-        elif "tie" in request.POST:
+        else:
             slack_people.tie(link, user)
+            del request.session[TIE_CODE]
             messages.success(request, f"This account is now tied to {person} in Slack.")
-        else:  # They signed in elsewhere after opening the page, and must see what would happen.
-            return redirect(request.path)
     except onetime.Spent:
         problem = "This link has been used, or has expired. Send Relay “login” for a new one."
         return render(request, "slack/signin.html", {"problem": problem}, status=410)

@@ -153,8 +153,9 @@ def open_gateways(context: HandlerContext) -> list[TrackerGateway]:
 def require_gateways(context: HandlerContext) -> list[TrackerGateway]:
     if gateways := open_gateways(context):
         return gateways
+    names = " or ".join(service.label for service in registry.remote_trackers().values())
     raise Permanent(
-        "No tracker is connected that I may use for you. An admin can connect Linear or ClickUp"
+        f"No tracker is connected that I may use for you. An admin can connect {names}"
         " for everyone in Relay's Settings → Connections. Or add your own key under Your"
         " connections, and tick the teams or spaces where I may use it."
     )

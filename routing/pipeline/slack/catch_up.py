@@ -1,16 +1,17 @@
 """Fetching what was said while no socket was open. Slack does not send it afterwards."""
 
-from datetime import datetime, timedelta
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Exists, Max, OuterRef
 from django.utils import timezone
 
 from integrations.errors import Permanent
 from integrations.slack import types as slack
 from integrations.slack.events import Posted
 from routing import jobs
-from routing.models import Channel, Connection, Job, Source, Thread
+from routing.models import Approval, Channel, Connection, Job, Source, Thread
 from routing.models.slack import SocketPresence
 from routing.pipeline.slack import arrival, edits, intake, messages
 from routing.services.slack.conversation import client_for, find_connection
@@ -20,10 +21,13 @@ HEARTBEAT = timedelta(seconds=30)
 # A dead socket can look open for 20 s, and Slack's clock is not ours.
 MARGIN = timedelta(minutes=2)
 MAX_GAP = timedelta(days=7)
-# Slack allows about 50 threads a minute, and renews every socket several times a day.
+# Slack renews every socket several times a day, so after a short gap less is looked through.
 SHORT_GAP = timedelta(minutes=5)
 ACTIVE_BEFORE_SHORT_GAP = timedelta(days=1)
 ACTIVE_BEFORE_LONG_GAP = timedelta(days=14)
+# Slack allows about 50 reads of threads a minute. Most of them are left for live requests.
+PACE = timedelta(seconds=4)
+UNPACED_JOBS = 5
 
 CHANNEL_TYPES = {kind.value: channel_type for channel_type, kind in KINDS.items()}
 
@@ -34,7 +38,7 @@ def still_open(app: Connection) -> None:
 
 @transaction.atomic
 def opened(app: Connection) -> None:
-    """Queue the fetching under each thread's own key, ahead of all that this socket will bring."""
+    """Queue the fetching. A thread in which something happens meanwhile is fetched at once."""
     now = timezone.now()
     presence, is_first = SocketPresence.objects.get_or_create(
         connection=app, defaults={"heard_at": now}
@@ -43,25 +47,60 @@ def opened(app: Connection) -> None:
     if is_first:
         return
     since = max(presence.heard_at, now - MAX_GAP) - MARGIN
-    is_short = now - since < SHORT_GAP
-    active = ACTIVE_BEFORE_SHORT_GAP if is_short else ACTIVE_BEFORE_LONG_GAP
-    gap = {"since": slack.ts_of(since), "until": slack.ts_of(now)}
+    # What an earlier gap has left to fetch is fetched with this one.
+    left = app.workspace.jobs.filter(key__startswith=intake.CATCH_UP, state=Job.State.WAITING)
+    for earlier in set(left.values_list("arguments__since", flat=True)):
+        since = min(since, datetime.fromtimestamp(float(earlier), UTC))
+    left.delete()
+    active = ACTIVE_BEFORE_SHORT_GAP if now - since < SHORT_GAP else ACTIVE_BEFORE_LONG_GAP
+    gap = {
+        "since": slack.ts_of(since),
+        "until": slack.ts_of(now),
+        "threads_from": slack.ts_of(since - active),
+    }
     threads = _threads_active_after(app, since - active)
-    for thread in threads:
+    work = [(thread.pk, thread.channel, thread.external_id, gap) for thread in threads]
+    _enqueue_paced("slack.catch_up_thread", app.workspace_id, work)
+    key = f"{intake.CATCH_UP}{app.workspace_id}"
+    jobs.enqueue("slack.catch_up", workspace_id=app.workspace_id, key=key, arguments=gap)
+
+
+def list_channels(job: Job) -> None:
+    """Slack is asked, since a first DM or an invitation can have come during the gap."""
+    directory = arrival.directory_for(job)
+    if directory is None:
+        return
+    rows = job.workspace.channels.filter(source=Source.SLACK)
+    known = {row.external_id: row for row in rows.annotate(last=Max("threads"))}
+    try:
+        joined = client_for(directory.connection).channels(with_dms=True)
+    except Permanent:
+        return
+    with transaction.atomic():
+        new = [directory.note_channel(found) for found in joined if found.id not in known]
+        old = [known[found.id] for found in joined if found.id in known]
+        old.sort(key=lambda channel: -(channel.last or 0))
+        first_dms = [channel for channel in new if channel.kind == Channel.Kind.DIRECT]
+        channels = dict.fromkeys([*first_dms, *old, *new])
+        work = [(channel.pk, channel, "", job.arguments) for channel in channels]
+        _enqueue_paced("slack.catch_up_channel", job.workspace_id, work)
+
+
+def _enqueue_paced(
+    kind: str, workspace_id: int, work: Iterable[tuple[int, Channel, str, dict[str, str]]]
+) -> None:
+    """Each piece of work is a job's subject, its channel and thread, and its arguments."""
+    waiting = Job.objects.filter(workspace=workspace_id, kind=kind, state=Job.State.WAITING)
+    for place, (subject, channel, root_ts, arguments) in enumerate(work, start=waiting.count()):
+        wait = PACE * (place + 1 - UNPACED_JOBS)
         jobs.enqueue(
-            "slack.catch_up_thread",
-            workspace_id=app.workspace_id,
-            key=thread.key,
-            subject=thread.pk,
-            arguments=gap,
+            kind,
+            workspace_id=workspace_id,
+            key=intake.catch_up_key(kind, workspace_id, channel.external_id, root_ts),
+            subject=subject,
+            arguments=arguments,
+            run_at=timezone.now() + wait if place >= UNPACED_JOBS else None,
         )
-    gap["threads_from"] = slack.ts_of(since - active)
-    in_use = {thread.channel_id for thread in threads}
-    for channel in app.workspace.channels.filter(source=Source.SLACK):
-        is_dm = channel.kind in (Channel.Kind.DIRECT, Channel.Kind.GROUP)
-        if channel.pk in in_use or not (is_dm and is_short):
-            kind = "slack.catch_up_channel"
-            jobs.enqueue(kind, workspace_id=app.workspace_id, subject=channel.pk, arguments=gap)
 
 
 def catch_up_thread(job: Job) -> None:
@@ -69,6 +108,7 @@ def catch_up_thread(job: Job) -> None:
     thread = Thread.objects.select_related("channel").filter(pk=job.subject).first()
     if directory is None or thread is None:
         return
+    jobs.move_to_key(job, thread.key)
     stored = {message.external_id: message for message in thread.messages.all()}
     owner_id = next(filter(None, (message.on_behalf_of_id for message in stored.values())), None)
     own = owner_id and find_connection(job.workspace_id, owner_id=owner_id)
@@ -98,14 +138,12 @@ def catch_up_channel(job: Job) -> None:
     said = _fetch_as_bot(job, channel, oldest=job.arguments["threads_from"])
     with transaction.atomic():
         _store(job, channel, [message for message in said if message.root_ts == message.ts])
-        for message in said:
-            if (message.latest_reply or "") > job.arguments["since"]:
-                jobs.enqueue(
-                    "slack.catch_up_replies",
-                    workspace_id=job.workspace_id,
-                    subject=channel.pk,
-                    arguments={**job.arguments, "thread_ts": message.ts},
-                )
+        work = [
+            (channel.pk, channel, message.ts, {**job.arguments, "thread_ts": message.ts})
+            for message in said
+            if (message.latest_reply or "") > job.arguments["since"]
+        ]
+        _enqueue_paced("slack.catch_up_replies", job.workspace_id, work)
 
 
 def catch_up_replies(job: Job) -> None:
@@ -133,9 +171,14 @@ def _is_in_gap(message: slack.Message, since: str) -> bool:
 
 
 def _threads_active_after(app: Connection, moment: datetime) -> list[Thread]:
+    """Those with a waiting approval first, since the web queue could grant a withdrawn request."""
     threads = app.workspace.threads.filter(channel__source=Source.SLACK).select_related("channel")
     recent = threads.filter(messages__decisions__created_at__gt=moment)
-    return list(recent.annotate(last=Max("messages__decisions__created_at")).order_by("-last"))
+    waiting = Approval.objects.filter(
+        decision__message__thread=OuterRef("pk"), state=Approval.State.PENDING
+    )
+    ranked = recent.annotate(waits=Exists(waiting), last=Max("messages__decisions__created_at"))
+    return list(ranked.order_by("-waits", "-last"))
 
 
 def _fetch(reader: Connection, channel: Channel, **where: str) -> list[slack.Message]:

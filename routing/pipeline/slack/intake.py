@@ -4,18 +4,23 @@ This runs before Slack is acknowledged, so it makes no network call, and a reque
 """
 
 from dataclasses import dataclass, field
+from functools import partial
 from time import monotonic
 from typing import Any
 
+from django.db import transaction
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
+from django.utils import timezone
 
 from integrations.slack import events, text
 from routing import jobs
 from routing.conversations.text import calls_relay, clean, with_usual_name
+from routing.jobs.waking import wake
 from routing.models import Connection, Identity, Job, Service, Source, Thread, thread_key
 
 REMEMBER_SECONDS = 2  # How long another process's change of settings can go unnoticed.
+CATCH_UP = "slack-gap:"  # Opens the key of a job that waits its turn to fetch what was missed.
 
 
 @dataclass(frozen=True)
@@ -82,6 +87,8 @@ def store(app: SlackApp, event: events.Event, *, late: bool = False) -> None:
             if message.user == app.bot_user:
                 return
             if _may_be_request(app, event) or _is_followed(app, channel, root_ts):
+                if message.edited_ts or message.ts != root_ts:
+                    _catch_up_first(app, channel, root_ts)
                 _enqueue_message(app, event, late=late)
         case events.Deleted():
             root_ts = event.thread_ts or event.ts
@@ -93,6 +100,7 @@ def store(app: SlackApp, event: events.Event, *, late: bool = False) -> None:
         case events.Click():
             # In the thread's order, so that a tap cannot overtake an edit of the request.
             key = key_for(app, event.channel, event.thread_ts or event.user)
+            _catch_up_first(app, event.channel, event.thread_ts)
             _enqueue("slack.click", app, event, key)
         case events.MemberChanged(member=member):
             known = Identity.objects.filter(workspace=workspace_id, source=Source.SLACK)
@@ -108,6 +116,22 @@ def store(app: SlackApp, event: events.Event, *, late: bool = False) -> None:
 
 def key_for(app: SlackApp, channel: str, root_ts: str) -> str:
     return thread_key(app.workspace_id, Source.SLACK, channel, root_ts)
+
+
+def catch_up_key(kind: str, workspace_id: int, channel: str, root_ts: str) -> str:
+    return f"{CATCH_UP}{kind}:{workspace_id}:{channel}:{root_ts}"
+
+
+def _catch_up_first(app: SlackApp, channel: str, root_ts: str | None) -> None:
+    """If the thread is yet to be fetched after a gap, put that ahead of this event."""
+    if root_ts is None:
+        return
+    key = catch_up_key("slack.catch_up_thread", app.workspace_id, channel, root_ts)
+    waiting = Job.objects.filter(key=key, state=Job.State.WAITING)
+    for job in waiting:
+        job.key, job.run_at = key_for(app, channel, root_ts), timezone.now()
+        if waiting.filter(pk=job.pk).update(key=job.key, run_at=job.run_at):
+            transaction.on_commit(partial(wake, job))
 
 
 def number_of(ts: str) -> int:

@@ -4,6 +4,7 @@ from django.conf import settings
 
 from integrations.chat import Card, code, link, plain
 from routing.conversations import replies
+from routing.dialogue.controls import tie_code
 from routing.jobs import effects
 from routing.models import Channel, Job, Message, Source
 from routing.services.slack.conversation import direct_conversation, find_connection
@@ -27,6 +28,8 @@ def send_link(job: Job) -> None:
 
     def send(key: str) -> dict[str, str]:
         path = onetime.issue(onetime.Purpose.LOGIN, person=message.author)
+        if asked_with := tie_code(message.text):
+            path += f"?code={asked_with}"
         return {"ts": conversation.post(_invitation(path), key=key)}
 
     effect = effects.perform(

@@ -14,9 +14,13 @@ from tests.support.slack import person_of
 
 @pytest.fixture
 def link_for(slack):
-    def ask(user):
-        slack.say("Login", user=user, channel=slack.dm(user))
-        return re.search(r"/signin/[\w-]+/", slack.dms(user)[-1].text)[0]
+    def ask(user, *, to_tie=None):
+        """`to_tie` is a signed-in browser, which shows what to send."""
+        words = (
+            re.search(r"login [0-9a-f]{12}", to_tie.get(ask(user)).text)[0] if to_tie else "Login"
+        )
+        slack.say(words, user=user, channel=slack.dm(user))
+        return re.search(r"/signin/[\w-]+/(\?code=\w+)?", slack.dms(user)[-1].text)[0]
 
     return ask
 
@@ -78,16 +82,39 @@ def test_someone_who_is_signed_in_becomes_one_person_with_their_slack_identity(
     repo = workspace.repos.create(name="api", url="/api")
     repo.approvers.add(bo)
     ask_to_delete(by=bo)
-    browser, link = as_person(bo), link_for(BEN)
+    browser = as_person(bo)
+    link = link_for(BEN, to_tie=browser)
 
     assert "Tie Slack to this account" in browser.get(link).text
-    browser.post(link, {"tie": ""})
+    browser.post(link)
 
     person = person_of(workspace, BEN)
     assert (person.user, person.is_approver) == (bo.user, True)
     assert list(repo.approvers.all()) == [person]
     assert Approval.objects.get().state == "withdrawn"
     assert browser.get("/w/acme/approvals/").status_code == 200
+
+
+def test_a_link_ties_only_the_session_that_asked_for_it(workspace, chen, bo, as_person, link_for):
+    admin, plain_link = as_person(chen), link_for(BEN)
+    links = [plain_link, f"{plain_link}?code=", link_for(BEN, to_tie=as_person(bo))]
+    links.append(link_for(BEN, to_tie=as_person(chen)))  # The same account, in another browser.
+
+    for link in links:
+        assert "Tie my account" not in admin.get(link).text
+        assert admin.post(link, {"tie": ""}).status_code == 403
+
+    assert not person_of(workspace, BEN).is_admin
+    assert person_of(workspace, BEN).user is None
+
+
+def test_a_link_from_before_a_deactivation_stays_dead(slack, client, link_for):
+    link = link_for(ANA)
+
+    slack.change_user(ANA, deleted=True)
+    slack.change_user(ANA, deleted=False)
+
+    assert client.post(link).status_code == 410
 
 
 def test_a_matching_email_or_name_ties_nobody(workspace, ana, client, link_for):
@@ -101,9 +128,9 @@ def test_a_matching_email_or_name_ties_nobody(workspace, ana, client, link_for):
 
 def test_an_account_takes_only_one_slack_identity(workspace, chen, as_person, link_for):
     browser = as_person(chen)
-    browser.post(link_for(ANA), {"tie": ""})
+    browser.post(link_for(ANA, to_tie=browser))
 
-    assert browser.post(link_for(BEN), {"tie": ""}).status_code == 403
+    assert browser.post(link_for(BEN, to_tie=browser)).status_code == 403
     assert not person_of(workspace, BEN).is_admin
 
 
@@ -113,7 +140,8 @@ def test_a_link_opens_no_account_that_reaches_beyond_the_workspace(
     for person, user in (root, ANA), (stranger, BEN):
         person.user.set_password("correct horse")
         person.user.save()
-        as_person(person).post(link_for(user), {"tie": ""})
+        browser = as_person(person)
+        browser.post(link_for(user, to_tie=browser))
 
         assert client.post(link_for(user)).status_code == 403
     assert get_user(client).is_anonymous

@@ -1,10 +1,15 @@
+import itertools
+
 import pytest
 
 from routing.models import Decision
 from routing.pipeline.slack import accounts
 from routing.services import registry
+from routing.services.slack.conversation import find_connection
+from routing.services.slack.directory import Directory
 from tests.fakes.server import Answer, Fault
-from tests.fakes.slack import ANA, BEN, DEV, GUEST, SHARED, STRANGER
+from tests.fakes.slack import ANA, BEN, CY, DEV, GUEST, SHARED, STRANGER
+from tests.support.slack import person_of
 
 TITLE = "Checkout total"
 
@@ -95,3 +100,25 @@ def test_only_an_address_that_slack_has_confirmed_is_kept(slack, approver):
     slack.change_user(BEN, is_email_confirmed=False)
 
     assert approver.identities.get().email == ""
+
+
+def test_a_directory_that_outlasts_the_rate_limit_is_read_to_its_end(slack, workspace, worker):
+    for number in range(5000):
+        last = slack.add_user(f"Person {number}")
+    leaver = person_of(workspace, last, is_approver=True)
+    slack.change_user(last, deleted=True, tell=False)
+    pages, slow_down = itertools.count(1), Fault(Answer("", 429, {"Retry-After": "60"}))
+    slack.choose_fault = lambda call: (
+        slow_down if call.path.endswith("users.list") and next(pages) % 21 == 0 else None
+    )
+
+    accounts.review_directories()
+    worker.drain(wait=600)
+
+    leaver.refresh_from_db()
+    assert not leaver.is_approver
+    pages = itertools.count(1)
+    directory = Directory(find_connection(workspace.pk))
+    tries = [directory.full_members() for _ in range(4)]
+    assert [is_whole for _, is_whole in tries] == [False, False, True, True]
+    assert len(tries[-1][0]) == 4999 + len([ANA, BEN, CY])

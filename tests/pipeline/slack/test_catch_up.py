@@ -103,3 +103,46 @@ def test_a_first_mention_inside_an_older_thread_is_fetched(slack, reconnect):
 
     assert ["Checkout total" in reply.text for reply in slack.replies(alert)] == [True]
     assert not Message.objects.filter(text__in=["lunch?", "other talk"]).exists()
+
+
+def test_a_first_dm_during_the_gap_is_answered(slack, reconnect):
+    ask = slack.write("show ENG-4", user=BEN, channel=slack.dm(BEN))
+
+    reconnect()
+
+    assert ["Checkout total" in reply.text for reply in slack.replies(ask)] == [True]
+
+
+def test_many_threads_to_fetch_hold_up_no_live_request(slack, worker, reconnect, settings):
+    settings.REQUESTS_PER_MINUTE = 1000
+    asks = [slack.say("@Relay help") for _ in range(60)]
+    missed = [slack.write("@Relay show ENG-4", thread=ask) for ask in asks[:2]]
+    alert = slack.write("Checkout is failing", user=OTHER_BOT)
+    slack.calls.clear()
+
+    reconnect()
+    reconnect()
+    assert len(slack.calls_to("conversations.replies")) < 25  # Slack allows 50 a minute.
+    slack.say("@Relay show ENG-5", thread=asks[2])
+    slack.say("@Relay show ENG-5", thread=alert)
+
+    assert "ENG-5" in slack.replies(asks[2])[-1].text
+    assert "ENG-5" in slack.replies(alert)[-1].text
+    worker.drain(wait=600)
+    assert [len(slack.replies(ask)) for ask in missed] == [2, 2]
+    assert len(slack.calls_to("conversations.replies")) >= len(asks)
+
+
+def test_a_tap_does_not_overtake_a_deletion_that_is_yet_to_be_fetched(
+    slack, reconnect, approver, status_of, monkeypatch
+):
+    monkeypatch.setattr(catch_up, "UNPACED_JOBS", 0)
+    ask = slack.say("@Relay delete ENG-3")
+    ask.deleted = True
+
+    reconnect()
+    assert Approval.objects.get().state == "pending"
+    slack.click(slack.replies(ask)[0], "Approve", user=BEN)
+
+    assert Approval.objects.get().state == "withdrawn"
+    assert status_of("ENG-3")
