@@ -138,3 +138,7 @@ class Channel(models.Model):
 
     def __str__(self) -> str:
         return self.name or self.external_id
+
+    @property
+    def is_console(self) -> bool:
+        return registry.get(self.source).is_console

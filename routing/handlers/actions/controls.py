@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.db import transaction
-from django.dispatch import receiver
 from django.utils import timezone
 
 from routing import audit
@@ -40,7 +39,6 @@ def resolve_outcome(run: Run, *, happened: bool, actor: Person) -> None:
         raise buttons.Refused(run.settlement or "There is nothing to settle about that run.")
 
 
-@receiver(effects.outcome_resolved)
 def release(effect: Effect, happened: bool, actor: Person, **unused: Any) -> None:
     for run in effect.runs.filter(holds=True):
         run.holds = False

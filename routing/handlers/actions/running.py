@@ -2,11 +2,8 @@
 
 from typing import Any
 
-from django.dispatch import receiver
-
 from integrations.errors import Permanent
 from integrations.process import Ending, Result, clear_abandoned
-from routing import jobs
 from routing.handlers.actions import runners, runs, workflow
 from routing.handlers.actions.spec import RunSpec
 from routing.handlers.context import HandlerContext
@@ -39,7 +36,6 @@ def clear_abandoned_checkouts() -> None:
     clear_abandoned()
 
 
-@receiver(jobs.job_failed)
 def end_with_its_job(job: Job, **unused: Any) -> None:
     if job.kind == runs.JOB:
         run = Run.objects.get(pk=job.subject)
