@@ -68,7 +68,10 @@ class Wording:
 
 def write(context: HandlerContext, operations: Sequence[CreateTicket]) -> list[Wording]:
     """One for each operation. A lone one with no title may stand for several: "one for each"."""
-    pointers = [_POINTER.fullmatch(one.title.strip()) for one in operations]
+    # A link to a message points at it, as "this" does.
+    linked = {one.url: "this" for one in context.attachments if one.kind == "link"}
+    typed = [one.title.strip() for one in operations]
+    pointers = [_POINTER.fullmatch(linked.get(title, title)) for title in typed]
     found = evidence.gather(context, is_topic=any(pointers))
     given = [
         "" if pointer and (found or not pointer["hint"]) else one.title.strip()
