@@ -43,6 +43,7 @@ class Dispatcher:
         self.queues: list[Queue] = []  # Those that this process works on.
         self._lock = threading.Lock()
         self._busy: Counter[str] = Counter()  # Threads, by queue.
+        self._backlogged: set[Queue] = set()  # Those with more ready jobs than threads.
         self._outbox: SimpleQueue[Job] = SimpleQueue()
         self._sent_at: dict[int, float] = {}  # By job, until its task arrives.
         self._broker_away_until = 0.0
@@ -53,6 +54,7 @@ class Dispatcher:
         with self._lock:
             self._sent_at.pop(job_id, None)
             if not self._spare_threads(queue):
+                self._backlogged.add(queue)
                 return
             self._busy[queue] += 1
         try:
@@ -60,7 +62,7 @@ class Dispatcher:
         finally:
             with self._lock:
                 self._busy[queue] -= 1
-        if survived:
+        if survived and queue in self._backlogged:
             surviving(lambda: self._fill(queue))
         if connection.vendor == "postgresql" and not self._busy[queue]:
             connection.close()  # It has few to give, and this thread may now idle for long.
@@ -69,6 +71,7 @@ class Dispatcher:
         """Never waits for the broker, since a request that is to be acknowledged calls it."""
         queue = Queue(job.queue)
         if IN_PROCESS and not self._spare_threads(queue):
+            self._backlogged.add(queue)
             return  # The next thread to finish asks for it.
         if monotonic() >= self._broker_away_until:
             with self._lock:
@@ -100,7 +103,11 @@ class Dispatcher:
     def _fill(self, queue: Queue) -> None:
         if runner.stopping.is_set() or not (spare := self._spare_threads(queue)):
             return
-        for job in ready(queue=queue)[:spare]:
+        self._backlogged.discard(queue)
+        found = list(ready(queue=queue)[: spare + 1])
+        if len(found) > spare:
+            self._backlogged.add(queue)
+        for job in found[:spare]:
             sent_at = self._sent_at.get(job.pk)
             if sent_at is None:
                 self.wake(job)

@@ -4,6 +4,7 @@ import argparse
 import gc
 from argparse import Namespace
 from contextlib import ExitStack
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import median, quantiles
 from time import perf_counter, time
@@ -37,6 +38,9 @@ def latency(options: Namespace) -> None:
     with ExitStack() as stack:
         rigs = {name: stack.enter_context(connected(checkout=at)) for name, at in checkouts.items()}
         for rig in rigs.values():
+            rig.authors = cycle(
+                list(islice(rig.authors, WARM_UP))
+            )  # None is new once timing starts.
             rig.relay.serve()
         turns = [
             [_reply_seconds(rig, request) for rig, request in zip(rigs.values(), turn, strict=True)]

@@ -1,7 +1,6 @@
 """One queue for all background work. A job may run twice; `effects` keeps its writes single."""
 
-from routing.jobs.keys import move_to_key
 from routing.jobs.kinds import Queue, Reschedule, job_delayed, job_failed
-from routing.jobs.queue import enqueue, retry
+from routing.jobs.queue import enqueue, move_to_key, retry
 
 __all__ = ["Queue", "Reschedule", "enqueue", "job_delayed", "job_failed", "move_to_key", "retry"]

@@ -1,5 +1,6 @@
 """Putting jobs in the queue, and taking them out."""
 
+from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
@@ -10,7 +11,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from routing import audit
-from routing.jobs.kinds import KINDS
+from routing.jobs.kinds import KINDS, Reschedule
 from routing.jobs.waking import wake
 from routing.models import Job, Message, Person
 
@@ -59,11 +60,24 @@ def ready(*, by: datetime | None = None, **filters: Any) -> QuerySet[Job]:
     return _FIRST_OF_KEY.filter(run_at__lte=by or timezone.now(), **filters)
 
 
+def next_of(key: str) -> Job | None:
+    """The key's running job, or else its oldest waiting one. Far cheaper than `ready`."""
+    unfinished = Job.objects.filter(key=key, state__in=UNFINISHED)
+    return next(iter(unfinished.order_by("state", "pk")[:1]), None)  # "running" sorts first.
+
+
+def wake_next(key: str) -> None:
+    job = next_of(key)
+    if job and job.state == Job.State.WAITING and job.run_at <= timezone.now():
+        wake(job)
+
+
 def claim(job_id: int) -> Job | None:
     """Take a job, unless it is not ready or another worker is quicker."""
     now = timezone.now()
-    job = ready(pk=job_id, by=now).first()
-    if job is None:
+    key = next(iter(Job.objects.filter(pk=job_id).values_list("key", flat=True)), None)
+    job = next_of(key) if key else None
+    if not job or job.pk != job_id or job.state != Job.State.WAITING or job.run_at > now:
         return None
     unchanged = Job.objects.filter(
         pk=job.pk, state=job.state, key=job.key, attempts=job.attempts, run_at__lte=now
@@ -77,6 +91,26 @@ def claim(job_id: int) -> Job | None:
     except IntegrityError:  # Another worker has just started a job with the same key.
         return None
     return job if taken else None
+
+
+def move_to_key(job: Job, key: str) -> None:
+    """Free a running job's key for those behind it, and go on under another.
+
+    Returns if it is the job's turn under the new key. Else the job waits there, and runs anew.
+    """
+    if job.key == key:
+        return
+    mine = Job.objects.filter(pk=job.pk, lease=job.lease, state=Job.State.RUNNING)
+    moved, has_turn = {"key": key, "message": job.message_id}, False
+    with suppress(IntegrityError):  # Another job has just started under that key.
+        has_turn = next_of(key) is None and bool(mine.update(**moved))
+    if not has_turn:
+        waiting = {"state": Job.State.WAITING, "lease": "", "lease_until": None}
+        mine.update(**moved, **waiting, attempts=job.attempts - 1)
+    wake_next(job.key)
+    job.key = key
+    if not has_turn:
+        raise Reschedule(0)
 
 
 @transaction.atomic

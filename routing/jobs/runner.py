@@ -9,7 +9,7 @@ from django.db import InterfaceError, OperationalError, connection, transaction
 from integrations.errors import Busy, Retryable, ServiceError
 from routing.jobs import effects, slow_services
 from routing.jobs.kinds import KINDS, Reschedule, job_failed
-from routing.jobs.queue import claim, due_in
+from routing.jobs.queue import claim, due_in, wake_next
 from routing.jobs.waking import wake
 from routing.models import Job
 
@@ -32,6 +32,7 @@ def run(job_id: int) -> bool:
         _run(job)
     finally:
         leases.discard(job.lease)
+    wake_next(job.key)
     resume_parked()
     return True
 
