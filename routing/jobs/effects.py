@@ -1,16 +1,18 @@
 """Writing to the outside world once, however often the job that does it is run."""
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 from django.dispatch import Signal
 from django.utils import timezone
 
 from integrations.errors import NotFound, OutcomeUnknown, Permanent, Retryable
 from routing import audit
-from routing.models import Decision, Effect, Job, OutsideWrite, Person
+from routing.jobs.queue import UNFINISHED
+from routing.models import Decision, Effect, Job, Message, OutsideWrite, Person
 
 State = OutsideWrite.State
 Values = dict[str, Any]
@@ -18,6 +20,7 @@ Values = dict[str, Any]
 # Sent with `effect`, `happened` and `actor`, in the transaction that settles it.
 outcome_resolved = Signal()
 
+STUCK_AFTER = timedelta(seconds=1)
 WITHDRAWN = "Its author took the request back."
 INTERRUPTED = "Relay was cut off while this was under way, and cannot tell whether it happened."
 
@@ -52,8 +55,7 @@ def perform(
         return None if result is None else {"result": result}
 
     def send_unless_withdrawn(key: str) -> Values:
-        if decision.message.is_withdrawn():
-            raise Permanent(WITHDRAWN)
+        check_not_withdrawn(decision.message)
         try:
             return {"result": send(key)}
         except Permanent as error:
@@ -68,6 +70,15 @@ def perform(
         repeatable=repeatable,
     )
     return effect
+
+
+def check_not_withdrawn(message: Message) -> None:
+    """Called just before a write. An event that is stuck in the thread's queue may withdraw it."""
+    stuck = Q(run_at__lt=timezone.now() - STUCK_AFTER) | Q(state=Job.State.WAITING, attempts__gt=0)
+    if Job.objects.filter(stuck, key=message.thread.key, state__in=UNFINISHED).exists():
+        raise Retryable("I am still reading what was said after this.", retry_after=1)
+    if message.is_withdrawn():
+        raise Permanent(WITHDRAWN)
 
 
 def give_up(decision: Decision, name: str, *, summary: str, error: str) -> None:

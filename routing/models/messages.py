@@ -12,8 +12,11 @@ from routing.services import registry
 
 def thread_key(workspace_id: int, source: str, channel: str, thread: str) -> str:
     """The job key under which a thread's messages are handled, one at a time and in order."""
-    if registry.get(source).is_one_conversation(channel):
+    service = registry.get(source)
+    if service.is_one_conversation(channel):
         thread = ""
+    if service.is_tracker:  # A comment's event need not say which team or list its ticket is in.
+        channel = ""
     return f"{workspace_id}:{source}:{channel}:{thread}"
 
 

@@ -21,16 +21,14 @@ def process(message: Message, *, job: Job) -> None:
     if message.handled:
         return
     job.message = message
-    # Requests run in order, in a queue of their own. Edits, deletions and "cancel" stay in the
-    # thread's, so that they overtake a request that waits for a service.
     if not dialogue.may_overtake(message.text):
-        jobs.move_to_key(job, f"{message.thread.key}:requests")
+        _wait_for_turn(message, job)
         message.refresh_from_db(fields=["handled", "retracted", "cancelled", "matches"])
     if message.handled:
         return
 
     if message.matches is None:
-        contexts = _decide(message)
+        contexts = _decide(message, job)
     else:
         contexts = [HandlerContext.at(message, place) for place in range(len(message.matches))]
 
@@ -45,7 +43,7 @@ def process(message: Message, *, job: Job) -> None:
         Message.objects.filter(pk=message.pk).update(handled=True)
 
 
-def _decide(message: Message) -> list[HandlerContext]:
+def _decide(message: Message, job: Job) -> list[HandlerContext]:
     """Give the message its decisions, and return the requests that are left to run."""
     clock, earlier, names = Stopwatch(), turns(message), reading.Names(message.workspace)
 
@@ -57,6 +55,7 @@ def _decide(message: Message) -> list[HandlerContext]:
     if isinstance(move, dialogue.Refused | dialogue.Aside):
         recording.record_unread(message, move)
         return []
+    _wait_for_turn(message, job)
 
     # 2. Understand: which requests does it hold?
     move, understanding = reading.understand_move(message, move, earlier, names)
@@ -74,3 +73,12 @@ def _decide(message: Message) -> list[HandlerContext]:
     # 5. Record the decisions, together with the questions, refusals and approvals that follow.
     recording.record(contexts, move, understanding, facts, verdicts, clock)
     return [] if message.handled else contexts
+
+
+def _wait_for_turn(message: Message, job: Job) -> None:
+    """Requests run in order under a job key of their own.
+
+    Edits, deletions and "cancel" stay under the thread's key, and so overtake a request that
+    waits for a service.
+    """
+    jobs.move_to_key(job, f"{message.thread.key}:requests")

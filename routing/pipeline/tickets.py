@@ -28,7 +28,6 @@ from routing.trackers import Config, TrackerAccess
 
 STANDING_SECONDS = 60
 LATE = timedelta(minutes=30)  # Linear tries again after a minute, and then only after an hour.
-ANY_TEAM = ""  # In a job's key. ClickUp does not say which list a comment was made in.
 
 
 def listening(slug: str, service: str) -> Connection | None:
@@ -44,7 +43,7 @@ def accept(connection: Connection, event: CommentEvent) -> None:
     jobs.enqueue(
         "ticket.comment",
         workspace_id=connection.workspace_id,
-        key=thread_key(connection.workspace_id, connection.service, ANY_TEAM, event.ticket_id),
+        key=thread_key(connection.workspace_id, connection.service, "", event.ticket_id),
         subject=connection.pk,
         arguments=event.model_copy(update={"text": clean(event.text)}).model_dump(mode="json"),
     )

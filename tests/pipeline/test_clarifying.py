@@ -57,7 +57,7 @@ def test_the_question_waits_while_people_talk_to_each_other(asked, chat, planned
     assert chat.say("@Bo which one is it?", addressed=False).kind == "aside"
     assert chat.say("@Ana no idea, sorry", by=bo, addressed=False).route == "ignore"
     for aside in "thanks Bo", "Bo, are you sure?", "hang on, let me check", "one sec":
-        assert chat.say(aside, addressed=False).route == "ignore"
+        assert chat.say(aside, addressed=False).kind == "aside"
     chat.say("web", addressed=False)
     assert (planned, len(chat.replies)) == ([("web", "fix login")], 1)
 

@@ -15,6 +15,7 @@ from routing.conversations.text import clean
 from routing.handlers.actions import cards
 from routing.handlers.actions.spec import RunSpec, fingerprint, title
 from routing.handlers.context import HandlerContext
+from routing.jobs import effects
 from routing.models import Approval, Decision, Effect, SavedAction
 from routing.models.actions import Run
 
@@ -89,6 +90,7 @@ def why_not_start(run: Run) -> str:
 @transaction.atomic
 def start(run: Run, action: SavedAction, **facts: Any) -> bool:
     """Commit that the run is under way, before anything is done. False if it was cancelled."""
+    effects.check_not_withdrawn(run.decision.message)
     now = timezone.now()
     deadline = now + timedelta(seconds=action.timeout)
     changes = {"state": State.RUNNING, "started_at": now, "deadline": deadline, **facts}

@@ -103,6 +103,7 @@ class Writer:
             return _created(step, draft, tracker.create(draft, key=key))
         try:
             current = self.current(step)
+            effects.check_not_withdrawn(self._context.message)  # That read may have taken long.
             if isinstance(step, Edit):
                 return self._edit(tracker, self._resolved(step), current)
             _refuse_if_changed(step, current, step.outdated_by(current))

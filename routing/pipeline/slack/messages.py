@@ -4,7 +4,7 @@ from datetime import datetime
 
 from integrations.slack.events import Posted
 from routing.models import Connection, Job, Message, Thread, Workspace, ids
-from routing.pipeline.process import process
+from routing.pipeline.process import process, process_queued
 from routing.pipeline.slack import arrival, edits
 from routing.pipeline.slack.audience import audience_of, is_call
 from routing.pipeline.slack.reading import MessageReader
@@ -15,7 +15,9 @@ PROMPT_EDIT_SECONDS = 600
 
 
 def receive(job: Job) -> None:
-    if directory := arrival.directory_for(job):
+    if job.message_id:  # An earlier attempt has stored it.
+        process_queued(job)
+    elif directory := arrival.directory_for(job):
         take(directory, Posted.model_validate(job.arguments), job=job, late=job.arguments["late"])
 
 

@@ -108,7 +108,7 @@ class FakeSlack(SlackApi):
         post.extra["files"] = [
             {"id": file["id"], "mode": "tombstone"} for file in post.extra["files"]
         ]
-        self._tell(self._changed(post, previous))
+        self.tell(self._changed(post, previous))
 
     def link_to(self, post):
         url = f"https://acme.slack.com/archives/{post.channel}/p{post.ts.replace('.', '')}"
@@ -117,7 +117,7 @@ class FakeSlack(SlackApi):
     def invite_after(self, post):
         """Accept Slack's offer to invite Relay. The mention then comes only as `app_mention`."""
         self.channels[post.channel].members.add(BOT)
-        self._tell(*(one for one in self.events_for(post) if one["event"]["type"] == "app_mention"))
+        self.tell(*(one for one in self.events_for(post) if one["event"]["type"] == "app_mention"))
 
     def say(self, text, **options):
         """Write a message and deliver its events. `thread` is any message of that thread."""
@@ -126,38 +126,38 @@ class FakeSlack(SlackApi):
         return post
 
     def tell_of(self, post):
-        self._tell(*self.events_for(post))
+        self.tell(*self.events_for(post))
 
     def edit(self, post, text):
         previous = post.as_json()
         post.raw = self.encode(text)
         post.extra["edited"] = {"user": post.user, "ts": self.new_ts()}
         mentions = [e for e in self.events_for(post) if e["event"]["type"] == "app_mention"]
-        self._tell(self._changed(post, previous), *mentions)
+        self.tell(self._changed(post, previous), *mentions)
 
     def delete(self, post):
         post.deleted = True
         if len(self._threads[post.channel, post.ts]) > 1:
-            self._tell(self._changed(post, post.as_json()))
+            self.tell(self._changed(post, post.as_json()))
         else:
             details = {"deleted_ts": post.ts, "previous_message": post.as_json()}
-            self._tell(self._hidden(post, "message_deleted", details))
+            self.tell(self._hidden(post, "message_deleted", details))
 
     def click(self, post, label, *, user=ANA):
         """Tap the button, or pick the menu's option, with this label."""
-        self._tell(self.click_payload(post, label, user=user))
+        self.tell(self.click_payload(post, label, user=user))
 
     def change_user(self, user, *, tell=True, **fields):
         self.users[user].update(fields)
         if tell:
-            self._tell(self.envelope({"type": "user_change", "user": self.users[user]}))
+            self.tell(self.envelope({"type": "user_change", "user": self.users[user]}))
 
     def revoke(self, token, *, tell=True):
         found = self.tokens[token]
         found.revoked = True
         if tell:
             tokens = {"bot" if found.kind == "bot" else "oauth": [found.user]}
-            self._tell(self.envelope({"type": "tokens_revoked", "tokens": tokens}))
+            self.tell(self.envelope({"type": "tokens_revoked", "tokens": tokens}))
 
     def replies(self, post):
         """Relay's posts in this message's thread."""
@@ -285,7 +285,7 @@ class FakeSlack(SlackApi):
         if self.echo:
             self._echoes += [self._changed(post, previous)] if previous else self.events_for(post)
 
-    def _tell(self, *payloads):
+    def tell(self, *payloads):
         while self._echoes:
             self.deliver(self._echoes.popleft())
         for payload in payloads:

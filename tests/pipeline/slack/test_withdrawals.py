@@ -3,9 +3,11 @@
 import pytest
 
 from routing.models import Decision, Job
+from routing.pipeline.slack import edits
 from tests.fakes.server import Answer, Fault
 from tests.fakes.slack import BEN
 from tests.support.trackers import fake, tracker
+from tests.support.worker import Crash
 
 __all__ = ["fake", "tracker"]
 
@@ -65,6 +67,22 @@ def test_a_request_edited_while_it_waits_is_read_in_its_new_words(slack, tracker
     recover(tracker, worker)
 
     assert [ticket.status == "Done" for ticket in tracker.tickets[:2]] == [True, False]
+    assert sorted(Decision.objects.values_list("kind", flat=True)) == ["refusal", "request"]
+
+
+def test_a_write_waits_for_a_deletion_whose_worker_has_died(slack, tracker, worker, monkeypatch):
+    def crash(*arguments, **options):
+        monkeypatch.undo()
+        raise Crash
+
+    break_down(tracker, writes_only=False)
+    ask = slack.say("@Relay close ENG-2")
+    monkeypatch.setattr(edits, "retract", crash)
+    slack.delete(ask)
+
+    recover(tracker, worker)
+
+    assert tracker.writes == []
 
 
 def test_requests_keep_their_order_through_an_outage_and_help_does_not_wait(slack, tracker, worker):
