@@ -33,6 +33,7 @@ VAGUE_PERIODS = {"": "a week", "recently": "a week", "lately": "a week", "awhile
 INTERCHANGEABLE = ("label", "project", "team", "status")
 COMPARED = {"at_least": "at least", "at_most": "at most", "above": "above", "below": "below"}
 DUE_RELATIONS = {"at_most": "by", "below": "before", "above": "after"}
+_ANY = re.compile(r"(?:a|any|some)(?:sprint|cycle|project)s?")
 OLDER = re.compile(r"\b(?:over|older|more than|at least)\b")
 
 
@@ -228,6 +229,8 @@ def _meant(condition: Condition) -> Condition:
     """Some conditions are worded as one field and mean another."""
     name, negated = condition.field, condition.negated
     said = {squashed(one) for one in condition.values}
+    if name in ("cycle", "project") and said and all(map(_ANY.fullmatch, said)):
+        return Condition(field=name, negated=negated)
     if name == "closed" and not said:
         return Condition(field="status", values=("open" if negated else "closed",))
     if name == "status" and negated and said and said <= {*DONE, "open"}:

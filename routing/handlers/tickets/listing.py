@@ -37,9 +37,10 @@ def step_for(selector: Selector, operation: ListTickets) -> Find:
             update=figures
         )
     conditions = list(wanted.conditions)
-    if searched := next((one for one in conditions if _is_search(one)), None):
-        conditions.remove(searched)
-        text = selector.context.answers.get("search", "".join(searched.values)).strip()
+    if searched := list(filter(_is_search, conditions)):
+        conditions = [one for one in conditions if one not in searched]
+        words = " ".join(value for one in searched for value in one.values)
+        text = selector.context.answers.get("search", words).strip()
     elif wanted.description or (wanted.is_empty and wanted.one):
         text = wanted.description or selector.context.answers.get("search") or _topic(selector)
     elif operation.summary != "progress" and _means_open(wanted):
@@ -114,7 +115,9 @@ def _figures(step: Find, tickets: Sequence[Ticket]) -> list[str]:
     if step.summary == "points":
         unestimated = sum(ticket.estimate is None for ticket in tickets)
         rest = f" That leaves out {unestimated} with no estimate." if unestimated else ""
-        parts.append(f"**{_points(tickets)}** in all.{rest}")
+        done = [ticket for ticket in tickets if ticket.status.stage is Stage.DONE]
+        share = f", of which {_total(done):g} done" if 0 < len(done) < len(tickets) else ""
+        parts.append(f"**{_points(tickets)}** in all{share}.{rest}")
     if step.summary == "progress":
         parts.append(_progress(tickets))
         tickets = tickets if step.group_by else [ticket for ticket in tickets if ticket.is_open]

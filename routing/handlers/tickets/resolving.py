@@ -6,7 +6,7 @@ from integrations import operations as op
 from integrations.chat import plain
 from integrations.errors import Permanent
 from integrations.ticket_fields import FIELDS, ValueType
-from integrations.tracker import Ticket
+from integrations.tracker import TICKET_KEY, Ticket
 from routing.approvals import CardOption
 from routing.handlers.context import HandlerContext, ShownChange
 from routing.handlers.tickets import amending, drafting, filing, listing, markup, undo, wording
@@ -120,7 +120,13 @@ class Resolver:
         if wanted.conditions and not (wanted.keys or wanted.description or wanted.one):
             self._add(op.ListTickets(tickets=wanted))
             return
-        for found in self.selector.select(wanted, is_open=None if wanted.description else True):
+        if wanted == op.Selection(keys=wanted.keys[:1]) and TICKET_KEY.fullmatch(
+            "".join(wanted.keys)
+        ):
+            tickets = self.selector.tickets_called(wanted.keys[0])  # From both trackers.
+        else:
+            tickets = self.selector.select(wanted, is_open=None if wanted.description else True)
+        for found in tickets:
             connection_id = found.access.connection.pk
             self.steps.append(Show(connection_id=connection_id, ticket=stored(found.ticket)))
 

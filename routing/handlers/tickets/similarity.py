@@ -21,6 +21,7 @@ MAX_DESCRIPTION_LENGTH = 600
 
 # A ticket's score is the share of the words that it holds, plus the closeness of its title.
 MIN_SCORE = 0.45
+MIN_SCORE_TO_LIST = 0.7
 MIN_CLOSENESS = 0.35  # Of a ticket that is chosen by meaning alone.
 SAME_TITLE = 0.9
 MIN_LEAD = 0.1
@@ -115,7 +116,9 @@ def leaders(scored: Sequence[Scored]) -> list[Found]:
 def about(description: str, pool: Sequence[Found]) -> list[Found]:
     """For a search: the tickets whose titles hold every word, and those close in meaning."""
     scored = ranked(description, pool, is_open=None)
-    close = leaders([one for one in scored if one.meaning >= MIN_CLOSENESS or one.has_all_words])
+    close = leaders(
+        [one for one in scored if one.meaning >= MIN_CLOSENESS or one.score >= MIN_SCORE_TO_LIST]
+    )
     return [one.found for one in scored if one.has_all_words or one.found in close]
 
 

@@ -29,7 +29,8 @@ _NOT_A_PROBLEM = re.compile(
     re.IGNORECASE,
 )
 _ABOUT_FILING = re.compile(
-    r"@relay|\b(?:tickets?|(?:an?|new) (?:issue|card|task|bug)|tracker|(?:file|track|log|write|"
+    r"@relay|\b(?:tickets?|(?:an?|new) (?:issue|card|task|bug)|tracker|sub.?(?:issue|task)s?|"
+    r"(?:file|track|log|write|"
     r"raise|ticket) (?:this|that|it|one)|assign|give it|prio(?:rity)?|p[0-4]|due|sprint|label)\b",
     re.IGNORECASE,
 )

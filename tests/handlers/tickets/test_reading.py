@@ -55,6 +55,8 @@ def keys(workspace, sample, monkeypatch):
         ([is_("parent", "the refund receipt ticket")], "16 17"),
         ([is_("text", "PRICING")], "3"),
         ([is_("text", "night mode")], "7"),
+        ([is_("text", "keyboard"), is_("text", "navigation")], "12"),
+        ([is_("label", "bug"), is_("cycle", "any sprint", negated=True)], "6 10"),
         ([is_("text", "gdpr")], ""),
     ],
 )
@@ -133,9 +135,11 @@ def test_a_read_covers_both_trackers_and_skips_one_that_lacks_a_name(workspace, 
 
         do(listed(is_("label", "bug")))
         do(listed(is_("label", "legal")))
+        do(show("ENG-1"), text="show ENG-1")
 
     assert chat.replies[0].startswith("2 tickets in Linear and ClickUp")
     assert chat.replies[1].startswith("1 ticket in Linear (")
+    assert "In linear" in chat.replies[2] and "In clickup" in chat.replies[2]
 
 
 def test_claudes_tools_filter_by_any_field_and_see_them_all(do, sample):
