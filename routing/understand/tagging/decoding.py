@@ -15,6 +15,8 @@ from routing.understand.types import QuestionKind
 MAX_CUT_SCORE = 5  # In log odds: the start of a part never outweighs the kinds of many words.
 EDGE_COST = 1  # Of entering or leaving free text, so that one odd word does not split a title.
 
+# Whether one of these is inside a span or beside it changes nothing.
+_SMALL_WORDS = frozenset(("the", "a", "an", "in", "on", "to", "it", "its", "'s", "is", ",", "."))
 _KINDS, _ROLES = list(Kind), list(Role)
 _ALLOWED = {
     kind: np.array([at for at, role in enumerate(_ROLES) if role in roles or role is Role.NONE])
@@ -30,7 +32,7 @@ def parts_of(message: str, words: Sequence[Word], scores: Scores) -> Iterator[Pa
         own = {head: rows[start:end] for head, rows in scores.items()}
         said = tuple(words[start:end])
         path = _roles(said, own["role"], kind)
-        chances = np.exp(own["role"][np.arange(len(path)), path]).tolist()
+        chances = _chances(said, own["role"], path)
         asks = list(QuestionKind)[own["question_kind"].sum(axis=0).argmax()]
         lacks = list(Unsupported)[own["unsupported"].sum(axis=0).argmax()]
         yield Part(
@@ -89,3 +91,17 @@ def _roles(words: Sequence[Word], scores: np.ndarray, kind: Kind) -> np.ndarray:
         if quoted and _IS_TEXT[role := allowed[np.exp(scores[places]).sum(axis=0).argmax()]]:
             path[places] = role
     return path
+
+
+def _chances(words: Sequence[Word], scores: np.ndarray, path: np.ndarray) -> list[float]:
+    """For each word, the chance that it has its role or one that comes to the same."""
+    chances = []
+    for at, word in enumerate(words):
+        roles = {path[at]}
+        if word.spelling in _SMALL_WORDS:
+            roles |= {
+                *path[max(at - 1, 0) : at + 2],
+                *map(_ROLES.index, (Role.NONE, Role.REFERENCE)),
+            }
+        chances.append(min(1, float(np.exp(scores[at, list(roles)]).sum())))
+    return chances

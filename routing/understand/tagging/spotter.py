@@ -196,7 +196,13 @@ class Spotter:
             words[start:end] = [person]
         for word in words:
             if Form.MENTION in word.forms and not word.names:
-                word.names[NameType.PERSON] = word.text[1:]
+                if re.search(r"[./]", word.spelling) or message.startswith(
+                    "/", word.end
+                ):  # "@docs/setup.md" points at a file.
+                    word.forms.remove(Form.MENTION)
+                    word.names[NameType.PATH] = word.text[1:]
+                else:
+                    word.names[NameType.PERSON] = word.text[1:]
         return words
 
 

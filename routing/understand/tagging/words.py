@@ -37,7 +37,7 @@ class Form(StrEnum):
     CAPITAL = auto()
     QUOTED = auto()  # Between quotation marks. The marks are words of their own.
     CODE = auto()  # Between backticks.
-    BLOCK = auto()  # A whole code block or quoted line, which is never a request.
+    BLOCK = auto()  # A whole code block, quoted line or ~struck~ text, which is never a request.
     EMOJI = auto()
     MISSPELT = auto()  # `spelling` is a guess.
 
@@ -56,12 +56,13 @@ class Word:
 _STRAIGHT = str.maketrans("‘’“”\u00a0", "''\"\" ")
 _ADDRESS = r"https?://[^\s<>|`]*[^\s<>|`.,;:!?)\"'*_~]"
 _WORD = re.compile(
-    rf"""(?P<block>```.*?(?:```|\Z)|(?:^(?:>|&gt;)[^\n]*+(?:\n(?=>|&gt;))?)+)
+    rf"""(?P<block>```.*?(?:```|\Z)|(?:^(?:>|&gt;)[^\n]*+(?:\n(?=>|&gt;))?)+
+        |(?<!\S)~~?[^\s~][^~\n]{{0,500}}+(?<!\s)~~?(?!\w))
     |<(?P<labelled>https?://[^\s<>|]++)(?:\|[^<>\n]*+)?>
     |(?P<link>{_ADDRESS})
     |(?P<emoji>(?<![^\W_]):(?:[a-z][a-z_+\d-]*+|[+-]1|100):|[\u2600-\u27bf\U0001f000-\U0001faff])
     |(?P<skipped>[*_~`\ufe0f\u200b-\u200d])
-    |-+>|=>|[<>]=|\.\.+|'s\b|\n\s*
+    |--?>|=>|[<>]=|\.\.+|'s\b|\n\s*
     |\d{{1,2}}:\d\d(?:[ap]m)?\b|\d+(?=(?:pts?|points?|sp)\b)
     |@?[^\W_]++(?:(?:[-/]|_++|(?<=\d)\.(?=\d)|\.(?=(?-i:[a-z]{{1,4}})\b(?<!\.it)(?<!\.and)))
         [^\W_]++)*+(?:'(?!s\b)[^\W_]++|(?<=\b[cf])(?:\+\+|\#))?

@@ -116,7 +116,9 @@ def loss_of(scores: Tensor, right: Tensor) -> Tensor:
 
 def train(network: Network, data: dict[str, Any], rate: float, last_rate: float) -> None:
     """One pass over the messages. The rate holds for a third of it, then falls to the last."""
-    speeds = {network.base.encoder: 1, network.features: 4, network.head: 10}
+    # The lower layers move least, and so keep more of the English that they came with.
+    speeds = {layer: 0.5 + at / 10 for at, layer in enumerate(network.base.encoder.layer)}
+    speeds |= {network.features: 4, network.head: 10}
     groups = [{"params": part.parameters(), "speed": speed} for part, speed in speeds.items()]
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
     steps, mean = list(batches(data["training"], Random(0))), 0.0

@@ -53,7 +53,7 @@ def blur(words: list[Word], labels: list[Label], random: Random) -> list[Word]:
     if random.random() < 0.1:
         kept = [word for word in words if word.spelling not in _DROPPABLE or random.random() < 0.5]
         words = kept or words
-    swaps = random.random() < 0.15 and len(words) > 6
+    swaps = random.random() < 0.3 and len(words) > 6
     for word in words:
         role = labels[word.start].role
         if not word.names and word.spelling.isalpha():
