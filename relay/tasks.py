@@ -15,7 +15,7 @@ from routing.pipeline import running as requests
 from routing.pipeline.slack import accounts, catch_up, clicks, edits, login, messages
 from routing.reports import retention
 from routing.services.trackers import comments, names
-from routing.workspaces import repos
+from routing.workspaces import live_checks, repos
 
 # Waiting jobs are stored under these names, so renaming one needs a migration.
 KINDS = {
@@ -55,6 +55,7 @@ KINDS = {
     "ticket.comment": Kind(tickets.handle, Queue.DECIDE),
     "clickup.revive": Kind(comments.revive_queued, Queue.WORK),
     # Upkeep
+    "connections.check": Kind(live_checks.write_report, Queue.WORK, attempts=1),
     "repo.refresh": Kind(repos.refresh, Queue.WORK),
     "head.train": Kind(learning.train, Queue.WORK),
 }

@@ -137,7 +137,7 @@ class Claude:
         output: dict[str, Any] = {"format": {"type": "json_schema", "schema": self._schema(shape)}}
         if not model.startswith(MODELS_WITHOUT_EFFORT):
             output["effort"] = effort
-        request = options | {
+        request: dict[str, Any] = options | {
             "model": model,
             "max_tokens": max_tokens,
             "system": [{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}],

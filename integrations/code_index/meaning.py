@@ -1,7 +1,6 @@
 """A small sentence model, which tells apart files that the question's words fit equally well."""
 
 import logging
-import os
 from collections.abc import Callable
 from functools import cache
 
@@ -41,7 +40,6 @@ def _cached(name: str) -> str:
 
 @cache
 def _load(weights: str, vocabulary: str) -> Embedder:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read when the library loads.
     import onnxruntime
 
     tokenizer = Tokenizer.from_file(vocabulary).compile()

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
+from uuid import uuid4
 
 from filelock import FileLock, Timeout
 
@@ -102,10 +103,20 @@ class Mirror:
         """Never forced, so sending the same commit again is harmless."""
         if not branch.startswith(BRANCH_PREFIX) or branch == self.default_branch:
             raise Permanent(f"Relay pushes only to its own {BRANCH_PREFIX} branches.")
-        target = f"refs/heads/{branch}"
+        self._push(commit, branch)
+
+    def check_push(self, *, timeout: float) -> None:
+        """Raise unless the server would take a push. Nothing is sent."""
+        self._push("HEAD", f"{BRANCH_PREFIX}{uuid4().hex}", "--dry-run", timeout=timeout)
+
+    def _push(
+        self, commit: str, branch: str, *options: str, timeout: float = TRANSFER_SECONDS
+    ) -> None:
         receiver = [f"--receive-pack={LOCAL_RECEIVER}"] if self._remote.is_local else []
         self._talk(
-            "push", "--quiet", "--no-verify", *receiver, self._remote.url, f"{commit}:{target}"
+            *("push", "--quiet", "--no-verify", *options, *receiver),
+            *(self._remote.url, f"{commit}:refs/heads/{branch}"),
+            timeout=timeout,
         )
 
     def _learn_default_branch(self, timeout: float) -> None:

@@ -23,7 +23,7 @@ class Workflows(Api):
         """From Actions and commit statuses, as a fine-grained token cannot call the Checks API."""
         results: list[Progress] = []
         unread = []
-        for source in self._workflow_results, self._statuses:
+        for source in self._workflow_results, self.statuses:
             try:
                 results += source(slug, sha)
             except Refused as refusal:
@@ -39,7 +39,7 @@ class Workflows(Api):
             results += jobs if any(job.failed for job in jobs) else [run]
         return results
 
-    def _statuses(self, slug: str, sha: str) -> list[Progress]:
+    def statuses(self, slug: str, sha: str) -> list[Progress]:
         path = f"{repo_path(slug)}/commits/{_segment(sha)}/status"
         return [*map(CommitStatus.parse, self.each(path, under="statuses"))]
 

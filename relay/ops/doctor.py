@@ -2,8 +2,8 @@
 
 import shutil
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from django.conf import settings
 from django.db import Error, connection
@@ -14,45 +14,64 @@ from integrations.process import sandbox
 from relay.celery import app
 from relay.ops import credentials, database, health
 from routing import understand
-from routing.models import Connection, Job
+from routing.models import Job, Workspace
 from routing.services import registry
+from routing.services.live_check import Finding, LiveOptions, Verdict
+from routing.workspaces import live_checks
+
+# Ubuntu sets it to 1 since 24.04, and from 25.04 also loads the profile that exempts bubblewrap.
+NAMESPACES_RESTRICTED = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+APPARMOR_FIX = (
+    "AppArmor blocks it, as Ubuntu 24.04 does by default. Allow it with `sudo apt install"
+    " apparmor-profiles && sudo install -m 644"
+    " /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/ &&"
+    " sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict`."
+)
 
 
-@dataclass(frozen=True)
-class Finding:
-    subject: str
-    problem: str = ""
-    essential: bool = True
-
-
-def examine() -> Iterator[Finding]:
-    yield _check(f"Disk ({settings.RELAY_HOME})", health.disk_problem)
+def examine(*, slug: str = "", live: LiveOptions | None = None) -> Iterator[Finding]:
+    """With `live`, each workspace's connections and repos are used as real work would use them."""
+    yield _check("Disk" if live else f"Disk ({settings.RELAY_HOME})", health.disk_problem)
     stored = _check(f"Database ({connection.vendor})", _database)
     yield stored
     yield _check("Broker", _broker)
     yield _check("Built-in model", _model)
-    yield Finding("Git", "" if shutil.which("git") else "git is not on PATH. Install it.")
+    yield _check("Git", lambda: "" if shutil.which("git") else "git is not on PATH. Install it.")
     yield _check("Sandbox", _sandbox, essential=False)
-    if stored.problem:
+    if not stored.passed:
         return
     yield _check("Workers", _workers)
     yield _check("Jobs", _failed_jobs, essential=False)
     key = _check("Encryption key", _key)
     yield key
-    for link in () if key.problem else Connection.objects.select_related("workspace", "owner"):
-        whose = f", {link.owner}'s own" if link.owner else ""
+    workspaces = Workspace.objects.filter(**{"slug__iexact": slug} if slug else {})
+    if slug and not workspaces:
+        yield Finding(f"Workspace {slug}", Verdict.FAILED, "There is none of that name.")
+    for workspace in workspaces.order_by("slug") if key.passed else ():
+        yield from _connections(workspace, live)
+
+
+def _connections(workspace: Workspace, live: LiveOptions | None) -> Iterator[Finding]:
+    links = workspace.connections.select_related("owner")
+    if live:
+        yield from live_checks.examine(workspace, live)
+        links = links.exclude(owner=None)
+    for link in links:
+        owner = "a member" if live else link.owner  # A live report is made to be shared.
+        whose = f", {owner}'s own" if link.owner else ""
         probe = partial(registry.get(link.service).probe, link)
-        yield _check(f"{link} ({link.workspace.slug}{whose})", probe)
+        yield _check(f"{link} ({workspace.slug}{whose})", probe)
 
 
 def _check(subject: str, find: Callable[[], str], *, essential: bool = True) -> Finding:
     """Any check can meet a full disk, and the others must still be made."""
     try:
-        return Finding(subject, find(), essential)
+        problem = find()
     except (Error, OSError) as error:
         reason = str(error).strip().rstrip(".")
-        advice = "Check DATABASE_URL, and that RELAY_HOME has room and can be written."
-        return Finding(subject, f"{reason}. {advice}", essential)
+        problem = f"{reason}. Check DATABASE_URL, and that RELAY_HOME has room and can be written."
+    failed = Verdict.FAILED if essential else Verdict.WARNING
+    return Finding(subject, failed if problem else Verdict.OK, problem)
 
 
 def _database() -> str:
@@ -79,6 +98,9 @@ def _model() -> str:
 
 def _sandbox() -> str:
     problem = sandbox.problem()
+    restricted = NAMESPACES_RESTRICTED.exists() and NAMESPACES_RESTRICTED.read_text().strip() == "1"
+    if problem and restricted and shutil.which("bwrap"):
+        problem = f"{problem.rstrip('.')}. {APPARMOR_FIX}"
     return problem and f"{problem} Until bubblewrap works, pull requests come without checks."
 
 

@@ -6,7 +6,7 @@ from routing.models.effects import Effect, OutsideWrite
 from routing.models.jobs import Job
 from routing.models.messages import Message, OpenQuestion, Reply, Thread, thread_key
 from routing.models.people import Identity, Person, User
-from routing.models.records import AuditEvent, ModelCall, Notice
+from routing.models.records import AuditEvent, LiveReport, ModelCall, Notice
 from routing.models.repos import Repo
 from routing.models.workspaces import Channel, Connection, Mode, Service, Source, Workspace
 
@@ -19,6 +19,7 @@ __all__ = [
     "Effect",
     "Identity",
     "Job",
+    "LiveReport",
     "Message",
     "Mode",
     "ModelCall",

@@ -52,3 +52,10 @@ class Notice(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["workspace", "key"], name="one_notice")]
+
+
+class LiveReport(models.Model):
+    """What the last live check of a workspace's connections found. It holds no secrets."""
+
+    workspace = models.OneToOneField(Workspace, models.CASCADE, related_name="+")
+    text = models.TextField()

@@ -9,6 +9,7 @@ from integrations.chat import Conversation
 from integrations.errors import Permanent, ServiceError
 from routing import clients
 from routing.models import Connection, Message, Person, Reply, Workspace
+from routing.services.live_check import LiveCheck
 
 
 class BaseService:
@@ -37,6 +38,9 @@ class BaseService:
 
     def check(self, connection: Connection) -> None:
         """Raise a ServiceError that says how to mend the connection, if it does not work."""
+
+    def check_live(self, live_check: LiveCheck) -> None:
+        """Use the connection as real work would, step by step, and leave nothing behind."""
 
     def conversation(self, reply: Reply) -> Conversation:
         """Where the reply is to be posted."""

@@ -120,11 +120,11 @@ class Asked:
 
 
 def play_along(asked):
-    """Calls the first tool if there is one, and then gives the emptiest reply that fits."""
+    """Calls the first tool, if any, and repeats its result. Else says the least that fits."""
     if asked.may_use_tools and not asked.turn:
         name, tool = next(iter(asked.tools.items()))
         return uses(name, **rules.completed({}, tool["input_schema"]))
-    return {}
+    return {"text": asked.results[-1]} if asked.results else {}
 
 
 class FakeClaude(FakeServer):

@@ -1,16 +1,23 @@
 """Every connection and its health, and the forms of those that need only one secret."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from integrations.errors import ServiceError
+from relay.pages import live
 from relay.pages.access import ADMIN, PageRequest, posted, requires
 from routing import clients
-from routing.models import Service
+from routing.models import LiveReport, Service
 from routing.services import registry
 from routing.services.base import SecretService
+from routing.workspaces import live_checks
+
+LIVE_REPORT = "settings/live_report.html"
 
 
 @requires(ADMIN)
@@ -24,7 +31,23 @@ def index(request: PageRequest) -> HttpResponse:
     ]
     own = [it for it in connections if it.owner]
     context = {"rows": rows, "own": own, "has_sample": Service.SAMPLE in shared}
+    context |= live.versioned(request, LIVE_REPORT, _live_report(request))
     return render(request, "settings/connections.html", context)
+
+
+@requires(ADMIN)
+def live_check(request: PageRequest) -> HttpResponse:
+    if request.method != "POST":
+        return live.fragment(request, LIVE_REPORT, _live_report(request))
+    consent = "ticket" in request.POST
+    live_checks.start(request.workspace, actor=request.person, may_write_ticket=consent)
+    return redirect(reverse("connections", args=[request.workspace.slug], fragment="live"))
+
+
+def _live_report(request: PageRequest) -> dict[str, Any]:
+    running = live_checks.is_running(request.workspace)  # First, or the last lines could be missed.
+    report = LiveReport.objects.filter(workspace=request.workspace).first()
+    return {"running": running, "report": report}
 
 
 @requires(ADMIN)

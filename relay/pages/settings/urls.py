@@ -7,6 +7,7 @@ settings = [
     path("channels/", general.channels, name="channels"),
     path("channels/<int:pk>/", general.channel, name="channel"),
     path("connections/", connections.index, name="connections"),
+    path("connections/live/", connections.live_check, name="connections-live"),
     path("connections/<slug:name>/", connections.edit),
     path("connections/<int:pk>/test/", connections.probe, name="connection-test"),
     path("members/", people.index, name="members"),

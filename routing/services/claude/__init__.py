@@ -8,9 +8,10 @@ from django import forms
 from integrations.errors import Permanent
 from routing.models import Connection, Person, Workspace
 from routing.services.base import SecretService, secret_field
-from routing.services.claude import connecting
+from routing.services.claude import connecting, live
 from routing.services.claude.calls import MODELS, CapReached, client, is_connected
 from routing.services.claude.connecting import connect
+from routing.services.live_check import LiveCheck
 
 __all__ = ["MODELS", "CapReached", "ClaudeService", "client", "connect", "is_connected"]
 
@@ -46,3 +47,6 @@ class ClaudeService(SecretService):
 
     def check(self, connection: Connection) -> None:
         connecting.check(connection)
+
+    def check_live(self, live_check: LiveCheck) -> None:
+        live.check(live_check)

@@ -4,10 +4,11 @@ from django.conf import settings
 from django.utils.module_loading import import_string
 from pydantic import BaseModel
 
+ANSWER = "routing.handlers.answer.with_claude.Answer"
 # A class, and the key of its model in CLAUDE_MODELS. By name, as they belong to higher layers.
 SHAPES = {
     "routing.understand.claude.schema.Reading": "understand",
-    "routing.handlers.answer.with_claude.Answer": "answer",
+    ANSWER: "answer",
     "routing.handlers.plan.types.Plan": "plan",
     "routing.handlers.plan.types.Review": "plan",
     "routing.handlers.plan.editing.Report": "plan",

@@ -11,6 +11,8 @@ from integrations.github import GitHub
 from routing import clients
 from routing.models import Connection, Person, Service, Workspace
 from routing.services.base import SecretService, secret_field
+from routing.services.github import live
+from routing.services.live_check import LiveCheck
 
 
 class GitHubForm(forms.Form):
@@ -33,6 +35,9 @@ class GitHubService(SecretService):
 
     def check(self, connection: Connection) -> None:
         _client(connection.secrets["token"]).check()
+
+    def check_live(self, live_check: LiveCheck) -> None:
+        live.check(live_check, _client(live_check.connection.secrets["token"]))
 
 
 def client(workspace: Workspace) -> GitHub | None:

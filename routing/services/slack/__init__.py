@@ -6,7 +6,8 @@ from integrations.chat import Conversation
 from integrations.errors import Permanent
 from routing.models import Connection, Message, Reply, Workspace
 from routing.services.base import BaseService
-from routing.services.slack import connecting, conversation
+from routing.services.live_check import LiveCheck
+from routing.services.slack import connecting, conversation, live
 
 
 class SlackService(BaseService):
@@ -20,6 +21,9 @@ class SlackService(BaseService):
 
     def check(self, connection: Connection) -> None:
         connecting.check(connection)
+
+    def check_live(self, live_check: LiveCheck) -> None:
+        live.check(live_check)
 
     def conversation(self, reply: Reply) -> Conversation:
         return conversation.open_conversation(reply)

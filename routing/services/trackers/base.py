@@ -9,7 +9,8 @@ from integrations.errors import Permanent
 from integrations.tracker import Account, CommentEvent, RemoteTracker, Tracker
 from routing.models import Connection, Person, Reply, Workspace
 from routing.services.base import BaseService
-from routing.services.trackers import connecting, conversation, environment
+from routing.services.live_check import LiveCheck
+from routing.services.trackers import connecting, conversation, environment, live
 from routing.trackers import Config
 
 
@@ -82,6 +83,9 @@ class RemoteTrackerService(TrackerService):
 
     def check(self, connection: Connection) -> None:
         connecting.check(connection)
+
+    def check_live(self, live_check: LiveCheck) -> None:
+        live.check(live_check)
 
     def conversation(self, reply: Reply) -> Conversation:
         return conversation.under_comment(reply)

@@ -1,7 +1,6 @@
 """Runs the fine-tuned model, on one thread."""
 
 import json
-import os
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from itertools import accumulate
@@ -26,7 +25,6 @@ class StaleModel(Exception):
 
 @cache
 def session() -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read as the library loads.
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
