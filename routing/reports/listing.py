@@ -93,10 +93,7 @@ class Listing:
 
     def _ids(self, edge: Row | None, *, newer: bool, limit: int) -> list[int]:
         if self.phrases is not None:
-            past = edge["message"] if edge else LAST_ID
-            hits = search.find(self.decisions, self.phrases, past=past, newer=newer, limit=limit)
-            ids = dict(Decision.objects.filter(message__in=hits).values_list("message", "pk"))
-            return [ids[message_id] for message_id in hits]
+            return self._search(self.phrases, edge, newer=newer, limit=limit)
         decisions = self.decisions
         if edge:
             beyond, at = "gt" if newer else "lt", edge["created_at"]
@@ -106,6 +103,20 @@ class Listing:
             )
         order = ("created_at", "pk") if newer else ("-created_at", "-pk")
         return list(decisions.order_by(*order).values_list("pk", flat=True)[:limit])
+
+    def _search(
+        self, phrases: list[str], edge: Row | None, *, newer: bool, limit: int
+    ) -> list[int]:
+        """A message has a decision for each request, so a page can end among them."""
+        decisions, past = self.decisions, LAST_ID
+        if edge:
+            shown = {"message": edge["message"], "pk__lte" if newer else "pk__gte": edge["pk"]}
+            decisions = decisions.exclude(**shown)
+            past = edge["message"] + (-1 if newer else 1)
+        hits = search.find(decisions, phrases, past=past, newer=newer, limit=limit)
+        order = ("message", "pk") if newer else ("-message", "-pk")
+        found = decisions.filter(message__in=hits).order_by(*order)
+        return list(found.values_list("pk", flat=True)[:limit])
 
 
 def rows(ids: Sequence[int]) -> list[Row]:
@@ -139,8 +150,14 @@ def _matching(workspace: Workspace, criteria: Criteria) -> QuerySet[Decision]:
     fewest = None
     for test, matches in _unordered_filters(workspace, criteria):
         wanted &= test
-        if fewest is None and len(ids := [pk for (pk,) in matches[: FEW + 1]]) <= FEW:
+        if (
+            not criteria.words
+            and fewest is None
+            and len(ids := [pk for (pk,) in matches[: FEW + 1]]) <= FEW
+        ):
             fewest = ids
+    if criteria.words:  # The search index leads, and each hit's decisions are found by message.
+        return Decision.objects.filter(_without_index(wanted))
     if fewest is None:
         return Decision.objects.filter(wanted)
     return Decision.objects.filter(_without_index(wanted), pk__in=fewest or [0])

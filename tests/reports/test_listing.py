@@ -62,3 +62,17 @@ def test_the_values_on_offer_are_those_in_use(workspace, decide):
         decide(action=action)
 
     assert listing.values_of(workspace, "action") == ["build", "ship"]
+
+
+def test_a_search_pages_through_each_matching_request_of_a_message(workspace, chat, monkeypatch):
+    monkeypatch.setattr(listing, "PAGE_SIZE", 2)
+    parts = [{"intent": "code_task", "confidence": level} for level in (0.1, 0.2, 0.3)]
+    for _ in range(2):
+        chat.say("zebra", understood=parts)
+    newest_first = list(workspace.decisions.order_by("-pk").values_list("pk", flat=True))
+    found = Listing(workspace, Criteria(words="zebra"))
+    pages = [newest_first[start : start + 2] for start in (0, 2, 4)]
+    assert list(found.batches(2)) == pages
+    assert ids(found.page(after=pages[2][0])) == pages[1]
+    first_parts = Listing(workspace, Criteria(words="zebra", confidence=(0, 0.1)))
+    assert ids(first_parts.page()) == newest_first[2::3]
