@@ -43,9 +43,10 @@ class Effect(OutsideWrite):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["decision", "name"], name="one_effect")]
         indexes = [
+            models.Index(fields=["workspace", "state"], name="effect_state"),
             models.Index(
                 fields=["workspace", "ticket"],
                 condition=models.Q(ticket__gt=""),
                 name="effect_ticket",
-            )
+            ),
         ]

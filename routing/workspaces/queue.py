@@ -1,5 +1,7 @@
 """Each person's view of a workspace's approvals."""
 
+from typing import Any
+
 from django.db.models import Exists, IntegerField, OuterRef, Q, QuerySet
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast, Coalesce
@@ -54,6 +56,7 @@ def gone_wrong(person: Person) -> QuerySet[Approval]:
     )
     newer = Approval.objects.filter(decision=OuterRef("decision"), pk__gt=OuterRef("pk"))
     return theirs(person).filter(
+        Q(pk__in=_troubled(person)),
         Exists(effects.filter(state=Effect.State.UNKNOWN))
         | (failed | Exists(set_aside)) & ~Exists(taken_back),
         ~Exists(newer),
@@ -61,6 +64,15 @@ def gone_wrong(person: Person) -> QuerySet[Approval]:
         state=Approval.State.APPROVED,
         closed_at=None,
     )
+
+
+def _troubled(person: Person) -> QuerySet[Approval, Any]:
+    """Ids worth a closer look. Every page asks, so it starts from the few things that failed."""
+    effects = person.workspace.effects.filter(state__in=[Effect.State.FAILED, Effect.State.UNKNOWN])
+    jobs = person.workspace.jobs.filter(state=Job.State.FAILED)
+    by_effect = Approval.objects.filter(decision__in=effects.values("decision"))
+    by_job = Approval.objects.filter(decision__message__in=jobs.values("message"))
+    return by_effect.values("pk").union(by_job.values("pk"))
 
 
 def counts(person: Person) -> dict[str, int]:
