@@ -21,7 +21,9 @@ WORKSPACE = "workspace__slug"
 class Database(Collector):
     def collect(self) -> Iterator[Metric]:
         now, count = timezone.now(), Count("*")
-        decisions = Decision.objects.values_list(WORKSPACE, "route").annotate(n=count)
+        # A control, a refusal to read and an aside have no route, and are counted as "none".
+        routes = Decision.objects.values_list(WORKSPACE, "route").annotate(n=count)
+        decisions = [(workspace, route or "none", n) for workspace, route, n in routes]
         yield _metric("decisions_total", "Decisions made.", ["workspace", "route"], decisions)
 
         spend = ModelCall.objects.values_list(WORKSPACE).annotate(n=Sum("cost"))

@@ -21,13 +21,15 @@ def test_healthz_fails_while_work_waits_with_no_worker(client, chat, ana, worker
 
 def test_metrics_are_behind_their_token(client, chat, settings):
     chat.say("help")
+    chat.say("thanks", understood={"intent": "chit_chat"})
     assert client.get("/metrics", headers={"Authorization": "Bearer "}).status_code == 404
     settings.METRICS_TOKEN = "token"
     assert client.get("/metrics", headers={"Authorization": "Bearer no"}).status_code == 404
     text = client.get("/metrics", headers={"Authorization": "Bearer token"}).text
     samples = [one for family in text_string_to_metric_families(text) for one in family.samples]
     assert [(one.name, one.labels, one.value) for one in samples] == [
-        ("relay_decisions_total", {"workspace": "acme", "route": "answer"}, 1)
+        ("relay_decisions_total", {"workspace": "acme", "route": route}, 1)
+        for route in ("none", "ignore")
     ]
 
 
