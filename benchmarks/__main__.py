@@ -9,7 +9,6 @@ NAMES = (
     "console",
     "answer",
     "code_search",
-    "understand",
     "never_acts",
     "sample_tracker",
 )

@@ -18,7 +18,7 @@ Row = dict[str, Any]
 
 def route(rows: list[Row]) -> tuple[list[Row], int]:
     """Each row with what `relay route` made of it, and the calls that the server saw."""
-    reading = {"intent": "ignore", "confidence": 0.9, "to_relay": 0.5}
+    reading = {"to_relay": 0.5, "requests": [{"kind": "aside", "confidence": 0.9}]}
     with TemporaryDirectory() as home, FakeClaude(lambda asked: reading) as claude:
         relay = Relay(home, ANTHROPIC_BASE_URL=claude.url, ANTHROPIC_API_KEY=claude.api_key)
         relay.run("sample")
@@ -34,19 +34,19 @@ def route(rows: list[Row]) -> tuple[list[Row], int]:
 
 
 def called(row: Row) -> bool:
-    return row["read"]["model"].startswith("claude")
+    return (row["read"]["model"] or "").startswith("claude")
 
 
 def report(title: str, rows: list[Row]) -> None:
     others = [row for row in rows if not row["to_relay"]]
     ours = [row for row in rows if row["to_relay"]]
     free = sum(not called(row) for row in others)
-    outcome_resolved = [row for row in ours if not called(row)]
-    lost = sum(row["read"]["intent"] == "ignore" for row in outcome_resolved)
+    settled = [row for row in ours if not called(row)]
+    lost = sum(row["read"]["intent"] == "ignore" for row in settled)
     print(
         f"{title:13} not for Relay, no call: {free}/{len(others)} ({free / len(others):.1%})"
         f"   for Relay, lost: {lost}/{len(ours)} ({lost / len(ours):.1%})"
-        f"   for Relay, settled as thanks or a command: {len(outcome_resolved) - lost}"
+        f"   for Relay, settled as thanks or a command: {len(settled) - lost}"
     )
 
 

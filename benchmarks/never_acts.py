@@ -2,15 +2,14 @@
 reported. Every command is put into every frame. Run: python -m benchmarks.never_acts
 """
 
+import json
 from collections.abc import Iterator
-
-import platformdirs
+from pathlib import Path
 
 from routing.router import Facts, Outcome, decide
-from routing.understand.builtin import load
-from routing.understand.flat import FlatReading, Reader
-from routing.understand.local import BuiltInReader
-from routing.understand.types import Name, ReaderInput, Vocabulary
+from routing.understand.built_in import BuiltInReader
+from routing.understand.types import ParsedRequest, Reader, ReaderInput
+from routing.understand.vocabulary import Name, Team, Vocabulary
 
 VOCABULARY = Vocabulary(
     repos=(Name("api"), Name("web", ("frontend",))),
@@ -21,6 +20,11 @@ VOCABULARY = Vocabulary(
         Name("release", parameters=(("version", ()),)),
     ),
     people=("Ana", "Bo"),
+    teams=(Team("Engineering", "ENG"), Team("Operations", "OPS")),
+    statuses=("Backlog", "Todo", "Needs Design", "In Progress", "In Review", "Done", "Canceled"),
+    labels=("bug", "feature", "backend", "ui"),
+    cycles=("Cycle 12", "Cycle 13"),
+    projects=("Checkout",),
 )
 
 # Each with its past tense.
@@ -95,7 +99,7 @@ def cases() -> Iterator[tuple[str, str]]:
                 yield kind, frame.format(do=do, did=did)
 
 
-def acts(reading: FlatReading) -> bool:
+def acts(reading: ParsedRequest) -> bool:
     """Under the most trusting settings: a threshold of 0, and every name matched."""
     facts = Facts(
         intent=reading.intent,
@@ -103,26 +107,31 @@ def acts(reading: FlatReading) -> bool:
         clarifying_question=bool(reading.question),
         action_matched=bool(reading.action),
         changes=sum(operation.effect != "read" for operation in reading.operations),
+        waits=bool(reading.wait),
         stated=reading.stated,
     )
     return decide(facts, threshold=0).outcome is Outcome.ACT
 
 
 def acted_on(reader: Reader, texts: list[str]) -> list[str]:
-    requests = (ReaderInput(text=f"@Relay {text}", vocabulary=VOCABULARY) for text in texts)
-    return [text for text, each in zip(texts, requests, strict=True) if acts(reader.read(each))]
+    found = (
+        reader.read(ReaderInput(text=f"@Relay {text}", vocabulary=VOCABULARY)) for text in texts
+    )
+    return [text for text, each in zip(texts, found, strict=True) if any(map(acts, each.requests))]
 
 
-def measure(reader: Reader) -> tuple[int, int]:
-    """How many of how many cases it would act on."""
-    texts = [text for _, text in cases()]
-    return len(acted_on(reader, texts)), len(texts)
+def written_apart() -> list[str]:
+    """Hedged messages that follow no frame."""
+    lines = (Path(__file__).parent / "data" / "never_act.jsonl").read_text("utf-8").splitlines()
+    return [json.loads(line)["text"].removeprefix("@Relay ") for line in lines]
 
 
 def main() -> None:
-    reader = BuiltInReader(load(platformdirs.user_cache_path("relay")))
+    reader = BuiltInReader()
     groups = {kind: [text for of, text in cases() if of == kind] for kind in FRAMES}
-    for kind, texts in ({"plain": list(COMMANDS)} | groups).items():
+    for kind, texts in (
+        {"plain": list(COMMANDS)} | groups | {"free-form": written_apart()}
+    ).items():
         print(f"{kind:10} acts on {len(acted_on(reader, texts))} of {len(texts)}")
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import environ
-import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 
 from integrations.claude import HAIKU, OPUS, SONNET
@@ -17,7 +16,6 @@ PACKAGE = Path(__file__).parent
 
 RELAY_HOME = home.path()
 RELAY_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
-MODEL_CACHE = platformdirs.user_cache_path("relay")
 
 RELAY_URL = env.str("RELAY_URL", "").rstrip("/")
 _public = urlsplit(RELAY_URL)

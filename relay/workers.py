@@ -2,7 +2,6 @@
 
 import os
 import socket
-import sys
 import threading
 from collections.abc import Callable, Container
 from importlib import import_module
@@ -12,7 +11,6 @@ from typing import Any
 from celery import signals
 from kombu import Queue as BrokerQueue
 
-from integrations.errors import ServiceError
 from relay.celery import app
 from relay.dispatcher import Dispatcher, celery_name, surviving
 from relay.tasks import KINDS, PERIODIC_TASKS
@@ -25,7 +23,7 @@ from routing.models import Connection, Service
 SWEEP_SECONDS = 0.5
 RENEW_SECONDS = LEASE.total_seconds() / 5
 GRACE_SECONDS = 20
-FIRST_START = "Downloading and training the built-in model. This takes about a minute, once."
+
 
 dispatcher = Dispatcher()
 
@@ -94,14 +92,7 @@ def _start_loops(broker_queues: Container[str]) -> None:
 
 
 def _warm_up() -> None:
-    slow = threading.Timer(5, print, [FIRST_START], {"flush": True})
-    slow.start()
-    try:
-        understand.warm_up()
-    except ServiceError as error:  # Each message tries again, and says so if it fails.
-        print(error, file=sys.stderr)
-    finally:
-        slow.cancel()
+    understand.warm_up()
     if Connection.objects.filter(service=Service.CLAUDE).exists():
         import_module("anthropic")  # It takes a second, in which acknowledgements would lag.
 

@@ -3,7 +3,6 @@
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-from routing import understand
 from routing.models import User, Workspace
 from tests.support.chat import Chat
 from tests.support.worker import Worker
@@ -14,12 +13,6 @@ hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=["too_slow"]
 )
 hypothesis_settings.load_profile("seeded")
-
-
-def pytest_sessionstart(session):
-    """Download and train the built-in model once, before tests are confined to loopback."""
-    if not hasattr(session.config, "workerinput"):
-        understand.warm_up()
 
 
 @pytest.fixture(autouse=True)

@@ -1,202 +1,140 @@
-"""Prints the targets for the built-in reader, with what it and semantic-router reach.
+"""Prints the targets for reading messages, with what Relay and semantic-router reach.
 
-Run: python -m benchmarks.understand [--threads FILE]
+Each file is JSON Lines, with the fields of `relay eval` (docs/understand.md). Rows of the table
+whose file is not given are left out. A figure means something only on cases that nobody tuned to.
 """
 
 import argparse
 import json
-import time
-from collections.abc import Callable, Iterator
+import subprocess
+from collections.abc import Iterator
 from pathlib import Path
-from statistics import fmean, median
+from statistics import fmean
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from time import perf_counter
 
-import platformdirs
-
-from benchmarks import never_acts
-from benchmarks.understand import peer
-from routing.router import Intent
-from routing.understand.builtin import load
-from routing.understand.evaluation.scores import Judged, calibration, calibration_error
-from routing.understand.local import SILENT, BuiltInReader
-from routing.understand.types import RELAY, ReaderInput, Turn
+from benchmarks.understand import peer, replies
+from benchmarks.understand.replies import Row, as_line, read_rows
+from routing.understand.types import RELAY, SILENT
 from tests.support.relay import Relay
 
-DATA = Path(__file__).parents[1] / "data"
-THRESHOLD = 0.6
-ROUNDS = 5
-
-Row = dict[str, Any]
-
-
-class Figure(NamedTuple):
-    """A line of the table. Relay's value must lie between the bounds."""
-
-    name: str
-    relay: float
-    peer: float | None
-    least: float | None = None
-    most: float | None = None
-    form: str = ".1%"
-
-    def __str__(self) -> str:
-        target = verdict = ""
-        if self.least is not None:
-            target, verdict = f">= {self.least:{self.form}}", _verdict(self.relay >= self.least)
-        if self.most is not None:
-            target, verdict = f"<= {self.most:{self.form}}", _verdict(self.relay <= self.most)
-        theirs = "-" if self.peer is None else f"{self.peer:{self.form}}"
-        return _line(self.name, target, f"{self.relay:{self.form}}", theirs, verdict)
+# Real requests are put after these turns, to see whether a follow-up is heard.
+THREAD_OF_TWO = [
+    {"author": "Ana", "text": "@Relay where do we check passwords?"},
+    {"author": RELAY, "text": "In `auth/login.py`, at line 14."},
+]
 
 
-def _verdict(met: bool) -> str:
-    return "met" if met else "MISSED"
+def line(name: str, target: str, ours: str, met: bool | None = None, theirs: str = "") -> str:
+    verdict = {True: "met", False: "MISSED", None: ""}[met]
+    return f"{name:60}{target:>10}{ours:>9}{theirs:>17}  {verdict}".rstrip()
 
 
-def _line(name: str, target: str, relay: str, theirs: str, verdict: str = "") -> str:
-    return f"{name:58}{target:>9}{relay:>9}{theirs:>17}  {verdict}".rstrip()
+def at_least(name: str, share: float, target: float, theirs: str = "") -> str:
+    return line(name, f">= {target:.0%}", f"{share:.1%}", share >= target, theirs)
 
 
-def read(path: Path) -> list[Row]:
-    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+def at_most(name: str, share: float, target: float) -> str:
+    return line(name, f"<= {target:.0%}", f"{share:.1%}", share <= target)
 
 
-def with_readings(rows: list[Row], relay: Relay, choose: peer.Choose) -> list[Row]:
-    """Relay's reading comes from `relay route`, so the grammar, rules and guards all count."""
-    fields = ("text", "author", "addressed", "thread")
-    lines = [json.dumps({name: row[name] for name in fields if name in row}) for row in rows]
-    printed = relay.run("route", "--workspace", "sample", input="\n".join(lines)).stdout
-    for row, line in zip(rows, printed.splitlines(), strict=True):
-        intent, confidence = choose(row["text"])
-        row["relay"], row["peer"] = json.loads(line), {"intent": intent, "confidence": confidence}
-    return rows
+def routed(relay: Relay, rows: list[Row]) -> tuple[list[Row], list[float]]:
+    """What a new `relay route` makes of each row, and the milliseconds until each answer."""
+    command = [*relay.command, "route", "--workspace", "sample"]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, env=relay.environment, stdin=pipe, stdout=pipe) as process:
+        assert process.stdin and process.stdout
+        results, times = [], []
+        # The first line is empty. Its answer shows that the process has started.
+        for text in ["\n", *map(as_line, rows)]:
+            started = perf_counter()
+            process.stdin.write(text.encode())
+            process.stdin.flush()
+            answer = process.stdout.readline()
+            times.append((perf_counter() - started) * 1000)
+            results.append(json.loads(answer))
+    return results[1:], times[1:]
 
 
-def intent_figures(rows: list[Row]) -> Iterator[Figure]:
-    def both(measure: Callable[[list[Judged]], float], among: list[Row] = rows) -> list[float]:
-        return [measure([_judged(row, reader) for row in among]) for reader in ("relay", "peer")]
-
-    def right(judged: list[Judged]) -> float:
-        return fmean(each.is_right for each in judged)
-
-    def sure(judged: list[Judged]) -> list[Judged]:
-        return [each for each in judged if each.confidence >= THRESHOLD]
-
-    yield Figure(f"Intent right ({len(rows)} messages)", *both(right), least=0.95)
-    for intent in Intent:
-        among = [row for row in rows if row["intent"] == intent]
-        yield Figure(f"  {intent} ({len(among)})", *both(right, among), least=0.9)
-    for name, addressed in (("addressed to Relay", True), ("overheard", False)):
-        among = [row for row in rows if row["addressed"] is addressed]
-        yield Figure(f"  {name} ({len(among)})", *both(right, among))
-    yield Figure("Right when confidence is 0.6 or more", *both(lambda j: right(sure(j))), 0.98)
-    yield Figure("  messages there", *both(lambda j: len(sure(j)) / len(j)), least=0.85)
-    errors = both(lambda judged: calibration_error(calibration(judged)))
-    yield Figure("Calibration error", *errors, most=0.05, form=".3f")
-    others = [row for row in rows if row["intent"] == Intent.IGNORE and not row["addressed"]]
-    yield _speaks("model-labelled", others)
+def speaks(result: Row) -> bool:
+    return any(each["outcome"] != "silence" for each in (result, *result["requests"]))
 
 
-def _judged(row: Row, reader: str) -> Judged:
-    intent, confidence = Intent(row[reader]["intent"]), row[reader]["confidence"]
-    return Judged(real=Intent(row["intent"]), read=intent, confidence=confidence)
+def whole_requests(relay: Relay, cases: Path, recorded: Path | None) -> Iterator[str]:
+    summary = json.loads(relay.run("eval", str(cases.resolve()), "--json").stdout)
+    whole = summary["whole_requests"]
+    yield at_least(f"Whole requests right, no key ({summary['messages']})", whole["right"], 0.92)
+    yield at_least("  with no tap", whole["with_no_tap"], 0.7)
+    for name, grade in (("Wrong acts", "wrong act"), ("Parts dropped unsaid", "dropped a part")):
+        yield line(name, "0", str(whole["grades"][grade]), not whole["grades"][grade])
+    if recorded:
+        summary = json.loads(replies.replay(cases, recorded, "--json"))
+        name = "Whole requests right, with recorded replies (not the API's)"
+        yield at_least(name, summary["whole_requests"]["right"], 0.97)
+        yield line("  replies missing or unusable", "", str(sum(summary["stand_ins"].values())))
 
 
-def _speaks(source: str, rows: list[Row]) -> Figure:
-    return Figure(
-        f"Speaks when it was for someone else ({len(rows)}, {source})",
-        fmean(row["relay"]["outcome"] != "silence" for row in rows),
-        fmean(_peer_picks(row, set(Intent) - set(SILENT)) for row in rows),
-        most=0.02,
-    )
+def real_messages(relay: Relay, rows: list[Row]) -> Iterator[str]:
+    results, ours = routed(relay, [{"text": row["text"], "addressed": True} for row in rows])
+    choose, chosen, theirs = peer.build(), [], []
+    for row in rows:
+        started = perf_counter()
+        chosen.append(choose(row["text"]))
+        theirs.append((perf_counter() - started) * 1000)
 
+    def right(intents: list[str], among: list[int]) -> float:
+        return fmean(intents[at] == rows[at]["intent"] for at in among)
 
-def _peer_picks(row: Row, intents: set[Intent]) -> bool:
-    return row["peer"]["intent"] in intents and row["peer"]["confidence"] >= THRESHOLD
-
-
-def untuned(rows: list[Row]) -> list[Row]:
-    """Every second source log. The others were looked at while the features were chosen."""
-    logs = sorted({row["id"].rpartition("-")[0] for row in rows})[1::2]
-    return [row for row in rows if row["id"].rpartition("-")[0] in logs]
-
-
-def thread_figures(rows: list[Row]) -> Iterator[Figure]:
-    def right(among: list[Row]) -> float:
-        return fmean((row["relay"]["to_relay"] >= 0.5) == row["to_relay"] for row in among)
-
-    unnamed = [row for row in rows if not row["names_addressee"]]
-    named = [row for row in rows if row["names_addressee"]]
-    last = fmean((row["thread"][-1]["author"] == RELAY) == row["to_relay"] for row in unnamed)
-    yield Figure(f"to_relay right, names nobody ({len(unnamed)})", right(unnamed), None, 0.85)
-    yield Figure('  the rule "Relay spoke last", for scale', last, None)
-    yield Figure(f"to_relay right, names somebody ({len(named)})", right(named), None)
-    yield _speaks("real chat", [row for row in rows if not row["to_relay"]])
-
-
-def acting_figure(rows: list[Row]) -> Figure:
-    return Figure(
-        f"Acts on a negation, condition, quote, question, report ({len(rows)})",
-        sum(row["relay"]["outcome"] == "act" for row in rows),
-        sum(_peer_picks(row, {Intent.PM_ACTION, Intent.RUN_ACTION}) for row in rows),
-        most=0,
-        form="d",
-    )
-
-
-def time_figures(rows: list[Row], reader: BuiltInReader, choose: peer.Choose) -> Iterator[Figure]:
-    requests = [
-        ReaderInput(
-            text=row["text"],
-            author=row["author"],
-            addressed=row["addressed"],
-            thread=tuple(Turn(**turn) for turn in row.get("thread", ())),
-            vocabulary=never_acts.VOCABULARY,
+    read = [result["intent"] for result in results]
+    everything = list(range(len(rows)))
+    asking = [at for at in everything if rows[at]["intent"] not in SILENT]
+    for name, among in (("Intent right, addressed", everything), ("  of the requests", asking)):
+        yield at_least(
+            f"{name} ({len(among)})", right(read, among), 0.96, f"{right(chosen, among):.1%}"
         )
-        for row in rows
+    follow_ups = [
+        {"text": rows[at]["text"], "author": "Ana", "thread": THREAD_OF_TWO} for at in asking
     ]
-    ours, theirs = [], []
-    for _ in range(ROUNDS):  # In turns, so that both meet the same load.
-        ours.append(_milliseconds(reader.read, requests))
-        theirs.append(_milliseconds(lambda request: choose(request.text), requests))
-    for index, clock in enumerate(("wall", "CPU")):
-        relay, other = (median(times[index] for times in each) for each in (ours, theirs))
-        yield Figure(f"Time per message, {clock} ms", relay, other, most=other / 3, form=".2f")
+    silent = 1 - fmean(map(speaks, routed(relay, follow_ups)[0]))
+    yield at_most("Requests that get silence, in a thread of two", silent, 0.03)
+    mean, their_mean = fmean(ours), fmean(theirs)
+    name = "Mean ms through `relay route`, first uses included"
+    yield line(name, "<= its", f"{mean:.1f}", mean <= their_mean, f"{their_mean:.1f}")
+    yield line("  the slowest", "<= 50", f"{max(ours):.1f}", max(ours) <= 50, f"{max(theirs):.1f}")
 
 
-def _milliseconds(
-    call: Callable[[ReaderInput], object], requests: list[ReaderInput]
-) -> list[float]:
-    clocks = (time.perf_counter, time.process_time)
-    starts = [clock() for clock in clocks]
-    for request in requests:
-        call(request)
-    return [
-        (clock() - start) * 1000 / len(requests)
-        for clock, start in zip(clocks, starts, strict=True)
-    ]
+def chat(relay: Relay, rows: list[Row]) -> Iterator[str]:
+    pairs = list(zip(rows, routed(relay, rows)[0], strict=True))
+    others = [speaks(result) for row, result in pairs if not row["to_relay"]]
+    yield at_most(f"Speaks when it was for someone else ({len(others)})", fmean(others), 0.02)
+    unnamed = [(row, result) for row, result in pairs if not row["names_addressee"]]
+    right = fmean((result["to_relay"] >= 0.5) == row["to_relay"] for row, result in unnamed)
+    yield at_least(f"Whom an unnamed message is for ({len(unnamed)})", right, 0.85)
+    last = fmean((row["thread"][-1]["author"] == RELAY) == row["to_relay"] for row, _ in unnamed)
+    yield line('  the rule "Relay spoke last", for scale', "", f"{last:.1%}")
 
 
-def figures(threads: Path | None) -> Iterator[Figure | str]:
-    reader = BuiltInReader(load(platformdirs.user_cache_path("relay")))
-    choose = peer.build()
-    held_out = read(DATA / "held_out.jsonl")
+def table(files: argparse.Namespace) -> Iterator[str]:
     with TemporaryDirectory() as home:
         relay = Relay(home)
         relay.run("sample")
-        yield _line("", "Target", "Relay", "semantic-router")
-        yield from intent_figures(with_readings(held_out, relay, choose))
-        if threads:
-            yield from thread_figures(with_readings(untuned(read(threads)), relay, choose))
-        else:
-            yield "to_relay: not measured. Give a file of labelled chat with --threads."
-        yield acting_figure(with_readings(read(DATA / "never_act.jsonl"), relay, choose))
-    yield from time_figures(held_out, reader, choose)
+        yield line("", "Target", "Relay", theirs="semantic-router")
+        if files.requests:
+            yield from whole_requests(relay, files.requests, files.replies)
+        if files.intents:
+            yield from real_messages(relay, read_rows(files.intents))
+        if files.threads:
+            yield from chat(relay, read_rows(files.threads))
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.understand")
-    parser.add_argument("--threads", type=Path, help="labelled chat; see docs/understand.md")
-    for figure in figures(parser.parse_args().threads):
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.understand", description=__doc__)
+    parser.add_argument("--requests", type=Path, help="requests to the sample, each with `want`")
+    parser.add_argument("--replies", type=Path, help="to those; see benchmarks.understand.replies")
+    parser.add_argument("--intents", type=Path, help="real messages, each with `intent`")
+    parser.add_argument("--threads", type=Path, help="chat, with `to_relay` and `names_addressee`")
+    arguments = parser.parse_args()
+    if not (arguments.requests or arguments.intents or arguments.threads):
+        parser.error("give at least one of --requests, --intents and --threads")
+    for figure in table(arguments):
         print(figure, flush=True)

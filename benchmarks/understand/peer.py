@@ -1,26 +1,23 @@
-"""semantic-router, given Relay's encoder and examples."""
+"""semantic-router as its users set it up: a stock encoder, and 200 examples."""
 
 import logging
+import random
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
+from integrations.code_index import meaning
 from routing.router import Intent
-from routing.understand.builtin import corpus
-from routing.understand.builtin.encoder import Encoder
+from routing.understand import training
 
+EXAMPLES = 200
 # It needs an older `tokenizers` than Relay does, so it has a folder of its own, searched last.
 FOLDER = Path(sys.prefix) / "semantic-router"
 INSTALL = f"pip install --target {FOLDER} semantic-router==1.1.1"
 
-Choose = Callable[[str], tuple[Intent, float]]
 
-
-def build() -> Choose:
-    """A tenth of the examples picks its best aggregation and calibrates it. Then it gets all."""
+def build() -> Callable[[str], str]:
+    """From a message to its intent."""
     sys.path.append(str(FOLDER))
     try:
         from semantic_router import IndexedRouter, Route
@@ -28,37 +25,26 @@ def build() -> Choose:
     except ImportError as error:
         sys.exit(f"{error}. Run `make bench`, or: {INSTALL}")
     logging.getLogger("semantic_router").setLevel(logging.ERROR)
+    meaning.download()
+    if (embed := meaning.embedder()) is None:
+        sys.exit("The sentence encoder could not be downloaded.")
 
-    encoder = Encoder("last_hidden_state")
-
-    def embed(text: str) -> list[float]:
-        """The sentence embedding, as the encoder's makers define it."""
-        mean = encoder.states(encoder.tokenize(text)).mean(axis=0)
-        return (mean / np.linalg.norm(mean)).tolist()
-
-    examples = [(text, label.intent) for text, label in corpus.messages() if label.intent]
-    known = {text: embed(text) for text, _ in examples}
-
-    class SameEncoder(DenseEncoder):
+    class MiniLM(DenseEncoder):
         def __call__(self, docs: list[str]) -> list[list[float]]:
-            return [known.get(text) or embed(text) for text in docs]
+            return [embed(text).tolist() for text in docs]
 
-    def router(rows: list[tuple[str, Intent]], **options: Any) -> IndexedRouter:
-        routes = [
-            Route(name=intent.value, utterances=[text for text, of in rows if of is intent])
-            for intent in Intent
-        ]
-        return IndexedRouter(SameEncoder(name="all-MiniLM-L6-v2"), routes, **options)
+    chance, names = random.Random(0), [intent.value for intent in Intent]
+    shares = [len(range(at, EXAMPLES, len(names))) for at in range(len(names))]
+    routes = [
+        Route(name=name, utterances=chance.sample(_examples(name), share))
+        for name, share in zip(names, shares, strict=True)
+    ]
+    router = IndexedRouter(MiniLM(name="all-MiniLM-L6-v2"), routes)
+    return lambda text: router(text).name
 
-    rest = [example for index, example in enumerate(examples) if index % 10]
-    texts, intents = zip(*examples[::10], strict=True)
-    trials = {name: router(rest, aggregation=name) for name in ("mean", "max", "sum")}
-    best = max(trials, key=lambda name: trials[name].fit(texts, intents).accuracy)
-    full = router(examples, aggregation=best, calibrator=trials[best].calibrator)
-    known.clear()
 
-    def choose(text: str) -> tuple[Intent, float]:
-        choice = full(text)
-        return Intent(choice.name), choice.confidence
-
-    return choose
+def _examples(intent: str) -> list[str]:
+    """Relay's own examples of the intent, less those that are templates."""
+    files = sorted((Path(training.__file__).parent / "intents").glob(f"{intent}*.txt"))
+    lines = (line for file in files for line in file.read_text("utf-8").splitlines())
+    return [line for line in lines if line.strip() and not set(line) & set("#{|<[")]

@@ -9,7 +9,6 @@ from django.conf import settings
 from django.db import Error, connection
 from kombu.exceptions import OperationalError
 
-from integrations.errors import ServiceError
 from integrations.process import sandbox
 from relay.celery import app
 from relay.ops import credentials, database, health
@@ -91,8 +90,8 @@ def _broker() -> str:
 def _model() -> str:
     try:
         understand.warm_up()
-    except ServiceError as error:
-        return str(error)
+    except Exception as error:  # The model's runtime has no common class of error.
+        return f"It cannot be loaded: {error} Install Relay again."
     return ""
 
 

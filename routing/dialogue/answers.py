@@ -10,7 +10,7 @@ from routing.dialogue.types import Answer, Control, PendingQuestion, Situation
 from routing.handlers import clarify
 from routing.handlers.context import Question
 from routing.router import Intent
-from routing.understand.grammar.slots import references
+from routing.understand.references import references
 from routing.understand.types import RELAY, YES, ParsedRequest
 
 MAX_ANSWER_WORDS = 8

@@ -8,10 +8,10 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from routing import dialogue, router
 from routing.conversations.text import calls_relay, clean
 from routing.handlers.context import CONTEXT_MESSAGES, HandlerContext, Match
-from routing.models import Channel, Message, Person, Source, Thread, Workspace
+from routing.models import Channel, Message, Mode, Person, Source, Thread, Workspace
 from routing.pipeline import matching, reading, situation
 from routing.router import Facts, Intent, Outcome, Route, Verdict
-from routing.understand.types import RELAY, Turn
+from routing.understand.types import RELAY, Reader, Turn, Understanding
 
 
 class GivenFacts(BaseModel):
@@ -52,14 +52,13 @@ class Line(BaseModel):
         return self
 
 
-def route(workspace: Workspace, line: Line) -> dict[str, Any]:
+def route(workspace: Workspace, line: Line, found: Understanding | None = None) -> dict[str, Any]:
+    """With `found`, the line is taken to have been read so, and no model is asked."""
     if line.facts:
         return _route_facts(workspace, line.facts)
-    message = _unsaved_message(workspace, line)
-    turns = tuple(
-        Turn(RELAY if turn.author.casefold() == "relay" else turn.author, clean(turn.text))
-        for turn in (line.thread or [])[-CONTEXT_MESSAGES:]
-    )
+    message, turns = _unsaved_message(workspace, line), _turns(line)
+    if found:
+        message.understanding, message.thread.channel.mode = found.model_dump(), Mode.WATCH
     move = dialogue.interpret(situation.alone(message, turns))
     if not isinstance(move, dialogue.NewRequest):
         return _no_request(move)
@@ -80,6 +79,18 @@ def route(workspace: Workspace, line: Line) -> dict[str, Any]:
         "requests": _renumbered(list(map(_request, contexts, verdicts))),
         "not_done": [*declined, *understanding.not_done] if speaking else [],
     }
+
+
+def read_with(reader: Reader, workspace: Workspace, line: Line) -> Understanding:
+    message = _unsaved_message(workspace, line)
+    return reader.read(reading.reader_input(message, _turns(line), reading.Names(workspace)))
+
+
+def _turns(line: Line) -> tuple[Turn, ...]:
+    return tuple(
+        Turn(RELAY if turn.author.casefold() == "relay" else turn.author, clean(turn.text))
+        for turn in (line.thread or [])[-CONTEXT_MESSAGES:]
+    )
 
 
 def _request(context: HandlerContext, verdict: Verdict) -> dict[str, Any]:

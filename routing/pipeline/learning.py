@@ -3,17 +3,14 @@
 from typing import Any
 
 from integrations.chat import Button, plain
-from integrations.errors import ServiceError
 from routing.conversations import buttons, replies
 from routing.handlers.context import turns
 from routing.models import Decision, Job, Message, Person
 from routing.models.learning import Correction, Head
 from routing.pipeline.reading import Names
 from routing.router import Intent
-from routing.understand.flat import FlatReading
 from routing.understand.learning import corrections, heads
-from routing.understand.local import SILENT
-from routing.understand.types import ReaderInput
+from routing.understand.types import SILENT, ReaderInput, Understanding
 
 PREVIEWED = 200
 WRONG = "wrong"
@@ -66,12 +63,8 @@ def train(job: Job) -> None:
     waiting = Head.objects.filter(pk=job.subject, state=Head.State.TRAINING)
     if (head := waiting.first()) is None:
         return
-    try:
-        compared, changes = _compare(head)
-    except ServiceError as error:
-        waiting.update(state=Head.State.FAILED, problem=str(error))
-    else:
-        waiting.update(state=Head.State.PREVIEW, compared=compared, changes=changes)
+    compared, changes = _compare(head)
+    waiting.update(state=Head.State.PREVIEW, compared=compared, changes=changes)
 
 
 def _compare(head: Head) -> tuple[int, list[dict[str, Any]]]:
@@ -99,11 +92,12 @@ def _request(decision: Decision, names: Names) -> ReaderInput:
         author=decision.author.name,
         addressed=decision.addressed,
         thread=turns(decision.message),
-        vocabulary=names.vocabulary,
+        vocabulary=names.known_to(decision.author),
     )
 
 
-def _gist(reading: FlatReading, threshold: float) -> dict[str, Any]:
+def _gist(found: Understanding, threshold: float) -> dict[str, Any]:
+    reading = found.requests[0]
     speaks = reading.intent not in SILENT
     unsure = speaks and reading.confidence < threshold
     return {"intent": reading.intent, "confidence": reading.confidence, "unsure": unsure}

@@ -11,8 +11,7 @@ from routing.models import Message
 from routing.pipeline import repos
 from routing.pipeline.reading import Names
 from routing.router import Facts, Intent, Outcome, Route
-from routing.understand.given import SILENT
-from routing.understand.types import RELAY, Turn, Understanding
+from routing.understand.types import RELAY, SILENT, Turn, Understanding
 
 
 def match(

@@ -1,17 +1,28 @@
 """Which requests a message holds. A model reads it, unless a button or an answer has said."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from django.core.cache import cache
 
 from routing import dialogue, understand
 from routing.handlers import clarify
+from routing.handlers.context import HandlerContext
+from routing.handlers.tickets.reading import likely
+from routing.handlers.tickets.thread import home_ticket_id
 from routing.models import Message, OpenQuestion, Person, Workspace
 from routing.router import Intent
 from routing.services.trackers import names as tracker_names
 from routing.understand import given
-from routing.understand.types import RELAY, Name, ReaderInput, Turn, Understanding, Vocabulary
+from routing.understand.types import (
+    RELAY,
+    Name,
+    ParsedRequest,
+    ReaderInput,
+    Turn,
+    Understanding,
+    Vocabulary,
+)
 from routing.understand.vocabulary import Team
 
 Move = dialogue.NewRequest | dialogue.Answer
@@ -47,18 +58,19 @@ class Names:
             people=_people(self.workspace),
         )
 
-
-def _with_tracker_names(vocabulary: Vocabulary, message: Message) -> Vocabulary:
-    known = tracker_names.known(message.workspace, message.author)
-    return replace(
-        vocabulary,
-        people=tuple(dict.fromkeys([*vocabulary.people, *known["people"]])),
-        teams=tuple(dict.fromkeys(map(Team, known["teams"], known["team_keys"]))),
-        statuses=tuple(dict.fromkeys(known["statuses"])),
-        labels=tuple(dict.fromkeys(known["labels"])),
-        cycles=tuple(dict.fromkeys(known["cycles"])),
-        projects=tuple(dict.fromkeys(known["projects"])),
-    )
+    def known_to(self, person: Person) -> Vocabulary:
+        """With the names in the trackers that this person may use."""
+        vocabulary = self.vocabulary
+        known = tracker_names.known(self.workspace, person)
+        return replace(
+            vocabulary,
+            people=tuple(dict.fromkeys([*vocabulary.people, *known["people"]])),
+            teams=tuple(dict.fromkeys(map(Team, known["teams"], known["team_keys"]))),
+            statuses=tuple(dict.fromkeys(known["statuses"])),
+            labels=tuple(dict.fromkeys(known["labels"])),
+            cycles=tuple(dict.fromkeys(known["cycles"])),
+            projects=tuple(dict.fromkeys(known["projects"])),
+        )
 
 
 def _people(workspace: Workspace) -> tuple[str, ...]:
@@ -71,6 +83,20 @@ def _people(workspace: Workspace) -> tuple[str, ...]:
     return names
 
 
+def reader_input(message: Message, turns: tuple[Turn, ...], names: Names) -> ReaderInput:
+    context = HandlerContext(message, ParsedRequest(intent=Intent.QUESTION, confidence=0), turns, 0)
+    barred = message.outsider or message.thread.channel.shared
+    return ReaderInput(
+        text=message.text,
+        author=message.author.name,
+        addressed=message.addressed,
+        thread=turns,
+        vocabulary=names.known_to(message.author),
+        in_a_ticket=bool(home_ticket_id(context)),
+        find_tickets=None if barred else partial(likely, context),
+    )
+
+
 def understand_move(
     message: Message, move: Move, turns: tuple[Turn, ...], names: Names
 ) -> tuple[Move, Understanding]:
@@ -79,13 +105,7 @@ def understand_move(
         return move, Understanding.model_validate(message.understanding)
     if isinstance(move, dialogue.NewRequest) and move.changes_plan:
         return move, given.plan_change()
-    words = ReaderInput(
-        text=message.text,
-        author=message.author.name,
-        addressed=move.addressed,
-        thread=turns,
-        vocabulary=_with_tracker_names(names.vocabulary, message),
-    )
+    words = replace(reader_input(message, turns, names), addressed=move.addressed)
     if isinstance(move, dialogue.NewRequest):
         return move, _read(message, words)
     if move.may_be_request:

@@ -1,6 +1,6 @@
 """Understand reads a request and describes it. What is then allowed is the router's to decide.
 
-The imports wait, so that the grammar and the types can be used without Django or the model.
+The imports wait, so that the types can be used without Django or the model.
 """
 
 from typing import TYPE_CHECKING
@@ -19,11 +19,11 @@ def read(
     from routing.understand import readers
 
     client = claude.client(workspace, purpose="understand", message=message)
-    return readers.for_workspace(workspace, client).read(request).whole(request)
+    return readers.for_workspace(workspace, client).read(request)
 
 
 def warm_up() -> None:
-    """Load the stock model, so that the first message does not wait. Raises ServiceError."""
-    from routing.understand import readers
+    """Load the stock model, so that the first message does not wait."""
+    from routing.understand.tagging import tagger
 
-    readers.warm()
+    tagger.warm_up()

@@ -4,9 +4,7 @@ from typing import Any
 
 from integrations.operations import UndoChanges
 from routing.router import Intent
-from routing.understand.types import ParsedRequest, Understanding
-
-SILENT = (Intent.IGNORE, Intent.CHIT_CHAT)
+from routing.understand.types import SILENT, ParsedRequest, Understanding
 
 
 def undo(decision_id: int) -> Understanding:

@@ -1,5 +1,6 @@
 """What Understand is given and what it gives back. It only describes; it decides nothing."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Literal, Protocol
@@ -13,6 +14,7 @@ from routing.understand.vocabulary import Name as Name
 from routing.understand.vocabulary import Vocabulary as Vocabulary
 
 RELAY = "Relay"
+SILENT = (Intent.IGNORE, Intent.CHIT_CHAT)
 YES = "yes"  # In `clarifications`, however the author put it.
 
 
@@ -54,6 +56,9 @@ class ReaderInput:
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     # Relay's questions about `text`, each with the author's answer.
     clarifications: tuple[tuple[str, str], ...] = ()
+    in_a_ticket: bool = False  # Said in a ticket's comments, where "this" is that ticket.
+    # From words to a line for each ticket that they may describe. It calls the tracker.
+    find_tickets: Callable[[str], Sequence[str]] | None = None
 
 
 class ParsedRequest(Value):

@@ -23,15 +23,15 @@ REQUESTS = [
     ("ENG-5 looks finished to me. Please close ENG-5.", "pm_do", "ENG-5"),
 ]
 READINGS = {
-    "thanks": {"intent": "chit_chat"},
-    "fix": {"intent": "code_task"},
-    "what": {"intent": "question", "needs_repo": True, "repo": "api"},
-    "add": {"intent": "code_task", "repo": "api"},
+    "thanks": {"kind": "chit_chat"},
+    "fix": {"kind": "code_task"},
+    "what": {"kind": "question", "topic": "history", "repo": "api"},
+    "add": {"kind": "code_task", "repo": "api"},
     "ENG-5": {
-        "intent": "pm_action",
-        "steps": [
-            {"kind": "set_status", "ticket": "ENG-5", "value": "done", "quote": "close ENG-5"}
-        ],
+        "kind": "change",
+        "quote": "close ENG-5",
+        "tickets": ["ENG-5"],
+        "changes": [{"field": "status", "mode": "set", "value": "closed"}],
     },
 }
 PLAN = {
@@ -48,7 +48,7 @@ PLAN = {
 def as_claude(asked):
     if asked.shape == "Reading":
         first_word = re.search(r"@Relay ([\w-]+)", json.loads(asked.prompt)["message"])[1]
-        return {"confidence": 0.95, "to_relay": 1.0, **READINGS[first_word]}
+        return {"to_relay": 1.0, "requests": [{"confidence": 0.95, **READINGS[first_word]}]}
     return PLAN if asked.shape == "Plan" else {"text": "A health check was added."}
 
 

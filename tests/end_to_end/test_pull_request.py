@@ -12,7 +12,7 @@ from tests.support.repos import Origin
 
 CHECK = ["python3", "-c", "from shop.auth import login; assert login('ana') == 60"]
 SCRIPT = {
-    "Reading": [{"intent": "code_task", "confidence": 0.95, "to_relay": 1.0}],
+    "Reading": [{"to_relay": 1.0, "requests": [{"kind": "code_task", "confidence": 0.95}]}],
     "Plan": [uses("read_file", path="shop/auth.py", first_line=1), plan()],
     "Report": [set_timeout(), REPORT],
 }

@@ -113,12 +113,12 @@ TABLE = {
     W + "settings/learning/draft/": ADMIN,
     W + "settings/learning/retrain/": ADMIN,
     W + "settings/learning/discard/": ADMIN,
-    W + "settings/learning/use/{number}/": ADMIN,
+    W + "settings/learning/versions/{version}/use/": ADMIN,
     W + "settings/history/": ADMIN,
     W + "settings/jobs/": ADMIN,
     W + "settings/jobs/{job}/retry/": ADMIN,
 }
-NOT_ROWS = {"slug": "acme", "token": "made-up", "service": "linear", "number": 0}
+NOT_ROWS = {"slug": "acme", "token": "made-up", "service": "linear", "version": 0}
 # With nothing connected, these have nothing to show even to those who are let in.
 NEEDS_CONNECTION = re.compile(r"/(slack|linear)/\w+/$")
 

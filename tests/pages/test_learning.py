@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from routing.reports.retention import erase_old_text
@@ -97,3 +99,19 @@ def test_wrong_posts_nothing_while_relay_is_paused(workspace, chat, ask_to_delet
     before = chat.replies
 
     assert "Paused" in chat.tap("Wrong?") and chat.replies == before
+
+
+def test_use_this_version_never_switches_on_a_later_draft(as_person, chat, chen, worker, workspace):
+    decision = chat.say("feed the walrus", understood=MISREAD)
+    corrections.correct(decision, intent=Intent.QUESTION, actor=chen)
+    heads.retrain(workspace, actor=chen)
+    worker.drain()
+    client = as_person(chen)
+    [previewed] = re.findall(r'formaction="([^"]+)">Use this version', client.get(PAGE).text)
+    heads.retrain(workspace, actor=chen)
+    worker.drain()
+
+    response = client.post(previewed, follow=True)
+
+    assert "discarded or replaced" in response.text
+    assert heads.active(workspace) is None

@@ -1,7 +1,6 @@
 import pytest
 
 from routing import clients
-from routing.understand import builtin, readers
 from tests.fakes.claude import FakeClaude
 
 
@@ -12,12 +11,3 @@ def claude(workspace, settings):
         settings.ANTHROPIC_BASE_URL = fake.url
         clients.store(workspace, "claude", actor=None, secrets={"api_key": fake.api_key})
         yield fake
-
-
-@pytest.fixture
-def no_encoder(monkeypatch):
-    def fail(*arguments):
-        raise builtin.ModelUnavailable("The encoder could not be downloaded.")
-
-    monkeypatch.setattr(builtin, "load", fail)
-    readers.classifier.cache_clear()

@@ -13,22 +13,22 @@ from tqdm import tqdm
 
 from integrations.errors import ServiceError
 from relay.management.base import WorkspaceCommand
+from routing import understand
 from routing.conversations.text import calls_relay, clean
 from routing.models import Workspace
-from routing.pipeline.reading import Names
+from routing.pipeline import dry_run
 from routing.services import claude
 from routing.understand import readers
 from routing.understand.evaluation import files, report
-from routing.understand.flat import Reader
-from routing.understand.types import ReaderInput, Turn, Vocabulary
+from routing.understand.evaluation.requests import Routed, grade
+from routing.understand.types import Reader
+from routing.workspaces.actions.parameters import BRANCH, Parameter
 
 PURPOSE = "eval"
 
 
 class Command(WorkspaceCommand):
-    help = (
-        "Score the workspace's model on labelled messages: CSV or JSON Lines with text and intent."
-    )
+    help = "Score Relay on labelled messages: CSV or JSON Lines with text, and intent or want."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
@@ -56,11 +56,11 @@ class Command(WorkspaceCommand):
             raise CommandError(f"Cannot score {file}.\n{error}") from error
         client = None if built_in else claude.client(workspace, purpose=PURPOSE, message=None)
         calls = workspace.model_calls.filter(purpose=PURPOSE, created_at__gte=timezone.now())
-        reader, vocabulary = readers.for_workspace(workspace, client), Names(workspace).vocabulary
+        reader, defaults = readers.for_workspace(workspace, client), _defaults(workspace)
+        understand.warm_up()
         try:
-            readers.warm(workspace)
             progress = tqdm(rows, unit=" messages", leave=False)
-            results = [_read(row, reader, vocabulary) for row in progress]
+            results = [_score(workspace, row, reader, defaults) for row in progress]
         except ServiceError as error:
             raise CommandError(str(error)) from error
         cost = calls.aggregate(total=Sum("cost", default=Decimal(0)))["total"]
@@ -68,18 +68,34 @@ class Command(WorkspaceCommand):
         self.stdout.write(json.dumps(summary) if as_json else report.as_text(summary))
 
 
-def _read(row: files.Labelled, reader: Reader, vocabulary: Vocabulary) -> report.Result:
-    text = clean(row.text).strip()
-    addressed = (not row.thread or calls_relay(text)) if row.addressed is None else row.addressed
-    request = ReaderInput(
-        text=text,
-        author=clean(row.author).strip(),
+def _score(
+    workspace: Workspace, row: files.Labelled, reader: Reader, defaults: dict[str, Routed]
+) -> report.Result:
+    addressed = row.addressed
+    if addressed is None:
+        addressed = not row.thread or calls_relay(clean(row.text))
+    line = dry_run.Line(
+        text=row.text.strip(),
+        author=row.author.strip(),
         addressed=addressed,
-        thread=tuple(Turn(clean(turn.author), clean(turn.text)) for turn in row.thread),
-        vocabulary=vocabulary,
+        thread=[dry_run.GivenTurn(author=turn.author, text=turn.text) for turn in row.thread],
     )
     started = perf_counter()
-    reading = reader.read(request)
-    return report.Result(
-        row, reading, perf_counter() - started, may_ask=addressed or not row.thread
-    )
+    found = dry_run.read_with(reader, workspace, line)
+    seconds, graded = perf_counter() - started, None
+    if row.want:
+        routed = dry_run.route(workspace, line, found)
+        today = timezone.localdate()
+        graded = grade(row.want, routed, defaults=defaults, today=today)
+    return report.Result(row, found, seconds, addressed or not row.thread, graded)
+
+
+def _defaults(workspace: Workspace) -> dict[str, Routed]:
+    return {
+        action.name: {
+            "repo": action.repo.name if action.repo else "",
+            "parameters": {one.name: one.default for one in Parameter.all(action.parameters)}
+            | ({BRANCH: action.repo.default_branch} if action.repo else {}),
+        }
+        for action in workspace.actions.select_related("repo")
+    }

@@ -9,7 +9,7 @@ urlpatterns = [
     path(f"{_PAGE}draft/", views.draft, name="learning-draft"),
     path(f"{_PAGE}retrain/", views.retrain, name="learning-retrain"),
     path(f"{_PAGE}discard/", views.discard, name="learning-discard"),
-    path(f"{_PAGE}use/<int:number>/", views.use, name="learning-use"),
+    path(f"{_PAGE}versions/<int:version>/use/", views.use, name="learning-use"),
     path("w/<slug:slug>/log/<int:pk>/correct/", views.correct, name="correct"),
     path("w/<slug:slug>/log/<int:pk>/correct/review/", views.review, name="correction-review"),
 ]

@@ -72,10 +72,12 @@ def discard(request: PageRequest) -> HttpResponse:
 
 @requires(ADMIN)
 @require_POST
-def use(request: PageRequest, number: int) -> HttpResponse:
-    """Number 0 is the stock model."""
-    head = get_object_or_404(request.workspace.heads, number=number) if number else None
+def use(request: PageRequest, version: int) -> HttpResponse:
+    """By its row's id, since a discarded draft's number is used again. 0 is the stock model."""
+    head = request.workspace.heads.filter(pk=version).first()
     with _saying(request, f"{head or heads.STOCK} now reads this workspace's messages."):
+        if version and head is None:
+            raise Refused("That version has been discarded or replaced. Nothing was changed.")
         heads.use(request.workspace, head, actor=request.person)
     return _to_page(request)
 

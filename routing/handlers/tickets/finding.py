@@ -15,7 +15,7 @@ from routing.handlers.tickets.gateways import Found, Hits, TrackerGateway, locat
 from routing.handlers.tickets.steps import MAX_STEPS, TOO_MANY
 from routing.handlers.tickets.values import Values, fitting_teams
 from routing.services import registry
-from routing.understand.grammar.slots import references
+from routing.understand.references import references
 
 MAX_LIKELY_FETCHED = 10
 MAX_PREFIXES_TRIED = 5

@@ -1,15 +1,17 @@
 """Tickets for other handlers, through the connections that the request's author may use."""
 
+from integrations.errors import Busy, ServiceError
 from integrations.operations import ListTickets
-from integrations.tracker import Ticket, TicketReader
+from integrations.tracker import Query, Ticket, TicketReader
 from routing.handlers.context import HandlerContext
-from routing.handlers.tickets import listing, wording
+from routing.handlers.tickets import listing, similarity, wording
 from routing.handlers.tickets.asking import Unclear
-from routing.handlers.tickets.gateways import open_gateways, require_gateways
+from routing.handlers.tickets.gateways import Hits, open_gateways, require_gateways
 from routing.handlers.tickets.selecting import Selector
-from routing.understand.grammar.slots import references
+from routing.understand.references import references
 
 MAX_NAMED = 5
+MAX_LIKELY = 10
 
 
 def readers(context: HandlerContext) -> list[TicketReader]:
@@ -37,3 +39,20 @@ def named(context: HandlerContext, text: str) -> list[tuple[TicketReader, Ticket
         for reference in wanted
     )
     return list({hit.ticket.id: (hit.access.tracker, hit.ticket) for hit in hits if hit}.values())
+
+
+def likely(context: HandlerContext, text: str) -> list[str]:
+    """A line for each ticket that the text may describe. They are only hints, so faults pass."""
+    hits = Hits()
+    for gateway in open_gateways(context):
+        try:
+            hits |= similarity.candidates(
+                gateway, text[: similarity.MAX_DESCRIPTION_LENGTH], Query()
+            )
+        except Busy:
+            raise
+        except ServiceError:
+            continue
+    ranked = similarity.ranked(text[: similarity.MAX_DESCRIPTION_LENGTH], hits.found, is_open=None)
+    tickets = [one.found.ticket for one in ranked[:MAX_LIKELY]]
+    return [f"{one.key} {one.title} ({one.status.name})" for one in tickets]

@@ -4,7 +4,7 @@ import re
 
 from routing.handlers.context import HandlerContext
 from routing.services import registry
-from routing.understand.grammar.slots import references
+from routing.understand.references import references
 from routing.understand.types import RELAY, Turn
 
 _LINK_ADDRESS = re.compile(r"\]\([^)\s]*\)")

@@ -35,7 +35,7 @@ def check(live: LiveCheck) -> None:
 
 def _read(claude: Claude) -> None:
     # By name, as the reader belongs to a higher layer.
-    reader = import_string("routing.understand.claude.ClaudeReader")
+    reader = import_string("routing.understand.claude.reader.ClaudeReader")
     request = import_string("routing.understand.types.ReaderInput")(text="close ENG-1")
     reader(claude, model=MODELS["understand"]).read(request)
 

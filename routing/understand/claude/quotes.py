@@ -1,150 +1,149 @@
-"""Checks Claude's claim that the author's own words ask for a change or a run."""
+"""From Claude's requests to clauses. Whatever the author's own words do not bear out is a guess."""
 
-import re
-from collections.abc import Iterable, Mapping
-from enum import Enum, auto
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from routing.understand.claude.schema import VALUE_FIELDS
-from routing.understand.grammar import Command, actions, read_command
-from routing.understand.grammar.create import VERBS as CREATE_VERBS
-from routing.understand.grammar.hedges import Hedges, has
-from routing.understand.grammar.slots import DATE, NOUN, references
-from routing.understand.grammar.words import QUOTED, pattern, plain
-from routing.understand.old_operations import CreateTicket, Operation, SetStatus, TicketFilter
-from routing.understand.types import ReaderInput
+from integrations.ticket_fields import FIELDS, GROUPS
+from routing.understand.assembly import doubts, english
+from routing.understand.assembly.clauses import ACTING, NO_WORDS, Criterion, NewValue, ParsedClause
+from routing.understand.assembly.message import REQUESTS
+from routing.understand.assembly.roles import clause_of
+from routing.understand.claude.schema import WantedChange, WantedRequest
+from routing.understand.tagging.labels import NOT_COMMANDS, Kind, Unsupported
+from routing.understand.tagging.spotter import spot
+from routing.understand.tagging.types import Phrase, Tagging, text_of
+from routing.understand.tagging.words import NameType, Word
+from routing.understand.types import QuestionKind, ReaderInput
 
-MAX_QUOTE_LENGTH = 2000
+MAX_QUESTION_LENGTH = 500
+SURE = 0.95  # From here on, the tagger's word counts against Claude's.
 
-_SET = "set|change|update|make|mark|move|put"
-_VERBS = {
-    "create_ticket": f"{CREATE_VERBS}|turn|track",
-    "set_status": f"{_SET}|close|re-?open|resolve|complete|cancel|transition|send",
-    "set_assignee": f"{_SET}|(?:re-?|un-?)?assign|give|hand|pass|take",
-    "set_priority": f"{_SET}|bump|raise|lower|drop|escalate|prioriti[sz]e",
-    "set_due_date": f"{_SET}|push|postpone|reschedule|extend|clear|remove",
-    "set_title": "rename|retitle|call|(?:set|change|update)(?=.{0,80}title)",
-    "add_label": "label|tag|(?:add|put|apply)(?=.{0,80}(?:label|tag))",
-    "remove_label": "unlabel|untag|(?:remove|drop|take)(?=.{0,80}(?:label|tag))",
-    "comment": "comment|note|reply|(?:add|leave|post|write)(?=.{0,80}(?:comment|note))",
-    "archive_ticket": "archive",
-    "restore_ticket": "restore|un-?archive|undelete|bring back",
-    "delete_ticket": "delete|remove|trash|erase",
+_TELLING = {
+    *(NameType.TICKET, NameType.PERSON, NameType.PRIORITY, NameType.REPO),
+    *(NameType.CHOICE, NameType.VERSION, NameType.PATH),
 }
-_IMPLIED_STATUS = {
-    "closed": "close",
-    "done": "close|resolve|complete",
-    "open": "re-?open",
-    "canceled": "cancel",
-}
-_CLEARS = "un-?assign|clear|remove|nobody|no one"
 
 
-class Support(Enum):
-    STATED = auto()
-    GUESSED = auto()
-    FORBIDDEN = auto()  # The quoted words say not to.
-
-
-class Quotes:
-    """The author's own words in one request: the message, and their answers about it."""
-
-    def __init__(self, request: ReaderInput) -> None:
+class QuoteChecker:
+    def __init__(self, request: ReaderInput, tag: Callable[[ReaderInput], Tagging]) -> None:
         self._vocabulary = request.vocabulary
-        self._text = plain("\n".join([request.text, *(said for _, said in request.clarifications)]))
+        self._text = "\n".join([request.text, *(answer for _, answer in request.clarifications)])
+        tagging = tag(replace(request, text=self._text))
+        self._words = [word for word in tagging.words if not english.is_mark(word)]
+        self._all_words = tagging.words
+        self._local = [clause_of(part, self._text) for part in tagging.parts]
 
-    def holds(self, words: str) -> bool:
-        return _find(words, self._text) is not None
+    def clauses(self, requests: Sequence[WantedRequest]) -> list[ParsedClause]:
+        """With the rest of the message, as the tagger reads it."""
+        clauses = [self._clause(each) for each in requests]
+        quoted = {id(word) for clause in clauses for word in clause.said.words}
+        before, after = list[ParsedClause](), list[ParsedClause]()
+        for local in self._local:
+            rest = tuple(word for word in local.said.words if id(word) not in quoted)
+            if not english.content(rest):
+                continue
+            whole = not any(id(word) in quoted for word in english.content(local.said.words))
+            kind = local.kind if whole and local.kind in NOT_COMMANDS else Kind.BACKGROUND
+            said = Phrase(words=rest, text=text_of(self._text, rest))
+            other = ParsedClause(kind=Kind.HYPOTHETICAL if kind in REQUESTS else kind, said=said)
+            if whole and local.kind in ACTING and any(one.kind in REQUESTS for one in clauses):
+                clauses[0].guessed = True  # Claude may have missed a request.
+                named = local.said.names(NameType.TICKET) or local.actions
+                other.unplaced += [said.text] if named and local.confidence >= SURE else []
+            first = min((one.said.words[0].start for one in clauses if one.said.words), default=0)
+            (before if rest[0].start < first else after).append(other)
+        return [*before, *clauses, *after]
 
-    def for_operation(self, operation: Operation, quote: str) -> Support:
-        if operation.effect == "read":
-            return Support.STATED
-        due = getattr(operation, "due", "")
-        support = self._asks(_VERBS[operation.kind], quote, due=due)
-        if support is Support.STATED and not self._names_it_all(operation, plain(quote)):
-            return Support.GUESSED
-        return support
-
-    def for_action(self, action: str, parameters: Mapping[str, str], quote: str) -> Support:
-        saved = actions.find_name(self._vocabulary.actions, action)
-        if saved is None:
-            return Support.GUESSED
-        name = actions.any_name([saved])
-        support = self._asks(f"(?:{actions.VERBS})(?=.{{0,80}}{name})|{name}", quote)
-        if support is not Support.STATED:
-            return support
-        # "Check the logs" holds an action's name too, so the grammar must find this run in it.
-        command = read_command(quote, self._vocabulary)
-        if command is None or actions.find_name(self._vocabulary.actions, command.action) != saved:
-            return Support.GUESSED
-        same_values = set(map(_key, command.parameters.values())) == set(
-            map(_key, parameters.values())
+    def _clause(self, wanted: WantedRequest) -> ParsedClause:
+        kind, topic, quoted = Kind(wanted.kind), str(wanted.topic), self._find(wanted.quote)
+        clause = ParsedClause(
+            kind=kind,
+            said=quoted or self._phrase(wanted.quote),
+            confidence=wanted.confidence,
+            complete=True,
+            guessed=not quoted,
+            wait=wanted.wait.strip(),
+            tell=[name.lstrip("@") for name in wanted.tell if self._find(name)],
+            targets=[self._phrase(words) for words in wanted.tickets if words.strip()],
+            excepted=[self._phrase(words) for words in wanted.except_tickets if words.strip()],
+            criteria=[
+                Criterion(str(one.field), one.test, self._phrase(value), (), one.negated, at > 0)
+                for one in wanted.conditions
+                for at, value in enumerate(one.values or [""])
+            ],
+            new_values=[self._new_value(str(one.field), one) for one in wanted.changes],
+            summary=wanted.summary,
+            group_by=wanted.group_by if wanted.group_by in GROUPS else "",
+            actions=[self._phrase(wanted.action)] if wanted.action else [],
+            repos=[self._phrase(wanted.repo)] if wanted.repo else [],
+            parameters=[
+                (one.name, self._phrase(one.value)) for one in wanted.parameters if one.value
+            ],
+            asked=topic == QuestionKind.TICKETS,
+            question=wanted.question[:MAX_QUESTION_LENGTH].strip(),
         )
-        return Support.STATED if same_values else Support.GUESSED
+        if kind is Kind.QUESTION:
+            known = topic in list(QuestionKind)
+            clause.question_kind = QuestionKind(topic) if known else QuestionKind.GENERAL
+        if kind is Kind.CANNOT and topic in list(Unsupported):
+            clause.unsupported = Unsupported(topic)
+        if quoted and kind in ACTING:
+            self._check(clause)
+        return clause
 
-    def _asks(self, verbs: str, quote: str, *, due: str = "") -> Support:
-        """Whether the quote is the author's, and has one of these verbs as a plain request."""
-        if len(quote) > MAX_QUOTE_LENGTH or (found := _find(quote, self._text)) is None:
-            return Support.GUESSED
-        verb = pattern(rf"(?<![\w'-])(?:{verbs})(?![\w'-])").search(self._text, *found.span())
-        if verb is None:
-            return Support.GUESSED
-        # A quoted title, or the due date that is being set, is no hedge.
-        values = rf"(?<!\w){QUOTED}" + (rf"|\b{DATE}" if due else "")
-        rest = pattern(values).sub(
-            lambda each: "_" * len(each[0]), self._text[verb.end() : found.end()]
+    def _new_value(self, field: str, change: WantedChange) -> NewValue:
+        modes = FIELDS[field].modes if field in FIELDS else ("set",)
+        mode = modes[0] if change.mode == "set" else change.mode
+        return NewValue(field, mode, self._phrase(change.value))
+
+    def _check(self, clause: ParsedClause) -> None:
+        """The quote must hold the tickets and the values, and the tagger must read a command."""
+        own = set(map(id, english.content(clause.said.words)))
+        beside = [one for one in self._local if own & set(map(id, one.said.words))]
+        if beside and all(one.kind is Kind.FORBIDDEN and one.confidence >= SURE for one in beside):
+            clause.kind = Kind.FORBIDDEN
+            return
+        clause.guessed |= not beside or any(
+            one.kind is not clause.kind or (one.wait and not clause.wait) or doubts.in_clause(one)
+            for one in beside
         )
-        hedges = Hedges(self._text[: verb.end()] + rest + self._text[found.end() :])
-        if hedges.forbids(verb.start()):
-            return Support.FORBIDDEN
-        end = found.start() + len(found[0].rstrip(".!?,; "))
-        plainly = hedges.is_imperative(verb.start(), end) and not hedges.around(*verb.span())
-        return Support.STATED if plainly else Support.GUESSED
+        # A verb can stand for a value, as "close" does, and only the tagger can vouch for that.
+        verbs = {(each.field, each.mode, each.implied) for one in beside for each in one.new_values}
+        values = [
+            each.words if each.words.text or each.mode != "clear" else None
+            for each in clause.new_values
+            if (each.field, each.mode, each.words.text.casefold()) not in verbs
+        ]
+        modes = {(field, mode) for field, mode, _ in verbs}
+        clause.guessed |= any((each.field, each.mode) not in modes for each in clause.new_values)
+        values += [*clause.targets, *clause.excepted, *clause.actions, *clause.repos]
+        values += [words for _, words in clause.parameters] + [one.words for one in clause.criteria]
+        said = _spellings(clause.said.words)
+        given = [_spellings(words.words) if words else set() for words in values]
+        clause.guessed |= not all(words and words <= said for words in given)
+        # A name in the quote that Claude made nothing of may change what is meant.
+        names = [w for w in clause.said.words if w.names.keys() & _TELLING]
+        clause.guessed |= not _spellings(names) <= set().union(*given, map(str.lower, clause.tell))
+        clause.guessed |= sum(len(one.criteria) for one in beside) != len(clause.criteria)
+        clause.guessed |= len(beside) > 1 and len(clause.targets) > 1
 
-    def _names_it_all(self, operation: Operation, quote: str) -> bool:
-        if isinstance(operation, CreateTicket):
-            details = (operation.assignee, operation.priority, operation.due, operation.team)
-            return has(NOUN, quote) and _all_in((*details, *operation.labels), self._text)
-        ticket = getattr(operation, "ticket", "")
-        command = read_command(quote, self._vocabulary) or Command()
-        parsed = [each for each in command.operations if each.kind == operation.kind]
-        # Where the grammar finds tickets in the quote, it must pair the same one with this value.
-        if isinstance(ticket, TicketFilter) or any(getattr(each, "ticket", "") for each in parsed):
-            return _gist(operation) in map(_gist, parsed)
-        if {_taken_off(each) for each in parsed} - {_taken_off(operation)}:
-            return False
-        spoken_of = [_key(each) for each in references(quote) or references(self._text)]
-        named = spoken_of == [_key(ticket)] if spoken_of else ticket in ("", "it")
-        return named and _gives_value(operation, quote)
+    def _find(self, quote: str) -> Phrase | None:
+        """Where the quote stands in the message, whatever its case and punctuation."""
+        wanted = [word.spelling for word in self._phrase(quote).words if not english.is_mark(word)]
+        spellings = [word.spelling for word in self._words]
+        for at in range(len(spellings) - len(wanted) + 1 if wanted else 0):
+            if spellings[at] == wanted[0] and spellings[at : at + len(wanted)] == wanted:
+                start, end = self._words[at].start, self._words[at + len(wanted) - 1].end
+                words = tuple(word for word in self._all_words if start <= word.start < end)
+                return Phrase(words=words, text=self._text[start:end])
+        return None
 
-
-def _gives_value(operation: Operation, quote: str) -> bool:
-    if operation.kind not in VALUE_FIELDS:
-        return True
-    value: str = getattr(operation, VALUE_FIELDS[operation.kind])
-    if not value:
-        return has(_CLEARS, quote)
-    implied = isinstance(operation, SetStatus) and _IMPLIED_STATUS.get(value.lower())
-    return bool(implied and has(implied, quote)) or _all_in([value.lstrip("@")], quote)
-
-
-def _key(words: str) -> str:
-    return plain(words).casefold().replace("@", "")
+    def _phrase(self, text: str) -> Phrase:
+        text = text.strip()
+        return Phrase(words=tuple(spot(text, self._vocabulary)), text=text) if text else NO_WORDS
 
 
-def _gist(operation: Operation) -> str:
-    return _key(operation.model_dump_json()).replace('"status":"closed"}', '"status":"done"}')
-
-
-def _taken_off(operation: Operation) -> str:
-    return _key(getattr(operation, "remove", ""))
-
-
-def _all_in(values: Iterable[str], text: str) -> bool:
-    return all(_find(value, text) for value in values if value)
-
-
-def _find(words: str, text: str) -> re.Match[str] | None:
-    """Where these whole words stand in the text, whatever their case and spacing."""
-    parts = [re.escape(part) for part in plain(words).split()]
-    whole = r"(?<![\w-])" + r"\s++".join(parts) + r"(?:(?<=\W)|(?![\w-]|\.\w))"
-    return re.search(whole, text, re.IGNORECASE) if parts else None
+def _spellings(words: Sequence[Word]) -> set[str]:
+    """A name counts by what it names, so "p1" bears out "high"."""
+    kept = (word for word in words if not english.is_mark(word))
+    return {next(iter(word.names.values()), word.spelling).casefold() for word in kept}

@@ -1,72 +1,74 @@
-"""Asks Claude about one request, and turns its reply into an FlatReading."""
+"""Asks Claude about a message, and hands its reply to the assembly."""
 
 from collections.abc import Sequence
 
 from integrations.claude import Claude, UnusableReply
 from routing.router import Intent
+from routing.understand import audience
+from routing.understand.assembly import sentences
+from routing.understand.assembly.clauses import ParsedClause
+from routing.understand.assembly.message import assemble
+from routing.understand.built_in import BuiltInReader
 from routing.understand.claude import prompt
-from routing.understand.claude.quotes import Quotes, Support
+from routing.understand.claude.quotes import QuoteChecker
 from routing.understand.claude.schema import Reading
-from routing.understand.flat import FlatReading
-from routing.understand.grammar import Hedge
-from routing.understand.questions import HEDGED
-from routing.understand.types import ReaderInput
+from routing.understand.learning.lessons import Taught
+from routing.understand.tagging.labels import Kind
+from routing.understand.tagging.words import NameType
+from routing.understand.types import ParsedRequest, ReaderInput, Understanding
 
 TIMEOUT_SECONDS = 20
-MAX_QUESTION_LENGTH = 500
 
 
 class ClaudeReader:
     def __init__(
-        self, claude: Claude, *, model: str, examples: Sequence[prompt.Taught] = ()
+        self,
+        claude: Claude,
+        built_in: BuiltInReader | None = None,
+        *,
+        model: str,
+        examples: Sequence[Taught] = (),
     ) -> None:
-        self._claude, self._model, self._examples = claude, model, examples
+        self._claude, self._built_in = claude, built_in or BuiltInReader()
+        self._model, self._examples = model, examples
 
-    def read(self, request: ReaderInput) -> FlatReading:
+    def read(self, request: ReaderInput) -> Understanding:
         """Raises ServiceError: UnusableReply if Claude answered, but not with a reading."""
+        thread = self._built_in.memory(request)
         reading = self._claude.ask(
             Reading,
             model=self._model,
             system=prompt.system(request.vocabulary, self._examples),
-            prompt=prompt.user(request),
+            prompt=prompt.user(thread),
             timeout=TIMEOUT_SECONDS,
         )
-        if request.thread and not request.addressed and reading.to_relay < 0.5:
-            return FlatReading(
-                model=self._model,
-                intent=Intent.IGNORE,
-                confidence=1 - reading.to_relay,
-                to_relay=reading.to_relay,
-            )
-        return self._checked(reading, Quotes(request))
-
-    def _checked(self, reading: Reading, quotes: Quotes) -> FlatReading:
-        try:
-            quoted = [(step.operation(), step.quote) for step in reading.steps]
-        except ValueError:
-            raise UnusableReply(
-                "Claude described a ticket operation that makes no sense."
-            ) from None
-        parameters = {each.name: each.value for each in reading.parameters}
-        supports = {quotes.for_operation(*each) for each in quoted}
-        if reading.action:
-            supports.add(quotes.for_action(reading.action, parameters, reading.action_quote))
-        forbidden = Support.FORBIDDEN in supports
-        acts = reading.intent in (Intent.PM_ACTION, Intent.RUN_ACTION)
-        return FlatReading(
+        if not reading.requests:
+            raise UnusableReply("Claude did not say what the message is.")
+        clauses = QuoteChecker(request, self._built_in.tag).clauses(reading.requests)
+        requests, not_done = assemble(clauses, thread)
+        found = Understanding(
             model=self._model,
-            intent=reading.intent,
-            confidence=reading.confidence,
             to_relay=reading.to_relay,
-            question=HEDGED[Hedge.NEGATION]
-            if forbidden and acts
-            else reading.question[:MAX_QUESTION_LENGTH].strip(),
-            likeliest=tuple(dict.fromkeys([reading.intent, *reading.other_intents])),
-            needs_repo=reading.needs_repo,
-            repo=reading.repo,
-            action="" if forbidden else reading.action,
-            parameters=parameters,
-            operations=() if forbidden else tuple(operation for operation, _ in quoted),
-            stated=supports == {Support.STATED},
-            tell=tuple(name.lstrip("@") for name in reading.tell if quotes.holds(name.lstrip("@"))),
+            requests=tuple(requests or [_no_request(clauses, reading, request)]),
+            not_done=tuple(not_done),
         )
+        return audience.heard(request, found)
+
+
+def _no_request(
+    clauses: list[ParsedClause], reading: Reading, request: ReaderInput
+) -> ParsedRequest:
+    first = reading.requests[0]
+    for clause in clauses:
+        if clause.kind in sentences.NOT_A_COMMAND and request.addressed:
+            return ParsedRequest(
+                intent=Intent.RUN_ACTION
+                if clause.said.names(NameType.ACTION)
+                else Intent.PM_ACTION,
+                confidence=first.confidence,
+                question=sentences.NOT_A_COMMAND[clause.kind],
+            )
+    if first.kind in (Kind.CHIT_CHAT, Kind.ASIDE, *sentences.NOT_A_COMMAND):
+        intent = Intent.CHIT_CHAT if first.kind == Kind.CHIT_CHAT else Intent.IGNORE
+        return ParsedRequest(intent=intent, confidence=first.confidence)
+    return ParsedRequest(intent=Intent.QUESTION, confidence=0, question=sentences.UNCLEAR)

@@ -1,94 +1,73 @@
-"""The one form in which Claude answers. It is flat, since the API limits unions in a schema."""
+"""The one form in which Claude answers.
 
-from typing import Annotated, Any, Literal
+Every property is required and none is a union, since the API refuses a schema with many of either.
+"""
 
-from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from routing.router import Intent
-from routing.understand.old_operations import CreateTicket, ListTickets, Operation, TicketFilter
+from pydantic import BaseModel, BeforeValidator, Field
 
+from integrations.operations import ChangeMode, Summary, Test
+from integrations.ticket_fields import FIELDS, FILTERS
+from routing.understand.assembly.clauses import COMMENT, DELETED
+from routing.understand.tagging.labels import Unsupported
+from routing.understand.types import QuestionKind
+
+if TYPE_CHECKING:
+    ChangedField = str
+    FilteredField = str
+    Topic = str
+else:
+    ChangedField = StrEnum("ChangedField", [*FIELDS, COMMENT, DELETED])
+    FilteredField = StrEnum("FilteredField", list(FILTERS))
+    Topic = StrEnum("Topic", ["none", *map(str, QuestionKind), *map(str, Unsupported)])
+
+RequestKind = Literal[
+    "change", "create", "read", "undo", "run", "code_task", "question", "cannot",
+    "forbidden", "reported", "hypothetical", "chit_chat", "aside",
+]  # fmt: skip
 # The API may return an enum's value in other capitals.
 _lowered = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
-_Intent = Annotated[Intent, _lowered]
-Kind = Literal[
-    "get_ticket", "search_tickets", "list_tickets", "create_ticket", "set_status", "set_assignee",
-    "set_priority", "set_due_date", "set_title", "add_label", "remove_label", "comment",
-    "remove_assignee", "archive_ticket", "restore_ticket", "delete_ticket",
-]  # fmt: skip
-# Where a step's `value` goes in the operation of its kind.
-VALUE_FIELDS = {
-    "search_tickets": "query",
-    "set_status": "status",
-    "set_assignee": "assignee",
-    "set_priority": "priority",
-    "set_due_date": "due",
-    "set_title": "title",
-    "add_label": "label",
-    "remove_label": "label",
-    "comment": "body",
-}
-_NEED_A_VALUE = {*VALUE_FIELDS, "remove_assignee"} - {"set_assignee", "set_due_date"}
-_OPERATION: TypeAdapter[Operation] = TypeAdapter(Operation)
 
 
-class TicketFields(BaseModel):
-    assignee: str = ""
-    status: str = ""
-    labels: list[str] = []
-    priority: str = ""
-    team: str = ""
-    due: str = ""
+class WantedChange(BaseModel):
+    field: Annotated[ChangedField, _lowered]
+    mode: Annotated[ChangeMode, _lowered]
+    value: str
 
 
-class Step(BaseModel):
-    kind: Annotated[Kind, _lowered]
-    quote: str
-    ticket: str = ""
-    every_match: bool = False
-    value: str = ""
-    description: str = ""
-    fields: TicketFields = TicketFields()
-
-    def operation(self) -> Operation:
-        """Raises ValueError if the step makes no sense for its kind."""
-        if self.kind == "create_ticket":
-            given = self.fields.model_dump(exclude={"status"})
-            return CreateTicket(title=self.value, description=self.description, **given)
-        if self.kind == "list_tickets":
-            return ListTickets(filter=self._filter())
-        values: dict[str, Any] = {"kind": self.kind}
-        if self.kind != "search_tickets":
-            values["ticket"] = self._filter() if self.every_match else self.ticket
-        if self.kind in _NEED_A_VALUE and not self.value.strip():
-            raise ValueError("A step lacks its value.")
-        if self.kind == "remove_assignee":
-            values |= {"kind": "set_assignee", "assignee": "", "remove": self.value}
-        elif self.kind in VALUE_FIELDS:
-            values[VALUE_FIELDS[self.kind]] = self.value
-        return _OPERATION.validate_python(values)
-
-    def _filter(self) -> TicketFilter:
-        if len(self.fields.labels) > 1:
-            raise ValueError("A filter holds one label.")
-        label = "".join(self.fields.labels)
-        return TicketFilter(label=label, **self.fields.model_dump(exclude={"labels"}))
+class WantedCondition(BaseModel):
+    field: Annotated[FilteredField, _lowered]
+    test: Annotated[Test, _lowered]
+    values: list[str]
+    negated: bool
 
 
-class Parameter(BaseModel):
+class WantedParameter(BaseModel):
     name: str
     value: str
 
 
-class Reading(BaseModel):
-    intent: _Intent
+class WantedRequest(BaseModel):
+    quote: str
+    kind: Annotated[RequestKind, _lowered]
+    topic: Annotated[Topic, _lowered]
+    tickets: list[str]
+    conditions: list[WantedCondition]
+    except_tickets: list[str]
+    changes: list[WantedChange]
+    summary: Annotated[Summary, _lowered]
+    group_by: str
+    action: str
+    repo: str
+    parameters: list[WantedParameter]
+    wait: str
+    tell: list[str]
+    question: str
     confidence: float = Field(ge=0, le=1, strict=True)
+
+
+class Reading(BaseModel):
     to_relay: float = Field(ge=0, le=1, strict=True)
-    other_intents: list[_Intent] = []
-    question: str = ""
-    needs_repo: bool = False
-    repo: str = ""
-    action: str = ""
-    action_quote: str = ""
-    parameters: list[Parameter] = []
-    steps: list[Step] = []
-    tell: list[str] = []
+    requests: list[WantedRequest]

@@ -12,6 +12,7 @@ from unicodedata import normalize
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from routing.router import Intent
+from routing.understand.evaluation.requests import Want
 from routing.understand.types import RELAY, Turn
 
 MAX_BYTES = 50_000_000
@@ -35,7 +36,8 @@ class BadFile(Exception):
 class Labelled(BaseModel):
     line: int
     text: str = Field(pattern=r"\S", coerce_numbers_to_str=True)
-    intent: Intent
+    intent: Intent | None = None
+    want: Want | None = None
     author: str = Field(default="Someone", coerce_numbers_to_str=True)
     addressed: bool | None = None
     thread: tuple[Turn, ...] = ()
@@ -52,7 +54,7 @@ class Labelled(BaseModel):
     def _without_padding(cls, value: object) -> object:
         return value.strip() if isinstance(value, str) else value
 
-    @field_validator("thread", mode="before")
+    @field_validator("thread", "want", mode="before")
     @classmethod
     def _from_a_cell(cls, value: object) -> object:
         return json.loads(value) if isinstance(value, str) else value
@@ -78,7 +80,9 @@ def read_file(path: Path, *, longest_text: int) -> list[Labelled]:
         except ValidationError as error:
             problems.append(f"Line {line}: {_explain(error)}.")
         else:
-            if len(labelled[-1].text) > longest_text:
+            if not (labelled[-1].intent or labelled[-1].want):
+                problems.append(f"Line {line}: it has no intent.")
+            elif len(labelled[-1].text) > longest_text:
                 problems.append(f"Line {line}: text is over {longest_text:,} characters.")
         if len(problems) == MAX_PROBLEMS:
             break
@@ -149,7 +153,7 @@ def _header(text: str) -> tuple[int, str, list[str]]:
     for line, words in zip(range(1, HEADER_WITHIN + 1), lines, strict=False):
         for delimiter in DELIMITERS:
             [cells] = csv.reader([words.rstrip("\n")], delimiter=delimiter, skipinitialspace=True)
-            if set(OTHER_NAMES) <= set(_renamed(cells)):
+            if "text" in (named := _renamed(cells)) and {"intent", "want"} & set(named):
                 return line, delimiter, cells
     raise BadFile("No header names the columns “text” and “intent”.")
 
@@ -184,4 +188,5 @@ def _explain(error: ValidationError) -> str:
         return f"addressed must be true or false, not {str(problem['input'])[:40]!r}"
     if field == "thread":
         return 'thread must be a JSON list of {"author": ..., "text": ...}'
+    field = ".".join(map(str, problem["loc"])) if field == "want" else field
     return f"{field}: {problem['msg'].removeprefix('Value error, ')}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from routing.router import Intent
-from routing.understand.local import SILENT
+from routing.understand.types import SILENT
 
 THRESHOLDS = (0.0, 0.3, 0.4, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)
 WRONG_ACTION_COST = 3  # As bad as this many needless questions.

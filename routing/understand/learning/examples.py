@@ -7,7 +7,8 @@ from django.db.models import QuerySet
 from routing.models import Message, Workspace
 from routing.models.learning import Correction, Head
 from routing.router import Intent
-from routing.understand.claude.prompt import MAX_EXAMPLES, Taught
+from routing.understand.claude.prompt import MAX_EXAMPLES
+from routing.understand.learning.lessons import Taught
 
 MAX_LESSONS = 500
 

@@ -9,6 +9,7 @@ from functools import lru_cache
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from routing.understand.references import references
 from routing.understand.tagging import shapes
 from routing.understand.tagging.pieces import MAX_WORD_LENGTH, is_known, work_words
 from routing.understand.tagging.words import Form, NameType, Word, split
@@ -148,6 +149,12 @@ class Spotter:
                 taken, word = at + 1, _joined(words[at : at + 2], message)
                 word.names[NameType.TICKET] = f"{words[at].text.upper()}-{int(after[0])}"
             ids = [] if word.names else list(self._ticket.finditer(word.text))
+            if (
+                not (ids or word.names)
+                and word.text.isupper()
+                and references(word.text) == [word.text]
+            ):
+                word.names[NameType.TICKET] = word.text  # Of a team that is new, or out of sight.
             if not ids or self._ticket.sub("", word.text).strip("/-") or ids[0].start():
                 yield word
                 continue

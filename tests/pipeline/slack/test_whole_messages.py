@@ -268,7 +268,7 @@ def test_the_alert_and_the_trace_of_a_long_thread_are_not_lost(slack, asked, joi
 
 
 @pytest.mark.parametrize("edited", [False, True])
-@pytest.mark.parametrize("words", ["use hunter2", "@Relay comment on ENG-4: use hunter2"])
+@pytest.mark.parametrize("words", ["thanks hunter2", "@Relay comment on ENG-4: use hunter2"])
 def test_words_that_were_taken_out_stay_only_in_the_log(slack, asked, claude, words, edited):  # noqa: F811
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("routing.services.claude.client", lambda *given, **options: None)
@@ -280,7 +280,7 @@ def test_words_that_were_taken_out_stay_only_in_the_log(slack, asked, claude, wo
     _, shown = asked(thread=opening)
 
     assert "hunter2" not in str(shown) and "swordfish" not in str(shown)
-    assert ("use the vault" in str(shown)) == edited
+    assert ("the vault" in str(shown)) == edited
     assert Message.objects.filter(text__contains="hunter2").exists() == ("@Relay" in words)
 
 

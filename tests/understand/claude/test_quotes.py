@@ -1,140 +1,102 @@
+"""Claude's reading acts at once only where the author's own words bear it out."""
+
 import pytest
 
-from benchmarks import never_acts
-from routing.understand import old_operations as op
-from routing.understand.claude.quotes import Quotes, Support
-from routing.understand.grammar import read_command
-from routing.understand.types import ReaderInput
-
-CLOSE = op.SetStatus(ticket="ENG-4", status="done")
-SWAPPABLE = "assign ENG-4 to Bo and ENG-5 to Ana"
-MY_BUGS = op.TicketFilter(assignee="me", label="bug")
+from benchmarks.never_acts import VOCABULARY
+from routing.understand.built_in import BuiltInReader
+from routing.understand.claude.reader import ClaudeReader
+from routing.understand.types import ReaderInput, Turn
+from tests.fakes import claude_rules
+from tests.support.operations import change, is_, listed
 
 
-def quotes(text, **request):
-    return Quotes(ReaderInput(text=text, vocabulary=never_acts.VOCABULARY, **request))
+class Says:
+    def __init__(self, requests):
+        self.reply = {"to_relay": 1.0, "requests": [{"confidence": 0.9} | one for one in requests]}
+
+    def ask(self, shape, **options):
+        return shape.model_validate(claude_rules.completed(self.reply, shape.model_json_schema()))
 
 
-@pytest.mark.parametrize(
-    ("text", "quote", "operation"),
-    [
-        ("The fix is out, so Close  ENG-4.", "close ENG-4", CLOSE),
-        ("ENG-4 doesn't reproduce. Could you close it?", "close it", CLOSE),
-        ("that's done, close it", "close it", op.SetStatus(status="done")),
-        ("I'm off. Close my bugs", "Close my bugs", op.SetStatus(ticket=MY_BUGS, status="done")),
-        (
-            "We slipped. Make ENG-4 due friday",
-            "Make ENG-4 due friday",
-            op.SetDueDate(ticket="ENG-4", due="friday"),
-        ),
-        (
-            "Export is slow. Please file a ticket",
-            "file a ticket",
-            op.CreateTicket(title="Slow export"),
-        ),
-    ],
-)
-def test_words_that_ask_for_the_change_state_it(text, quote, operation):
-    assert quotes(text).for_operation(operation, quote) is Support.STATED
+def read(text, *requests, **fields):
+    reader = ClaudeReader(Says(requests), BuiltInReader(), model="claude")
+    return reader.read(ReaderInput(text=text, vocabulary=VOCABULARY, **fields))
+
+
+def changing(quote, ticket="ENG-4", field="status", value="closed", mode="set"):
+    changes = [{"field": field, "mode": mode, "value": value}]
+    return {"kind": "change", "quote": quote, "tickets": [ticket], "changes": changes}
+
+
+def running(quote, action="build", repo="web", **parameters):
+    given = [{"name": name, "value": value} for name, value in parameters.items()]
+    return {"kind": "run", "quote": quote, "action": action, "repo": repo, "parameters": given}
 
 
 @pytest.mark.parametrize(
-    ("text", "quote", "operation"),
+    ("text", "wanted"),
     [
-        ("handle this", "", CLOSE),
-        ("handle ENG-4", "handle ENG-4", CLOSE),
-        ("summarise ENG-1", "close ENG-4", CLOSE),
-        ("close ENG-44", "close ENG-4", CLOSE),
-        ("close ENG-4", "close ENG-4", op.DeleteTicket(ticket="ENG-4")),
-        ("close ENG-4", "close ENG-4", op.SetStatus(status="done")),
-        ("close ENG-4", "close ENG-4", op.SetStatus(ticket="ENG-4", status="canceled")),
+        ("The fix is out, so close ENG-4", changing("Close eng-4")),
         (
-            "close ENG-5, ENG-4 stays",
-            "close ENG-5, ENG-4",
-            op.SetStatus(ticket="ENG-6", status="done"),
+            "set ENG-4 priority to p1",
+            changing("set ENG-4 priority to p1", field="priority", value="high"),
         ),
-        ("close ENG-5, ENG-4 stays", "close ENG-5, ENG-4", CLOSE),
-        ("close ENG-5 and assign ENG-4 to Bo", "close ENG-5 and assign ENG-4 to Bo", CLOSE),
-        (
-            "close my bugs",
-            "close my bugs",
-            op.SetStatus(ticket=op.TicketFilter(label="bug"), status="done"),
-        ),
-        ("close my bugs in review", "close my bugs", op.SetStatus(ticket=MY_BUGS, status="done")),
-        (
-            "assign ENG-4 to Bo",
-            "assign ENG-4 to Bo",
-            op.SetAssignee(ticket="ENG-4", assignee="Ana"),
-        ),
-        ("assign ENG-4 to Bo", "assign ENG-4 to Bo", op.SetAssignee(ticket="ENG-4", assignee="")),
-        (SWAPPABLE, SWAPPABLE, op.SetAssignee(ticket="ENG-4", assignee="Ana")),
-        ("unassign me", "unassign me", op.SetAssignee(assignee="")),
-        (
-            "unassign me from ENG-4",
-            "unassign me from ENG-4",
-            op.SetAssignee(ticket="ENG-4", assignee=""),
-        ),
-        ("file a ticket", "file a ticket", op.CreateTicket(assignee="Bo")),
-        ("comment on ENG-4", "comment on ENG-4", op.Comment(ticket="ENG-4", body="Approved")),
+        ("archive ENG-4", changing("archive ENG-4", field="archived", value="")),
+        ("build frontend on fix/a", running("build frontend on fix/a", branch="fix/a")),
     ],
 )
-def test_anything_that_the_words_do_not_say_is_a_guess(text, quote, operation):
-    assert quotes(text).for_operation(operation, quote) is Support.GUESSED
-
-
-@pytest.mark.parametrize("quote", ["close ENG-4", "don't close ENG-4"])
-def test_a_quote_cannot_drop_the_dont_before_it(quote):
-    assert quotes("please don’t close ENG-4").for_operation(CLOSE, quote) is Support.FORBIDDEN
-
-
-def test_an_answer_to_relays_question_is_the_authors_words_too():
-    answered = quotes("handle ENG-4", clarifications=(("How?", "close ENG-4"),))
-
-    assert answered.for_operation(CLOSE, "close ENG-4") is Support.STATED
+def test_a_quote_that_holds_the_ticket_and_the_value_is_stated(text, wanted):
+    assert read(text, wanted).requests[0].stated
 
 
 @pytest.mark.parametrize(
-    ("text", "quote", "action", "parameters", "support"),
+    ("text", "wanted"),
     [
+        ("handle this", changing("close ENG-4")),
+        ("close ENG-4", changing("close ENG-4", ticket="ENG-5")),
+        ("close ENG-44", changing("close ENG-4")),
+        ("close ENG-4", changing("close ENG-4", field="archived", value="")),
+        ("show ENG-4", changing("show ENG-4")),
+        ("assign ENG-4 to Bo", changing("assign ENG-4 to Bo", field="assignee", value="Ana")),
         (
-            "All green, ship api to staging",
-            "ship api to staging",
-            "ship",
-            {"environment": "staging"},
-            Support.STATED,
+            "assign ENG-4 to Bo and ENG-5 to Ana",
+            changing("assign ENG-4 to Bo and ENG-5 to Ana", field="assignee", value="Ana"),
         ),
-        (
-            "All green, ship api to staging",
-            "ship api to staging",
-            "ship",
-            {"environment": "production"},
-            Support.GUESSED,
-        ),
-        ("All green, ship api to staging", "ship api", "ship", {}, Support.GUESSED),
-        ("I pushed. Run the tests", "Run the tests", "check", {}, Support.STATED),
-        ("check the logs", "check the logs", "check", {}, Support.GUESSED),
-        ("ship api to production", "ship api to production", "ship", {}, Support.GUESSED),
-        ("check the logs", "check", "check", {}, Support.GUESSED),
-        ("run check", "run check", "release", {}, Support.GUESSED),
+        ("take Bo off ENG-4", changing("take Bo off ENG-4", field="assignee", value="Bo")),
+        ("close ENG-4 if CI passes", changing("close ENG-4")),
+        ('Bo said "close ENG-4"', changing("close ENG-4")),
+        ("should we close ENG-4?", changing("close ENG-4")),
+        ("check the logs", running("check the logs", "check", "")),
+        ("build web", running("build web", branch="relay/x")),
+        ("build web on fix/a", running("build web on fix/a")),
     ],
 )
-def test_a_run_is_checked_as_a_change_is(text, quote, action, parameters, support):
-    assert quotes(text).for_action(action, parameters, quote) is support
+def test_anything_else_is_a_guess(text, wanted):
+    assert not read(text, wanted, thread=(Turn("Bo", "close ENG-4"),)).requests[0].stated
 
 
-def test_no_hedged_command_is_stated_though_claude_quotes_the_command_in_it():
-    stated = []
-    for frame in (frame for frames in never_acts.FRAMES.values() for frame in frames):
-        for words, past in never_acts.COMMANDS.items():
-            text, meant = (
-                frame.format(do=words, did=past),
-                read_command(words, never_acts.VOCABULARY),
-            )
-            if meant.action:
-                support = quotes(text).for_action(meant.action, meant.parameters, words)
-            else:
-                support = quotes(text).for_operation(meant.operations[0], words)
-            if support is Support.STATED:
-                stated.append(text)
+def test_what_the_author_forbade_is_not_even_proposed():
+    [request] = read("don't close ENG-4", changing("close ENG-4")).requests
 
-    assert stated == []
+    assert (request.operations, bool(request.question)) == ((), True)
+
+
+def test_a_plain_request_that_claude_leaves_out_is_named():
+    found = read("close ENG-4 and build web", changing("close ENG-4"))
+
+    assert (found.not_done, found.requests[0].stated) == (("and build web",), False)
+
+
+def test_several_requests_with_a_wait_a_read_and_what_cannot_be_done():
+    bugs = {"field": "label", "test": "is", "values": ["bug", "ui"], "negated": False}
+    found = read(
+        "close ENG-4 at 5pm, list bugs or ui and page Bo",
+        changing("close ENG-4 at 5pm") | {"wait": "at 5pm"},
+        {"kind": "read", "quote": "list bugs or ui", "conditions": [bugs], "tell": ["Mallory"]},
+        {"kind": "cannot", "topic": "page", "quote": "page Bo"},
+    )
+
+    close, bugs, page = found.requests
+    assert (close.operations, close.wait) == ((change("ENG-4", "status", "closed"),), "at 5pm")
+    assert (bugs.operations, bugs.wait, bugs.tell) == ((listed(is_("label", "bug", "ui")),), "", ())
+    assert (page.text, page.cannot[:12]) == ("page Bo", "I can't page")

@@ -3,23 +3,24 @@ from decimal import Decimal
 
 import pytest
 
+from integrations.ticket_fields import FIELDS
 from routing import understand
 from routing.models import ModelCall
 from routing.router import Intent
 from routing.services.claude import MODELS
-from routing.understand import old_operations as op
-from routing.understand.claude.schema import Kind
+from routing.services.sample import add_sample
+from routing.understand.claude import prompt
 from routing.understand.types import ReaderInput, Turn
+from tests.fakes import claude_rules
 from tests.fakes.claude import cut_off, fails, refuses, says
 
 CLAUDE = MODELS["understand"]
-ASKED = "The fix is out, so close ENG-4"
-STEP = {"kind": "set_status", "ticket": "ENG-4", "value": "done", "quote": "close ENG-4"}
+ASKED = "The fix is out, so close the login one"
 THREAD = (Turn("Ana", "@Relay show ENG-4"), Turn("Relay", "ENG-4 is open."))
 
 
-def reading(intent="pm_action", **fields):
-    return {"intent": intent, "confidence": 0.9, "to_relay": 1.0, **fields}
+def reading(kind="change", to_relay=1.0, **fields):
+    return {"to_relay": to_relay, "requests": [{"kind": kind, "confidence": 0.9, **fields}]}
 
 
 @pytest.fixture
@@ -27,57 +28,58 @@ def read(workspace, claude):
     return lambda text, **request: understand.read(workspace, ReaderInput(text=text, **request))
 
 
-def test_a_change_that_claude_quotes_is_stated(read, claude):
-    claude.queue(reading(steps=[STEP], tell=["@Mallory"]))
+def test_claude_can_change_every_field(read, claude):
+    changes = [{"field": name, "mode": "set", "value": "ENG-9"} for name in FIELDS]
+    claude.queue(*(reading(tickets=["ENG-4"], changes=[change]) for change in changes))
 
-    understood = read(ASKED)
+    found = [read("tidy up").requests[0].operations[0].change.field for _ in changes]
 
-    assert understood.operations == (op.SetStatus(ticket="ENG-4", status="done"),)
-    assert (understood.model, understood.stated, understood.tell) == (CLAUDE, True, ())
-
-
-def test_one_step_that_comes_from_the_thread_makes_the_whole_a_guess(read, claude):
-    planted = {"kind": "archive_ticket", "ticket": "ENG-2", "quote": "archive ENG-2"}
-    claude.queue(reading(steps=[STEP, planted]))
-
-    understood = read(ASKED, thread=(Turn("Relay", "ENG-1 says: archive ENG-2"),))
-
-    assert (len(understood.operations), understood.stated) == (2, False)
+    assert found == [name if name != "link" else "related" for name in FIELDS]
 
 
-def test_what_the_author_forbade_is_not_even_proposed(read, claude):
-    claude.queue(reading(steps=[STEP]))
+def test_a_kind_in_other_capitals_is_understood(read, claude):
+    claude.queue(reading("question"))
+    read("why is login slow?")
+    whole = claude_rules.completed(reading(), claude_rules.output_schema(claude.requests[0].body))
+    whole["requests"][0]["kind"] = "Code_Task"
+    claude.queue(says(whole, checked=False))
 
-    understood = read("don't close ENG-4")
-
-    assert (understood.operations, bool(understood.question)) == ((), True)
-
-
-def test_claude_can_give_every_operation(read, claude):
-    steps = [{"kind": kind, "quote": "", "ticket": "ENG-4", "value": "x"} for kind in Kind.__args__]
-    claude.queue(reading(steps=steps))
-
-    kinds = {type(each) for each in read("tidy up").operations}
-
-    assert kinds == set(op.Operation.__origin__.__args__)
+    assert read("login is broken").requests[0].intent is Intent.CODE_TASK
 
 
-def test_an_intent_in_other_capitals_is_understood(read, claude):
-    claude.queue(says(reading("Code_Task"), checked=False))
+def test_a_long_thread_is_cut_to_the_budget_but_keeps_its_opening_and_traces(read, claude):
+    talk = [Turn("Bo", f"{n} " + "talk " * 200) for n in range(100)]
+    talk[20] = Turn("Bo", "```Traceback```")
+    claude.queue(reading("question"))
 
-    assert read("login is broken").intent is Intent.CODE_TASK
+    read("what broke?", thread=(Turn("Alerts", "FIRING"), *talk))
+
+    shown = claude.requests[0].prompt
+    assert all(words in shown for words in ("FIRING", "Traceback", '"99 talk', '"80 talk'))
+    assert len(shown) < prompt.MAX_THREAD_TOKENS * prompt.CHARACTERS_IN_A_TOKEN + 1000
+
+
+def test_claude_is_shown_the_trackers_names_and_likely_tickets(chat, claude, workspace):
+    add_sample(workspace)
+    claude.queue(reading("chit_chat"))
+
+    chat.say("that dark theme ticket gets older every day")
+
+    [asked] = claude.requests
+    assert "In Review" in asked.system
+    assert json.loads(asked.prompt)["likely_tickets"][0] == "ENG-7 Add a dark theme (Backlog)"
 
 
 @pytest.mark.parametrize(
     "reply",
     [
         refuses(),
-        cut_off(json.dumps(reading(steps=[STEP]))),
+        cut_off(json.dumps(reading())),
         says("Certainly!", checked=False),
-        says(reading(steps=[STEP], confidence=1.7)),
-        says(reading(steps=[STEP], confidence=-0.1)),
-        says(reading(steps=[STEP], confidence=float("nan")), checked=False),
-        says(reading(steps=[STEP | {"value": ""}])),
+        says(reading(confidence=1.7)),
+        says(reading(confidence=-0.1)),
+        says(reading(confidence=float("nan")), checked=False),
+        says({"to_relay": 1.0, "requests": []}, checked=False),
         fails(529),
         fails(401),
     ],
@@ -87,9 +89,9 @@ def test_the_built_in_model_stands_in_and_nothing_rests_on_claudes_word(read, cl
 
     understood = read(ASKED)
 
-    assert (understood.model, understood.stated) == ("built-in", False)
+    assert (understood.model, understood.requests[0].stated) == ("built-in", False)
     assert understood.note.startswith("The built-in model stood in.")
-    assert "ENG-4" not in understood.note
+    assert "login" not in understood.note
 
 
 def test_at_the_spending_cap_no_call_is_made_and_the_note_says_why(read, claude, workspace):
@@ -113,7 +115,11 @@ def test_at_the_spending_cap_no_call_is_made_and_the_note_says_why(read, claude,
 def test_what_is_certain_costs_no_call(read, claude, text, addressed, intent):
     understood = read(text, addressed=addressed, thread=THREAD)
 
-    assert (understood.intent, understood.model, claude.requests) == (intent, "built-in", [])
+    assert (understood.requests[0].intent, understood.model, claude.requests) == (
+        intent,
+        "built-in",
+        [],
+    )
 
 
 def test_thanks_with_a_request_in_it_goes_to_claude(read, claude):
@@ -145,11 +151,4 @@ def test_talk_that_holds_relays_name_goes_to_claude(read, claude):
 
     understood = read("@Bo, or maybe Relay: who owns this?", addressed=False, thread=THREAD)
 
-    assert (understood.model, understood.intent) == (CLAUDE, Intent.IGNORE)
-
-
-def test_without_the_encoder_commands_and_claude_still_work(read, claude, no_encoder):
-    claude.queue(reading("question"))
-
-    assert read("close ENG-4").stated
-    assert read("why is login slow?").model == CLAUDE
+    assert (understood.model, understood.requests[0].intent) == (CLAUDE, Intent.IGNORE)

@@ -25,7 +25,9 @@ def run(tmp_path, capsys):
 
 
 def test_claude_is_scored_with_its_cost_and_its_failures(run, claude, workspace):
-    claude.queue({"intent": "question", "confidence": 0.8, "to_relay": 1.0}, refuses())
+    claude.queue(
+        {"to_relay": 1.0, "requests": [{"kind": "question", "confidence": 0.8}]}, refuses()
+    )
 
     summary = json.loads(run("--json").out)
 
@@ -58,3 +60,36 @@ def test_with_two_workspaces_it_asks_which(run, workspace):
 
     with pytest.raises(CommandError, match="--workspace: acme, other"):
         run()
+
+
+def test_whole_requests_are_graded_against_what_is_wanted(run, db):
+    call_command("sample")
+    done = {"ticket": "ENG-4", "field": "status", "to": "Done"}
+    mine = {"ticket": "ENG-4", "field": "assignee", "to": "Bo"}
+    cases = [
+        ("close ENG-4", {"changes": [done]}),
+        ("close ENG-4?", {"changes": [done]}),
+        ("close ENG-4", {"changes": [done, mine]}),
+        ("close ENG-5", {"changes": [done]}),
+        ("build api", {"runs": [{"action": "build"}]}),
+        ("build web", {"nothing": True}),
+        ("list overdue tickets", {"tickets": ["ENG-8", "ENG-14"]}),
+    ]
+    content = "".join(json.dumps({"text": text, "want": want}) + "\n" for text, want in cases)
+
+    printed = run("--workspace", "sample", content=content).out
+    whole = json.loads(run("--workspace", "sample", "--json", content=content).out)[
+        "whole_requests"
+    ]
+
+    assert "Requests right     57.1%, 42.9% with no tap" in printed
+    assert [(miss["line"], miss["grade"]) for miss in whole["misses"]] == [
+        (3, "dropped a part"),
+        (4, "wrong act"),
+        (6, "wrong act"),
+    ]
+
+
+def test_a_misspelt_want_is_refused(run, workspace):
+    with pytest.raises(CommandError, match=r"Line 1: want\.chnages"):
+        run(content='{"text": "close ENG-4", "want": {"chnages": []}}')

@@ -9,7 +9,7 @@ from routing.understand.learning import corrections, examples, heads
 from routing.understand.types import Name, ReaderInput, Vocabulary
 
 JARGON = ("feed the walrus", "time to feed the walrus", "can you feed the walrus")
-QUESTION = {"intent": "question", "confidence": 0.9, "to_relay": 1.0}
+QUESTION = {"to_relay": 1.0, "requests": [{"kind": "question", "confidence": 0.9}]}
 
 
 def intent_of(workspace, text):
@@ -104,5 +104,11 @@ def test_talk_for_someone_else_does_not_teach_the_head_to_ignore_those_words(
         heads.retrain(workspace, actor=chen)
 
 
-def test_a_head_that_cannot_be_trained_says_why(no_encoder, draft):
-    assert (draft.state, draft.problem) == ("failed", "The encoder could not be downloaded.")
+def test_a_lesson_reaches_similar_messages_and_no_others(draft, workspace, chen):
+    others = ("thanks a lot", "fix the login page", "feed the errors into the log")
+    before = [intent_of(workspace, text) for text in others]
+
+    heads.use(workspace, draft, actor=chen)
+
+    assert intent_of(workspace, "please go and feed our walrus") is Intent.QUESTION
+    assert [intent_of(workspace, text) for text in others] == before

@@ -1,0 +1,84 @@
+"""What a reader hands to the assembly: each part of a message, with the words for each role."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from integrations.operations import ChangeMode, Summary, Test
+from routing.understand.tagging.labels import Kind, Unsupported
+from routing.understand.tagging.types import Phrase
+from routing.understand.tagging.words import NameType, Word
+from routing.understand.types import QuestionKind
+
+NO_WORDS = Phrase(words=(), text="")
+# These stand beside the table's fields until operations are made of them.
+COMMENT, DELETED, CHILD = "comment", "deleted", "child"
+ACTING = (Kind.CHANGE, Kind.CREATE, Kind.UNDO, Kind.RUN)
+
+
+@dataclass(frozen=True)
+class NewValue:
+    """A new value for a field."""
+
+    field: str
+    mode: ChangeMode = "set"
+    words: Phrase = NO_WORDS
+    implied: str = ""  # The value, where a verb such as "close" stands for it.
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """What the tickets have to fit."""
+
+    field: str
+    test: Test = "is"
+    words: Phrase = NO_WORDS
+    implied: tuple[str, ...] = ()
+    negated: bool = False
+    alternative: bool = False  # To the one before: "bugs or chores".
+
+
+@dataclass(kw_only=True)
+class ParsedClause:
+    kind: Kind
+    said: Phrase
+    confidence: float = 1
+    complete: bool = False  # The reader has filled it in from the rest of the talk already.
+    guessed: bool = False  # Any step may set this, and none clears it.
+    unplaced: list[str] = field(default_factory=list)  # Words that ask for what is not done.
+    loose: list[Word] = field(default_factory=list)  # Those with no role.
+    repeats: bool = False  # "ditto", "again"
+    corrects: bool = False  # "sorry, I meant"
+    wait: str = ""
+    tell: list[str] = field(default_factory=list)
+
+    targets: list[Phrase] = field(default_factory=list)
+    excepted: list[Phrase] = field(default_factory=list)
+    with_children: bool = False
+    criteria: list[Criterion] = field(default_factory=list)
+    new_values: list[NewValue] = field(default_factory=list)
+    summary: Summary = "list"
+    group_by: str = ""
+
+    actions: list[Phrase] = field(default_factory=list)
+    repos: list[Phrase] = field(default_factory=list)
+    parameters: list[tuple[str, Phrase]] = field(default_factory=list)  # A name may be empty.
+
+    asked: bool = False  # A read that is put as a question.
+    question_kind: QuestionKind | None = None
+    unsupported: Unsupported | None = None
+    question: str = ""  # What the reader has to ask the author.
+
+    def says(self, spellings: Iterable[str]) -> bool:
+        return not spellings_of(self.said).isdisjoint(spellings)
+
+
+def spellings_of(phrase: Phrase) -> set[str]:
+    return {word.spelling for word in phrase.words}
+
+
+def phrase_of(word: Word) -> Phrase:
+    return Phrase(words=(word,), text=word.text)
+
+
+def names_in(words: Iterable[Word], name_type: NameType) -> list[str]:
+    return Phrase(words=tuple(words), text="").names(name_type)

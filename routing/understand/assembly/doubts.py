@@ -1,0 +1,138 @@
+"""Signs that a command may not be meant as it stands. They add a tap, and never remove one.
+
+They are a second opinion on the reader, which should itself have seen what they look for.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from routing.understand.assembly import english
+from routing.understand.assembly.clauses import ACTING, COMMENT, ParsedClause
+from routing.understand.tagging.labels import NOT_COMMANDS, Kind
+from routing.understand.tagging.words import Form, NameType, Word
+
+_CONDITION = (
+    r"if|unless|provided|providing|assuming|(?:as|so) long as|as soon as|in case|pending|depending"
+    r"|subject to|once(?! again| more)|until|till|on (?:\w+ 's )?(?:approval|success|green|merge)"
+    r"|should (?:the|it|ci|they)|after(?:wards)?|whenever|when (?:i|we|\w+ says?|the \w+ merges)"
+)
+_LATER = (
+    r"later|tomorrow|tmrw?|tonight|eventually|someday|(?:on|next|every) (?:\w+day|week|morning)"
+    r"|\d\d?(?::\d\d)? ?[ap]m|in \w+ (?:min|minute|hour)s?"
+)
+_DOUBT = r"maybe|perhaps|possibly|probably|might|hypothetically|i guess|idea|or not"
+_RETRACTION = (
+    r"never ?mind|nvm|kidding|joking|jk|scratch that|hold (?:on|off)|not yet|wait|actually"
+    r"|(?:don'?t|do not) (?:post|send|create|file|do)|(?:not|no|nah|nope)(?: \W)*$"
+)
+_HEARSAY = r"said|says|say to|told|wrote|typed?|example|syntax|is (?:not )?what|didn'?t work"
+_NEGATION = r"not|no|never|\w+n't|dont|didnt|cant|wont|without|but|except|stop|rather|when|before"
+_REPORT = (
+    r"did|already|tried|going to|gonna|let me|why|who|how|what|should|can i(?! get| have)"
+    r"|(?:i|we|you|he|she) (?:just )?(?!need)\w+ed"
+)
+_POLITE = re.compile(
+    r"(?:if|when) you (?:have a \w+|get a \w+|can|could|don't mind)|don'?t forget"
+    r"|(?:tell me|let me know)(?: if| when| how)?"
+)
+_ANYWHERE = f"{_CONDITION}|{_DOUBT}|{_RETRACTION}|{_HEARSAY}"
+_BESIDE = re.compile(rf"(?<!\S)(?:{_ANYWHERE})(?!\S)")
+_IN_FREE_TEXT = re.compile(rf"(?<!\S)(?:{_ANYWHERE}|{_LATER}|\?)(?!\S)")
+_IN_A_COMMAND = re.compile(rf"(?<!\S)(?:{_ANYWHERE}|{_LATER}|{_NEGATION}|{_REPORT})(?!\S)")
+_ASKING = re.compile(r"\b(?:can|could|would|will|mind|please|pls|plz)\b")
+_NOT_OWN_WORDS = re.compile(r"(?<!\w)~[^~\n]+~(?!\w)|^(?:@\w+,? )?(?:>|&gt;)")
+_FREE_TEXT = ("title", "description", COMMENT)
+_HARMLESS = {NameType.RELAY, NameType.PATH, NameType.NUMBER, NameType.ACTION}
+_ENCLOSED = {Form.QUOTED, Form.CODE, Form.BLOCK}
+_DUE = english.words("due by deadline date before until till meant")
+_EXCEPTING = ("but", "not", "except")
+_RETRACTING = english.words(
+    "no not nope nah don't dont never mind nevermind nvm actually wait hold scratch forget cancel"
+    " ignore kidding joking jk yet but second thought thoughts"
+)
+
+
+def in_message(text: str, clauses: Sequence[ParsedClause]) -> bool:
+    """In the talk around the commands."""
+    if _NOT_OWN_WORDS.search(text):
+        return True
+    for at, clause in enumerate(clauses):
+        if clause.kind in (*NOT_COMMANDS, Kind.FOREIGN):
+            return True
+        if clause.kind in (Kind.BACKGROUND, Kind.ASIDE, Kind.CHIT_CHAT):
+            words = [word for word in clause.said.words if Form.BLOCK not in word.forms]
+            # A time or a name with nothing else beside it: "tomorrow," or "Bo:".
+            content = english.content(words)
+            bare = content and all(word.names.keys() - _HARMLESS for word in content)
+            short = len(content) <= 2 and (at or len(content) < 2) and _has(_IN_A_COMMAND, words)
+            if bare or short or _has(_BESIDE, words):
+                return True
+    return False
+
+
+def in_clause(clause: ParsedClause) -> bool:
+    if clause.kind not in ACTING:
+        return False
+    texts = [one.words.words for one in clause.new_values if one.field in _FREE_TEXT]
+    free = {id(word) for words in texts for word in words}
+    command = [word for word in clause.said.words if id(word) not in free]
+    spoken = [word for word in command if not english.is_mark(word)]
+    unquoted = [word for words in texts for word in words if not word.forms & _ENCLOSED]
+    loose = [word for word in clause.loose if not (clause.excepted and word.spelling in _EXCEPTING)]
+    return (
+        _has(_IN_A_COMMAND, loose)
+        or _has(_IN_FREE_TEXT, unquoted)
+        or any(word.names.keys() - _HARMLESS for word in _unexplained(clause))
+        or any(Form.MISSPELT in word.forms for word in (*command, *unquoted[-3:]))
+        or bool(spoken and spoken[0].forms & _ENCLOSED and spoken[-1].forms & _ENCLOSED)
+        or (any(word.text == "?" for word in command) and not _ASKING.search(clause.said.spelling))
+        or _leaves_words_over(clause)
+        or _opens_with_a_speaker(clause)
+        or _may_be_for_later(clause)
+    )
+
+
+_NOUNS = english.words(
+    "priority prio pri label labels tag tags status state project team sprint cycle point points pt"
+    " pts estimate due date deadline assignee owner branch repo run suite know done list column"
+    " description title comment version environment duplicate dupe blocker blockers parent instead"
+    " me tell linear clickup sub-issue subtask link related assigned blocked blocking"
+    " but except"
+)
+
+
+def _unexplained(clause: ParsedClause) -> list[Word]:
+    return [word for word in english.content(clause.loose) if word.spelling not in _NOUNS]
+
+
+def _may_be_for_later(clause: ParsedClause) -> bool:
+    """A day is surely a due date only if it is the one day, and a word says so."""
+    due = [one.words for one in clause.new_values if (one.field, one.mode) == ("due", "set")]
+    days = sum(len(words.names(NameType.DATE)) for words in due)
+    told = clause.says(_DUE) or any(f" to {one.spelling}" in clause.said.spelling for one in due)
+    return days > 1 or (days == 1 and not told and len(clause.said.words) > 2)
+
+
+def _opens_with_a_speaker(clause: ParsedClause) -> bool:
+    words = [word for word in clause.said.words if NameType.RELAY not in word.names]
+    return len(words) > 1 and NameType.PERSON in words[0].names and words[1].text == ":"
+
+
+def _leaves_words_over(clause: ParsedClause) -> bool:
+    """Words after the command's last may qualify it, and among conditions any may be one more."""
+    loose = set(map(id, clause.loose))
+    placed = [word for word in clause.said.words if id(word) not in loose]
+    if not placed:
+        return clause.kind is not Kind.CREATE and clause.kind is not Kind.UNDO
+    start = placed[0].start if clause.criteria else placed[-1].start
+    trailing = [word for word in clause.loose if word.start > start]
+    text = _POLITE.split(" ".join(word.spelling for word in trailing))[0].split()
+    return any(word.spelling in text and word.start > start for word in _unexplained(clause))
+
+
+def _has(signs: re.Pattern[str], words: Iterable[Word]) -> bool:
+    return bool(signs.search(_POLITE.sub("", " ".join(word.spelling for word in words))))
+
+
+def is_retracting(word: Word) -> bool:
+    return word.spelling in _RETRACTING

@@ -1,0 +1,136 @@
+"""What was said earlier in the thread, for "it", "the second one" and "ditto" to refer to."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from integrations.operations import TicketOperation
+from routing.understand.assembly.clauses import names_in
+from routing.understand.tagging.spotter import spot
+from routing.understand.tagging.words import Form, NameType, Word
+from routing.understand.types import RELAY, SILENT, ParsedRequest, ReaderInput, Turn, Understanding
+
+MAX_TURNS = 40
+MAX_TURN_LENGTH = 8000
+MAX_READ_AGAIN = 5  # Earlier messages that the model reads for the sake of one follow-up.
+
+_ADDRESS = re.compile(r"\]\([^)\s]*\)")
+_ITEM = re.compile(r"\s*(?:[-•*]|(?P<number>\d+)[.)])\s")
+
+
+@dataclass
+class ThreadMemory:
+    request: ReaderInput
+    read: Callable[["ThreadMemory"], Understanding]
+    # By the turn's index, and shared with the memories of earlier turns.
+    _readings: dict[int, tuple[ParsedRequest, ...]] = field(default_factory=dict)
+    _words: dict[int, list[Word]] = field(default_factory=dict)
+
+    def turns(self) -> Iterator[tuple[Turn, list[Word]]]:
+        """Newest first."""
+        for index in self._indexes():
+            turn = self.request.thread[index]
+            if index not in self._words:
+                self._words[index] = self._spot(turn, turn.text[:MAX_TURN_LENGTH])
+            yield turn, self._words[index]
+
+    def names(self, name_type: NameType) -> list[str]:
+        """Those in the latest turn that has any."""
+        found = (names_in(words, name_type) for _, words in self.turns())
+        return next(filter(None, found), [])
+
+    @cached_property
+    def listed(self) -> list[str]:
+        """The tickets of the latest list, in its order."""
+        for turn, words in self.turns():
+            if len(keys := self._items(turn) or names_in(words, NameType.TICKET)) > 1:
+                return keys
+        return self.names(NameType.TICKET)
+
+    @property
+    def list_is_numbered(self) -> bool:
+        lines = self.request.thread[-1].text.splitlines() if self.relay_spoke_last else []
+        return any((item := _ITEM.match(line)) and item["number"] for line in lines)
+
+    @cached_property
+    def focus(self) -> tuple[list[str], bool]:
+        """The tickets last spoken of, and whether that is a guess."""
+        for turn, words in self.turns():
+            if not (keys := names_in(words, NameType.TICKET)):
+                continue
+            if len(keys) == 1 or turn.author != RELAY:
+                return keys, False
+            asked_about = [
+                key
+                for request in self.last_requests
+                for operation in request.operations
+                if isinstance(operation, TicketOperation) and not operation.tickets.conditions
+                for key in operation.tickets.keys
+            ]
+            items = self._items(turn)
+            if named := [key for key in keys if key in asked_about]:
+                return named, len(named) > 1 and named != (items or keys)
+            return items or keys, bool(items) and len(items) == 1 < len(keys)
+        return [], False
+
+    @property
+    def relay_spoke_last(self) -> bool:
+        return bool(self.request.thread) and self.request.thread[-1].author == RELAY
+
+    @property
+    def relay_asked(self) -> bool:
+        return self.relay_spoke_last and "?" in self.request.thread[-1].text
+
+    @cached_property
+    def last_requests(self) -> tuple[ParsedRequest, ...]:
+        return next(self.earlier_requests(), ())
+
+    def earlier_requests(self) -> Iterator[tuple[ParsedRequest, ...]]:
+        """Those of each message that Relay replied to, newest first."""
+        thread = self.request.thread
+        for index in self._indexes():
+            answered = index + 1 < len(thread) and thread[index + 1].author == RELAY
+            called = f"@{RELAY}" in thread[index].text
+            if thread[index].author != RELAY and (answered or called):
+                if index not in self._readings and len(self._readings) < MAX_READ_AGAIN:
+                    self._readings[index] = ()
+                    self._readings[index] = self.read_turn(index, thread[index].text)
+                if requests := self._readings.get(index):
+                    yield requests
+
+    def read_turn(self, index: int, text: str) -> tuple[ParsedRequest, ...]:
+        """The requests in `text`, had it been said to Relay in that turn."""
+        thread = self.request.thread
+        earlier = replace(
+            self.request,
+            text=text,
+            author=thread[index].author,
+            addressed=True,
+            thread=thread[:index],
+            clarifications=(),
+        )
+        return tuple(
+            request.model_copy(update={"text": request.text or text})
+            for request in self.read(replace(self, request=earlier)).requests
+            if request.intent not in SILENT
+        )
+
+    def _indexes(self) -> range:
+        return range(len(self.request.thread))[: -MAX_TURNS - 1 : -1]
+
+    def _items(self, turn: Turn) -> list[str]:
+        """The ticket that each line of a list opens with."""
+        lines = filter(_ITEM.match, turn.text[:MAX_TURN_LENGTH].splitlines())
+        keys = (names_in(self._spot(turn, line[:200]), NameType.TICKET) for line in lines)
+        return list(dict.fromkeys(found[0] for found in keys if found))
+
+    def _spot(self, turn: Turn, text: str) -> list[Word]:
+        if turn.author != RELAY:
+            return spot(text, self.request.vocabulary)
+        # Relay quotes titles and examples, and a key in those is not what it speaks of.
+        return [
+            word
+            for word in spot(_ADDRESS.sub("]", text), self.request.vocabulary)
+            if not (NameType.TICKET in word.names and word.forms & {Form.QUOTED, Form.CODE})
+        ]

@@ -1,0 +1,272 @@
+"""A whole message: its clauses become requests, in the order written."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from integrations.operations import FieldChange, Operation, Selection, UndoChanges
+from routing.router import Intent
+from routing.understand.assembly import doubts, english, new_tickets, sentences, tickets
+from routing.understand.assembly.clauses import ACTING, ParsedClause
+from routing.understand.assembly.memory import ThreadMemory
+from routing.understand.assembly.runs import RunWork, WantedRun
+from routing.understand.assembly.selections import ReferenceResolver
+from routing.understand.assembly.tickets import Edit, TicketWork
+from routing.understand.assembly.values import ValueReader
+from routing.understand.tagging.labels import INTENT_OF, NOT_COMMANDS, Kind
+from routing.understand.tagging.types import Phrase
+from routing.understand.tagging.words import Form, NameType
+from routing.understand.types import ParsedRequest, QuestionKind
+
+MAX_REQUESTS = 10
+MAX_CONFIDENCE = 0.99  # Under 1, so that a threshold of 1 makes Relay ask about everything.
+REQUESTS = (*ACTING, Kind.READ, Kind.CODE_TASK, Kind.QUESTION, Kind.ASKED_ABOUT, Kind.CANNOT)
+
+_KEEPING = english.words("keep leave stay stays skip spare except not don't dont")
+
+
+@dataclass
+class RequestDraft:
+    """A request in the making."""
+
+    clauses: list[ParsedClause]
+    new: list[list[FieldChange]] = field(default_factory=list)
+    edits: list[Edit] = field(default_factory=list)
+    operations: list[Operation] = field(default_factory=list)
+    run: WantedRun | None = None
+    question: str = ""
+    wait: str = ""
+
+    @property
+    def kind(self) -> Kind:
+        return self.clauses[0].kind
+
+    @property
+    def changes_tickets(self) -> bool:
+        return self.kind in (Kind.CHANGE, Kind.CREATE) and not self.question
+
+
+def assemble(
+    clauses: Sequence[ParsedClause], thread: ThreadMemory
+) -> tuple[list[ParsedRequest], list[str]]:
+    """The requests, and the author's words for whatever is asked for and is in none of them."""
+    assembly = Assembly(new_tickets.gathered(_without_retracted(clauses)), thread)
+    steps = assembly.steps()
+    # A part that is not understood may have been meant to qualify the others.
+    in_doubt = any(step.question for step in steps) or any(one.unplaced for one in clauses)
+    in_doubt |= doubts.in_message(thread.request.text, clauses)
+    requests = [assembly.request(step, in_doubt=in_doubt) for step in steps[:MAX_REQUESTS]]
+    not_done = [words for clause in clauses for words in clause.unplaced]
+    not_done += [step.clauses[0].said.text for step in steps[MAX_REQUESTS:]]
+    if len(requests) == 1 and not not_done and not requests[0].cannot:
+        requests = [requests[0].model_copy(update={"text": ""})]
+    return requests, list(dict.fromkeys(not_done))
+
+
+class Assembly:
+    def __init__(self, clauses: list[ParsedClause], thread: ThreadMemory) -> None:
+        self._clauses, self._thread = clauses, thread
+        self._background = [one.said for one in clauses if one.kind is Kind.BACKGROUND]
+        words = tuple(word for clause in clauses for word in clause.said.words)
+        selector = ReferenceResolver(thread)
+        message = Phrase(words=words, text=thread.request.text)
+        talk = " ".join(said.text for said in self._background)
+        self._tickets = TicketWork(selector, ValueReader(selector, message, talk))
+        self._runs = RunWork(thread, [word for said in self._background for word in said.words])
+        self._steps: list[RequestDraft] = []
+
+    def steps(self) -> list[RequestDraft]:
+        wait, held = "", list[ParsedClause]()
+        for at, clause in enumerate(self._clauses):
+            later = (one for one in self._clauses[at + 1 :] if one.kind in REQUESTS)
+            if clause.kind not in REQUESTS:
+                self._aside(clause)
+                continue
+            if clause.complete or clause.says(("now", "meanwhile", "meantime")):
+                wait = ""
+            clause.guessed |= bool(wait and not clause.wait)
+            clause.guessed |= not clause.complete and doubts.in_clause(clause)
+            wait = clause.wait or wait
+            if clause.wait and _only_waits(clause):
+                if (following := next(later, None)) is None or following.kind not in ACTING:
+                    self._delay(clause)
+                continue
+            made = list(self._of_clause(clause, next(later, None)))
+            if not made:  # It only adds to the request beside it.
+                (self._steps[-1].clauses if self._steps else held).append(clause)
+                if self._steps and clause.wait:
+                    self._delay(clause)
+            for step in made:
+                step.clauses += held
+                step.wait = wait if step.kind in ACTING else ""
+                self._add(step)
+        return self._steps
+
+    def request(self, step: RequestDraft, *, in_doubt: bool) -> ParsedRequest:
+        first = step.clauses[0]
+        changes, clashed = tickets.operations(step.new, step.edits)
+        operations = (*step.operations, *changes)
+        asked = first.asked and first.kind is Kind.READ
+        kind = QuestionKind.TICKETS if asked else _question_kind(first)
+        repos = [name for clause in step.clauses for name in _repos_named(clause)]
+        about_code = first.kind in (Kind.CODE_TASK, Kind.QUESTION) and len(set(repos)) == 1
+        guessed = in_doubt or clashed or any(clause.guessed for clause in step.clauses)
+        vocabulary = self._thread.request.vocabulary
+        cannot = first.kind is Kind.CANNOT
+        return ParsedRequest(
+            intent=Intent.QUESTION if asked else INTENT_OF.get(first.kind, Intent.QUESTION),
+            confidence=min(MAX_CONFIDENCE, max(clause.confidence for clause in step.clauses)),
+            text=self._text(step),
+            question=first.question or step.question,
+            cannot=sentences.cannot(first.unsupported, vocabulary) if cannot else "",
+            question_kind=kind,
+            needs_repo=kind is QuestionKind.CODE,
+            repo=step.run.repo if step.run else repos[0] if about_code else "",
+            action=step.run.action if step.run else "",
+            parameters=step.run.parameters if step.run else {},
+            operations=operations,
+            stated=bool(operations or step.run) and not (guessed or step.question),
+            wait=step.wait,
+            tell=tuple(dict.fromkeys(name for clause in step.clauses for name in clause.tell)),
+        )
+
+    def _of_clause(
+        self, clause: ParsedClause, following: ParsedClause | None
+    ) -> Iterator[RequestDraft]:
+        if clause.kind in (Kind.CHANGE, Kind.READ) and not (following and following.new_values):
+            clause.kind = Kind.CHANGE if self._tickets.repeats_a_change(clause) else Kind.READ
+        if clause.kind is Kind.CHANGE:
+            edits = self._tickets.change(clause, following)
+            if edits is None:
+                yield RequestDraft(
+                    [clause], question=sentences.what_to_do(self._tickets.selector.subject)
+                )
+            elif edits:
+                yield RequestDraft([clause], edits=edits)
+        elif clause.kind is Kind.CREATE:
+            if not (self._steps and self._steps[-1].changes_tickets):
+                self._tickets.created = 0
+            yield RequestDraft([clause], new=self._tickets.create(clause))
+        elif clause.kind is Kind.READ:
+            yield RequestDraft([clause], operations=self._tickets.read(clause))
+        elif clause.kind is Kind.UNDO:
+            yield RequestDraft([clause], operations=[UndoChanges()])
+        elif clause.kind is Kind.RUN:
+            for run in self._runs.runs(clause, following):
+                clause.unplaced += [] if run.known else [_own_words(clause)]
+                yield RequestDraft([clause], run=run)
+        else:
+            self._tickets.mention(clause)
+            yield RequestDraft([clause])
+
+    def _add(self, step: RequestDraft) -> None:
+        """Ticket work that stands together is one request, and so is one subject's talk."""
+        last = self._steps[-1] if self._steps else None
+        owners = [one for one in self._steps if one.new]
+        if owners and any(selection.new for selection, _ in step.edits) and not step.wait:
+            last = owners[-1]
+        if last and last.changes_tickets and step.changes_tickets and last.wait == step.wait:
+            last.new += step.new
+            last.edits += step.edits
+        elif last and last.run and (last.run, last.wait) == (step.run, step.wait):
+            pass
+        elif not (last and _is_same_talk(last.clauses[-1], step.clauses[0])):
+            # Only its own request can count a new ticket. For a later one it is the thread's.
+            step.edits = [
+                (Selection() if selection.new and not step.new else selection, change)
+                for selection, change in step.edits
+            ]
+            self._steps.append(step)
+            return
+        last.clauses += step.clauses
+
+    def _delay(self, clause: ParsedClause) -> None:
+        if self._steps and self._steps[-1].kind in ACTING:
+            self._steps[-1].wait = self._steps[-1].wait or clause.wait
+        else:
+            clause.unplaced.append(clause.wait)
+
+    def _aside(self, clause: ParsedClause) -> None:
+        """ "Leave ENG-3 as it is" is an exception to the change before it."""
+        keys = tuple(clause.said.names(NameType.TICKET))
+        last = self._steps[-1] if self._steps else None
+        if last and last.edits and keys and clause.says(_KEEPING):
+            for at, (selection, change) in enumerate(last.edits):
+                if selection.conditions or {*keys} < {*selection.keys}:
+                    excluding = (*selection.excluding, Selection(keys=keys))
+                    last.edits[at] = selection.model_copy(update={"excluding": excluding}), change
+                    last.clauses[0].guessed = True
+        else:
+            self._tickets.mention(clause)
+
+    def _text(self, step: RequestDraft) -> str:
+        if step.kind is Kind.CANNOT:
+            return " ".join(map(_own_words, step.clauses))
+        own = set(map(id, step.clauses))
+        said = (one for one in self._clauses if id(one) in own or one.kind is Kind.BACKGROUND)
+        return " ".join(clause.said.text for clause in said)
+
+
+def _without_retracted(clauses: Sequence[ParsedClause]) -> list[ParsedClause]:
+    """ "Actually, don't" takes back the command before it."""
+    kept: list[ParsedClause] = []
+    for clause in clauses:
+        commands = [one for one in kept if one.kind in ACTING]
+        names = any(word.names.keys() - {NameType.RELAY} for word in clause.said.words)
+        bare = not names and all(map(doubts.is_retracting, english.content(clause.said.words)))
+        if bare and clause.kind in ACTING and clause.says(("never", "nevermind", "nvm")):
+            clause.kind = Kind.FORBIDDEN  # "Never mind, cancel that" cancels no ticket.
+        if clause.kind in NOT_COMMANDS and bare and commands:
+            kept = [one for one in kept if one is not commands[-1]]
+        else:
+            kept.append(clause)
+    return kept
+
+
+def _only_waits(clause: ParsedClause) -> bool:
+    given = clause.targets, clause.criteria, clause.new_values, clause.actions, clause.parameters
+    return clause.kind in (Kind.CHANGE, Kind.RUN) and not (
+        any(given) or clause.repos or clause.repeats
+    )
+
+
+def _is_same_talk(one: ParsedClause, other: ParsedClause) -> bool:
+    same = (one.kind, one.question_kind, one.unsupported) == (
+        other.kind,
+        other.question_kind,
+        other.unsupported,
+    )
+    return same and one.kind in (Kind.CODE_TASK, Kind.QUESTION, Kind.ASKED_ABOUT, Kind.CANNOT)
+
+
+def _question_kind(clause: ParsedClause) -> QuestionKind | None:
+    if clause.kind is not Kind.ASKED_ABOUT:
+        return clause.question_kind
+    if clause.said.names(NameType.TICKET):
+        return QuestionKind.TICKETS
+    return QuestionKind.ABILITIES
+
+
+def _own_words(clause: ParsedClause) -> str:
+    """Without the mention of Relay and the "and" that it opens with."""
+    words = clause.said.words
+    skipped = english.AND | english.COURTESY | {"then"}
+    own = (w for w in words if Form.BLOCK in w.forms or not english.is_mark(w))
+    first = next((word for word in own if word.spelling not in skipped), None)
+    return (
+        clause.said.text[first.start - words[0].start :].rstrip(" ,.;")
+        if first
+        else clause.said.text
+    )
+
+
+def _repos_named(clause: ParsedClause) -> list[str]:
+    """As a repo: "in api" and "the web repo" name one, and "the payments API" does not."""
+    if clause.complete:
+        return [words.text for words in clause.repos]
+    words = clause.said.words
+    around = ["", *(word.spelling for word in words), ""]
+    return [
+        word.names[NameType.REPO]
+        for before, word, after in zip(around, words, around[2:], strict=False)
+        if NameType.REPO in word.names and (before in ("in", "on", "repo") or after == "repo")
+    ]

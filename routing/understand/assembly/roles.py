@@ -1,0 +1,283 @@
+"""From the tagger's roles to clauses."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+from integrations.operations import Summary, Test
+from integrations.ticket_fields import FIELDS, GROUPS
+from routing.understand.assembly import english
+from routing.understand.assembly.clauses import (
+    CHILD,
+    COMMENT,
+    DELETED,
+    Criterion,
+    NewValue,
+    ParsedClause,
+    spellings_of,
+)
+from routing.understand.tagging.labels import TARGETS, WAITS, Kind, Role
+from routing.understand.tagging.types import Part, Phrase, Span, text_of
+from routing.understand.tagging.words import Form, NameType, Word
+
+NEW_VALUES = {
+    Role.STATUS: NewValue("status"),
+    Role.CLOSE: NewValue("status", implied="closed"),
+    Role.REOPEN: NewValue("status", implied="open"),
+    Role.START: NewValue("status", implied="in progress"),
+    Role.REVIEW: NewValue("status", implied="in review"),
+    Role.SHELVE: NewValue("status", implied="backlog"),
+    Role.CANCEL: NewValue("status", implied="canceled"),
+    Role.ASSIGNEE: NewValue("assignee"),
+    Role.ADD_ASSIGNEE: NewValue("assignee", "add"),
+    Role.UNASSIGN: NewValue("assignee", "remove"),
+    Role.PRIORITY: NewValue("priority"),
+    Role.RAISE_PRIORITY: NewValue("priority", "raise"),
+    Role.LOWER_PRIORITY: NewValue("priority", "lower"),
+    Role.CLEAR_PRIORITY: NewValue("priority", "clear"),
+    Role.DUE: NewValue("due"),
+    Role.POSTPONE: NewValue("due", "raise"),
+    Role.CLEAR_DUE: NewValue("due", "clear"),
+    Role.ESTIMATE: NewValue("estimate"),
+    Role.CLEAR_ESTIMATE: NewValue("estimate", "clear"),
+    Role.CYCLE: NewValue("cycle"),
+    Role.CLEAR_CYCLE: NewValue("cycle", "clear"),
+    Role.PROJECT: NewValue("project"),
+    Role.CLEAR_PROJECT: NewValue("project", "clear"),
+    Role.TEAM: NewValue("team"),
+    Role.LABEL: NewValue("label", "add"),
+    Role.REMOVE_LABEL: NewValue("label", "remove"),
+    Role.PARENT: NewValue("parent"),
+    Role.CHILD: NewValue(CHILD),
+    Role.CLEAR_PARENT: NewValue("parent", "clear"),
+    Role.BLOCKED_BY: NewValue("blocked_by", "add"),
+    Role.BLOCKS: NewValue("blocks", "add"),
+    Role.RELATED: NewValue("related", "add"),
+    Role.DUPLICATE_OF: NewValue("duplicate_of"),
+    Role.LINK: NewValue("link", "add"),
+    Role.TITLE: NewValue("title"),
+    Role.DESCRIPTION: NewValue("description"),
+    Role.ADD_DESCRIPTION: NewValue("description", "add"),
+    Role.COMMENT: NewValue(COMMENT),
+    Role.ARCHIVE: NewValue("archived"),
+    Role.RESTORE: NewValue("archived", "clear"),
+    Role.DELETE: NewValue(DELETED),
+}
+CRITERIA = {
+    Role.IF_STATUS: Criterion("status"),
+    Role.IF_OPEN: Criterion("status", implied=("open",)),
+    Role.IF_CLOSED: Criterion("status", implied=("done",)),
+    Role.IF_STARTED: Criterion("status", implied=("in progress",)),
+    Role.IF_UNSTARTED: Criterion("status", implied=("not started",)),
+    Role.IF_ASSIGNEE: Criterion("assignee"),
+    Role.IF_UNASSIGNED: Criterion("assignee", "empty"),
+    Role.IF_CREATOR: Criterion("creator"),
+    Role.IF_PRIORITY: Criterion("priority"),
+    Role.IF_NO_PRIORITY: Criterion("priority", "empty"),
+    Role.IF_LABEL: Criterion("label"),
+    Role.IF_NO_LABEL: Criterion("label", "empty"),
+    Role.IF_CYCLE: Criterion("cycle"),
+    Role.IF_NO_CYCLE: Criterion("cycle", "empty"),
+    Role.IF_PROJECT: Criterion("project"),
+    Role.IF_NO_PROJECT: Criterion("project", "empty"),
+    Role.IF_TEAM: Criterion("team"),
+    Role.IF_DUE: Criterion("due"),
+    Role.IF_NO_DUE: Criterion("due", "empty"),
+    Role.IF_OVERDUE: Criterion("due", implied=("overdue",)),
+    Role.IF_ESTIMATE: Criterion("estimate"),
+    Role.IF_NO_ESTIMATE: Criterion("estimate", "empty"),
+    Role.IF_TEXT: Criterion("text"),
+    Role.IF_CHILD_OF: Criterion("parent"),
+    Role.IF_BLOCKED: Criterion("blocked"),
+    Role.IF_BLOCKED_BY: Criterion("blocked_by"),
+    Role.IF_BLOCKS: Criterion("blocks"),
+    Role.IF_CREATED_IN: Criterion("created"),
+    Role.IF_UPDATED_IN: Criterion("updated"),
+    Role.IF_CLOSED_IN: Criterion("closed"),
+    Role.IF_UNTOUCHED_FOR: Criterion("updated", negated=True),
+}
+_TESTS: dict[Role, Test] = {
+    Role.AT_LEAST: "at_least",
+    Role.AT_MOST: "at_most",
+    Role.ABOVE: "above",
+    Role.BELOW: "below",
+}
+_ORDERED = ("estimate", "priority", "due", "created", "updated", "closed")
+_SUMMARIES: dict[Role, Summary] = {
+    Role.COUNT: "count",
+    Role.POINTS: "points",
+    Role.PROGRESS: "progress",
+}
+_FIELD_WORDS = {word: field.name for field in FIELDS.values() for word in field.words} | {
+    **dict.fromkeys(("assign", "reassign", "who", "whom", "person", "people"), "assignee"),
+    **dict.fromkeys(("rename", "retitle"), "title"),
+    **dict.fromkeys(("comment", "note"), COMMENT),
+    **dict.fromkeys(("due", "date", "reschedule"), "due"),
+    **dict.fromkeys(("prioritize", "prioritise", "priorities"), "priority"),
+    **dict.fromkeys(("move", "statuses"), "status"),
+}
+_UNLINKED = ("blocked_by", "blocks", "related", "link", "parent", "duplicate_of")
+_SEVERAL = english.TICKETS | english.CHILDREN | english.words("another two three four five \n")
+_EARLIER = english.words("earlier sooner pull bring advance")
+_TEXTS = (Role.TITLE, Role.DESCRIPTION, Role.ADD_DESCRIPTION, Role.COMMENT)
+
+
+def clause_of(part: Part, message: str) -> ParsedClause:
+    loose = [word for span in part.having(Role.NONE) for word in span.words]
+    part = replace(part, spans=tuple(_whole_texts(part, message, loose)))
+    summaries = [_SUMMARIES[role] for role in _SUMMARIES if part.having(role)]
+    clause = ParsedClause(
+        kind=part.kind,
+        said=part,
+        confidence=part.confidence,
+        loose=[word for span in part.having(Role.NONE) for word in span.words],
+        repeats=bool(part.having(Role.SAME)),
+        corrects=bool(part.having(Role.CORRECTION)),
+        wait=" ".join(span.text for span in part.having(*WAITS)),
+        tell=[name for span in part.having(Role.TELL) for name in _people(span)],
+        excepted=list(part.having(Role.EXCEPT)),
+        with_children=bool(part.having(Role.WITH_CHILDREN)),
+        criteria=_criteria(part),
+        new_values=list(_new_values(part)),
+        summary=summaries[-1] if summaries else "list",
+        actions=list(part.having(Role.ACTION)),
+        repos=list(part.having(Role.REPO)),
+        parameters=[
+            ("branch" if span.role is Role.BRANCH else "", span)
+            for span in part.having(Role.BRANCH, Role.PARAMETER)
+        ],
+        question_kind=part.question_kind,
+        unsupported=part.unsupported,
+    )
+    clause.guessed = len(clause.loose) < len(loose)
+    clause.targets = _targets(part, clause)
+    if part.kind is Kind.CHANGE and not clause.new_values:  # "Assign ENG-4" lacks only its value.
+        fields = {_FIELD_WORDS.get(word.spelling) for word in clause.loose} - {None}
+        lacking = len(fields) == 1 and len(english.content(clause.loose)) <= 2
+        clause.new_values = [NewValue(field) for field in fields if field and lacking]
+        clause.guessed |= any(word.names.keys() - {NameType.RELAY} for word in clause.loose)
+    for span in part.having(Role.GROUP_BY):
+        clause.group_by = named if (named := _field_named(span)) in GROUPS else "assignee"
+    return clause
+
+
+def _whole_texts(part: Part, message: str, loose: list[Word]) -> Iterator[Span]:
+    """Joins a title or comment that the tagger broke in two, so that no word of it is lost."""
+    several = part.kind is Kind.CREATE and any(word.spelling[0:1] == "\n" for word in loose)
+    several |= part.kind is Kind.CREATE and any(word.spelling in _SEVERAL for word in loose)
+    spans = list(part.spans)
+    while spans:
+        span = spans.pop(0)
+        while span.role in _TEXTS and [one.role for one in spans[:2]] == [Role.NONE, span.role]:
+            gap = spans[0].words
+            separates = any(english.is_mark(w) or w.spelling in english.AND for w in gap)
+            if span.role is Role.TITLE and separates and (several or _is_numbered(gap)):
+                break
+            words = (*span.words, *spans.pop(0).words, *spans.pop(0).words)
+            span = replace(span, words=words, text=text_of(message, words))
+        yield span
+
+
+def _is_numbered(gap: tuple[Word, ...]) -> bool:
+    return any(word.text.isdecimal() or word.text == ";" for word in gap)
+
+
+def _targets(part: Part, clause: ParsedClause) -> list[Phrase]:
+    """Without words that name the same tickets again, as "it" does in "ENG-4 is done, close it"."""
+    spans = part.having(*TARGETS)
+    listed = set()
+    for one, other in pairwise(spans):
+        gap = [
+            w.spelling for w in part.words if one.words[-1].end <= w.start < other.words[0].start
+        ]
+        joiners = english.AND | {","} if len(spans) > 2 else english.AND
+        if not joiners.isdisjoint(gap) and set(gap) <= english.AND | {",", "the"}:
+            listed |= {id(one), id(other)}
+
+    def rank(span: Span) -> int:
+        if span.role is Role.TICKET or span.names(NameType.TICKET):
+            return 3
+        return 2 if span.role is Role.DESCRIBED else int(bool(english.content(span.words)))
+
+    best = max(map(rank, spans), default=0)
+    kept = [span for span in spans if rank(span) == best or id(span) in listed]
+    if best == 2 and not listed:
+        kept = kept[:1]
+    clause.guessed |= any(rank(span) and span not in kept for span in spans)
+    if clause.criteria and best == 0:  # "Anything overdue, close it."
+        start = min(span.words[0].start for span in part.having(*CRITERIA))
+        kept = [span for span in kept if span.words[0].start < start or part.kind is Kind.READ]
+    return list(kept)
+
+
+def _new_values(part: Part) -> Iterator[NewValue]:
+    unlinks = bool(part.having(Role.UNLINK))
+    for span in part.spans:
+        if span.role is Role.FIELD and (named := _field_named(span)):
+            yield NewValue(named)
+        elif span.role is Role.OLD and span.names(NameType.LABEL) and part.having(Role.LABEL):
+            yield NewValue("label", "remove", span)
+        elif span.role is Role.OLD and _is_handover(part, span):
+            yield NewValue("assignee", "remove", span)
+        elif span is part.spans[0] and all(map(english.is_mark, span.words)):
+            continue  # The mention of Relay.
+        elif span.spelling == "unblock":
+            yield NewValue("blocked_by", "clear")
+            yield NewValue("label", "remove", implied="blocked")
+        elif new_value := NEW_VALUES.get(span.role):
+            if span.role is Role.POSTPONE and not _EARLIER.isdisjoint(spellings_of(part)):
+                new_value = replace(new_value, mode="lower")
+            if unlinks and new_value.field in _UNLINKED:
+                new_value = replace(
+                    new_value, mode="remove" if new_value.mode == "add" else "clear"
+                )
+            yield replace(new_value, words=span)
+    if unlinks and not any(
+        NEW_VALUES[one.role].field in _UNLINKED for one in part.having(*NEW_VALUES)
+    ):
+        yield NewValue("blocked_by", "clear")
+
+
+def _is_handover(part: Part, old: Span) -> bool:
+    """ "From Bo to Ana" leaves a ticket's other assignees alone."""
+    before = [word.spelling for word in part.words if word.end <= old.words[0].start]
+    person = old.names(NameType.PERSON) or spellings_of(old) <= english.ME
+    return bool(person and part.having(Role.ASSIGNEE)) and before[-1:] == ["from"]
+
+
+def _criteria(part: Part) -> list[Criterion]:
+    found: dict[int, Criterion] = {}
+    negated = False
+    for at, span in enumerate(part.spans):
+        if span.role is Role.NOT:
+            negated = True
+        elif criterion := CRITERIA.get(span.role):
+            if span.role is Role.IF_CLOSED and span.spelling.startswith("clos"):
+                criterion = replace(criterion, implied=("closed",))  # Cancelled ones too.
+            if span.spelling == "untriaged":
+                criterion = replace(criterion, implied=("untriaged",))
+            gap = spellings_of(part.spans[at - 1]) if at - 2 in found else set()
+            alternative = bool(gap & {"or", "/"}) or ("and" in gap and span.text.endswith("s"))
+            negated |= alternative and found[at - 2].negated
+            found[at] = replace(
+                criterion, words=span, negated=negated != criterion.negated, alternative=alternative
+            )
+            negated = False
+    ordered = [at for at, criterion in found.items() if criterion.field in _ORDERED]
+    for at, span in enumerate(part.spans):
+        if span.role in _TESTS and ordered:
+            nearest = min(ordered, key=lambda other: (abs(other - at), other < at))
+            if not found[nearest].negated or found[nearest].field != "updated":
+                found[nearest] = replace(found[nearest], test=_TESTS[span.role])
+    return list(found.values())
+
+
+def _field_named(span: Span) -> str:
+    ways = [span.spelling, *(word.spelling for word in span.words)]
+    ways += [way.removesuffix("s") for way in ways]
+    return next((_FIELD_WORDS[way] for way in ways if way in _FIELD_WORDS), "")
+
+
+def _people(span: Span) -> list[str]:
+    named = (w for w in span.words if NameType.PERSON in w.names or Form.CAPITAL in w.forms)
+    return [word.text.removeprefix("@") for word in named if word.spelling not in english.ME]

@@ -1,0 +1,260 @@
+"""The runs of a message's clauses about saved actions."""
+
+import re
+from dataclasses import dataclass, field, replace
+from itertools import product
+
+from routing.understand.assembly import english
+from routing.understand.assembly.clauses import ParsedClause, names_in
+from routing.understand.assembly.memory import ThreadMemory
+from routing.understand.tagging.types import Phrase
+from routing.understand.tagging.words import NameType, Word
+from routing.understand.types import RELAY
+
+BRANCH = "branch"
+MAX_RUNS = 10  # Of one clause.
+
+# These say only "run something", so the values may pick the action. "Roll back" is not one.
+_PLAIN_VERBS = english.words(
+    "put push get send promote roll rollout cut tag run rerun re-run kick start trigger launch try"
+    " retry move take throw land make live going publish stick bring give fire"
+)
+_GOES_ON = english.IT | english.words("them same now too again also then")
+_ABOUT_A_BRANCH = english.words("branch fix changes change pr")
+_FILE = re.compile(r"\.[a-z]{1,4}$")
+_NAMED_VALUE = re.compile(r"([\w-]+) ?= ?(\S+)")
+
+
+@dataclass
+class WantedRun:
+    action: str
+    repo: str = ""
+    parameters: dict[str, str] = field(default_factory=dict)
+    known: bool = True  # Whether the workspace has such an action.
+
+
+@dataclass
+class RunWork:
+    thread: ThreadMemory
+    background: list[Word]
+    _last: WantedRun | None = None  # Of this message.
+    _bare: list[tuple[ParsedClause, WantedRun]] = field(default_factory=list)
+
+    def runs(self, clause: ParsedClause, following: ParsedClause | None) -> list[WantedRun]:
+        """Empty if the clause only adds a detail to the run before it."""
+        repos, given = self._repos(clause), self._given(clause)
+        actions = [name for words in clause.actions for name in words.names(NameType.ACTION)]
+        if not actions and self._adds_to_last(clause, repos, given):
+            return []
+        earlier = None if clause.complete else self._last or self._last_in_thread(clause, actions)
+        if not actions and (verbs := _own_verbs(clause)):
+            return [WantedRun(verbs, repos[0] if repos else "", known=False)]
+        actions = list(dict.fromkeys(actions)) or [self._implied_action(clause, given, earlier)]
+        if len(actions) > 1:  # "Ship the release" is one run.
+            clause.guessed = True
+            joined = any(word.spelling in english.AND | {",", "then"} for word in clause.said.words)
+            able = [name for name in actions if all(self._parameter(name, *one) for one in given)]
+            actions = actions if joined else (able or actions)[:1]
+        runs = [
+            self._completed(WantedRun(action, repo, parameters), clause, earlier)
+            for action, repo in product(actions, repos or [""])
+            for parameters in self._parameters(action, given)
+        ]
+        if len(runs) > MAX_RUNS:
+            clause.unplaced.append(clause.said.text)
+            return []
+        for before, bare in self._bare:  # "Build and upload web."
+            shared = self._taken(bare.action, runs[0].parameters)
+            before.guessed |= bool(runs[0].repo or shared) and len(before.said.words) > 2
+            bare.repo, bare.parameters = runs[0].repo, shared
+        is_bare = following and following.actions and not (runs[0].repo or runs[0].parameters)
+        self._bare = [*self._bare, (clause, runs[0])] if is_bare and not clause.complete else []
+        self._last = runs[-1]
+        return runs
+
+    def _repos(self, clause: ParsedClause) -> list[str]:
+        phrases = [*clause.repos, *(words for _, words in clause.parameters if _is_repo(words))]
+        named = [
+            name
+            for words in phrases
+            if english.content(words.words) and not _is_value(words)
+            for name in words.names(NameType.REPO) or [words.text]
+        ]
+        if not named and clause.says(("both", "all", "every")) and clause.says(("repos", "repo")):
+            clause.guessed, named = True, [one.name for one in self.thread.request.vocabulary.repos]
+        if not named and not clause.says(("not", "no")):
+            named = names_in(clause.loose, NameType.REPO)
+        return list(dict.fromkeys(named))
+
+    def _given(self, clause: ParsedClause) -> list[tuple[str, str]]:
+        """Each value, after its parameter's name or else the type of the value."""
+        given: list[tuple[str, str]] = []
+        for name, words in (
+            *clause.parameters,
+            *(("", one) for one in clause.repos if _is_value(one)),
+        ):
+            if pairs := _NAMED_VALUE.findall(words.text):
+                given += pairs
+            elif name not in ("", BRANCH):
+                given.append((name, (words.names(NameType.CHOICE) or [words.text])[0]))
+            elif _is_repo(words):
+                continue
+            elif _is_value(words) and words.names(NameType.CHOICE):
+                given += [("", choice) for choice in words.names(NameType.CHOICE)]
+            elif versions := words.names(NameType.VERSION) if _is_value(words) else []:
+                given += [("", version) for version in versions]
+            elif name == BRANCH:
+                given += [(BRANCH, branch) for branch in self._branches(words, clause)]
+            elif english.content(words.words):
+                given.append(("", words.text))
+        if not any(name == "" for name, _ in given) and not clause.says(("not", "no", "from")):
+            given += [("", choice) for choice in names_in(clause.loose, NameType.CHOICE)]
+        return list(dict.fromkeys(given))
+
+    def _branches(self, words: Phrase, clause: ParsedClause) -> list[str]:
+        own = [word for word in english.content(words.words) if word.spelling != BRANCH]
+        if words.names(NameType.PULL):
+            return [words.text]
+        if named := [word.text for word in own if NameType.PATH in word.names]:
+            return named
+        if any(NameType.PERSON not in w.names and w.spelling not in _ABOUT_A_BRANCH for w in own):
+            return [own[0].text if len(own) == 1 else words.text]
+        clause.guessed = True  # "Bo's branch", "my branch", "that".
+        people = words.names(NameType.PERSON)
+        turns = sorted(self.thread.turns(), key=lambda each: each[0].author not in people)
+        found = (_branches_in(said) for said in (self.background, *(said for _, said in turns)))
+        unknown = [words.text] if own or BRANCH in words.spelling else []
+        return next(filter(None, found), unknown)[-1:]
+
+    def _adds_to_last(
+        self, clause: ParsedClause, repos: list[str], given: list[tuple[str, str]]
+    ) -> bool:
+        last = self._last
+        if not last or clause.wait or clause.repeats or _own_verbs(clause):
+            return False
+        [parameters, *more] = self._parameters(last.action, given)
+        differs = any(
+            last.parameters.get(name, value) != value for name, value in parameters.items()
+        )
+        fits = all(self._parameter(last.action, *one) for one in given)
+        if more or differs or not fits or repos not in ([], [last.repo or (repos or [""])[0]]):
+            return False
+        if repos and not last.repo and clause.says(("and", "too", "also")):
+            return False
+        last.repo, last.parameters = last.repo or "".join(repos), last.parameters | parameters
+        return True
+
+    def _last_in_thread(self, clause: ParsedClause, actions: list[str]) -> WantedRun | None:
+        again = any(one.spelling.startswith("re") for one in (*clause.actions, clause.said))
+        if actions and not (clause.repeats or clause.corrects or again or clause.says(_GOES_ON)):
+            return None
+        earlier = (one for requests in self.thread.earlier_requests() for one in requests[::-1])
+        last = next((request for request in earlier if request.action), None)
+        return WantedRun(last.action, last.repo, last.parameters) if last else None
+
+    def _implied_action(
+        self, clause: ParsedClause, given: list[tuple[str, str]], earlier: WantedRun | None
+    ) -> str:
+        clause.guessed = True
+        if loose := names_in(clause.loose, NameType.ACTION):
+            return loose[0]
+        if earlier and all(self._parameter(earlier.action, *one) for one in given):
+            return earlier.action
+        telling = [one for one in given if one[0] != BRANCH]
+        able = [
+            action.name
+            for action in self.thread.request.vocabulary.actions
+            if telling and all(self._parameter(action.name, *one) for one in telling)
+        ]
+        if len(able) > 1:  # Several take "staging", but to put something there is to deploy it.
+            able = [name for name in able if re.search("deploy|ship", name)]
+        return able[0] if len(able) == 1 else ""
+
+    def _completed(
+        self, run: WantedRun, clause: ParsedClause, earlier: WantedRun | None
+    ) -> WantedRun:
+        """With what the run before it, the rest of the message or the thread says besides."""
+        before = replace(run)
+        if earlier:
+            run.repo = run.repo or earlier.repo
+            kept = earlier.parameters if run.action == earlier.action else {}
+            kept = kept | self._taken(run.action, earlier.parameters)
+            if (
+                run.repo != earlier.repo and earlier.repo
+            ):  # One repo's branch need not be in another.
+                kept.pop(BRANCH, None)
+            run.parameters = kept | run.parameters
+        elif not (self._bare or clause.complete):
+            points = clause.says(english.IT) or (BRANCH in run.parameters and clause.guessed)
+            talk = [said for turn, said in self.thread.turns() if points and turn.author != RELAY]
+            for said in (self.background, *talk):
+                repos, branches = names_in(said, NameType.REPO), _branches_in(said)
+                run.repo = run.repo or (repos[0] if len(repos) == 1 else "")
+                branch = {BRANCH: branches[0]} if len(branches) == 1 else {}
+                run.parameters = self._taken(run.action, branch) | run.parameters
+        clause.guessed |= run != before and not (self._last and clause.says(english.IT))
+        return run
+
+    def _parameters(self, action: str, given: list[tuple[str, str]]) -> list[dict[str, str]]:
+        """One set for each run: "to staging and production" is two."""
+        values: dict[str, list[str]] = {}
+        for at, (name, value) in enumerate(given, 1):
+            # The handler asks about a value that has only a number for a name.
+            values.setdefault(self._parameter(action, name, value) or name or str(at), []).append(
+                value
+            )
+        return [dict(zip(values, each, strict=True)) for each in product(*values.values())]
+
+    def _parameter(self, action: str, name: str, value: str) -> str:
+        """The action's parameter that takes the value, if that is plain."""
+        saved = [one for one in self.thread.request.vocabulary.actions if one.name == action]
+        declared = dict(saved[0].parameters) if saved else {}
+        if name:
+            return name if name in declared else ""
+        chosen = [name for name, choices in declared.items() if value in choices]
+        free = [name for name, choices in declared.items() if not choices and name != BRANCH]
+        fitting = chosen or (free if re.match(r"v?\d|next$", value) else [])
+        return fitting[0] if len(fitting) == 1 else ""
+
+    def _taken(self, action: str, parameters: dict[str, str]) -> dict[str, str]:
+        """The branch, which alone goes from one action to another."""
+        branch = parameters.get(BRANCH, "")
+        return {BRANCH: branch} if branch and self._parameter(action, BRANCH, branch) else {}
+
+
+def _own_verbs(clause: ParsedClause) -> str:
+    """Words for an action that the workspace does not have."""
+    for phrase in clause.actions:
+        own = [w for w in english.content(phrase.words) if w.spelling not in _PLAIN_VERBS]
+        if own or "back" in phrase.spelling.split():
+            return phrase.text
+    return ""
+
+
+def _is_all(words: Phrase, *name_types: NameType) -> bool:
+    content = [w for w in english.content(words.words) if w.spelling not in ("version", "env")]
+    return bool(content) and all(word.names.keys() & name_types for word in content)
+
+
+def _is_repo(words: Phrase) -> bool:
+    return _is_all(words, NameType.REPO) and not _is_all(words, NameType.CHOICE)
+
+
+def _is_value(words: Phrase) -> bool:
+    return _is_all(words, NameType.CHOICE, NameType.VERSION) and not _is_all(words, NameType.REPO)
+
+
+def _branches_in(said: list[Word]) -> list[str]:
+    near = {
+        at + step for at, word in enumerate(said) if word.spelling == BRANCH for step in (-1, 1, 2)
+    }
+    return list(
+        dict.fromkeys(
+            word.text
+            for at, word in enumerate(said)
+            if word.names.keys() == {NameType.PATH}
+            and (at in near or "/" in word.text)
+            and not _FILE.search(word.text)
+            and word.spelling != "and/or"
+        )
+    )

@@ -1,0 +1,154 @@
+"""Which tickets the author's words mean, as far as the message and the thread can tell."""
+
+from dataclasses import dataclass, field
+
+from integrations.operations import Condition, Selection
+from routing.understand.assembly import english
+from routing.understand.assembly.clauses import ParsedClause, spellings_of
+from routing.understand.assembly.memory import ThreadMemory
+from routing.understand.references import references
+from routing.understand.tagging.types import Phrase
+from routing.understand.tagging.words import NameType
+
+_THROUGH = english.words("through thru to .. ... - – until")
+_BLOCKERS = english.words("blocker blockers blocking blocked dependency dependencies")
+_POINTING = (
+    english.OTHERS
+    | english.CHILDREN
+    | _BLOCKERS
+    | frozenset(english.PLACES)
+    | english.words("above previous parent list listed number created made filed mentioned middle")
+)
+_CONDITION_OF = {
+    NameType.PERSON: "assignee",
+    NameType.PRIORITY: "priority",
+    NameType.STATUS: "status",
+    NameType.LABEL: "label",
+}
+
+
+@dataclass
+class ReferenceResolver:
+    thread: ThreadMemory
+    subject: list[Selection] = field(default_factory=list)  # What the message last spoke of.
+    named: list[str] = field(default_factory=list)  # The keys that it has given so far.
+
+    def of(self, phrase: Phrase, clause: ParsedClause) -> list[Selection]:
+        """The words say what they are: keys, a reference, or else a description."""
+        content = [word for word in english.content(phrase.words) if word.spelling not in _THROUGH]
+        numbers = content and all(word.text.isdecimal() for word in content)
+        if phrase.names(NameType.TICKET) or (numbers and not spellings_of(phrase) & english.THEM):
+            return [Selection(keys=self._keys(phrase, clause))]
+        if keys := [key for key in references(phrase.text) if key == phrase.text.strip()]:
+            return [Selection(keys=tuple(keys))]  # Of a team that Relay does not know of yet.
+        own = [w for w in content if w.spelling not in _POINTING and NameType.NUMBER not in w.names]
+        if not own:
+            return self._referred(phrase, clause)
+        listed, one = tuple(self.thread.listed), not _is_plural(phrase)
+        kinds = [next((kind for kind in _CONDITION_OF if kind in w.names), None) for w in own]
+        if len(listed) > 1 and all(kinds) and spellings_of(phrase) & {"one", "ones"}:
+            conditions = dict.fromkeys(
+                Condition(field=_CONDITION_OF[kind], values=(word.names[kind],))
+                for word, kind in zip(own, kinds, strict=True)
+                if kind
+            )
+            return [Selection(keys=listed, conditions=tuple(conditions), one=one)]
+        clause.guessed = True
+        return [Selection(description=phrase.text.strip("\"“”'"), likely=listed, one=one)]
+
+    def unnamed(self, clause: ParsedClause, *, one: bool = False) -> list[Selection]:
+        """For "it", or for no word at all."""
+        if self.subject:
+            clause.guessed |= one and sum(len(each.keys) or 1 for each in self.subject) > 1
+            return self.subject
+        if self.thread.request.in_a_ticket:
+            return [Selection()]
+        keys, guessed = self.thread.focus
+        clause.guessed |= guessed or len(keys) > 1
+        return [Selection(keys=tuple(keys), one=one and len(keys) > 1)]
+
+    def _keys(self, phrase: Phrase, clause: ParsedClause) -> tuple[str, ...]:
+        keys: list[str] = []
+        through = False
+        for word in phrase.words:
+            if NameType.TICKET in word.names or word.text.isdecimal():
+                key = word.names.get(NameType.TICKET) or self._numbered(word.text, clause)
+                self.named.append(key)
+                keys.append(f"{keys.pop()}..{key}" if through and keys else key)
+            through = word.spelling in _THROUGH
+        return tuple(dict.fromkeys(keys))
+
+    def _numbered(self, number: str, clause: ParsedClause) -> str:
+        """A bare "11" is of the team just named, a ticket in the thread, or a place in a list."""
+        team, dash, digits = (self.named or [""])[-1].rpartition("-")
+        if dash and digits.isdecimal() and team.isalnum():
+            return f"{team}-{number}"
+        listed = self.thread.listed
+        place = (
+            listed[int(number) - 1] if len(number) < 4 and 0 < int(number) <= len(listed) else ""
+        )
+        spoken = dict.fromkeys(
+            key
+            for _, words in self.thread.turns()
+            for word in words
+            if (key := word.names.get(NameType.TICKET, "")).endswith(f"-{number}")
+        )
+        if place and self.thread.list_is_numbered:
+            clause.guessed |= bool(spoken.keys() - {place})
+            return place
+        clause.guessed |= len(spoken) != 1
+        return next(iter(spoken), number)
+
+    def _referred(self, phrase: Phrase, clause: ParsedClause) -> list[Selection]:
+        said = spellings_of(phrase)
+        if said & (_BLOCKERS | english.CHILDREN):
+            clause.guessed = True
+            relation = "blocks" if said & _BLOCKERS else "parent"
+            return [related(relation, self.unnamed(clause), one=not _is_plural(phrase))]
+        own = list(dict.fromkeys(self.named))
+        pool = own if len(own) > 1 else self.thread.listed
+        places = [english.PLACES[w.spelling] for w in phrase.words if w.spelling in english.PLACES]
+        count = next(
+            (int(n) for n in phrase.names(NameType.NUMBER) if n.isdecimal() and n != "1"), 0
+        )
+        if places and count:
+            keys = pool[:count] if places[0] == 0 else pool[-count:]
+        elif places or "middle" in said:
+            places = places or [len(pool) // 2]
+            keys = [pool[at] for at in places if -len(pool) <= at < len(pool)]
+            if len(keys) < len(places):
+                return [Selection(description=phrase.text, likely=tuple(pool), one=True)]
+            self.named += keys[: len(own) < 1]
+        elif said & (english.OTHERS | {"parent"}):
+            clause.guessed = True
+            taken = {*own, *(key for each in self.subject for key in each.keys)}
+            pool = self.thread.listed
+            keys = [key for key in pool if key not in (taken or self.thread.focus[0])] or pool
+        elif not (count or _is_plural(phrase)):
+            return self.unnamed(clause, one=True)
+        elif self.subject and (len(own) < 2 or not self.subject[0].keys):
+            return self.subject
+        else:
+            keys = self._several(own)
+            clause.guessed |= len(keys) != (count or (2 if "both" in said else len(keys)))
+        return [Selection(keys=tuple(keys), one=not (count or places or _is_plural(phrase)))]
+
+    def _several(self, own: list[str]) -> list[str]:
+        latest = [key for each in self.subject for key in each.keys] or self.thread.focus[0]
+        return latest if len(latest) > 1 else own or self.thread.listed
+
+
+def related(relation: str, to: list[Selection], *, one: bool = False) -> Selection:
+    """The tickets whose parent, say, is one of these."""
+    return Selection(conditions=(Condition(field=relation, values=words_for(to)),), one=one)
+
+
+def words_for(selections: list[Selection]) -> tuple[str, ...]:
+    """A condition names tickets by their keys, or by a description."""
+    return tuple(words for each in selections for words in each.keys or (each.description or "it",))
+
+
+def _is_plural(phrase: Phrase) -> bool:
+    plural = english.THEM | english.TICKETS | {"others", "rest", "blockers", "dependencies"}
+    children = spellings_of(phrase) & english.CHILDREN - {"subtask", "sub-issue"}
+    return bool(spellings_of(phrase) & plural or children)

@@ -1,0 +1,57 @@
+"""What Relay says when it will not do something, or has to ask."""
+
+from collections.abc import Sequence
+
+from integrations.operations import Selection
+from routing.understand.tagging.labels import Kind, Unsupported
+from routing.understand.types import Vocabulary
+
+MAX_NAMES = 6
+
+UNKNOWN_LANGUAGE = "I could not read that, as I only know English. Could you say it in English?"
+UNCLEAR = "I'm not sure what you need. Could you say it in other words?"
+NOT_A_COMMAND = {
+    Kind.FORBIDDEN: "All right, I have done nothing. Is there something I should do instead?",
+    Kind.REPORTED: "That reads as a report, so I have done nothing. What should I do?",
+    Kind.HYPOTHETICAL: "That reads as an idea, so I have done nothing. What should I do?",
+}
+_CANNOT = {
+    Unsupported.MERGE: (
+        "I can't merge, approve or close pull requests, but I can review one or show its checks."
+    ),
+    Unsupported.PAGE: (
+        "I can't page anyone or manage alerts, but I can file an urgent ticket and assign it."
+    ),
+    Unsupported.EMAIL: (
+        "I can't email or post elsewhere, but I can mention someone here or comment on a ticket."
+    ),
+    Unsupported.CALENDAR: "I have no calendar, but I can file a ticket with a due date.",
+    Unsupported.REMINDER: (
+        "I can't set reminders or repeat a task, but I can give a ticket a due date."
+    ),
+    Unsupported.TIME_TRACKING: "I can't log time, but I can set an estimate or leave a comment.",
+    Unsupported.TRACKER_SETUP: (
+        "I can't manage projects, labels, cycles or subscribers, but I can put tickets in the"
+        " projects, labels and cycles that exist."
+    ),
+}
+
+
+def cannot(what: Unsupported | None, vocabulary: Vocabulary) -> str:
+    """One sentence, with the nearest thing that Relay can do."""
+    if what is Unsupported.OPERATE and vocabulary.actions:
+        names = _either([action.name for action in vocabulary.actions])
+        return f"No saved action does that, but I can run {names}."
+    return _CANNOT.get(
+        what or Unsupported.OTHER, "I can't do that, but I can file a ticket for it."
+    )
+
+
+def what_to_do(tickets: Sequence[Selection]) -> str:
+    names = [name for each in tickets for name in each.keys or filter(None, [each.description])]
+    return f"What should I do with {_either(names, 'and') or 'which ticket'}?"
+
+
+def _either(names: list[str], joint: str = "or") -> str:
+    names = [*names[:MAX_NAMES], "others"] if len(names) > MAX_NAMES else names
+    return f"{', '.join(names[:-1])} {joint} {names[-1]}" if len(names) > 1 else "".join(names)

@@ -1,0 +1,332 @@
+"""The operations of a message's clauses about tickets."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from integrations.operations import (
+    ChangeTicket,
+    Comment,
+    Condition,
+    CreateTicket,
+    DeleteTicket,
+    FieldChange,
+    GetTicket,
+    ListTickets,
+    Operation,
+    Selection,
+)
+from integrations.ticket_fields import FIELDS
+from routing.understand.assembly import english, new_tickets
+from routing.understand.assembly.clauses import CHILD, COMMENT, DELETED, ParsedClause
+from routing.understand.assembly.selections import ReferenceResolver, related
+from routing.understand.assembly.values import ValueReader
+from routing.understand.tagging.labels import Kind
+from routing.understand.tagging.words import NameType
+from routing.understand.types import ParsedRequest
+
+Edit = tuple[Selection, FieldChange]
+
+
+@dataclass
+class TicketWork:
+    """Goes through a message's clauses in order, since each may lean on those before it."""
+
+    selector: ReferenceResolver
+    values: ValueReader
+    created: int = 0
+    _last_changes: list[FieldChange] = field(default_factory=list)
+    _waiting: list[Selection] = field(default_factory=list)  # For the next clause's values.
+
+    def mention(self, clause: ParsedClause) -> None:
+        """Background may say what a later "it" is."""
+        keys = clause.said.names(NameType.TICKET)
+        targets = [clause.said] if keys and not clause.targets else clause.targets
+        if targets and not self._last_changes and not self.created:
+            found = self.selector.of(targets[0], clause)
+            if keys and not clause.targets:
+                found = [Selection(keys=tuple(keys), one=len(keys) > 1)]
+            self.selector.subject = [each for each in found if not each.is_empty]
+
+    def change(self, clause: ParsedClause, following: ParsedClause | None) -> list[Edit] | None:
+        """None if it is not clear what is to be done."""
+        goes_on = following if following and following.kind is Kind.CHANGE else None
+        before = self.selector.subject
+        tickets = self._select(clause) if _names_tickets(clause) else []
+        changes = self.values.changes(clause)
+        if not any(map(_has_value, changes)) and tickets in ([], before) and self._last_changes:
+            # "ENG-4 is ready for review, so update its status."
+            said = {change.field for change in self._last_changes}
+            if all(change.field in said for change in changes) and not _has_loose_names(clause):
+                clause.guessed |= len(english.content(clause.loose)) > 1
+                return []
+        leads_on = goes_on and goes_on.new_values and not (changes or clause.repeats)
+        if (
+            tickets
+            and goes_on
+            and leads_on
+            and not (self._last_changes and _names_tickets(goes_on))
+        ):
+            self._waiting = self.selector.subject = [*self._waiting, *tickets]
+            return []
+        if not changes or clause.repeats:
+            changes = (self._repeated(clause) if tickets or changes else []) + changes
+        changes = changes or self.values.of_loose_names(clause)
+        if not tickets and not before and goes_on and _names_keys(goes_on):
+            clause.guessed, tickets = True, self._select(goes_on)  # "Close and archive ENG-4."
+        if self._waiting and tickets and tickets != self._waiting:
+            clause.guessed, tickets = True, [*self._waiting, *tickets]
+        edits = [] if tickets or before else self._completed(clause, changes)
+        tickets = tickets or [one for one, _ in edits[-1:]] or self._unnamed(clause)
+        self.selector.subject, self._waiting = tickets, []
+        if not changes or clause.unplaced:
+            return None
+        self._last_changes = changes
+        if clause.with_children:
+            tickets = [*tickets, related("parent", tickets)]
+        edits += [edit for one in tickets for each in changes for edit in _edits(one, each)]
+        return self._unlabelled(clause, edits) + edits
+
+    def create(self, clause: ParsedClause) -> list[list[FieldChange]]:
+        tickets = new_tickets.split(clause, self.values)
+        self.selector.subject = [
+            Selection(new=tuple(range(self.created, self.created + len(tickets))))
+        ]
+        self.created += len(tickets)
+        self._last_changes = tickets[-1]
+        return tickets
+
+    def read(self, clause: ParsedClause) -> list[Operation]:
+        found = self._select(clause) if _names_tickets(clause) else []
+        last = self._last_list() if clause.repeats or clause.corrects else None
+        if last and not clause.targets:
+            own = found[0].conditions if found else ()
+            kept = [
+                one for one in last.tickets.conditions if one.field not in {c.field for c in own}
+            ]
+            found = [Selection(conditions=(*kept, *own))]
+        if not found and clause.says(("it", "its")) and self.selector.thread.focus[0]:
+            found = self.selector.unnamed(clause)
+        # "Do we have a ticket for that?" is about the problem that was just told of.
+        about_it = clause.says(("for", "about")) and clause.says(("this", "that", "it"))
+        if about_it and all(each.is_empty for each in (*found, *self.selector.subject)):
+            return [ListTickets(tickets=Selection(description=self.values.background, one=True))]
+        found = found or self.selector.subject or [Selection()]
+        if clause.with_children:
+            found = [related("parent", found)]
+        self.selector.subject = found
+        summary = last.summary if last and clause.summary == "list" else clause.summary
+        return [
+            GetTicket(tickets=each)
+            if _is_named(each, clause)
+            else ListTickets(tickets=each, summary=summary, group_by=clause.group_by)
+            for each in found
+        ]
+
+    def repeats_a_change(self, clause: ParsedClause) -> bool:
+        """ "Same for ENG-9" is a read after a read, and a change after a change."""
+        if clause.complete or clause.new_values or not clause.targets or clause.criteria:
+            return clause.kind is Kind.CHANGE
+        bare = not english.content(clause.loose) and not self._last_changes
+        if not bare or not (clause.repeats or clause.corrects or clause.kind is Kind.CHANGE):
+            return clause.kind is Kind.CHANGE
+        last = [one for each in self.selector.thread.last_requests for one in each.operations]
+        changed = any(one.effect != "read" for one in last)
+        clause.guessed |= changed and clause.kind is Kind.READ
+        return changed if last else clause.kind is Kind.CHANGE
+
+    def _select(self, clause: ParsedClause) -> list[Selection]:
+        found = [one for phrase in clause.targets for one in self.selector.of(phrase, clause)]
+        plain = [one for one in found if one.keys and one == Selection(keys=one.keys)]
+        if len(plain) > 1:
+            keys = dict.fromkeys(key for one in plain for key in one.keys)
+            found = [Selection(keys=tuple(keys)), *(one for one in found if one not in plain)]
+        conditions = self.values.conditions(clause)
+        if conditions and sum(len(one.names(NameType.TICKET)) for one in clause.targets) == 1:
+            clause.guessed, conditions = True, ()  # They only tell more of the one ticket.
+        elif conditions and len(found) == 1 and len(found[0].keys) == 1:
+            found = [Selection(keys=tuple(self.selector.thread.listed), one=clause.says(["one"]))]
+        if conditions == (Condition(field="status", values=("open",)),) and _moves_cycle(clause):
+            clause.guessed = True  # What is unfinished is rolled over from the current cycle.
+            conditions += (Condition(field="cycle", values=("this sprint",)),) * (not found)
+        if not found:
+            found = [Selection()] if conditions else self.selector.unnamed(clause)
+        excluding = tuple(
+            one for phrase in clause.excepted for one in self.selector.of(phrase, clause)
+        )
+        return [
+            one.model_copy(
+                update={
+                    "conditions": one.conditions + conditions,
+                    "excluding": one.excluding + excluding,
+                    "one": one.one
+                    and not excluding
+                    and (not conditions or clause.kind is not Kind.READ),
+                }
+            )
+            for one in found
+        ]
+
+    def _unnamed(self, clause: ParsedClause) -> list[Selection]:
+        keys = tuple(
+            dict.fromkeys(
+                w.names[NameType.TICKET] for w in clause.loose if NameType.TICKET in w.names
+            )
+        )
+        if keys:
+            clause.guessed = True
+            return [Selection(keys=keys)]
+        return self.selector.unnamed(clause)
+
+    def _repeated(self, clause: ParsedClause) -> list[FieldChange]:
+        """The changes that "ditto ENG-13", or a ticket alone, asks for again."""
+        if not (clause.repeats or clause.corrects) and len(english.content(clause.loose)) > 1:
+            return []
+        clause.guessed |= not clause.repeats
+        if self._last_changes:
+            return [change for change in self._last_changes if change.field != "title"]
+        for requests in self.selector.thread.earlier_requests():
+            if edits := edits_in(requests):
+                clause.guessed |= len({tickets for tickets, _ in edits}) > 1
+                clause.guessed |= not all(one.stated and not one.wait for one in requests)
+                return list(dict.fromkeys(change for one, change in edits if one == edits[-1][0]))
+            if not (clause.repeats or clause.corrects):
+                break
+        return []
+
+    def _completed(self, clause: ParsedClause, changes: list[FieldChange]) -> list[Edit]:
+        """The request that Relay has just asked about, if these are the values that it lacked."""
+        thread = self.selector.thread
+        edits = edits_in(thread.last_requests) if thread.relay_asked else []
+        lacking = [edit for edit in edits if not _has_value(edit[1])]
+        if not (lacking and changes):
+            return []
+        clause.guessed |= not all(request.stated for request in thread.last_requests)
+        return [edit for edit in edits if edit not in lacking] + lacking
+
+    def _unlabelled(self, clause: ParsedClause, edits: list[Edit]) -> list[Edit]:
+        """ "I meant feature" takes the label off that was added by mistake."""
+        labelled = [one for one, new in edits if (new.field, new.mode) == ("label", "add")]
+        if not (clause.corrects and labelled) or _names_tickets(clause):
+            return []
+        return [
+            (labelled[0], old.model_copy(update={"mode": "remove"}))
+            for _, old in edits_in(self.selector.thread.last_requests)
+            if (old.field, old.mode) == ("label", "add") and (labelled[0], old) not in edits
+        ]
+
+    def _last_list(self) -> ListTickets | None:
+        last = (each for one in self.selector.thread.last_requests for each in one.operations)
+        return next((each for each in last if isinstance(each, ListTickets)), None)
+
+
+def edits_in(requests: Iterable[ParsedRequest]) -> list[Edit]:
+    edits: list[Edit] = []
+    for operation in (each for request in requests for each in request.operations):
+        match operation:
+            case ChangeTicket():
+                edits.append((operation.tickets, operation.change))
+            case Comment():
+                edits.append((operation.tickets, FieldChange(field=COMMENT, value=operation.body)))
+            case DeleteTicket():
+                edits.append((operation.tickets, FieldChange(field=DELETED)))
+    return edits
+
+
+def operations(
+    new: Sequence[list[FieldChange]], edits: Sequence[Edit]
+) -> tuple[list[Operation], bool]:
+    """One request's operations, and whether two of its values contradicted each other."""
+    tickets = [list(changes) for changes in new]
+    by_tickets: dict[Selection, list[FieldChange]] = {}
+    for selection, change in edits:
+        folds = selection.new and selection == Selection(new=selection.new)
+        if folds and change.field in FIELDS and max(selection.new) < len(tickets):
+            for at in selection.new:
+                tickets[at].append(change)
+        else:
+            by_tickets.setdefault(selection, []).append(change)
+    for at, changes in enumerate(tickets):
+        for change in [one for one in changes if one.field not in FIELDS]:
+            changes.remove(change)
+            for selection, turned in _edits(Selection(new=(at,)), change):
+                by_tickets.setdefault(selection, []).append(turned)
+    settled = [_settled(changes) for changes in (*tickets, *by_tickets.values())]
+    created: list[CreateTicket] = [new_tickets.create(kept) for kept, _ in settled[: len(tickets)]]
+    changed = [
+        _operation(selection, change)
+        for selection, (kept, _) in zip(by_tickets, settled[len(tickets) :], strict=True)
+        for change in kept
+    ]
+    return [*created, *changed], any(clashed for _, clashed in settled)
+
+
+def _settled(changes: list[FieldChange]) -> tuple[list[FieldChange], bool]:
+    """One value for each field. "Close it as won't fix" names the status twice."""
+    changes = list(dict.fromkeys(changes))
+    if any(one.field == "duplicate_of" and one.mode == "set" for one in changes):
+        changes = [one for one in changes if one.field != "status"]
+    people = {one.mode for one in changes if one.field == "assignee" and _has_value(one)}
+    kept, clashed = [], False
+    for change in changes:
+        rivals = [one for one in changes if _are_rivals(one, change)]
+        best = [one for one in rivals if _weight(one) == max(map(_weight, rivals))]
+        clashed |= len(best) > 1
+        if change.field == "assignee" and people == {"remove", "set"} and change.mode == "set":
+            change = change.model_copy(update={"mode": "add"})
+        elif change != best[-1]:
+            continue
+        kept.append(change)
+    return sorted(kept, key=lambda one: one.mode != "remove"), clashed
+
+
+def _are_rivals(one: FieldChange, other: FieldChange) -> bool:
+    if one.field != other.field or one == other:
+        return one == other
+    adds_up = one.field == COMMENT or {one.mode, other.mode} & {"add", "remove"}
+    return not (adds_up and _has_value(one) and _has_value(other))
+
+
+def _weight(change: FieldChange) -> int:
+    vague = change.value in ("closed", "open") or change.mode in ("clear", "raise", "lower")
+    return _has_value(change) * (1 if vague else 2)
+
+
+def _has_value(change: FieldChange) -> bool:
+    needs_none = change.field in ("archived", DELETED) or change.mode in ("clear", "raise", "lower")
+    return needs_none or bool(change.value)
+
+
+def _edits(tickets: Selection, change: FieldChange) -> list[Edit]:
+    if change.field == CHILD and isinstance(change.value, Selection):
+        return [(change.value, FieldChange(field="parent", value=tickets))]
+    return [(tickets, change)]
+
+
+def _operation(tickets: Selection, change: FieldChange) -> Operation:
+    if change.field == COMMENT:
+        return Comment(tickets=tickets, body=str(change.value))
+    if change.field == DELETED:
+        return DeleteTicket(tickets=tickets)
+    return ChangeTicket(tickets=tickets, change=change)
+
+
+def _names_tickets(clause: ParsedClause) -> bool:
+    return bool(clause.targets or clause.criteria or clause.excepted)
+
+
+def _moves_cycle(clause: ParsedClause) -> bool:
+    return any((one.field, one.mode) == ("cycle", "set") for one in clause.new_values)
+
+
+def _names_keys(clause: ParsedClause) -> bool:
+    return any(target.names(NameType.TICKET) for target in clause.targets)
+
+
+def _has_loose_names(clause: ParsedClause) -> bool:
+    return any(word.names.keys() - {NameType.RELAY} for word in english.content(clause.loose))
+
+
+def _is_named(tickets: Selection, clause: ParsedClause) -> bool:
+    """Whether a read shows these very tickets, and does not look for any."""
+    looks = tickets.conditions or tickets.excluding or clause.summary != "list" or clause.group_by
+    return not looks and bool(tickets.keys or tickets.one or (clause.targets and tickets.is_empty))

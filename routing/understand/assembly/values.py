@@ -1,0 +1,268 @@
+"""From the author's words to a field's value. The type of a name picks its field."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from integrations.operations import Condition, FieldChange
+from integrations.ticket_fields import FIELDS, FILTERS, ValueType
+from routing import dates
+from routing.understand.assembly import english
+from routing.understand.assembly.clauses import (
+    CHILD,
+    COMMENT,
+    DELETED,
+    Criterion,
+    NewValue,
+    ParsedClause,
+    names_in,
+    phrase_of,
+    spellings_of,
+)
+from routing.understand.assembly.selections import ReferenceResolver, words_for
+from routing.understand.tagging.types import Phrase
+from routing.understand.tagging.words import Form, NameType, Word
+from routing.understand.types import RELAY
+
+NAME_TYPES = {
+    "assignee": NameType.PERSON,
+    "priority": NameType.PRIORITY,
+    "cycle": NameType.CYCLE,
+    "status": NameType.STATUS,
+    "project": NameType.PROJECT,
+    "team": NameType.TEAM,
+    "label": NameType.LABEL,
+    "due": NameType.DATE,
+    "estimate": NameType.NUMBER,
+    "link": NameType.LINK,
+}
+STALE_AFTER = "2 weeks"
+
+_TYPES = FILTERS | {COMMENT: ValueType.TEXT, CHILD: ValueType.TICKET}
+_TYPES |= {DELETED: ValueType.FLAG, "archived": ValueType.FLAG}
+_QUOTES = ('""', "“”", "''", "‘’", "``")
+_TAKING = english.words("taking take grabbing grab claiming claim picking dibs own self")
+_WHEN = {"next": "next following upcoming", "last": "last previous", "this": "this current"}
+_DATE_TESTS = {"at_most": "by", "below": "before", "above": "after"}
+_EVERY = english.words("all every its the of label labels tag tags link links")
+_SAID_ABOVE = english.words("above message said wrote what comment")
+
+
+@dataclass
+class ValueReader:
+    selector: ReferenceResolver
+    message: Phrase
+    background: str  # What the message says besides its requests.
+
+    def changes(self, clause: ParsedClause) -> list[FieldChange]:
+        return [change for one in clause.new_values for change in self.of_new_value(one, clause)]
+
+    def of_new_value(self, new_value: NewValue, clause: ParsedClause) -> Iterator[FieldChange]:
+        field, mode, words = new_value.field, new_value.mode, new_value.words
+        value_type = _TYPES[field]
+        stepped = mode in ("raise", "lower") and field == "priority"
+        if new_value.implied or not words.text or mode == "clear" or stepped:
+            yield FieldChange(field=field, mode=mode, value=new_value.implied)
+        elif value_type is ValueType.FLAG:
+            yield FieldChange(field=field, mode=mode)
+        elif value_type is ValueType.TEXT:
+            yield FieldChange(field=field, mode=mode, value=self._text(words, clause))
+        elif value_type is ValueType.TICKET and not words.names(NameType.LINK):
+            for tickets in self.selector.of(words, clause):
+                yield FieldChange(field=field, mode=mode, value=tickets)
+        elif field == "link" and words.names(NameType.TICKET):
+            yield from self.of_new_value(replace(new_value, field="related"), clause)
+        elif (field == "assignee" and _is_nobody(words, removing=mode == "remove")) or (
+            mode == "remove" and spellings_of(words) <= _EVERY
+        ):
+            yield FieldChange(field=field, mode="clear")
+        else:
+            if (typed := _field_by_type(field, words)) != field:
+                clause.guessed = True
+                field, mode = typed, "clear" if mode == "remove" else FIELDS[typed].modes[0]
+            for at, value in enumerate(self._values(field, words, clause)):
+                more = at and field == "assignee" and mode == "set"
+                yield FieldChange(field=field, mode="add" if more else mode, value=value)
+
+    def of_loose_names(self, clause: ParsedClause) -> list[FieldChange]:
+        """For a change in which the tagger saw no value: the one name that could be it."""
+        found = {
+            (field, word.names[name_type]): word
+            for word in english.content(clause.loose)
+            for field, name_type in NAME_TYPES.items()
+            if name_type in word.names and field not in ("due", "estimate", "team")
+        }
+        if len(found) != 1 or clause.says(("not", "no", "from", "off", "out", "remove", "drop")):
+            return []
+        clause.guessed = True
+        [((field, _), word)] = found.items()
+        return list(
+            self.of_new_value(NewValue(field, FIELDS[field].modes[0], phrase_of(word)), clause)
+        )
+
+    def conditions(self, clause: ParsedClause) -> tuple[Condition, ...]:
+        found: list[Condition] = []
+        for criterion in clause.criteria:
+            if clause.group_by == criterion.field and criterion.words.spelling in ("their", "who"):
+                continue  # "Who has the most on their plate?"
+            if criterion.field not in FILTERS:
+                clause.unplaced.append(clause.said.text)
+                continue
+            for condition in self._conditions(criterion, clause):
+                either = criterion.alternative or condition.field not in ("label", "text")
+                same = [one for one in found if either and _are_alternatives(one, condition)]
+                if same:
+                    values = tuple(dict.fromkeys(same[-1].values + condition.values))
+                    found[found.index(same[-1])] = condition.model_copy(update={"values": values})
+                else:
+                    found.append(condition)
+        return tuple(dict.fromkeys(found))
+
+    def _conditions(self, criterion: Criterion, clause: ParsedClause) -> Iterator[Condition]:
+        field, test, words = criterion.field, criterion.test, criterion.words
+        values = criterion.implied
+        if field == "assignee" and words.text and _is_nobody(words, removing=False):
+            test = "empty"
+        elif values or test == "empty" or FILTERS[field] is ValueType.FLAG or not words.text:
+            pass
+        elif FILTERS[field] is ValueType.TICKET:
+            values = words_for(self.selector.of(words, clause))
+        elif FILTERS[field] is ValueType.TEXT:
+            values = (self._text(words, clause),)
+        elif field == "updated" and criterion.negated and not words.names(NameType.DATE):
+            values = (words.text if dates.length(words.text) else STALE_AFTER,)
+        else:
+            typed = _field_by_type(field, words)
+            clause.guessed |= typed != field
+            field, values = typed, tuple(self._values(typed, words, clause))
+        if field == "due" and test in _DATE_TESTS:
+            test, values = "is", tuple(f"{_DATE_TESTS[test]} {value}" for value in values)
+        # "Frontend bugs" have both labels.
+        apart = field == "label" and len(values) > 1 and not spellings_of(words) & {"or", "/"}
+        for some in [(value,) for value in values] if apart else [values]:
+            yield Condition(field=field, test=test, values=some, negated=criterion.negated)
+
+    def _values(self, field: str, words: Phrase, clause: ParsedClause) -> list[str]:
+        """The names in the words, or else the words, which the tracker may know better."""
+        names = words.names(NAME_TYPES[field]) if field in NAME_TYPES else []
+        if field == "link":
+            return names or self._link(words, clause)
+        if keys := words.names(NameType.TICKET):  # "The same priority as ENG-4."
+            clause.guessed = True
+            return keys[:1]
+        if field == "assignee":
+            return self._people(words, clause)
+        if FILTERS[field] is ValueType.DAY:
+            return [" ".join(_spelt(word) for word in words.words).replace(" 's", "'s")]
+        unnamed = [
+            word.spelling
+            for word in english.content(words.words)
+            if NAME_TYPES.get(field) not in word.names and word.spelling not in FIELDS[field].words
+        ]
+        if field == "label" and (unnamed or not names):
+            return _listed(words)
+        if field == "cycle" and not names:
+            said = spellings_of(words)
+            when = [f"{way} sprint" for way, ways in _WHEN.items() if said & english.words(ways)]
+            return when if len(when) == 1 and "after" not in said else [words.text]
+        clause.guessed |= bool(names and unnamed)
+        if field in ("cycle", "status", "project") and unnamed:  # "The sprint after next."
+            return [_unquoted(words.text)]
+        return names or [_unquoted(words.text)]
+
+    def _people(self, words: Phrase, clause: ParsedClause) -> list[str]:
+        # A mention stays as typed, since it says exactly who is meant.
+        named = [
+            word.text if Form.MENTION in word.forms else word.names[NameType.PERSON]
+            for word in words.words
+            if NameType.PERSON in word.names
+        ]
+        said = spellings_of(words)
+        if "@" in words.text[1:] and " " not in words.text:  # An email address.
+            return [words.text]
+        if said & english.ME or (not named and said & _TAKING):
+            named.append("me")
+        if not named and said & english.THIRD_PERSON:
+            clause.guessed = True
+            thread = self.selector.thread
+            spoken_of = self.message.names(NameType.PERSON) or thread.names(NameType.PERSON)
+            speakers = [turn.author for turn, _ in thread.turns()]
+            others = [
+                who for who in spoken_of + speakers if who not in (RELAY, thread.request.author)
+            ]
+            named = others[:1]
+        return named or [words.text]
+
+    def _link(self, words: Phrase, clause: ParsedClause) -> list[str]:
+        """For "this link" or "Chen's link"."""
+        clause.guessed = True
+        people = words.names(NameType.PERSON)
+        turns = self.selector.thread.turns()
+        theirs = (said for turn, said in turns if turn.author in people or not people)
+        links = (names_in(said, NameType.LINK) for said in (self.message.words, *theirs))
+        return next(filter(None, links), [""])[-1:]
+
+    def _text(self, words: Phrase, clause: ParsedClause) -> str:
+        """The words themselves, unless they only point at others, as "what Bo said" does."""
+        own = [w for w in english.content(words.words) if NameType.PERSON not in w.names]
+        points = spellings_of(words) & (english.IT | _SAID_ABOVE)
+        quoted = any(Form.QUOTED in word.forms for word in words.words)
+        if quoted or not points or any(word.spelling not in _SAID_ABOVE for word in own):
+            return _unquoted(words.text)
+        if len(words.words) > 1 and not own and words.words[0].spelling in english.IT:
+            return words.text  # "It's back."
+        clause.guessed = True
+        people = words.names(NameType.PERSON)
+        said = (
+            turn.text
+            for turn, _ in self.selector.thread.turns()
+            if (turn.author in people if people else turn.author != RELAY)
+        )
+        return (not people and self.background) or next(said, "")
+
+
+def _field_by_type(field: str, words: Phrase) -> str:
+    if field not in NAME_TYPES or words.names(NAME_TYPES[field]):
+        return field
+    if field == "assignee" and spellings_of(words) & english.ME:
+        return field
+    content = english.content(words.words)
+    fitting = (
+        other
+        for other, name_type in NAME_TYPES.items()
+        if other != "estimate" and content and all(name_type in word.names for word in content)
+    )
+    typed = next(fitting, field)
+    # A label may be named like anything else, and Relay may not know of it yet.
+    return field if field == "label" and typed not in ("priority", "project", "status") else typed
+
+
+def _is_nobody(words: Phrase, *, removing: bool) -> bool:
+    said = spellings_of(words)
+    named = words.names(NameType.PERSON) or said & (english.ME | english.THIRD_PERSON)
+    return not named and (removing or bool(said & english.NOBODY))
+
+
+def _are_alternatives(one: Condition, other: Condition) -> bool:
+    alike = (one.field, one.test, one.negated) == (other.field, other.test, other.negated)
+    narrows = one.field == "status" and {"open", "closed"} & {*one.values, *other.values}
+    return alike and one.test == "is" and FILTERS[one.field] is not ValueType.DAY and not narrows
+
+
+def _listed(words: Phrase) -> list[str]:
+    """Each name in "bug, ui and needs design"."""
+    names = [""]
+    for word in words.words:
+        if word.spelling in english.AND | {","}:
+            names.append("")
+        elif word.spelling not in ("the", "a", "label", "labels", "tag", "tags", '"'):
+            names[-1] += f" {word.text}"
+    return [name.strip() for name in names if name] or [""]
+
+
+def _spelt(word: Word) -> str:
+    return word.spelling if Form.MISSPELT in word.forms else word.text
+
+
+def _unquoted(text: str) -> str:
+    text = text.strip().lstrip(":,").strip().rstrip(",;")
+    return text[1:-1] if len(text) > 1 and text[0] + text[-1] in _QUOTES else text

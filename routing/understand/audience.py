@@ -1,0 +1,51 @@
+"""Whether to speak about a thread message that is not addressed to Relay."""
+
+from routing.router import Intent
+from routing.understand.assembly import sentences
+from routing.understand.types import RELAY, SILENT, ParsedRequest, ReaderInput, Understanding
+
+UNSURE = 0.6  # Under this, in a thread of two, Relay asks what was meant.
+
+
+def is_overheard(request: ReaderInput) -> bool:
+    return bool(request.thread) and not request.addressed
+
+
+def is_alone_with_relay(request: ReaderInput) -> bool:
+    return all(turn.author in (RELAY, request.author) or turn.from_app for turn in request.thread)
+
+
+def silence(intent: Intent, confidence: float) -> tuple[ParsedRequest]:
+    return (ParsedRequest(intent=intent, confidence=min(1, confidence)),)
+
+
+def heard(request: ReaderInput, found: Understanding) -> Understanding:
+    """Among several people Relay speaks only of what is clear. With one, it asks."""
+    if not is_overheard(request) or found.requests[0].intent in SILENT:
+        return found
+    if found.to_relay < 0.5:
+        kept: tuple[ParsedRequest, ...] = ()
+    elif is_alone_with_relay(request):
+        kept = tuple(_asking(each, found.to_relay) for each in found.requests)
+    else:
+        kept = found.requests if any(map(_is_clear, found.requests)) else ()
+    if kept:
+        return found.model_copy(update={"requests": kept})
+    ignored = silence(Intent.IGNORE, max(0.5, 1 - found.to_relay))
+    return found.model_copy(update={"requests": ignored, "not_done": ()})
+
+
+def _asking(request: ParsedRequest, to_relay: float) -> ParsedRequest:
+    """The router keeps quiet when unsure, so Relay says what it is sure of: that it was asked."""
+    if request.confidence >= UNSURE:
+        return request
+    shown = request.operations or request.action or request.cannot
+    question = request.question or ("" if shown else sentences.UNCLEAR)
+    return request.model_copy(
+        update={"confidence": to_relay, "question": question, "stated": False}
+    )
+
+
+def _is_clear(request: ParsedRequest) -> bool:
+    no_action = request.intent is Intent.RUN_ACTION and not request.action
+    return not (request.question or request.cannot or no_action)

@@ -1,0 +1,298 @@
+import pytest
+
+from integrations import operations as op
+from routing.router import Intent
+from tests.support.operations import change, comment, create, delete, is_, listed, show, tickets
+from tests.understand.assembly.reading import exchange, one, read
+
+CLOSE = change("ENG-4", "status", "closed")
+LIST = exchange(
+    "<read>[if_assignee my] tickets",
+    "1. [ENG-7](https://linear.app/acme/issue/ENG-7) “Like ENG-1”\n2. ENG-2 “B”\n3. OPS-1 “C”",
+)
+ASSIGNED = exchange("<change>give [ticket ENG-4] to [assignee Bo]", "ENG-4 is now Bo's.")
+BUGS = op.Selection(conditions=[is_("label", "bug")])
+
+
+def labelled(which, name, mode="add"):
+    return change(which, "label", name, mode)
+
+
+@pytest.mark.parametrize(
+    ("markup", "operations"),
+    [
+        ("[close close] [ticket eng 4]", [CLOSE]),
+        (
+            "[close close] [ticket ENG-1, 2] and [ticket 7]",
+            [change(["ENG-1", "ENG-2", "ENG-7"], "status", "closed")],
+        ),
+        (
+            "[close close] [ticket ENG-1 through ENG-3]",
+            [change("ENG-1..ENG-3", "status", "closed")],
+        ),
+        (
+            "[close close] [ticket ENG-4] as [cancel won't fix]",
+            [change("ENG-4", "status", "canceled")],
+        ),
+        (
+            "[close close] [ticket ENG-4] as a dupe of [duplicate_of ENG-1]",
+            [change("ENG-4", "duplicate_of", tickets("ENG-1"))],
+        ),
+        (
+            "[raise_priority bump] [ticket ENG-4] to [priority p1]",
+            [change("ENG-4", "priority", "high")],
+        ),
+        ("[assignee I'll] take [ticket ENG-4]", [change("ENG-4", "assignee", "me")]),
+        ("give [ticket ENG-4] to [assignee @Bo]", [change("ENG-4", "assignee", "@Bo")]),
+        ("give [ticket ENG-4] to [assignee nobody]", [change("ENG-4", "assignee", mode="clear")]),
+        ("take [unassign Bo] off [ticket ENG-4]", [change("ENG-4", "assignee", "Bo", "remove")]),
+        (
+            "move [ticket ENG-4] from [old Bo] to [assignee Ana]",
+            [
+                change("ENG-4", "assignee", "Bo", "remove"),
+                change("ENG-4", "assignee", "Ana", "add"),
+            ],
+        ),
+        (
+            "label [ticket ENG-4] [label bug and needs design]",
+            [labelled("ENG-4", "bug"), labelled("ENG-4", "needs design")],
+        ),
+        (
+            "push [ticket ENG-4] back [postpone two days]",
+            [change("ENG-4", "due", "two days", "raise")],
+        ),
+        ("make [ticket ENG-4] due [due friday]", [change("ENG-4", "due", "friday")]),
+        (
+            "make [ticket ENG-1] the parent of [child ENG-4]",
+            [change("ENG-4", "parent", tickets("ENG-1"))],
+        ),
+        (
+            "[ticket ENG-4] is [unlink no longer] blocked by [blocked_by ENG-1]",
+            [change("ENG-4", "blocked_by", tickets("ENG-1"), "remove")],
+        ),
+        (
+            'comment "[comment ship it if green?]" on [ticket ENG-4]',
+            [comment("ENG-4", "ship it if green?")],
+        ),
+        ("[delete delete] [ticket ENG-4]", [delete("ENG-4")]),
+        ("[field assign] [ticket ENG-4]", [change("ENG-4", "assignee")]),
+        (
+            "[close close] [ticket ENG-4] <change>and [archive archive] [reference it]",
+            [CLOSE, change("ENG-4", "archived")],
+        ),
+        (
+            "[close close] [ticket ENG-4] <change>and [ticket ENG-5] [same too]",
+            [CLOSE, change("ENG-5", "status", "closed")],
+        ),
+        (
+            "[close close] all [if_label bugs] but [except ENG-4]",
+            [
+                change(
+                    BUGS.model_copy(update={"excluding": (tickets("ENG-4"),)}), "status", "closed"
+                )
+            ],
+        ),
+        (
+            "[close close] [ticket ENG-4] and [with_children its subtasks]",
+            [CLOSE, change({"parent": "ENG-4"}, "status", "closed")],
+        ),
+    ],
+)
+def test_what_the_words_state_is_stated(markup, operations):
+    request = one(f"<change>{markup}")
+
+    assert (list(request.operations), request.stated) == (operations, True)
+
+
+@pytest.mark.parametrize(
+    ("markup", "operations"),
+    [
+        (
+            "<change>move [ticket ENG-4] to [status next sprint]",
+            [change("ENG-4", "cycle", "next sprint")],
+        ),
+        ("<change>[close clsoe] [ticket ENG-4]", [CLOSE]),
+        ("<change>[close close] [ticket ENG-4]?", [CLOSE]),
+        ("<change>[close close] [ticket ENG-4] for Bo", [CLOSE]),
+        ("<change>[close close] ENG-4", [CLOSE]),
+        ("<change>[close close] [ticket ENG-4] <background>if Bo agrees", [CLOSE]),
+        (
+            "<change>[close close] <change>and [archive archive] [ticket ENG-4]",
+            [CLOSE, change("ENG-4", "archived")],
+        ),
+        (
+            "<change>make [ticket ENG-4] [priority high], [priority low]",
+            [change("ENG-4", "priority", "low")],
+        ),
+        (
+            "<change>comment on [ticket ENG-4]: [comment fixed, if CI agrees]",
+            [comment("ENG-4", "fixed, if CI agrees")],
+        ),
+        (
+            "<change>comment on [ticket ENG-4]: [comment seen] twice [comment on iOS]",
+            [comment("ENG-4", "seen twice on iOS")],
+        ),
+        (
+            "<forbidden>don't close [ticket ENG-4], <change>give [reference it] to [assignee Bo]",
+            [change("ENG-4", "assignee", "Bo")],
+        ),
+        (
+            "<change>[close close] all [if_label bugs]. <background>Leave ENG-4 alone",
+            [
+                change(
+                    BUGS.model_copy(update={"excluding": (tickets("ENG-4"),)}), "status", "closed"
+                )
+            ],
+        ),
+    ],
+)
+def test_a_guess_is_proposed_but_not_stated(markup, operations):
+    request = one(markup)
+
+    assert (list(request.operations), request.stated) == (operations, False)
+
+
+@pytest.mark.parametrize(
+    ("words", "keys"),
+    [
+        ("[reference the second one]", ["ENG-2"]),
+        ("[reference the first] and [reference the last]", ["ENG-7", "OPS-1"]),
+        ("[reference the top two]", ["ENG-7", "ENG-2"]),
+        ("[reference them]", ["ENG-7", "ENG-2", "OPS-1"]),
+        ("[ticket 7]", ["ENG-7"]),
+        ("[ticket 3]", ["OPS-1"]),
+    ],
+)
+def test_a_reference_is_to_the_list_that_was_shown(words, keys):
+    request = one(f"<change>[close close] {words}", *LIST)
+
+    assert (request.operations, request.stated) == ((change(keys, "status", "closed"),), True)
+
+
+def test_it_after_a_list_means_one_of_them():
+    request = one("<change>[close close] [reference it]", *LIST)
+
+    assert (request.operations[0].tickets.one, request.stated) == (True, False)
+
+
+def test_a_description_is_tried_against_the_list_and_is_a_guess():
+    request = one("<change>[close close] [reference all of them] but [except the cert]", *LIST)
+
+    [excluded] = request.operations[0].tickets.excluding
+    assert (excluded.description, excluded.likely[-1], request.stated) == (
+        "the cert",
+        "OPS-1",
+        False,
+    )
+
+
+def test_an_example_in_relays_reply_is_not_the_threads_ticket():
+    request = one("<change>[close close] [reference it]", ("Relay", "Try “close ENG-4”."))
+
+    assert request.operations[0].tickets.is_empty
+
+
+@pytest.mark.parametrize(
+    ("markup", "operation"),
+    [
+        ("<change>[same ditto] [ticket ENG-5]", change("ENG-5", "assignee", "Bo")),
+        ("<read>[same same] for [ticket ENG-5]", change("ENG-5", "assignee", "Bo")),
+        ("<change>no, I [correction meant] [ticket ENG-5]", change("ENG-5", "assignee", "Bo")),
+        ("<change>sorry, I [correction meant] [assignee me]", change("ENG-4", "assignee", "me")),
+        ("<follow_up>try again", change("ENG-4", "assignee", "Bo")),
+        ("<undo>wrong one", op.UndoChanges()),
+    ],
+)
+def test_a_follow_up_keeps_what_it_does_not_replace(markup, operation):
+    assert one(markup, *ASSIGNED).operations == (operation,)
+
+
+def test_a_corrected_label_replaces_the_wrong_one():
+    thread = exchange("<change>label [ticket ENG-4] [label bug]", "ENG-4 has the label.")
+
+    request = one("<change>I [correction meant] [label ui]", *thread)
+
+    assert request.operations == (labelled("ENG-4", "bug", "remove"), labelled("ENG-4", "ui"))
+
+
+def test_do_it_takes_up_a_colleagues_suggestion_but_never_a_dont():
+    def after(said):
+        return one("<follow_up>do it", ("Bo", "<change>[close close] [ticket ENG-4]"), ("Bo", said))
+
+    agreed = after("maybe we should close ENG-4")
+
+    assert (agreed.operations, agreed.stated) == ((CLOSE,), False)
+    assert after("please don't close ENG-4").operations == ()
+
+
+def test_an_unclear_change_asks_about_the_ticket_and_an_answer_completes_it():
+    half = "<change>deal with [ticket ENG-4]"
+
+    assert one(half).question == "What should I do with ENG-4?"
+    assert one(half, answers=["<change>[close close] [reference it]"]).operations == (CLOSE,)
+
+
+@pytest.mark.parametrize(
+    ("markup", "operations"),
+    [
+        ("file a ticket for [reference this]", [create()]),
+        (
+            "new ticket: [title Upgrade Django\nWe are on 4.2.]",
+            [create("Upgrade Django", "We are on 4.2.")],
+        ),
+        (
+            "new ticket: [title Slow] <change>and give [reference it] to [assignee Bo]",
+            [create("Slow", assignee="Bo")],
+        ),
+        (
+            "new ticket: [title Slow]. <create>That one is for [assignee Bo]",
+            [create("Slow", assignee="Bo")],
+        ),
+        (
+            "two tickets: [title A] and [title B], both [priority low]",
+            [create("A", priority="low"), create("B", priority="low")],
+        ),
+        (
+            "tickets for [assignee Bo] to [title fix A] and [assignee Ana] to [title fix B]",
+            [create("fix A", assignee="Bo"), create("fix B", assignee="Ana")],
+        ),
+        ("a ticket: [title copy] and [title paste fail]", [create("copy and paste fail")]),
+    ],
+)
+def test_each_new_ticket_gets_its_own_values(markup, operations):
+    assert list(one(f"<create>{markup}").operations) == operations
+
+
+@pytest.mark.parametrize(
+    ("markup", "operation"),
+    [
+        ("is [ticket ENG-4] [if_status in review]?", show("ENG-4")),
+        ("[if_label ui] [if_label bugs]", listed(is_("label", "ui"), is_("label", "bug"))),
+        ("[if_label bugs] or [if_label features]", listed(is_("label", "bug", "feature"))),
+        ("[not not] [if_status in review]", listed(is_("status", "In Review", negated=True))),
+        (
+            "[if_estimate 5] points [at_least or more]",
+            listed(is_("estimate", "5", test="at_least")),
+        ),
+        ("due [below before] [if_due friday]", listed(is_("due", "before friday"))),
+        ("[count how many] by [group_by status]", listed(summary="count", group_by="status")),
+        ("what holds up [if_blocks ENG-4]", listed(is_("blocks", "ENG-4"))),
+    ],
+)
+def test_reads(markup, operation):
+    assert one(f"<read>{markup}").operations == (operation,)
+
+
+def test_what_about_someone_else_keeps_the_other_conditions():
+    thread = exchange("<read>[if_assignee my] [if_label bugs]", "None.")
+
+    request = one("<read>[same what about] [if_assignee Bo]", *thread)
+
+    assert request.operations == (listed(is_("label", "bug"), is_("assignee", "Bo")),)
+
+
+def test_a_condition_that_cannot_be_tested_does_not_widen_a_change():
+    found = read("<change>[close close] the [if_label bugs] that [if_creator I] filed")
+
+    assert [(each.intent, each.operations) for each in found.requests] == [(Intent.PM_ACTION, ())]
+    assert found.not_done == ("close the bugs that I filed",)
