@@ -10,7 +10,6 @@ from integrations.chat import code, plain
 from integrations.errors import ServiceError
 from routing import dates
 from routing.conversations.text import without_call
-from routing.handlers.answer import topics
 from routing.handlers.codebase import loops, terms
 from routing.handlers.context import HandlerContext
 from routing.models import Decision, Person, Repo
@@ -50,9 +49,9 @@ class Asked:
 
     @cached_property
     def kind(self) -> QuestionKind:
-        kind = topics.kind_of(self.context)
+        kind = _kind_of(self.context)
         if GOES_ON.match(without_call(self.text)) and kind is QuestionKind.GENERAL and self.earlier:
-            return topics.kind_of(self.earlier[0])
+            return _kind_of(self.earlier[0])
         return kind
 
     @property
@@ -162,6 +161,11 @@ def from_tracker(part: Callable[[], str]) -> str:
 
 def joined(parts: Iterable[str]) -> str:
     return "\n\n".join(filter(None, parts))
+
+
+def _kind_of(context: HandlerContext) -> QuestionKind:
+    """It has none where the author, not the model, said that it is a question."""
+    return context.request.question_kind or QuestionKind.CODE
 
 
 def _points_back(text: str) -> bool:

@@ -8,7 +8,7 @@ from integrations.chat import code, plain
 from integrations.errors import ServiceError
 from integrations.tracker import TICKET_KEY
 from routing.handlers import help
-from routing.handlers.answer import deploys, history, matches, pull_requests, status, topics
+from routing.handlers.answer import deploys, history, matches, pull_requests, status
 from routing.handlers.answer.asked import Asked, from_tracker, joined
 from routing.handlers.codebase import tickets
 from routing.handlers.codebase.view import View
@@ -103,14 +103,15 @@ def _builds(asked: Asked) -> str:
 def _named_tickets(asked: Asked) -> str:
     """The state of the tickets that the question names, and the commits that mention them."""
     context, text = asked.context, asked.context.text
-    follows = asked.kind is QuestionKind.TICKETS or not asked.earlier
-    if follows and topics.is_about_it(text) and not TICKET_KEY.search(text):
+    about_tickets = asked.kind is QuestionKind.TICKETS
+    points_at_one = asked.points_back or asked.says("(?:the|this|that) (?:ticket|issue)")
+    if about_tickets and points_at_one and not TICKET_KEY.search(text):
         text += f" {context.thread.ticket}"
     found = from_tracker(partial(tickets.named, context, text))
     keys = list(dict.fromkeys(key.upper() for key in TICKET_KEY.findall(text[-2000:])))[:3]
     missing = ", ".join(
         key
-        for key in map(str.upper, topics.surely_tickets(text))
+        for key in (keys if about_tickets else ())  # Elsewhere "UTF-8" looks like a key too.
         # Beside a ticket that was found, only an id with its prefix is surely one too.
         if not found or (key[: key.index("-") + 1] in found and not re.search(rf"{key}\b", found))
     )

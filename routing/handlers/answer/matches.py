@@ -35,7 +35,9 @@ def answer(asked: Asked) -> str:
     subject = _subject(asked)
     wanted = terms.of(subject, ignoring=[repo.name for repo in repos])
     if not wanted:
-        introduction = asked.in_each_repo(_introduction) if context.repo else ""
+        names = [re.escape(repo.name) for repo in repos]
+        about_repo = context.repo and asked.says("|".join(["repo|repository|codebase", *names]))
+        introduction = asked.in_each_repo(_introduction) if about_repo else ""
         return joined([introduction, NO_TERMS])
     found: list[tuple[View, Found]] = []
     shown: list[str] = []

@@ -31,6 +31,7 @@ def test_hits_are_links_where_the_repo_is_on_github(ask, hosted, origin):
 
 
 def test_with_nothing_to_search_for_the_readme_is_shown(ask, repo):
+    assert ask("what do you think?").startswith("Without Claude I can only search.")
     assert "The syntax of a shop." in ask("what does the api repo do?")
     assert ask("which repos do you know?", "workspace") == "I can read `api`."
 

@@ -6,58 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from routing import dates
-from routing.handlers.answer import topics
-from routing.understand.types import QuestionKind
 
 NOW = datetime(2027, 1, 6, 9, 30, tzinfo=ZoneInfo("Asia/Tokyo"))  # A Wednesday.
-QUESTIONS = {
-    QuestionKind.CODE: [
-        "where is the approval queue implemented?",
-        "how does the build work?",
-        "what does checkout_total do?",
-        "how do we check for pull requests?",
-        "where is the password changed?",
-        "is there any code that needs approval from a manager?",
-        "do we have tests for failed checks?",
-        "why does the pipeline fail on empty carts?",
-        "what happens when the password is changed?",
-    ],
-    QuestionKind.HISTORY: [
-        "What changed today?",
-        "@Relay tell @Ana what’s changed in api since Monday",
-        "whats new in web",
-        "show the latest commits",
-        "who last touched auth.py?",
-        "what did we ship this week?",
-    ],
-    QuestionKind.APPROVALS: [
-        "what's waiting for approval?",
-        "any pending approvals",
-        "what is pending?",
-    ],
-    QuestionKind.RUNS: [
-        "did the build pass?",
-        "recent runs",
-        "when did we last deploy?",
-        "build status",
-    ],
-    QuestionKind.CI: ["why is CI red on PR 412?", "is CI green?"],
-    QuestionKind.PULLS: [
-        "any open PRs?",
-        "what's the state of pull request 3",
-        "why is #412 failing?",
-    ],
-    QuestionKind.WORKSPACE: [
-        "what branches are there?",
-        "what's the latest release?",
-        "@Relay status",
-    ],
-}
-
-
-@pytest.mark.parametrize("topic", QUESTIONS)
-def test_questions_are_sorted_by_topic(topic):
-    assert [question for question in QUESTIONS[topic] if topics.of(question) is not topic] == []
 
 
 @pytest.mark.parametrize(
