@@ -142,6 +142,9 @@ def _file_named(asked: Asked, view: View) -> str:
     wanted = RANGE.search(asked.text)
     found = asked.detail(named) if wanted else named(asked.text)
     paths = [path for path in (found[1] if found else ()) if path in view.snapshot.entries]
+    files = [word for word in scope.WORD.findall(asked.text) if re.search(r"\w\.[a-z]{1,4}$", word)]
+    if not found and files and (wanted or (asked.says("show|print|paste") and "/" in files[0])):
+        return f"I found no single file called {code(files[0])} in {view.label}."
     if len(paths) != 1:
         which = f"Several files have that name: {', '.join(map(code, paths))}. Which do you mean?"
         return which if paths and wanted else ""

@@ -51,6 +51,12 @@ def test_lines_that_are_not_shown_are_named(ask, repo, origin):
     assert ask("and line 400?").endswith("has only 300 lines.")
 
 
+def test_another_file_never_stands_in_for_the_one_asked_for(ask, repo):
+    answer = ask("show me shop/login.py lines 1-3")
+    assert answer.startswith("I found no single file called `shop/login.py`")
+    assert "auth.py" not in answer
+
+
 def test_a_definition_is_shown_when_asked_to(ask, repo):
     assert ask("show me the tax function").startswith("`shop/checkout.py:4-5`")
 
