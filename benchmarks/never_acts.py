@@ -24,6 +24,7 @@ VOCABULARY = Vocabulary(
     statuses=("Backlog", "Todo", "Needs Design", "In Progress", "In Review", "Done", "Canceled"),
     labels=("bug", "feature", "backend", "ui"),
     cycles=("Cycle 12", "Cycle 13"),
+    trackers=("linear", "clickup"),
     projects=("Checkout",),
 )
 

@@ -12,6 +12,7 @@ from routing.handlers.tickets.reading import likely
 from routing.handlers.tickets.thread import home_ticket_id
 from routing.models import Message, OpenQuestion, Person, Workspace
 from routing.router import Intent
+from routing.services import registry
 from routing.services.trackers import names as tracker_names
 from routing.understand import given
 from routing.understand.types import (
@@ -66,6 +67,7 @@ class Names:
             vocabulary,
             people=tuple(dict.fromkeys([*vocabulary.people, *known["people"]])),
             teams=tuple(dict.fromkeys(map(Team, known["teams"], known["team_keys"]))),
+            trackers=tuple(registry.remote_trackers()),
             statuses=tuple(dict.fromkeys(known["statuses"])),
             labels=tuple(dict.fromkeys(known["labels"])),
             cycles=tuple(dict.fromkeys(known["cycles"])),

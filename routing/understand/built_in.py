@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from routing.router import Intent
 from routing.understand import audience
-from routing.understand.assembly import english, sentences
+from routing.understand.assembly import english, free_text, sentences
 from routing.understand.assembly.clauses import ParsedClause, phrase_of
 from routing.understand.assembly.memory import ThreadMemory
 from routing.understand.assembly.message import MAX_CONFIDENCE, REQUESTS, assemble
 from routing.understand.assembly.roles import clause_of
 from routing.understand.learning.lessons import Lessons
 from routing.understand.tagging import tagger
-from routing.understand.tagging.labels import INTENT_OF, NOT_COMMANDS, Kind, Role
+from routing.understand.tagging.labels import CONDITIONS, INTENT_OF, NOT_COMMANDS, Kind, Role
 from routing.understand.tagging.types import Part, Phrase, Tagging, text_of
 from routing.understand.tagging.words import NameType
 from routing.understand.types import (
@@ -31,6 +31,7 @@ BUILT_IN = "built-in"
 SURE_OF_KIND = 0.8
 SURE_OF_ROLE = 0.7
 SURE_OF_NO_ROLE = 0.55
+SURE_OF_LEFTOVERS = 0.85
 STRAY = 0.6  # A part of a longer question or task that is less sure than this belongs to it.
 MAX_HEDGE_WORDS = 5  # "Do you think we should..."
 
@@ -93,19 +94,29 @@ class BuiltInReader:
 
 
 def clauses_of(tagging: Tagging, text: str) -> list[ParsedClause]:
-    clauses = [clause_of(part, text) for part in tagging.parts]
+    parts = free_text.mended(tagging.parts, text)
+    clauses = [clause_of(part) for part in parts]
     # Talk that may have been a request makes the others a guess too.
     unsure = any(part.confidence < STRAY and english.content(part.words) for part in tagging.parts)
-    for clause, part in zip(clauses, tagging.parts, strict=True):
+    for clause, part in zip(clauses, parts, strict=True):
         clause.guessed |= unsure or not _is_sure(part)
         clause.asked = tagging.intents[Intent.QUESTION] > tagging.intents[Intent.PM_ACTION]
     return clauses
 
 
 def _is_sure(part: Part) -> bool:
+    placed = [at for at, span in enumerate(part.spans) if span.role is not Role.NONE] or [0]
+    # Words after a command may qualify it, and among conditions any may be one more.
+    start = placed[0] if part.having(*CONDITIONS) else placed[-1]
+    needed = [
+        SURE_OF_ROLE
+        if span.role is not Role.NONE
+        else (SURE_OF_LEFTOVERS if at > start and english.content(span.words) else SURE_OF_NO_ROLE)
+        for at, span in enumerate(part.spans)
+    ]
     return part.confidence >= SURE_OF_KIND and all(
-        span.confidence >= (SURE_OF_NO_ROLE if span.role is Role.NONE else SURE_OF_ROLE)
-        for span in part.spans
+        span.confidence >= least
+        for span, least in zip(part.spans, needed, strict=True)
         # "It" means the same with or without a role, and Relay asks about an unknown label anyway.
         if span.spelling not in english.IT
         and (span.role is not Role.LABEL or span.names(NameType.LABEL))

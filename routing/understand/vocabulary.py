@@ -29,4 +29,5 @@ class Vocabulary:
     labels: tuple[str, ...] = ()
     cycles: tuple[str, ...] = ()
     projects: tuple[str, ...] = ()
+    trackers: tuple[str, ...] = ()  # As in "close ENG-4 in clickup".
     bot_names: tuple[str, ...] = ()  # What Relay is called here, besides "Relay".

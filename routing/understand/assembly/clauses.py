@@ -48,6 +48,7 @@ class ParsedClause:
     loose: list[Word] = field(default_factory=list)  # Those with no role.
     repeats: bool = False  # "ditto", "again"
     corrects: bool = False  # "sorry, I meant"
+    replaces: bool = False  # It names a value that is not wanted: "high, not low".
     wait: str = ""
     tell: list[str] = field(default_factory=list)
 

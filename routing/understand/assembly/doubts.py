@@ -13,7 +13,8 @@ from routing.understand.tagging.words import Form, NameType, Word
 
 _CONDITION = (
     r"if|unless|provided|providing|assuming|(?:as|so) long as|as soon as|in case|pending|depending"
-    r"|subject to|once(?! again| more)|until|till|on (?:\w+ 's )?(?:approval|success|green|merge)"
+    r"|contingent|subject to|once(?! again| more)|until|till"
+    r"|on (?:\w+ 's )?(?:approval|success|green|merge)"
     r"|should (?:the|it|ci|they)|after(?:wards)?|whenever|when (?:i|we|\w+ says?|the \w+ merges)"
 )
 _LATER = (
@@ -28,7 +29,7 @@ _RETRACTION = (
 _HEARSAY = r"said|says|say to|told|wrote|typed?|example|syntax|is (?:not )?what|didn'?t work"
 _NEGATION = r"not|no|never|\w+n't|dont|didnt|cant|wont|without|but|except|stop|rather|when|before"
 _REPORT = (
-    r"did|already|tried|going to|gonna|let me|why|who|how|what|should|can i(?! get| have)"
+    r"did|already|tried|going to|gonna|let me|why|who|how|what|should (?:i|we)|can i(?! get| have)"
     r"|(?:i|we|you|he|she) (?:just )?(?!need)\w+ed"
 )
 _POLITE = re.compile(
@@ -36,6 +37,7 @@ _POLITE = re.compile(
     r"|(?:tell me|let me know)(?: if| when| how)?"
 )
 _ANYWHERE = f"{_CONDITION}|{_DOUBT}|{_RETRACTION}|{_HEARSAY}"
+_CONDITIONAL = re.compile(rf"(?<!\S)(?:{_CONDITION})(?!\S)")
 _BESIDE = re.compile(rf"(?<!\S)(?:{_ANYWHERE})(?!\S)")
 _IN_FREE_TEXT = re.compile(rf"(?<!\S)(?:{_ANYWHERE}|{_LATER}|\?)(?!\S)")
 _IN_A_COMMAND = re.compile(rf"(?<!\S)(?:{_ANYWHERE}|{_LATER}|{_NEGATION}|{_REPORT})(?!\S)")
@@ -45,7 +47,7 @@ _FREE_TEXT = ("title", "description", COMMENT)
 _HARMLESS = {NameType.RELAY, NameType.PATH, NameType.NUMBER, NameType.ACTION}
 _ENCLOSED = {Form.QUOTED, Form.CODE, Form.BLOCK}
 _DUE = english.words("due by deadline date before until till meant")
-_EXCEPTING = ("but", "not", "except")
+_EXCEPTING = english.words("but not except")
 _RETRACTING = english.words(
     "no not nope nah don't dont never mind nevermind nvm actually wait hold scratch forget cancel"
     " ignore kidding joking jk yet but second thought thoughts"
@@ -59,15 +61,27 @@ def in_message(text: str, clauses: Sequence[ParsedClause]) -> bool:
     for at, clause in enumerate(clauses):
         if clause.kind in (*NOT_COMMANDS, Kind.FOREIGN):
             return True
+        if clause.kind is Kind.QUESTION and _has(_CONDITIONAL, clause.said.words):
+            return True
         if clause.kind in (Kind.BACKGROUND, Kind.ASIDE, Kind.CHIT_CHAT):
             words = [word for word in clause.said.words if Form.BLOCK not in word.forms]
             # A time or a name with nothing else beside it: "tomorrow," or "Bo:".
             content = english.content(words)
-            bare = content and all(word.names.keys() - _HARMLESS for word in content)
+            named = all(word.names.keys() - _HARMLESS for word in content)
+            bare = content and named and english.ME.isdisjoint(word.spelling for word in words)
             short = len(content) <= 2 and (at or len(content) < 2) and _has(_IN_A_COMMAND, words)
-            if bare or short or _has(_BESIDE, words):
+            if bare or short or _has(_BESIDE, words) or _runs_into(clause, clauses[at + 1 :]):
                 return True
     return False
+
+
+def _runs_into(talk: ParsedClause, later: Sequence[ParsedClause]) -> bool:
+    """With no break before it, a command may be the end of a sentence about it."""
+    if not (later and later[0].kind in ACTING and later[0].said.words and talk.said.words):
+        return False
+    edge = talk.said.words[-1], later[0].said.words[0]
+    joins = english.AND | english.COURTESY | {"so", "then", "can", "could"}
+    return not any(english.is_mark(word) or word.spelling in joins for word in edge)
 
 
 def in_clause(clause: ParsedClause) -> bool:
@@ -78,7 +92,7 @@ def in_clause(clause: ParsedClause) -> bool:
     command = [word for word in clause.said.words if id(word) not in free]
     spoken = [word for word in command if not english.is_mark(word)]
     unquoted = [word for words in texts for word in words if not word.forms & _ENCLOSED]
-    loose = [word for word in clause.loose if not (clause.excepted and word.spelling in _EXCEPTING)]
+    loose = [word for word in clause.loose if word.spelling not in _explained(clause)]
     return (
         _has(_IN_A_COMMAND, loose)
         or _has(_IN_FREE_TEXT, unquoted)
@@ -86,7 +100,7 @@ def in_clause(clause: ParsedClause) -> bool:
         or any(Form.MISSPELT in word.forms for word in (*command, *unquoted[-3:]))
         or bool(spoken and spoken[0].forms & _ENCLOSED and spoken[-1].forms & _ENCLOSED)
         or (any(word.text == "?" for word in command) and not _ASKING.search(clause.said.spelling))
-        or _leaves_words_over(clause)
+        or _has(_CONDITIONAL, (word for word in clause.said.words if not word.forms & _ENCLOSED))
         or _opens_with_a_speaker(clause)
         or _may_be_for_later(clause)
     )
@@ -99,6 +113,13 @@ _NOUNS = english.words(
     " me tell linear clickup sub-issue subtask link related assigned blocked blocking"
     " but except"
 )
+
+
+def _explained(clause: ParsedClause) -> frozenset[str]:
+    """Such words are no hedge in "all but ENG-4", "high, not low" or "no, make it 5"."""
+    if clause.corrects and not any(one.names(NameType.TICKET) for one in clause.targets):
+        return _EXCEPTING | {"no", "actually", "wait"}
+    return _EXCEPTING if clause.excepted or clause.replaces else frozenset()
 
 
 def _unexplained(clause: ParsedClause) -> list[Word]:
@@ -116,18 +137,6 @@ def _may_be_for_later(clause: ParsedClause) -> bool:
 def _opens_with_a_speaker(clause: ParsedClause) -> bool:
     words = [word for word in clause.said.words if NameType.RELAY not in word.names]
     return len(words) > 1 and NameType.PERSON in words[0].names and words[1].text == ":"
-
-
-def _leaves_words_over(clause: ParsedClause) -> bool:
-    """Words after the command's last may qualify it, and among conditions any may be one more."""
-    loose = set(map(id, clause.loose))
-    placed = [word for word in clause.said.words if id(word) not in loose]
-    if not placed:
-        return clause.kind is not Kind.CREATE and clause.kind is not Kind.UNDO
-    start = placed[0].start if clause.criteria else placed[-1].start
-    trailing = [word for word in clause.loose if word.start > start]
-    text = _POLITE.split(" ".join(word.spelling for word in trailing))[0].split()
-    return any(word.spelling in text and word.start > start for word in _unexplained(clause))
 
 
 def _has(signs: re.Pattern[str], words: Iterable[Word]) -> bool:

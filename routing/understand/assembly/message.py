@@ -87,7 +87,8 @@ class Assembly:
             clause.guessed |= not clause.complete and doubts.in_clause(clause)
             wait = clause.wait or wait
             if clause.wait and _only_waits(clause):
-                if (following := next(later, None)) is None or following.kind not in ACTING:
+                following = next(later, None)
+                if following is None or following.kind not in (*ACTING, Kind.CANNOT):
                     self._delay(clause)
                 continue
             made = list(self._of_clause(clause, next(later, None)))
@@ -224,8 +225,11 @@ def _without_retracted(clauses: Sequence[ParsedClause]) -> list[ParsedClause]:
 
 def _only_waits(clause: ParsedClause) -> bool:
     given = clause.targets, clause.criteria, clause.new_values, clause.actions, clause.parameters
-    return clause.kind in (Kind.CHANGE, Kind.RUN) and not (
-        any(given) or clause.repos or clause.repeats
+    wordy = len(english.content(clause.loose)) > 1
+    return (
+        clause.kind in (Kind.CHANGE, Kind.RUN)
+        and not wordy
+        and not (any(given) or clause.repos or clause.repeats)
     )
 
 

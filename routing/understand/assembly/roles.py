@@ -17,8 +17,10 @@ from routing.understand.assembly.clauses import (
     spellings_of,
 )
 from routing.understand.tagging.labels import TARGETS, WAITS, Kind, Role
-from routing.understand.tagging.types import Part, Phrase, Span, text_of
-from routing.understand.tagging.words import Form, NameType, Word
+from routing.understand.tagging.types import Part, Phrase, Span
+from routing.understand.tagging.words import Form, NameType
+
+STRAY = 0.4
 
 NEW_VALUES = {
     Role.STATUS: NewValue("status"),
@@ -117,22 +119,20 @@ _FIELD_WORDS = {word: field.name for field in FIELDS.values() for word in field.
     **dict.fromkeys(("move", "statuses"), "status"),
 }
 _UNLINKED = ("blocked_by", "blocks", "related", "link", "parent", "duplicate_of")
-_SEVERAL = english.TICKETS | english.CHILDREN | english.words("another two three four five \n")
 _EARLIER = english.words("earlier sooner pull bring advance")
-_TEXTS = (Role.TITLE, Role.DESCRIPTION, Role.ADD_DESCRIPTION, Role.COMMENT)
 
 
-def clause_of(part: Part, message: str) -> ParsedClause:
-    loose = [word for span in part.having(Role.NONE) for word in span.words]
-    part = replace(part, spans=tuple(_whole_texts(part, message, loose)))
+def clause_of(part: Part) -> ParsedClause:
     summaries = [_SUMMARIES[role] for role in _SUMMARIES if part.having(role)]
+    old = part.having(Role.OLD)
     clause = ParsedClause(
         kind=part.kind,
         said=part,
         confidence=part.confidence,
         loose=[word for span in part.having(Role.NONE) for word in span.words],
         repeats=bool(part.having(Role.SAME)),
-        corrects=bool(part.having(Role.CORRECTION)),
+        corrects=bool(part.having(Role.CORRECTION) or (old and not part.having(*NEW_VALUES))),
+        replaces=bool(old),
         wait=" ".join(span.text for span in part.having(*WAITS)),
         tell=[name for span in part.having(Role.TELL) for name in _people(span)],
         excepted=list(part.having(Role.EXCEPT)),
@@ -149,7 +149,6 @@ def clause_of(part: Part, message: str) -> ParsedClause:
         question_kind=part.question_kind,
         unsupported=part.unsupported,
     )
-    clause.guessed = len(clause.loose) < len(loose)
     clause.targets = _targets(part, clause)
     if part.kind is Kind.CHANGE and not clause.new_values:  # "Assign ENG-4" lacks only its value.
         fields = {_FIELD_WORDS.get(word.spelling) for word in clause.loose} - {None}
@@ -159,27 +158,6 @@ def clause_of(part: Part, message: str) -> ParsedClause:
     for span in part.having(Role.GROUP_BY):
         clause.group_by = named if (named := _field_named(span)) in GROUPS else "assignee"
     return clause
-
-
-def _whole_texts(part: Part, message: str, loose: list[Word]) -> Iterator[Span]:
-    """Joins a title or comment that the tagger broke in two, so that no word of it is lost."""
-    several = part.kind is Kind.CREATE and any(word.spelling[0:1] == "\n" for word in loose)
-    several |= part.kind is Kind.CREATE and any(word.spelling in _SEVERAL for word in loose)
-    spans = list(part.spans)
-    while spans:
-        span = spans.pop(0)
-        while span.role in _TEXTS and [one.role for one in spans[:2]] == [Role.NONE, span.role]:
-            gap = spans[0].words
-            separates = any(english.is_mark(w) or w.spelling in english.AND for w in gap)
-            if span.role is Role.TITLE and separates and (several or _is_numbered(gap)):
-                break
-            words = (*span.words, *spans.pop(0).words, *spans.pop(0).words)
-            span = replace(span, words=words, text=text_of(message, words))
-        yield span
-
-
-def _is_numbered(gap: tuple[Word, ...]) -> bool:
-    return any(word.text.isdecimal() or word.text == ";" for word in gap)
 
 
 def _targets(part: Part, clause: ParsedClause) -> list[Phrase]:
@@ -251,6 +229,8 @@ def _criteria(part: Part) -> list[Criterion]:
     for at, span in enumerate(part.spans):
         if span.role is Role.NOT:
             negated = True
+        elif part.kind is Kind.READ and span.confidence < STRAY and not _has_a_name(span):
+            continue  # A list that is too long does less harm than an empty one.
         elif criterion := CRITERIA.get(span.role):
             if span.role is Role.IF_CLOSED and span.spelling.startswith("clos"):
                 criterion = replace(criterion, implied=("closed",))  # Cancelled ones too.
@@ -270,6 +250,10 @@ def _criteria(part: Part) -> list[Criterion]:
             if not found[nearest].negated or found[nearest].field != "updated":
                 found[nearest] = replace(found[nearest], test=_TESTS[span.role])
     return list(found.values())
+
+
+def _has_a_name(span: Span) -> bool:
+    return span.role is Role.IF_TEXT or any(word.names for word in span.words)
 
 
 def _field_named(span: Span) -> str:

@@ -21,6 +21,7 @@ _PLAIN_VERBS = english.words(
 )
 _GOES_ON = english.IT | english.words("them same now too again also then")
 _ABOUT_A_BRANCH = english.words("branch fix changes change pr")
+_INFLECTION = re.compile(r"^re-?|(?:(?<=p)p)?(?:ed|ing)$|[es]$")
 _FILE = re.compile(r"\.[a-z]{1,4}$")
 _NAMED_VALUE = re.compile(r"([\w-]+) ?= ?(\S+)")
 
@@ -43,7 +44,7 @@ class RunWork:
     def runs(self, clause: ParsedClause, following: ParsedClause | None) -> list[WantedRun]:
         """Empty if the clause only adds a detail to the run before it."""
         repos, given = self._repos(clause), self._given(clause)
-        actions = [name for words in clause.actions for name in words.names(NameType.ACTION)]
+        actions = [name for words in clause.actions for name in self._actions(words, clause)]
         if not actions and self._adds_to_last(clause, repos, given):
             return []
         earlier = None if clause.complete else self._last or self._last_in_thread(clause, actions)
@@ -72,6 +73,21 @@ class RunWork:
         self._last = runs[-1]
         return runs
 
+    def _actions(self, words: Phrase, clause: ParsedClause) -> list[str]:
+        if names := words.names(NameType.ACTION):
+            return names
+        stems = {
+            _INFLECTION.sub("", word.spelling).replace("built", "build") for word in words.words
+        }
+        inflected = [
+            action.name
+            for action in self.thread.request.vocabulary.actions
+            if stems
+            & {_INFLECTION.sub("", name.lower()) for name in (action.name, *action.aliases)}
+        ]
+        clause.guessed |= bool(inflected)
+        return inflected[:1]
+
     def _repos(self, clause: ParsedClause) -> list[str]:
         phrases = [*clause.repos, *(words for _, words in clause.parameters if _is_repo(words))]
         named = [
@@ -88,14 +104,15 @@ class RunWork:
 
     def _given(self, clause: ParsedClause) -> list[tuple[str, str]]:
         """Each value, after its parameter's name or else the type of the value."""
-        given: list[tuple[str, str]] = []
+        pairs = _NAMED_VALUE.findall(clause.said.text)
+        given = [(name, value.rstrip(",.")) for name, value in pairs if name != "repo"]
         for name, words in (
             *clause.parameters,
             *(("", one) for one in clause.repos if _is_value(one)),
         ):
-            if pairs := _NAMED_VALUE.findall(words.text):
-                given += pairs
-            elif name not in ("", BRANCH):
+            if "=" in words.text or any(words.text in "=".join(pair) for pair in pairs):
+                continue
+            if name not in ("", BRANCH):
                 given.append((name, (words.names(NameType.CHOICE) or [words.text])[0]))
             elif _is_repo(words):
                 continue
@@ -107,7 +124,9 @@ class RunWork:
                 given += [(BRANCH, branch) for branch in self._branches(words, clause)]
             elif english.content(words.words):
                 given.append(("", words.text))
-        if not any(name == "" for name, _ in given) and not clause.says(("not", "no", "from")):
+        if not (pairs or any(name == "" for name, _ in given)) and not clause.says(
+            ("not", "no", "from")
+        ):
             given += [("", choice) for choice in names_in(clause.loose, NameType.CHOICE)]
         return list(dict.fromkeys(given))
 

@@ -26,6 +26,8 @@ from routing.understand.types import ParsedRequest
 
 Edit = tuple[Selection, FieldChange]
 
+_DELETE = FieldChange(field=DELETED)
+
 
 @dataclass
 class TicketWork:
@@ -53,6 +55,9 @@ class TicketWork:
         before = self.selector.subject
         tickets = self._select(clause) if _names_tickets(clause) else []
         changes = self.values.changes(clause)
+        if any(one.mode in ("clear", "remove") for one in changes) and _DELETE in changes:
+            clause.guessed = True  # "That deadline is made up, get rid of it" keeps the ticket.
+            changes.remove(_DELETE)
         if not any(map(_has_value, changes)) and tickets in ([], before) and self._last_changes:
             # "ENG-4 is ready for review, so update its status."
             said = {change.field for change in self._last_changes}
@@ -88,6 +93,13 @@ class TicketWork:
 
     def create(self, clause: ParsedClause) -> list[list[FieldChange]]:
         tickets = new_tickets.split(clause, self.values)
+        for changes in tickets if (tracker := self._tracker(clause)) else ():
+            if not any(change.field == "team" for change in changes):
+                changes.append(FieldChange(field="team", value=tracker))
+        titled = any(change.field == "title" for change in tickets[0])
+        if not (titled or self.values.background) and (searched := self._last_search()):
+            clause.guessed = True  # "File one, then."
+            tickets[0].append(FieldChange(field="title", value=searched))
         self.selector.subject = [
             Selection(new=tuple(range(self.created, self.created + len(tickets))))
         ]
@@ -96,7 +108,7 @@ class TicketWork:
         return tickets
 
     def read(self, clause: ParsedClause) -> list[Operation]:
-        found = self._select(clause) if _names_tickets(clause) else []
+        found = self._select(clause) if _names_tickets(clause) or self._tracker(clause) else []
         last = self._last_list() if clause.repeats or clause.corrects else None
         if last and not clause.targets:
             own = found[0].conditions if found else ()
@@ -141,6 +153,11 @@ class TicketWork:
             keys = dict.fromkeys(key for one in plain for key in one.keys)
             found = [Selection(keys=tuple(keys)), *(one for one in found if one not in plain)]
         conditions = self.values.conditions(clause)
+        if (tracker := self._tracker(clause)) and plain:
+            keys = dict.fromkeys(f"{key} in {tracker}" for key in found[0].keys)
+            found[0] = found[0].model_copy(update={"keys": tuple(keys)})
+        elif tracker and (conditions or clause.kind is Kind.READ):
+            conditions += (Condition(field="team", values=(tracker,)),)
         if conditions and sum(len(one.names(NameType.TICKET)) for one in clause.targets) == 1:
             clause.guessed, conditions = True, ()  # They only tell more of the one ticket.
         elif conditions and len(found) == 1 and len(found[0].keys) == 1:
@@ -181,7 +198,7 @@ class TicketWork:
         """The changes that "ditto ENG-13", or a ticket alone, asks for again."""
         if not (clause.repeats or clause.corrects) and len(english.content(clause.loose)) > 1:
             return []
-        clause.guessed |= not clause.repeats
+        clause.guessed |= clause.corrects or not clause.repeats
         if self._last_changes:
             return [change for change in self._last_changes if change.field != "title"]
         for requests in self.selector.thread.earlier_requests():
@@ -214,6 +231,19 @@ class TicketWork:
             if (old.field, old.mode) == ("label", "add") and (labelled[0], old) not in edits
         ]
 
+    def _tracker(self, clause: ParsedClause) -> str:
+        trackers = self.selector.thread.request.vocabulary.trackers
+        named = {word.spelling for word in clause.loose}.intersection(trackers)
+        return min(named) if len(named) == 1 else ""
+
+    def _last_search(self) -> str:
+        if not (self.selector.thread.relay_spoke_last and (last := self._last_list())):
+            return ""
+        texts = [
+            text for one in last.tickets.conditions if one.field == "text" for text in one.values
+        ]
+        return last.tickets.description or " ".join(texts)
+
     def _last_list(self) -> ListTickets | None:
         last = (each for one in self.selector.thread.last_requests for each in one.operations)
         return next((each for each in last if isinstance(each, ListTickets)), None)
@@ -228,7 +258,7 @@ def edits_in(requests: Iterable[ParsedRequest]) -> list[Edit]:
             case Comment():
                 edits.append((operation.tickets, FieldChange(field=COMMENT, value=operation.body)))
             case DeleteTicket():
-                edits.append((operation.tickets, FieldChange(field=DELETED)))
+                edits.append((operation.tickets, _DELETE))
     return edits
 
 

@@ -184,7 +184,8 @@ class ValueReader:
         if not named and said & english.THIRD_PERSON:
             clause.guessed = True
             thread = self.selector.thread
-            spoken_of = self.message.names(NameType.PERSON) or thread.names(NameType.PERSON)
+            before = [word for word in self.message.words if word.start < words.words[0].start]
+            spoken_of = names_in(before[::-1], NameType.PERSON) or thread.names(NameType.PERSON)
             speakers = [turn.author for turn, _ in thread.turns()]
             others = [
                 who for who in spoken_of + speakers if who not in (RELAY, thread.request.author)

@@ -16,7 +16,7 @@ from routing.understand.tagging.words import NameType, Word
 from routing.understand.types import QuestionKind, ReaderInput
 
 MAX_QUESTION_LENGTH = 500
-SURE = 0.95  # From here on, the tagger's word counts against Claude's.
+SURE = 0.9  # From here on, the tagger's word counts against Claude's.
 
 _TELLING = {
     *(NameType.TICKET, NameType.PERSON, NameType.PRIORITY, NameType.REPO),
@@ -31,7 +31,7 @@ class QuoteChecker:
         tagging = tag(replace(request, text=self._text))
         self._words = [word for word in tagging.words if not english.is_mark(word)]
         self._all_words = tagging.words
-        self._local = [clause_of(part, self._text) for part in tagging.parts]
+        self._local = [clause_of(part) for part in tagging.parts]
 
     def clauses(self, requests: Sequence[WantedRequest]) -> list[ParsedClause]:
         """With the rest of the message, as the tagger reads it."""

@@ -30,6 +30,7 @@ WEIGHTS = {
 
 _SOMEONE = "@"  # Mentioned, but has not spoken here.
 _WORD = re.compile(r"(?<![\w@/.-])(@?)(\w+(?:'\w+)?)([,:]?)")
+_FILE = re.compile(r"@(?=[\w.-]*/|[\w.-]+\.[a-z]{2,3}\b)")  # "@docs/a.md" is nobody.
 # Names that are also words count only with an "@" before them or a comma or colon after.
 _ALSO_WORDS = frozenset({"mark", "will", "may", "bill", "max", "rob", "pat", "drew", "sue"})
 # "Assign it to Bo" and "Bo is away" speak of Bo, not to Bo.
@@ -125,6 +126,7 @@ def _partner(thread: list[_Said], at: int) -> str:
 
 def _read(turn: Turn, names: dict[str, str]) -> _Said:
     text = turn.text[:MAX_CHARACTERS].lower().replace("’", "'")
+    text = _FILE.sub("", text)
     found = _WORD.findall(text)
     spelt = ["", *(word for _, word, _ in found), ""]
     called = []

@@ -27,6 +27,7 @@ def runs(markup, *thread):
         ),
         ("[action release] [parameter v1.2.3]", [("release", "", {"version": "v1.2.3"})]),
         ("[action release] [parameter colour=red]", [("release", "", {"colour": "red"})]),
+        ("[action get] it [action deployed]", [("ship", "", {})]),
         ("[action ship] to [parameter qa]", [("ship", "", {"1": "qa"})]),
         (
             "[action put] [repo web] on [parameter staging]",

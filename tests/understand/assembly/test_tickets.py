@@ -23,6 +23,10 @@ def labelled(which, name, mode="add"):
     [
         ("[close close] [ticket eng 4]", [CLOSE]),
         (
+            "[close close] [ticket ENG-4] in ClickUp",
+            [change("ENG-4 in clickup", "status", "closed")],
+        ),
+        (
             "[close close] [ticket ENG-1, 2] and [ticket 7]",
             [change(["ENG-1", "ENG-2", "ENG-7"], "status", "closed")],
         ),
@@ -111,6 +115,19 @@ def test_what_the_words_state_is_stated(markup, operations):
             "<change>move [ticket ENG-4] to [status next sprint]",
             [change("ENG-4", "cycle", "next sprint")],
         ),
+        (
+            "<change>move [ticket ENG-4] to [cycle the sprint after next]",
+            [change("ENG-4", "cycle", "the sprint after next")],
+        ),
+        (
+            "<change>comment on [ticket ENG-4]: [comment slow,] <background>so untested",
+            [comment("ENG-4", "slow, so untested")],
+        ),
+        (
+            "<change>[ticket ENG-4] has a [clear_due deadline], [delete drop] it",
+            [change("ENG-4", "due", mode="clear")],
+        ),
+        ("<background>the box shows <change>[close close] [ticket ENG-4]", [CLOSE]),
         ("<change>[close clsoe] [ticket ENG-4]", [CLOSE]),
         ("<change>[close close] [ticket ENG-4]?", [CLOSE]),
         ("<change>[close close] [ticket ENG-4] for Bo", [CLOSE]),
@@ -236,6 +253,7 @@ def test_an_unclear_change_asks_about_the_ticket_and_an_answer_completes_it():
     ("markup", "operations"),
     [
         ("file a ticket for [reference this]", [create()]),
+        ("file a ticket in linear: [title Slow]", [create("Slow", team="linear")]),
         (
             "new ticket: [title Upgrade Django\nWe are on 4.2.]",
             [create("Upgrade Django", "We are on 4.2.")],

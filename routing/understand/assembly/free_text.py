@@ -1,0 +1,90 @@
+"""Titles and comments that the tagger cut short or in two, made whole so that no word is lost."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import takewhile
+
+from routing.understand.assembly import english
+from routing.understand.tagging.labels import FREE_TEXT, Kind, Role
+from routing.understand.tagging.types import Part, Span, text_of
+from routing.understand.tagging.words import Form, Word
+
+SURE_OF_AN_EDGE = 0.8
+
+_TOLD_FIRST = [Role.NONE, Role.TITLE, Role.NONE]
+_SEVERAL = english.TICKETS | english.CHILDREN | english.words("another two three four five")
+
+
+def mended(parts: Sequence[Part], message: str) -> list[Part]:
+    """Whatever is joined here has no confidence, so its author sees it first."""
+    whole: list[Part] = []
+    for part in parts:
+        if whole and _goes_on(whole[-1], part):
+            last = whole.pop()
+            more, rest = part.words, part.spans[:0]
+            if part.kind is last.kind:
+                more, rest = part.spans[0].words, part.spans[1:]
+            spans = (*last.spans[:-1], _extended(last.spans[-1], more, message), *rest)
+            words = (*last.words, *part.words)
+            whole.append(replace(last, spans=spans, words=words, text=text_of(message, words)))
+        else:
+            whole.append(part)
+    whole = [replace(part, spans=tuple(_joined(part, message))) for part in whole]
+    return [_with_whole_title(part, message) for part in whole]
+
+
+def _goes_on(part: Part, following: Part) -> bool:
+    """After a colon, a comment or a description runs on until something else is asked."""
+    text = part.spans[-1]
+    if text.role not in FREE_TEXT - {Role.TITLE} or Form.QUOTED in text.words[0].forms:
+        return False
+    if following.kind is part.kind:
+        return following.spans[0].role is text.role
+    after_a_colon = len(part.spans) > 1 and part.spans[-2].text.endswith(":")
+    return after_a_colon and following.kind is Kind.BACKGROUND
+
+
+def _joined(part: Part, message: str) -> Iterator[Span]:
+    loose = {word.spelling for span in part.having(Role.NONE) for word in span.words}
+    several = part.kind is Kind.CREATE and bool(loose & (_SEVERAL | {"\n"}))
+    spans = list(part.spans)
+    while spans:
+        span = spans.pop(0)
+        while span.role in FREE_TEXT and [one.role for one in spans[:2]] == [Role.NONE, span.role]:
+            gap = spans[0].words
+            separates = any(english.is_mark(word) or word.spelling in english.AND for word in gap)
+            numbered = any(word.text.isdecimal() or word.text == ";" for word in gap)
+            if span.role is Role.TITLE and separates and (several or numbered):
+                break
+            span = _extended(span, (*spans.pop(0).words, *spans.pop(0).words), message)
+        yield span
+
+
+def _with_whole_title(part: Part, message: str) -> Part:
+    """A problem that is told first, and filed afterwards, fills its sentence."""
+    if len(part.spans) < 3 or [span.role for span in part.spans[:3]] != _TOLD_FIRST:
+        return part
+    before, title, after, *rest = part.spans
+    start = list(takewhile(_is_plain, before.words[::-1]))[::-1]
+    end = list(takewhile(_is_plain, after.words))
+    asks = (english.TICKET | english.TICKETS).intersection
+    unsure = min(span.confidence for span in (before, title, after)) < SURE_OF_AN_EDGE
+    if not unsure or asks(before.spelling.split()) or not asks(after.spelling.split()):
+        return part
+    end = [] if asks(word.spelling for word in end) or len(end) == len(after.words) else end
+    words = (*start, *title.words, *end)
+    spans = (
+        replace(before, words=before.words[: len(before.words) - len(start)]),
+        replace(title, words=words, text=text_of(message, words), confidence=0),
+        replace(after, words=after.words[len(end) :]),
+    )
+    return replace(part, spans=(*(span for span in spans if span.words), *rest))
+
+
+def _is_plain(word: Word) -> bool:
+    return not english.is_mark(word)
+
+
+def _extended(span: Span, more: Sequence[Word], message: str) -> Span:
+    words = (*span.words, *more)
+    return replace(span, words=words, text=text_of(message, words), confidence=0)
