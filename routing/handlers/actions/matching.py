@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from rapidfuzz import fuzz
 
 from integrations.chat import code, plain
-from routing.handlers.actions import commits, spec
+from routing.handlers.actions import commits, leftovers, spec
 from routing.handlers.context import Choice, HandlerContext, Match, Question, ShownRun
 from routing.models import Repo, SavedAction
 from routing.workspaces.actions import spelling
@@ -36,6 +36,8 @@ def match(context: HandlerContext, *, branch: str = "", on_merge_commit: bool = 
         given = _given(context, action)
         if branch and any(one.name == BRANCH for one in Parameter.all(action.parameters)):
             given.setdefault(BRANCH, branch)
+        named, guessed = _left_over(context, action, given)
+        given |= named | guessed
         values = _values(context, action, given)
         allowed = action.allows(context.author, context.thread.channel)
         # A dry run fetches nothing, and nor does a request that will be refused.
@@ -49,7 +51,9 @@ def match(context: HandlerContext, *, branch: str = "", on_merge_commit: bool = 
         repo_id=repo.pk if repo else None,
         action_allowed=allowed,
         action_needs_approval=action.waits_for_approval or spec.names_relay_branch(values),
-        stated=_stated(context, given, values) and not _ignores_named_repo(context, action),
+        stated=_stated(context, given, values)
+        and not guessed
+        and not _ignores_named_repo(context, action),
         run=ShownRun(action=action.name, repo=repo.name if repo else None, parameters=values),
         proposal=spec.propose(action, repo, values, tip),
     )
@@ -103,7 +107,11 @@ def _given(context: HandlerContext, action: SavedAction) -> dict[str, str]:
     """The request's words for each parameter. None is dropped: that would run something else."""
     declared = Parameter.all(action.parameters)
     names = {spelling(parameter.name): parameter.name for parameter in declared}
-    found = {key: words for key, words in context.request.parameters.items() if words.strip()}
+    found = {
+        key: value
+        for key, words in context.request.parameters.items()
+        if (value := leftovers.without_name(words, declared))
+    }
     given = {names[spelling(key)]: words for key, words in found.items() if spelling(key) in names}
     for key, words in found.items():
         if spelling(key) in names:
@@ -114,6 +122,38 @@ def _given(context: HandlerContext, action: SavedAction) -> dict[str, str]:
             raise Doubt(f"I ran nothing, as I can't tell what {code(words)} is for. {usage}")
         given[takers[0].name] = words
     return given
+
+
+def _left_over(
+    context: HandlerContext, action: SavedAction, given: dict[str, str]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """Values that the reader did not place: those beside their parameter's name, and guesses."""
+    declared, request = Parameter.all(action.parameters), context.request
+    placed = [
+        *(action.name, *action.aliases, request.action, request.wait),
+        *(name for one in context.workspace.repos.all() for name in _spellings(one)),
+        *(f"{one.name} {one.name}s" for one in declared),
+        *given.values(),
+        *context.answers.values(),
+    ]
+    named, guessed = {}, {}
+    for one in declared:
+        if one.name in (BRANCH, *given) or _about(one.name) in context.answers:
+            continue
+        loose = leftovers.unplaced(context.text, placed)
+        beside = leftovers.beside_name(context.text, one, loose)
+        # The reader spots a choice wherever it stands, so one that it left out is no value.
+        others = [word for word in loose if word != one.default]
+        fitting = one.default and not one.choices and any(map(one.accept, others))
+        if beside and not leftovers.has_exception(loose):
+            named[one.name] = beside
+            placed.append(beside)
+        elif fitting and len(loose) == 1:
+            guessed[one.name] = loose[0]
+            placed += loose
+        elif beside or fitting:
+            raise _which(action, one, "")
+    return named, guessed
 
 
 def _takers(key: str, words: str, empty: Sequence[Parameter]) -> Sequence[Parameter]:

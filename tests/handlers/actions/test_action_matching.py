@@ -150,3 +150,48 @@ def test_naming_one_of_several_repos_for_an_action_that_has_none_needs_a_tap(
     assert ask(repo="api").outcome == "act"
     workspace.repos.create(name="web", url="/nowhere/web")
     assert ask(repo="web").guard == "guessed"
+
+
+SERVICE = {"name": "service", "pattern": "[a-z-]+", "default": "all"}
+
+
+@pytest.mark.parametrize(
+    ("text", "read", "service", "outcome"),
+    [
+        ("run restart service billing", {}, "billing", "act"),
+        ("run restart service billing", {"1": "service billing"}, "billing", "act"),
+        ("restart with service search-api", {"1": "service"}, "search-api", "act"),
+        ("@Relay restart the billing service please", {}, "billing", "act"),
+        ("run restart for billing", {}, "billing", "confirm"),
+        ("restart billing", {"repo": "billing"}, "billing", "confirm"),
+        ("restart all services", {}, "all", "act"),
+        ("can you restart the service now?", {}, "all", "act"),
+    ],
+)
+def test_a_default_never_replaces_a_value_that_the_reader_missed(
+    add_action, ask, text, read, service, outcome
+):
+    add_action(name="restart", parameters=[SERVICE])
+    decision = ask("restart", text=text, **read)
+    shown = decision.message.matches[0]["run"]["parameters"]
+    assert (shown, decision.outcome) == ({"service": service}, outcome)
+
+
+@pytest.mark.parametrize(
+    ("parameter", "text"),
+    [
+        (SERVICE, "restart billing and search"),
+        (SERVICE, "restart, but not the billing service"),
+        (SERVICE, "restart except billing"),
+        ({"name": "service", "choices": ["all", "web"], "default": "all"}, "restart service moon"),
+    ],
+)
+def test_a_missed_value_that_is_in_doubt_is_asked_about(add_action, ask, chat, parameter, text):
+    add_action(name="restart", parameters=[parameter])
+    assert ask("restart", text=text).route == "clarify" and "Which service" in chat.replies[-1]
+
+
+def test_a_choice_that_the_reader_left_out_stays_out(add_action, ask, last_run):
+    add_action(parameters=[ENVIRONMENT | {"default": "staging"}])
+    ask(text="run check, and leave production alone")
+    assert last_run().parameters == {"environment": "staging"}
