@@ -1,5 +1,5 @@
 from integrations.claude.client import Claude
-from integrations.claude.errors import ConnectionRefused, RequestRefused, UnusableReply
+from integrations.claude.errors import ConnectionRefused, RequestRefused, TimedOut, UnusableReply
 from integrations.claude.loop import Image, LimitReached, Limits, Tool, ToolLoop
 from integrations.claude.prices import HAIKU, OPUS, PRICES, SONNET, Usage
 
@@ -14,6 +14,7 @@ __all__ = [
     "LimitReached",
     "Limits",
     "RequestRefused",
+    "TimedOut",
     "Tool",
     "ToolLoop",
     "UnusableReply",

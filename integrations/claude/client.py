@@ -12,11 +12,10 @@ from pydantic import BaseModel, ValidationError
 from integrations.claude.errors import (
     NOT_THE_API,
     ConnectionRefused,
-    RequestRefused,
     UnusableReply,
 )
 from integrations.claude.prices import Usage
-from integrations.errors import BadCredentials, Permanent
+from integrations.errors import BadCredentials, Permanent, ServiceError
 
 if TYPE_CHECKING:
     from anthropic.types import Message, MessageParam
@@ -41,7 +40,7 @@ MAX_COMPILE_SECONDS = 200  # Anthropic gives up on a schema after three minutes.
 
 class Claude:
     """`before_call` may raise to stop a call. `on_usage` hears of every reply, usable or not,
-    and `on_refusal` of every request that Anthropic turns down.
+    and `on_failure` of every call that gets none.
     """
 
     def __init__(
@@ -52,7 +51,7 @@ class Claude:
         base_url: str = API_URL,
         before_call: Callable[[type[BaseModel]], object] = lambda shape: None,
         on_usage: Callable[[Usage], object] = lambda usage: None,
-        on_refusal: Callable[[RequestRefused], object] = lambda error: None,
+        on_failure: Callable[[ServiceError], object] = lambda error: None,
     ) -> None:
         if not (api_key and api_key.isascii() and api_key.isprintable()):
             raise BadCredentials("That is not an Anthropic API key.")
@@ -64,7 +63,7 @@ class Claude:
         self._schema = sdk.reply_schema
         self._before_call = before_call
         self._on_usage = on_usage
-        self._on_refusal = on_refusal
+        self._on_failure = on_failure
 
     def check(self, *models: str) -> None:
         """Raise unless the key works and can use each model. This costs nothing."""
@@ -152,8 +151,8 @@ class Claude:
                 reply = self._api.stream(
                     on_broken=lambda part: self._on_usage(_usage(part, model)), **request
                 )
-        except RequestRefused as error:
-            self._on_refusal(error)
+        except ServiceError as error:
+            self._on_failure(error)
             raise
         usage = _usage(reply, model)
         self._on_usage(usage)

@@ -1,12 +1,16 @@
 """Anthropic's refusals. Its own words are kept apart from the message, as they are for admins."""
 
-from integrations.errors import BadCredentials, NotFound, Permanent
+from integrations.errors import BadCredentials, NotFound, Permanent, Retryable
 
 NOT_THE_API = "The answer did not come from Claude's API."
 
 
 class UnusableReply(Permanent):
     """Claude answered, and was paid, but refused, was cut off or missed the schema."""
+
+
+class TimedOut(Retryable):
+    pass
 
 
 class RequestRefused(Permanent):

@@ -21,6 +21,7 @@ from integrations.claude.errors import (
     KeyRefused,
     ModelRefused,
     RequestRefused,
+    TimedOut,
 )
 from integrations.errors import Permanent, Retryable, ServiceError
 
@@ -112,7 +113,7 @@ class Api:
             with call_to("Claude"):
                 yield
         except (anthropic.APITimeoutError, httpx2.TimeoutException) as error:
-            raise Retryable("Claude did not answer in time.") from error
+            raise TimedOut("Claude did not answer in time.") from error
         except (anthropic.APIConnectionError, httpx2.RequestError) as error:
             raise Retryable("Claude could not be reached.") from error
         except anthropic.APIStatusError as error:

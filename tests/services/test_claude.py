@@ -5,7 +5,7 @@ from django.core.management import CommandError, call_command
 from pydantic import BaseModel
 
 from integrations.claude import HAIKU, OPUS, SONNET
-from integrations.errors import Permanent
+from integrations.errors import Permanent, Retryable
 from routing import spending
 from routing.handlers.answer.with_claude import Answer as Answered
 from routing.pipeline import dry_run
@@ -34,9 +34,9 @@ def connect(server, workspace, monkeypatch):
     return connect
 
 
-def ask(workspace, model=SONNET, shape=Answered):
+def ask(workspace, model=SONNET, shape=Answered, **options):
     client = claude.client(workspace, purpose="answer", message=None)
-    return client.ask(shape, model=model, system="Answer.", prompt="hi")
+    return client.ask(shape, model=model, system="Answer.", prompt="hi", **options)
 
 
 def test_a_pasted_key_is_checked_and_stored_unseen(server, workspace, connect, capsys):
@@ -120,6 +120,20 @@ def test_a_refusal_that_lasts_marks_the_connection_until_a_call_works(server, co
     ask(connection.workspace)
     connection.refresh_from_db()
     assert connection.problem == ""
+
+
+def test_three_timeouts_in_a_row_mark_the_connection(server, workspace, connect):
+    connect()
+    server.respond, marked = {"text": "Here."}, []
+    for slow in (False, True, True, False, True, True, True, False):
+        if slow:
+            server.misbehave(Fault(fails(500), delay=1))
+            with pytest.raises(Retryable):
+                ask(workspace, timeout=0.2)
+        else:
+            ask(workspace)
+        marked.append("in time" in workspace.connections.get().problem)
+    assert marked == [False] * 6 + [True, False]
 
 
 def test_one_refused_request_reaches_the_admins_and_breaks_nothing(server, workspace, connect):

@@ -7,6 +7,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
 
 from integrations.errors import ServiceError
 from relay.pages import live
@@ -38,7 +39,10 @@ def index(request: PageRequest) -> HttpResponse:
 @requires(ADMIN)
 def live_check(request: PageRequest) -> HttpResponse:
     if request.method != "POST":
-        return live.fragment(request, LIVE_REPORT, _live_report(request))
+        context = _live_report(request)
+        if request.htmx and not context["running"]:  # The check may have changed the badges too.
+            return HttpResponseClientRefresh()
+        return live.fragment(request, LIVE_REPORT, context)
     consent = "ticket" in request.POST
     live_checks.start(request.workspace, actor=request.person, may_write_ticket=consent)
     return redirect(reverse("connections", args=[request.workspace.slug], fragment="live"))

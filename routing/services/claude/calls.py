@@ -3,17 +3,20 @@
 from hashlib import sha256
 
 from django.conf import settings
+from django.core.cache import cache
 from django.utils import timezone
 from pydantic import BaseModel
 
-from integrations.claude import Claude, ConnectionRefused, RequestRefused, Usage
-from integrations.errors import Permanent
+from integrations.claude import Claude, ConnectionRefused, RequestRefused, TimedOut, Usage
+from integrations.errors import Permanent, ServiceError
 from routing import clients, spending
 from routing.conversations.notices import notify_admins
 from routing.models import Connection, Message, Service, Workspace
 from routing.services.claude import shapes
 
 MODELS = settings.CLAUDE_MODELS
+MAX_TIMEOUTS = 3  # In a row. A schema that is too complex shows only as this.
+KEEPS_TIMING_OUT = "Claude keeps failing to answer in time. Run the live check to learn why."
 
 
 class CapReached(Permanent):
@@ -30,16 +33,27 @@ def client(workspace: Workspace, *, purpose: str, message: Message | None) -> Cl
     if connection is None:
         return None
 
+    timeouts = f"claude-timeouts:{connection.pk}:{purpose}"
+
     def before_call(shape: type[BaseModel]) -> None:
         shapes.require_listed(shape)
         stop_at_cap(workspace)
 
     def on_usage(usage: Usage) -> None:
         count(workspace, usage, purpose=purpose, message=message)
+        cache.delete(timeouts)
         # That one model works says nothing of a problem with another.
         others = set(MODELS.values()) - {usage.model}
         if connection.problem and not any(model in connection.problem for model in others):
             clients.set_health(connection, problem="")
+
+    def on_failure(error: ServiceError) -> None:
+        if isinstance(error, TimedOut):
+            cache.set(timeouts, in_a_row := cache.get(timeouts, 0) + 1, timeout=None)
+            if in_a_row >= MAX_TIMEOUTS:
+                _tell_admins(connection, ConnectionRefused(KEEPS_TIMING_OUT))
+        elif isinstance(error, RequestRefused):
+            _tell_admins(connection, error)
 
     return Claude(
         api_key=connection.secrets["api_key"],
@@ -47,7 +61,7 @@ def client(workspace: Workspace, *, purpose: str, message: Message | None) -> Cl
         base_url=settings.ANTHROPIC_BASE_URL,
         before_call=before_call,
         on_usage=on_usage,
-        on_refusal=lambda error: _tell_admins(connection, error),
+        on_failure=on_failure,
     )
 
 
