@@ -79,7 +79,7 @@ def test_serving_messages_reaches_only_the_configured_services(tmp_path):
         relay.serve()
         slack.hook = f"{relay.url}/hooks/sample/slack"
         slack.wait_for_reply(slack.say("@Relay close ENG-4"), "ENG-4")
-        claude.queue({"intent": "question", "confidence": 0.9, "to_relay": 1.0})
+        claude.queue({"to_relay": 1.0, "requests": [{"kind": "question", "confidence": 0.9}]})
         claude.respond = {"text": "In auth.py."}
         slack.wait_for_reply(
             slack.say("@Relay hmm, where in api might that timeout be coming from")

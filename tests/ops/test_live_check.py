@@ -20,6 +20,14 @@ from tests.support.slack import person_of, slack
 
 __all__ = ["claude", "github", "hosted", "origin", "repo", "slack"]
 
+CLOSE = {
+    "kind": "change",
+    "quote": "close ENG-1",
+    "tickets": ["ENG-1"],
+    "changes": [{"field": "status", "mode": "set", "value": "close"}],
+    "confidence": 0.9,
+}
+
 
 @pytest.fixture
 def site(workspace, settings, monkeypatch, slack, claude, github, hosted):
@@ -27,7 +35,7 @@ def site(workspace, settings, monkeypatch, slack, claude, github, hosted):
     monkeypatch.setattr("routing.understand.warm_up", lambda: None)
     monkeypatch.setattr("integrations.process.sandbox.problem", lambda: "")
     person_of(workspace, BEN, is_admin=True)
-    claude.respond = play_along
+    claude.respond = {"to_relay": 1.0, "requests": [CLOSE]}
     hosted.add_branch("fix")
     hosted.add_pull(head="fix")
     hosted.finish(hosted.add_run(), "success", log="All is well.")
@@ -156,6 +164,10 @@ FAULTS = {
     "a gateway drops the schema": (
         claude_tries(says("Hello!", checked=False)),
         "schemas: Claude's reply did not have the form",
+    ),
+    "the model misreads": (
+        lambda site: site.claude.queue({"requests": [{"kind": "chit_chat"}]}),
+        "read a message: claude-haiku-5-5 found no ticket work",
     ),
     "a gateway drops tools": (
         claude_tries(says({"text": "Which tool?"}), when=lambda asked: asked.tools),

@@ -37,7 +37,9 @@ def _read(claude: Claude) -> None:
     # By name, as the reader belongs to a higher layer.
     reader = import_string("routing.understand.claude.reader.ClaudeReader")
     request = import_string("routing.understand.types.ReaderInput")(text="close ENG-1")
-    reader(claude, model=MODELS["understand"]).read(request)
+    understood = reader(claude, model=MODELS["understand"]).read(request)
+    if not understood.requests[0].operations:
+        raise Permanent(f"{MODELS['understand']} found no ticket work in “{request.text}”.")
 
 
 def _call_a_tool(claude: Claude) -> None:

@@ -13,7 +13,6 @@ from tests.support.trackers import connect, point_at
 def linear(workspace, settings, worker):
     with FakeLinear() as fake:
         point_at(fake, settings)
-        fake.eng.statuses["🚀 Shipped"] = "started"
         fake.eng.labels += ["C", "C#", "C++", "area: billing"]
         fake.add_ticket("Login loops")
         for key in "3DS", "ISO", "NODE", "PR":
@@ -42,6 +41,7 @@ def test_a_labelled_link_names_its_ticket(slack, linear, label):
     ("typed", "status"), [(":rocket: Shipped", "🚀 Shipped"), ("*In Review*", "In Review")]
 )
 def test_a_status_with_an_emoji_or_in_bold(slack, linear, typed, status):
+    linear.eng.statuses[status] = "started"
     slack.say(f"@Relay move ENG-1 to {typed}")
 
     assert linear.tickets[0].status == status
