@@ -101,6 +101,7 @@ class UndoChanges(BaseOperation):
     effect = "change"
     kind: Literal["undo_changes"] = "undo_changes"
     decision_id: int | None = None  # None: the author's last change in this conversation.
+    implied: bool = False  # The author said only that it was wrong, so Relay asks what was meant.
 
 
 Operation = Annotated[

@@ -12,7 +12,7 @@ from pydantic import model_validator
 from integrations.operations import Value
 from integrations.plain_text import as_text
 
-TICKET_KEY = re.compile(r"[A-Za-z][A-Za-z0-9]{0,9}-[0-9]{1,9}")
+TICKET_KEY = re.compile(r"[0-9]{0,4}[A-Za-z][A-Za-z0-9]{0,9}-[0-9]{1,9}")
 RELATIONS = ("blocked_by", "blocks", "related", "duplicate_of")
 EDITABLE = (
     *("title", "description", "status", "assignees", "priority", "due", "labels", "estimate"),

@@ -108,6 +108,7 @@ class Resolver:
                 self._create(operation, *next(self._wordings))
             case op.UndoChanges():
                 self._undo(undo.decision_meant(self.context, operation))
+                self._notes += [undo.WHICH_WAS_MEANT] if operation.implied else []
             case _:
                 for target in self._targets(operation):
                     try:

@@ -23,6 +23,7 @@ NOTHING_TO_UNDO = (
     "I can undo only your last change to a ticket in this thread, and there is none. Comments,"
     " deletes and runs stay, and a request that is waiting has a Cancel button."
 )
+WHICH_WAS_MEANT = "Which ticket did you mean? Say “I meant” and its id."
 
 
 def button(decision: Decision) -> Button:

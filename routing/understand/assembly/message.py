@@ -21,6 +21,7 @@ MAX_REQUESTS = 10
 MAX_CONFIDENCE = 0.99  # Under 1, so that a threshold of 1 makes Relay ask about everything.
 REQUESTS = (*ACTING, Kind.READ, Kind.CODE_TASK, Kind.QUESTION, Kind.ASKED_ABOUT, Kind.CANNOT)
 
+_UNDOING = english.words("undo revert reverse rollback back restore ctrl-z ctrl")
 _KEEPING = english.words("keep leave stay stays skip spare except not don't dont")
 
 
@@ -150,7 +151,9 @@ class Assembly:
         elif clause.kind is Kind.READ:
             yield RequestDraft([clause], operations=self._tickets.read(clause))
         elif clause.kind is Kind.UNDO:
-            yield RequestDraft([clause], operations=[UndoChanges()])
+            implied = not clause.says(_UNDOING)
+            clause.guessed |= implied
+            yield RequestDraft([clause], operations=[UndoChanges(implied=implied)])
         elif clause.kind is Kind.RUN:
             for run in self._runs.runs(clause, following):
                 clause.unplaced += [] if run.known else [_own_words(clause)]

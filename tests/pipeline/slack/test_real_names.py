@@ -24,10 +24,21 @@ def linear(workspace, settings, worker):
 
 
 @pytest.mark.parametrize("key", ["3DS-1", "ISO-1", "NODE-1", "PR-1"])
-def test_a_team_whose_key_looks_like_something_else(slack, linear, key):
-    slack.say(f"@Relay close {key}")
+@pytest.mark.parametrize("turns", [["close {}"], ["show {}", "close it"]], ids=["named", "as it"])
+def test_a_team_whose_key_looks_like_something_else(slack, linear, key, turns):
+    ask = None
+    for turn in turns:
+        post = slack.say(f"@Relay {turn.format(key)}", thread=ask)
+        ask = ask or post
 
     assert [ticket.key for ticket in linear.tickets if ticket.status == "Done"] == [key]
+
+
+@pytest.mark.parametrize("key", ["3DS-1", "ISO-1", "NODE-1", "PR-1"])
+def test_such_a_key_can_be_asked_about(slack, linear, key):
+    ask = slack.say(f"@Relay what is {key} about?")
+
+    assert "Something else" in slack.replies(ask)[-1].text
 
 
 @pytest.mark.parametrize("label", ["linear.app/acme/issue/ENG-1/x", "linear.app/acme/…/x"])
@@ -84,12 +95,18 @@ def test_a_version_that_looks_like_a_key_does_not_become_it(slack, status_of):
 
 
 @pytest.mark.parametrize("words", ["haha nope, not that one", "lol wrong one"])
-def test_a_joking_correction_is_offered_an_undo(slack, status_of, words):
+@pytest.mark.parametrize("undoes_first", [True, False])
+def test_a_joking_correction_is_offered_an_undo(slack, status_of, words, undoes_first):
     ask = slack.say("@Relay close ENG-4")
 
     slack.say(words, thread=ask)
 
     _, offer = slack.replies(ask)
-    assert "which" in offer.text.casefold()
-    slack.click(offer, "Undo")
-    assert status_of("ENG-4") == "In Progress"
+    assert "Which ticket did you mean?" in offer.text and status_of("ENG-4") == "Done"
+    if undoes_first:
+        slack.click(offer, "Confirm")
+    slack.say("I meant ENG-5", thread=ask)
+    for post in slack.replies(ask):
+        if "Confirm" in post.buttons:
+            slack.click(post, "Confirm")
+    assert (status_of("ENG-4"), status_of("ENG-5")) == ("In Progress", "Done")

@@ -217,7 +217,8 @@ def test_an_example_in_relays_reply_is_not_the_threads_ticket():
         ("<change>no, I [correction meant] [ticket ENG-5]", change("ENG-5", "assignee", "Bo")),
         ("<change>sorry, I [correction meant] [assignee me]", change("ENG-4", "assignee", "me")),
         ("<follow_up>try again", change("ENG-4", "assignee", "Bo")),
-        ("<undo>wrong one", op.UndoChanges()),
+        ("<undo>put it back", op.UndoChanges()),
+        ("<undo>wrong one", op.UndoChanges(implied=True)),
     ],
 )
 def test_a_follow_up_keeps_what_it_does_not_replace(markup, operation):
