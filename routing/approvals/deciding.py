@@ -94,7 +94,8 @@ def withdraw_corrected(message_id: int, *, actor: Person) -> None:
     """After "sorry, I meant ENG-6", the delete of ENG-5 must not go on waiting."""
     waiting = Approval.objects.filter(decision__message=message_id, state=State.PENDING)
     for approval in waiting.exclude(decision__route=Route.PLAN):  # A plan is revised instead.
-        withdraw(approval, actor=actor, reason=CORRECTED)
+        if not approval.payload.get("undoes"):  # The wrong change still needs undoing.
+            withdraw(approval, actor=actor, reason=CORRECTED)
 
 
 def queue_work(approval: Approval) -> None:

@@ -8,6 +8,7 @@ from routing.handlers.tickets import listing, similarity, wording
 from routing.handlers.tickets.asking import Unclear
 from routing.handlers.tickets.gateways import Hits, open_gateways, require_gateways
 from routing.handlers.tickets.selecting import Selector
+from routing.services.trackers import names
 from routing.understand.references import references
 
 MAX_NAMED = 5
@@ -32,7 +33,8 @@ def listed(context: HandlerContext, operation: ListTickets) -> str:
 
 def named(context: HandlerContext, text: str) -> list[tuple[TicketReader, Ticket]]:
     """The tickets whose ids or links are in the text, each with the reader that can see it."""
-    wanted = references(text)[:MAX_NAMED]
+    team_keys = names.known(context.workspace, context.author)["team_keys"]
+    wanted = references(text, team_keys)[:MAX_NAMED]
     hits = (
         gateway.get(reference)
         for gateway in (open_gateways(context) if wanted else ())
