@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from routing.router import Intent
 from routing.understand import audience
-from routing.understand.assembly import english, free_text, sentences
+from routing.understand.assembly import english, free_text, second_thoughts, sentences
 from routing.understand.assembly.clauses import ParsedClause, phrase_of
 from routing.understand.assembly.memory import ThreadMemory
 from routing.understand.assembly.message import MAX_CONFIDENCE, REQUESTS, assemble
@@ -94,7 +94,7 @@ class BuiltInReader:
 
 
 def clauses_of(tagging: Tagging, text: str) -> list[ParsedClause]:
-    parts = free_text.mended(tagging.parts, text)
+    parts = [second_thoughts.within(part) for part in free_text.mended(tagging.parts, text)]
     clauses = [clause_of(part) for part in parts]
     # Talk that may have been a request makes the others a guess too.
     unsure = any(part.confidence < STRAY and english.content(part.words) for part in tagging.parts)

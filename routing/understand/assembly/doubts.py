@@ -48,10 +48,6 @@ _HARMLESS = {NameType.RELAY, NameType.PATH, NameType.NUMBER, NameType.ACTION}
 _ENCLOSED = {Form.QUOTED, Form.CODE, Form.BLOCK}
 _DUE = english.words("due by deadline date before until till meant")
 _EXCEPTING = english.words("but not except")
-_RETRACTING = english.words(
-    "no not nope nah don't dont never mind nevermind nvm actually wait hold scratch forget cancel"
-    " ignore kidding joking jk yet but second thought thoughts"
-)
 
 
 def in_message(text: str, clauses: Sequence[ParsedClause]) -> bool:
@@ -141,7 +137,3 @@ def _opens_with_a_speaker(clause: ParsedClause) -> bool:
 
 def _has(signs: re.Pattern[str], words: Iterable[Word]) -> bool:
     return bool(signs.search(_POLITE.sub("", " ".join(word.spelling for word in words))))
-
-
-def is_retracting(word: Word) -> bool:
-    return word.spelling in _RETRACTING

@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 
 from integrations.operations import FieldChange, Operation, Selection, UndoChanges
 from routing.router import Intent
-from routing.understand.assembly import doubts, english, new_tickets, sentences, tickets
+from routing.understand.assembly import doubts, english, new_tickets, second_thoughts, sentences
 from routing.understand.assembly.clauses import ACTING, ParsedClause
+from routing.understand.assembly.edits import Edit, operations_of
 from routing.understand.assembly.memory import ThreadMemory
 from routing.understand.assembly.runs import RunWork, WantedRun
 from routing.understand.assembly.selections import ReferenceResolver
-from routing.understand.assembly.tickets import Edit, TicketWork
+from routing.understand.assembly.tickets import TicketWork
 from routing.understand.assembly.values import ValueReader
-from routing.understand.tagging.labels import INTENT_OF, NOT_COMMANDS, Kind
+from routing.understand.tagging.labels import INTENT_OF, Kind
 from routing.understand.tagging.types import Phrase
 from routing.understand.tagging.words import Form, NameType
 from routing.understand.types import ParsedRequest, QuestionKind
@@ -50,7 +51,7 @@ def assemble(
     clauses: Sequence[ParsedClause], thread: ThreadMemory
 ) -> tuple[list[ParsedRequest], list[str]]:
     """The requests, and the author's words for whatever is asked for and is in none of them."""
-    assembly = Assembly(new_tickets.gathered(_without_retracted(clauses)), thread)
+    assembly = Assembly(new_tickets.gathered(second_thoughts.across(clauses)), thread)
     steps = assembly.steps()
     # A part that is not understood may have been meant to qualify the others.
     in_doubt = any(step.question for step in steps) or any(one.unplaced for one in clauses)
@@ -105,7 +106,7 @@ class Assembly:
 
     def request(self, step: RequestDraft, *, in_doubt: bool) -> ParsedRequest:
         first = step.clauses[0]
-        changes, clashed = tickets.operations(step.new, step.edits)
+        changes, clashed = operations_of(step.new, step.edits)
         operations = (*step.operations, *changes)
         asked = first.asked and first.kind is Kind.READ
         kind = QuestionKind.TICKETS if asked else _question_kind(first)
@@ -208,22 +209,6 @@ class Assembly:
         own = set(map(id, step.clauses))
         said = (one for one in self._clauses if id(one) in own or one.kind is Kind.BACKGROUND)
         return " ".join(clause.said.text for clause in said)
-
-
-def _without_retracted(clauses: Sequence[ParsedClause]) -> list[ParsedClause]:
-    """ "Actually, don't" takes back the command before it."""
-    kept: list[ParsedClause] = []
-    for clause in clauses:
-        commands = [one for one in kept if one.kind in ACTING]
-        names = any(word.names.keys() - {NameType.RELAY} for word in clause.said.words)
-        bare = not names and all(map(doubts.is_retracting, english.content(clause.said.words)))
-        if bare and clause.kind in ACTING and clause.says(("never", "nevermind", "nvm")):
-            clause.kind = Kind.FORBIDDEN  # "Never mind, cancel that" cancels no ticket.
-        if clause.kind in NOT_COMMANDS and bare and commands:
-            kept = [one for one in kept if one is not commands[-1]]
-        else:
-            kept.append(clause)
-    return kept
 
 
 def _only_waits(clause: ParsedClause) -> bool:

@@ -135,7 +135,11 @@ def clause_of(part: Part) -> ParsedClause:
         replaces=bool(old),
         wait=" ".join(span.text for span in part.having(*WAITS)),
         tell=[name for span in part.having(Role.TELL) for name in _people(span)],
-        excepted=list(part.having(Role.EXCEPT)),
+        excepted=[
+            span
+            for at, span in enumerate(part.spans)
+            if span.role is Role.EXCEPT and not _leads_to_a_condition(part, at)
+        ],
         with_children=bool(part.having(Role.WITH_CHILDREN)),
         criteria=_criteria(part),
         new_values=list(_new_values(part)),
@@ -163,7 +167,7 @@ def clause_of(part: Part) -> ParsedClause:
 def _targets(part: Part, clause: ParsedClause) -> list[Phrase]:
     """Without words that name the same tickets again, as "it" does in "ENG-4 is done, close it"."""
     spans = part.having(*TARGETS)
-    listed = set()
+    listed, apart = set(), False
     for one, other in pairwise(spans):
         gap = [
             w.spelling for w in part.words if one.words[-1].end <= w.start < other.words[0].start
@@ -171,6 +175,11 @@ def _targets(part: Part, clause: ParsedClause) -> list[Phrase]:
         joiners = english.AND | {","} if len(spans) > 2 else english.AND
         if not joiners.isdisjoint(gap) and set(gap) <= english.AND | {",", "the"}:
             listed |= {id(one), id(other)}
+        # Any other word between two tickets may say how they differ.
+        plain = english.AND | english.TICKET | {",", "the", "#", "\n", "-", "•"}
+        apart |= (
+            one.role is other.role and bool(english.content(other.words)) and not set(gap) <= plain
+        )
 
     def rank(span: Span) -> int:
         if span.role is Role.TICKET or span.names(NameType.TICKET):
@@ -181,7 +190,7 @@ def _targets(part: Part, clause: ParsedClause) -> list[Phrase]:
     kept = [span for span in spans if rank(span) == best or id(span) in listed]
     if best == 2 and not listed:
         kept = kept[:1]
-    clause.guessed |= any(rank(span) and span not in kept for span in spans)
+    clause.guessed |= apart or any(rank(span) and span not in kept for span in spans)
     if clause.criteria and best == 0:  # "Anything overdue, close it."
         start = min(span.words[0].start for span in part.having(*CRITERIA))
         kept = [span for span in kept if span.words[0].start < start or part.kind is Kind.READ]
@@ -227,7 +236,7 @@ def _criteria(part: Part) -> list[Criterion]:
     found: dict[int, Criterion] = {}
     negated = False
     for at, span in enumerate(part.spans):
-        if span.role is Role.NOT:
+        if span.role is Role.NOT or (span.role is Role.EXCEPT and _leads_to_a_condition(part, at)):
             negated = True
         elif part.kind is Kind.READ and span.confidence < STRAY and not _has_a_name(span):
             continue  # A list that is too long does less harm than an empty one.
@@ -243,13 +252,21 @@ def _criteria(part: Part) -> list[Criterion]:
                 criterion, words=span, negated=negated != criterion.negated, alternative=alternative
             )
             negated = False
-    ordered = [at for at, criterion in found.items() if criterion.field in _ORDERED]
+    ordered = [at for at, one in found.items() if one.field in _ORDERED and one.test == "is"]
     for at, span in enumerate(part.spans):
         if span.role in _TESTS and ordered:
             nearest = min(ordered, key=lambda other: (abs(other - at), other < at))
             if not found[nearest].negated or found[nearest].field != "updated":
                 found[nearest] = replace(found[nearest], test=_TESTS[span.role])
     return list(found.values())
+
+
+def _leads_to_a_condition(part: Part, at: int) -> bool:
+    """As "the ones" does in "except the ones in review"."""
+    following = [span.role for span in part.spans[at + 1 :] if span.role is not Role.NONE]
+    return not english.content(part.spans[at].words) and any(
+        one in CRITERIA for one in following[:1]
+    )
 
 
 def _has_a_name(span: Span) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from itertools import product
+from itertools import pairwise, product
 
 from routing.understand.assembly import english
 from routing.understand.assembly.clauses import ParsedClause, names_in
@@ -61,6 +61,10 @@ class RunWork:
             for action, repo in product(actions, repos or [""])
             for parameters in self._parameters(action, given)
         ]
+        if len(repos) > 1 and len(runs) == len(repos) ** 2 and _alternate(clause):
+            clause.guessed, runs = True, runs[:: len(repos) + 1]  # "Api to staging, web to prod."
+        joined = clause.says(english.AND | {",", "then", "both", "all", "every"})
+        clause.guessed |= len(runs) > 1 and not joined
         if len(runs) > MAX_RUNS:
             clause.unplaced.append(clause.said.text)
             return []
@@ -239,6 +243,13 @@ class RunWork:
         """The branch, which alone goes from one action to another."""
         branch = parameters.get(BRANCH, "")
         return {BRANCH: branch} if branch and self._parameter(action, BRANCH, branch) else {}
+
+
+def _alternate(clause: ParsedClause) -> bool:
+    """Whether repos and values take turns."""
+    said = [(words.words[0].start, True) for words in clause.repos]
+    said += [(words.words[0].start, False) for _, words in clause.parameters]
+    return len(said) > 2 and all(one[1] != other[1] for one, other in pairwise(sorted(said)))
 
 
 def _own_verbs(clause: ParsedClause) -> str:

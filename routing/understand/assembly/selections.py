@@ -8,7 +8,7 @@ from routing.understand.assembly.clauses import ParsedClause, spellings_of
 from routing.understand.assembly.memory import ThreadMemory
 from routing.understand.references import references
 from routing.understand.tagging.types import Phrase
-from routing.understand.tagging.words import NameType
+from routing.understand.tagging.words import NameType, Word
 
 _THROUGH = english.words("through thru to .. ... - – until")
 _BLOCKERS = english.words("blocker blockers blocking blocked dependency dependencies")
@@ -32,6 +32,7 @@ class ReferenceResolver:
     thread: ThreadMemory
     subject: list[Selection] = field(default_factory=list)  # What the message last spoke of.
     named: list[str] = field(default_factory=list)  # The keys that it has given so far.
+    _typed: str = ""  # The last of those that it gave in full.
 
     def of(self, phrase: Phrase, clause: ParsedClause) -> list[Selection]:
         """The words say what they are: keys, a reference, or else a description."""
@@ -45,16 +46,16 @@ class ReferenceResolver:
         if not own:
             return self._referred(phrase, clause)
         listed, one = tuple(self.thread.listed), not _is_plural(phrase)
-        kinds = [next((kind for kind in _CONDITION_OF if kind in w.names), None) for w in own]
-        if len(listed) > 1 and all(kinds) and spellings_of(phrase) & {"one", "ones"}:
-            conditions = dict.fromkeys(
-                Condition(field=_CONDITION_OF[kind], values=(word.names[kind],))
-                for word, kind in zip(own, kinds, strict=True)
-                if kind
-            )
-            return [Selection(keys=listed, conditions=tuple(conditions), one=one)]
+        if len(listed) > 1 and spellings_of(phrase) & {"one", "ones"} and (fit := _fitting(own)):
+            return [Selection(keys=listed, conditions=fit, one=one)]
         clause.guessed = True
         return [Selection(description=phrase.text.strip("\"“”'"), likely=listed, one=one)]
+
+    def excepted(self, phrase: Phrase, clause: ParsedClause) -> list[Selection]:
+        """ "Except the urgent ones" needs no list to pick from."""
+        if conditions := _fitting(english.content(phrase.words)):
+            return [Selection(conditions=conditions)]
+        return self.of(phrase, clause)
 
     def unnamed(self, clause: ParsedClause, *, one: bool = False) -> list[Selection]:
         """For "it", or for no word at all."""
@@ -74,13 +75,14 @@ class ReferenceResolver:
             if NameType.TICKET in word.names or word.text.isdecimal():
                 key = word.names.get(NameType.TICKET) or self._numbered(word.text, clause)
                 self.named.append(key)
+                self._typed = word.names.get(NameType.TICKET, self._typed)
                 keys.append(f"{keys.pop()}..{key}" if through and keys else key)
             through = word.spelling in _THROUGH
         return tuple(dict.fromkeys(keys))
 
     def _numbered(self, number: str, clause: ParsedClause) -> str:
         """A bare "11" is of the team just named, a ticket in the thread, or a place in a list."""
-        team, dash, digits = (self.named or [""])[-1].rpartition("-")
+        team, dash, digits = self._typed.rpartition("-")
         if dash and digits.isdecimal() and team.isalnum():
             return f"{team}-{number}"
         listed = self.thread.listed
@@ -111,6 +113,8 @@ class ReferenceResolver:
         count = next(
             (int(n) for n in phrase.names(NameType.NUMBER) if n.isdecimal() and n != "1"), 0
         )
+        if places[1:] == [-1] and said.isdisjoint(english.AND | {","}):  # "The second to last."
+            clause.guessed, places = True, [-1 - places[0]]
         if places and count:
             keys = pool[:count] if places[0] == 0 else pool[-count:]
         elif places or "middle" in said:
@@ -146,6 +150,17 @@ def related(relation: str, to: list[Selection], *, one: bool = False) -> Selecti
 def words_for(selections: list[Selection]) -> tuple[str, ...]:
     """A condition names tickets by their keys, or by a description."""
     return tuple(words for each in selections for words in each.keys or (each.description or "it",))
+
+
+def _fitting(words: list[Word]) -> tuple[Condition, ...]:
+    """The conditions that the words stand for, if every one of them is a name."""
+    kinds = [next((kind for kind in _CONDITION_OF if kind in word.names), None) for word in words]
+    conditions = (
+        Condition(field=_CONDITION_OF[kind], values=(word.names[kind],))
+        for word, kind in zip(words, kinds, strict=True)
+        if kind
+    )
+    return tuple(dict.fromkeys(conditions)) if all(kinds) else ()
 
 
 def _is_plural(phrase: Phrase) -> bool:

@@ -1,32 +1,25 @@
 """The operations of a message's clauses about tickets."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from integrations.operations import (
-    ChangeTicket,
-    Comment,
     Condition,
-    CreateTicket,
-    DeleteTicket,
     FieldChange,
     GetTicket,
     ListTickets,
     Operation,
     Selection,
 )
-from integrations.ticket_fields import FIELDS
 from routing.understand.assembly import english, new_tickets
-from routing.understand.assembly.clauses import CHILD, COMMENT, DELETED, ParsedClause
+from routing.understand.assembly.clauses import ParsedClause
+from routing.understand.assembly.edits import Edit, edits_in, has_value, paired
+from routing.understand.assembly.second_thoughts import CORRECTING
 from routing.understand.assembly.selections import ReferenceResolver, related
 from routing.understand.assembly.values import ValueReader
 from routing.understand.tagging.labels import Kind
 from routing.understand.tagging.words import NameType
-from routing.understand.types import ParsedRequest
 
-Edit = tuple[Selection, FieldChange]
-
-_DELETE = FieldChange(field=DELETED)
+_BESIDE_A_REPEAT = CORRECTING | english.words("well what plus")
 
 
 @dataclass
@@ -50,52 +43,49 @@ class TicketWork:
             self.selector.subject = [each for each in found if not each.is_empty]
 
     def change(self, clause: ParsedClause, following: ParsedClause | None) -> list[Edit] | None:
-        """None if it is not clear what is to be done."""
+        """None if it is not clear what is to be done, and empty if it only supports another."""
         goes_on = following if following and following.kind is Kind.CHANGE else None
         before = self.selector.subject
         tickets = self._select(clause) if _names_tickets(clause) else []
         changes = self.values.changes(clause)
-        if any(one.mode in ("clear", "remove") for one in changes) and _DELETE in changes:
-            clause.guessed = True  # "That deadline is made up, get rid of it" keeps the ticket.
-            changes.remove(_DELETE)
-        if not any(map(_has_value, changes)) and tickets in ([], before) and self._last_changes:
-            # "ENG-4 is ready for review, so update its status."
-            said = {change.field for change in self._last_changes}
-            if all(change.field in said for change in changes) and not _has_loose_names(clause):
-                clause.guessed |= len(english.content(clause.loose)) > 1
-                return []
-        leads_on = goes_on and goes_on.new_values and not (changes or clause.repeats)
-        if (
-            tickets
-            and goes_on
-            and leads_on
-            and not (self._last_changes and _names_tickets(goes_on))
-        ):
+        if tickets in ([], before) and self._only_restates(clause, changes):
+            clause.guessed |= len(english.content(clause.loose)) > 1
+            return []
+        if tickets and goes_on and not (changes or clause.repeats) and self._leads_to(goes_on):
             self._waiting = self.selector.subject = [*self._waiting, *tickets]
             return []
         if not changes or clause.repeats:
             changes = (self._repeated(clause) if tickets or changes else []) + changes
         changes = changes or self.values.of_loose_names(clause)
-        if not tickets and not before and goes_on and _names_keys(goes_on):
+        if not (tickets or before) and goes_on and _names_keys(goes_on):
             clause.guessed, tickets = True, self._select(goes_on)  # "Close and archive ENG-4."
         if self._waiting and tickets and tickets != self._waiting:
             clause.guessed, tickets = True, [*self._waiting, *tickets]
         edits = [] if tickets or before else self._completed(clause, changes)
-        tickets = tickets or [one for one, _ in edits[-1:]] or self._unnamed(clause)
+        tickets = tickets or [one for one, _ in edits[-1:]] or self._unnamed(clause, changes)
         self.selector.subject, self._waiting = tickets, []
         if not changes or clause.unplaced:
             return None
         self._last_changes = changes
         if clause.with_children:
             tickets = [*tickets, related("parent", tickets)]
-        edits += [edit for one in tickets for each in changes for edit in _edits(one, each)]
+        edits += paired(tickets, changes, clause)
         return self._unlabelled(clause, edits) + edits
+
+    def _only_restates(self, clause: ParsedClause, changes: list[FieldChange]) -> bool:
+        """As the end of "ENG-4 is ready for review, so update its status" does."""
+        said = {change.field for change in self._last_changes}
+        adds = any(has_value(change) or change.field not in said for change in changes)
+        return bool(said) and not (adds or _has_loose_names(clause))
+
+    def _leads_to(self, following: ParsedClause) -> bool:
+        """Whether tickets that are named with no value are for the next clause to change."""
+        return bool(following.new_values) and not (self._last_changes and _names_tickets(following))
 
     def create(self, clause: ParsedClause) -> list[list[FieldChange]]:
         tickets = new_tickets.split(clause, self.values)
         for changes in tickets if (tracker := self._tracker(clause)) else ():
-            if not any(change.field == "team" for change in changes):
-                changes.append(FieldChange(field="team", value=tracker))
+            changes.append(FieldChange(field="team", value=tracker))
         titled = any(change.field == "title" for change in tickets[0])
         if not (titled or self.values.background) and (searched := self._last_search()):
             clause.guessed = True  # "File one, then."
@@ -168,7 +158,7 @@ class TicketWork:
         if not found:
             found = [Selection()] if conditions else self.selector.unnamed(clause)
         excluding = tuple(
-            one for phrase in clause.excepted for one in self.selector.of(phrase, clause)
+            one for phrase in clause.excepted for one in self.selector.excepted(phrase, clause)
         )
         return [
             one.model_copy(
@@ -183,7 +173,15 @@ class TicketWork:
             for one in found
         ]
 
-    def _unnamed(self, clause: ParsedClause) -> list[Selection]:
+    def _unnamed(self, clause: ParsedClause, changes: list[FieldChange]) -> list[Selection]:
+        taken_off = [
+            one.value for one in changes if (one.field, one.mode) == ("assignee", "remove")
+        ]
+        if taken_off and clause.says(("everything", "all")):  # "Move everything from Bo to Ana."
+            clause.guessed = True
+            return [
+                Selection(conditions=(Condition(field="assignee", values=(str(taken_off[0]),)),))
+            ]
         keys = tuple(
             dict.fromkeys(
                 w.names[NameType.TICKET] for w in clause.loose if NameType.TICKET in w.names
@@ -196,7 +194,8 @@ class TicketWork:
 
     def _repeated(self, clause: ParsedClause) -> list[FieldChange]:
         """The changes that "ditto ENG-13", or a ticket alone, asks for again."""
-        if not (clause.repeats or clause.corrects) and len(english.content(clause.loose)) > 1:
+        own = {word.spelling for word in english.content(clause.loose)} - _BESIDE_A_REPEAT
+        if own and not (clause.repeats or clause.corrects):
             return []
         clause.guessed |= clause.corrects or not clause.repeats
         if self._last_changes:
@@ -214,7 +213,7 @@ class TicketWork:
         """The request that Relay has just asked about, if these are the values that it lacked."""
         thread = self.selector.thread
         edits = edits_in(thread.last_requests) if thread.relay_asked else []
-        lacking = [edit for edit in edits if not _has_value(edit[1])]
+        lacking = [edit for edit in edits if not has_value(edit[1])]
         if not (lacking and changes):
             return []
         clause.guessed |= not all(request.stated for request in thread.last_requests)
@@ -247,97 +246,6 @@ class TicketWork:
     def _last_list(self) -> ListTickets | None:
         last = (each for one in self.selector.thread.last_requests for each in one.operations)
         return next((each for each in last if isinstance(each, ListTickets)), None)
-
-
-def edits_in(requests: Iterable[ParsedRequest]) -> list[Edit]:
-    edits: list[Edit] = []
-    for operation in (each for request in requests for each in request.operations):
-        match operation:
-            case ChangeTicket():
-                edits.append((operation.tickets, operation.change))
-            case Comment():
-                edits.append((operation.tickets, FieldChange(field=COMMENT, value=operation.body)))
-            case DeleteTicket():
-                edits.append((operation.tickets, _DELETE))
-    return edits
-
-
-def operations(
-    new: Sequence[list[FieldChange]], edits: Sequence[Edit]
-) -> tuple[list[Operation], bool]:
-    """One request's operations, and whether two of its values contradicted each other."""
-    tickets = [list(changes) for changes in new]
-    by_tickets: dict[Selection, list[FieldChange]] = {}
-    for selection, change in edits:
-        folds = selection.new and selection == Selection(new=selection.new)
-        if folds and change.field in FIELDS and max(selection.new) < len(tickets):
-            for at in selection.new:
-                tickets[at].append(change)
-        else:
-            by_tickets.setdefault(selection, []).append(change)
-    for at, changes in enumerate(tickets):
-        for change in [one for one in changes if one.field not in FIELDS]:
-            changes.remove(change)
-            for selection, turned in _edits(Selection(new=(at,)), change):
-                by_tickets.setdefault(selection, []).append(turned)
-    settled = [_settled(changes) for changes in (*tickets, *by_tickets.values())]
-    created: list[CreateTicket] = [new_tickets.create(kept) for kept, _ in settled[: len(tickets)]]
-    changed = [
-        _operation(selection, change)
-        for selection, (kept, _) in zip(by_tickets, settled[len(tickets) :], strict=True)
-        for change in kept
-    ]
-    return [*created, *changed], any(clashed for _, clashed in settled)
-
-
-def _settled(changes: list[FieldChange]) -> tuple[list[FieldChange], bool]:
-    """One value for each field. "Close it as won't fix" names the status twice."""
-    changes = list(dict.fromkeys(changes))
-    if any(one.field == "duplicate_of" and one.mode == "set" for one in changes):
-        changes = [one for one in changes if one.field != "status"]
-    people = {one.mode for one in changes if one.field == "assignee" and _has_value(one)}
-    kept, clashed = [], False
-    for change in changes:
-        rivals = [one for one in changes if _are_rivals(one, change)]
-        best = [one for one in rivals if _weight(one) == max(map(_weight, rivals))]
-        clashed |= len(best) > 1
-        if change.field == "assignee" and people == {"remove", "set"} and change.mode == "set":
-            change = change.model_copy(update={"mode": "add"})
-        elif change != best[-1]:
-            continue
-        kept.append(change)
-    return sorted(kept, key=lambda one: one.mode != "remove"), clashed
-
-
-def _are_rivals(one: FieldChange, other: FieldChange) -> bool:
-    if one.field != other.field or one == other:
-        return one == other
-    adds_up = one.field == COMMENT or {one.mode, other.mode} & {"add", "remove"}
-    return not (adds_up and _has_value(one) and _has_value(other))
-
-
-def _weight(change: FieldChange) -> int:
-    vague = change.value in ("closed", "open") or change.mode in ("clear", "raise", "lower")
-    return _has_value(change) * (1 if vague else 2)
-
-
-def _has_value(change: FieldChange) -> bool:
-    needs_none = change.field in ("archived", DELETED) or change.mode in ("clear", "raise", "lower")
-    return needs_none or bool(change.value)
-
-
-def _edits(tickets: Selection, change: FieldChange) -> list[Edit]:
-    if change.field == CHILD and isinstance(change.value, Selection):
-        return [(change.value, FieldChange(field="parent", value=tickets))]
-    return [(tickets, change)]
-
-
-def _operation(tickets: Selection, change: FieldChange) -> Operation:
-    if change.field == COMMENT:
-        return Comment(tickets=tickets, body=str(change.value))
-    if change.field == DELETED:
-        return DeleteTicket(tickets=tickets)
-    return ChangeTicket(tickets=tickets, change=change)
 
 
 def _names_tickets(clause: ParsedClause) -> bool:

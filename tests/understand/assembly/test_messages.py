@@ -28,6 +28,11 @@ def runs(markup, *thread):
         ("[action release] [parameter v1.2.3]", [("release", "", {"version": "v1.2.3"})]),
         ("[action release] [parameter colour=red]", [("release", "", {"colour": "red"})]),
         ("[action get] it [action deployed]", [("ship", "", {})]),
+        ("[action build] [repo api], sorry, [repo web]", [("build", "web", {})]),
+        (
+            "[action release] [repo api] [parameter 1.0] and [repo web] [parameter 2.0]",
+            [("release", "api", {"version": "1.0"}), ("release", "web", {"version": "2.0"})],
+        ),
         ("[action ship] to [parameter qa]", [("ship", "", {"1": "qa"})]),
         (
             "[action put] [repo web] on [parameter staging]",

@@ -128,6 +128,16 @@ def test_what_the_words_state_is_stated(markup, operations):
             [change("ENG-4", "due", mode="clear")],
         ),
         ("<background>the box shows <change>[close close] [ticket ENG-4]", [CLOSE]),
+        ("<change>[close close] [ticket ENG-5], no wait, [ticket ENG-4]", [CLOSE]),
+        ("<change>[close close] [ticket ENG-5]. <change>Sorry, [ticket ENG-4]", [CLOSE]),
+        (
+            "<change>[ticket ENG-4] and [ticket ENG-5] to [assignee Bo] and [assignee Ana]",
+            [change("ENG-4", "assignee", "Bo"), change("ENG-5", "assignee", "Ana")],
+        ),
+        (
+            "<change>[unassign unassign Bo] from everything",
+            [change({"assignee": "Bo"}, "assignee", "Bo", "remove")],
+        ),
         ("<change>[close clsoe] [ticket ENG-4]", [CLOSE]),
         ("<change>[close close] [ticket ENG-4]?", [CLOSE]),
         ("<change>[close close] [ticket ENG-4] for Bo", [CLOSE]),
@@ -177,6 +187,7 @@ def test_a_guess_is_proposed_but_not_stated(markup, operations):
         ("[reference the top two]", ["ENG-7", "ENG-2"]),
         ("[reference them]", ["ENG-7", "ENG-2", "OPS-1"]),
         ("[ticket 7]", ["ENG-7"]),
+        ("[ticket 2] and [ticket 3]", ["ENG-2", "OPS-1"]),
         ("[ticket 3]", ["OPS-1"]),
     ],
 )
@@ -315,3 +326,24 @@ def test_a_condition_that_cannot_be_tested_does_not_widen_a_change():
 
     assert [(each.intent, each.operations) for each in found.requests] == [(Intent.PM_ACTION, ())]
     assert found.not_done == ("close the bugs that I filed",)
+
+
+@pytest.mark.parametrize(
+    "words", ["[except the ones in review]", "[except those] [if_status in review]"]
+)
+def test_an_exception_can_be_a_condition(words):
+    [closing] = one(f"<change>[close close] all [if_label bugs] except {words}").operations
+
+    in_review = is_("status", "In Review")
+    negated = in_review.model_copy(update={"negated": True})
+    assert negated in closing.tickets.conditions or closing.tickets.excluding == (
+        op.Selection(conditions=[in_review]),
+    )
+
+
+def test_a_ticket_with_an_unknown_verb_does_not_get_the_change_before_it():
+    found = read("<change>[close close] [ticket ENG-4] <change>and polish [ticket ENG-5]")
+
+    close, unclear = found.requests
+    assert (close.operations, close.stated) == ((CLOSE,), False)
+    assert unclear.question == "What should I do with ENG-5?"

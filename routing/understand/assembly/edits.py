@@ -1,0 +1,144 @@
+"""From changes to operations, with one value for each field of each ticket."""
+
+from collections.abc import Iterable, Sequence
+
+from integrations.operations import (
+    ChangeTicket,
+    Comment,
+    CreateTicket,
+    DeleteTicket,
+    FieldChange,
+    Operation,
+    Selection,
+)
+from integrations.ticket_fields import FIELDS
+from routing.understand.assembly import new_tickets
+from routing.understand.assembly.clauses import CHILD, COMMENT, DELETED, ParsedClause
+from routing.understand.types import ParsedRequest
+
+Edit = tuple[Selection, FieldChange]
+
+DELETION = FieldChange(field=DELETED)
+
+
+def paired(
+    tickets: list[Selection], changes: list[FieldChange], clause: ParsedClause
+) -> list[Edit]:
+    """Each change goes to all the tickets, except in "ENG-1 and ENG-2 to Bo and Ana"."""
+    if DELETION in changes and any(one.mode in ("clear", "remove") for one in changes):
+        clause.guessed = True  # "That deadline is made up, get rid of it" keeps the ticket.
+        changes = [one for one in changes if one != DELETION]
+    singles = [
+        each
+        for one in tickets
+        for each in ([Selection(keys=(key,)) for key in one.keys] if _is_plain(one) else [one])
+    ]
+    alike = {(one.field, one.mode) for one in changes} == {(changes[0].field, "set")}
+    if alike and len(singles) == len(changes) == len(clause.new_values) > 1 and _differ(changes):
+        clause.guessed = True
+        return list(zip(singles, changes, strict=True))
+    return [edit for one in tickets for each in changes for edit in edits_for(one, each)]
+
+
+def _is_plain(tickets: Selection) -> bool:
+    return bool(tickets.keys) and tickets == Selection(keys=tickets.keys)
+
+
+def _differ(changes: list[FieldChange]) -> bool:
+    """A status is often said twice: "they are waiting on reviewers, so In Review"."""
+    values = {str(change.value).casefold() for change in changes if _weight(change) == 2}
+    return len(values) == len(changes)
+
+
+def edits_in(requests: Iterable[ParsedRequest]) -> list[Edit]:
+    edits: list[Edit] = []
+    for operation in (each for request in requests for each in request.operations):
+        match operation:
+            case ChangeTicket():
+                edits.append((operation.tickets, operation.change))
+            case Comment():
+                edits.append((operation.tickets, FieldChange(field=COMMENT, value=operation.body)))
+            case DeleteTicket():
+                edits.append((operation.tickets, DELETION))
+    return edits
+
+
+def operations_of(
+    new: Sequence[list[FieldChange]], edits: Sequence[Edit]
+) -> tuple[list[Operation], bool]:
+    """One request's operations, and whether two of its values contradicted each other."""
+    tickets = [list(changes) for changes in new]
+    by_tickets: dict[Selection, list[FieldChange]] = {}
+    for selection, change in edits:
+        folds = selection.new and selection == Selection(new=selection.new)
+        if folds and change.field in FIELDS and max(selection.new) < len(tickets):
+            for at in selection.new:
+                tickets[at].append(change)
+        else:
+            by_tickets.setdefault(selection, []).append(change)
+    for at, changes in enumerate(tickets):
+        for change in [one for one in changes if one.field not in FIELDS]:
+            changes.remove(change)
+            for selection, turned in edits_for(Selection(new=(at,)), change):
+                by_tickets.setdefault(selection, []).append(turned)
+    settled = [_settled(changes) for changes in (*tickets, *by_tickets.values())]
+    created: list[CreateTicket] = [new_tickets.create(kept) for kept, _ in settled[: len(tickets)]]
+    changed = [
+        _operation(selection, change)
+        for selection, (kept, _) in zip(by_tickets, settled[len(tickets) :], strict=True)
+        for change in kept
+    ]
+    return [*created, *changed], any(clashed for _, clashed in settled)
+
+
+def _settled(changes: list[FieldChange]) -> tuple[list[FieldChange], bool]:
+    """One value for each field. "Close it as won't fix" names the status twice."""
+    changes = list(dict.fromkeys(changes))
+    if any(one.field == "duplicate_of" and one.mode == "set" for one in changes):
+        changes = [one for one in changes if one.field != "status"]
+    people = {one.mode for one in changes if one.field == "assignee" and has_value(one)}
+    kept, clashed = [], False
+    for change in changes:
+        rivals = [one for one in changes if _are_rivals(one, change)]
+        best = [one for one in rivals if _weight(one) == max(map(_weight, rivals))]
+        clashed |= len(best) > 1
+        if change.field == "assignee" and people == {"remove", "set"} and change.mode == "set":
+            change = change.model_copy(update={"mode": "add"})
+        elif change != best[-1]:
+            continue
+        kept.append(change)
+    return sorted(kept, key=lambda one: one.mode != "remove"), clashed
+
+
+def _are_rivals(one: FieldChange, other: FieldChange) -> bool:
+    if one.field != other.field or one == other:
+        return one == other
+    adds_up = one.field == COMMENT or {one.mode, other.mode} & {"add", "remove"}
+    return not (adds_up and has_value(one) and has_value(other))
+
+
+def _weight(change: FieldChange) -> int:
+    vague = change.value in ("closed", "open") or change.mode in ("clear", "raise", "lower")
+    return has_value(change) * (1 if vague else 2)
+
+
+def has_value(change: FieldChange) -> bool:
+    needs_none = change.field in ("archived", DELETED) or change.mode in ("clear", "raise", "lower")
+    return needs_none or bool(change.value)
+
+
+def edits_for(tickets: Selection, change: FieldChange) -> list[Edit]:
+    if change.field == CHILD and isinstance(change.value, Selection):
+        return [(change.value, FieldChange(field="parent", value=tickets))]
+    if isinstance(change.value, Selection) and _is_plain(tickets):  # None is its own duplicate.
+        others = tuple(key for key in tickets.keys if key not in change.value.keys)
+        tickets = Selection(keys=others or tickets.keys)
+    return [(tickets, change)]
+
+
+def _operation(tickets: Selection, change: FieldChange) -> Operation:
+    if change.field == COMMENT:
+        return Comment(tickets=tickets, body=str(change.value))
+    if change.field == DELETED:
+        return DeleteTicket(tickets=tickets)
+    return ChangeTicket(tickets=tickets, change=change)

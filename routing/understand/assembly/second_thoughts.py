@@ -1,0 +1,66 @@
+"""What an author takes back or corrects within one message."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from routing.understand.assembly import english
+from routing.understand.assembly.clauses import ACTING, ParsedClause
+from routing.understand.tagging.labels import FREE_TEXT, NOT_COMMANDS, TARGETS, Kind, Role
+from routing.understand.tagging.types import Part
+from routing.understand.tagging.words import NameType
+
+CORRECTING = english.words("no wait sorry oops actually mean meant rather wrong scratch instead")
+_RETRACTING = CORRECTING | english.words(
+    "not nope nah don't dont never mind nevermind nvm hold forget cancel ignore kidding joking jk"
+    " yet but second thought thoughts"
+)
+
+
+def within(part: Part) -> Part:
+    """In "build api, sorry, web" the first repo is no longer wanted."""
+    spans = list(part.spans)
+    placed = [at for at, span in enumerate(spans) if span.role not in (Role.NONE, Role.CORRECTION)]
+    for one, other in pairwise(placed):
+        gap = {word.spelling for span in spans[one + 1 : other] for word in span.words}
+        roles = {spans[one].role, spans[other].role}
+        alike = roles <= TARGETS - {Role.REFERENCE} or (len(roles) == 1 and not roles & FREE_TEXT)
+        if alike and gap & CORRECTING:
+            spans[one] = replace(spans[one], role=Role.OLD, confidence=0)
+    return replace(part, spans=tuple(spans))
+
+
+def across(clauses: Sequence[ParsedClause]) -> list[ParsedClause]:
+    """ "Actually, don't" takes back the command before it, and "no, ENG-5" amends it."""
+    kept: list[ParsedClause] = []
+    for clause in clauses:
+        last = next((one for one in kept[::-1] if one.kind in ACTING), None)
+        bare = _only_retracts(clause)
+        if bare and clause.kind in ACTING and clause.says(("never", "nevermind", "nvm")):
+            clause.kind = Kind.FORBIDDEN  # "Never mind, cancel that" cancels no ticket.
+        if last and bare and clause.kind in NOT_COMMANDS:
+            kept = [one for one in kept if one is not last]
+        elif last and _amends(clause, last):
+            last.targets = clause.targets or last.targets
+            last.repos = clause.repos or last.repos
+            names = {name for name, _ in clause.parameters}
+            last.parameters = [one for one in last.parameters if one[0] not in names]
+            last.parameters += clause.parameters
+            last.guessed = True
+            continue
+        kept.append(clause)
+    return kept
+
+
+def _only_retracts(clause: ParsedClause) -> bool:
+    words = english.content(clause.said.words)
+    return all(
+        word.spelling in _RETRACTING and not word.names.keys() - {NameType.RELAY} for word in words
+    )
+
+
+def _amends(clause: ParsedClause, last: ParsedClause) -> bool:
+    corrects = clause.corrects or (clause.says(CORRECTING) and not clause.says(english.AND))
+    names = clause.targets or clause.repos or clause.parameters
+    asks = clause.new_values or clause.actions or clause.wait or clause.complete
+    return clause.kind is last.kind and corrects and bool(names) and not asks
