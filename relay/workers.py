@@ -15,6 +15,7 @@ from relay.celery import app
 from relay.dispatcher import Dispatcher, celery_name, surviving
 from relay.tasks import KINDS, PERIODIC_TASKS
 from routing import understand
+from routing.handlers.tickets import similarity
 from routing.jobs import Queue, runner, sweep, waking
 from routing.jobs.kinds import THREADS
 from routing.jobs.queue import LEASE
@@ -93,6 +94,7 @@ def _start_loops(broker_queues: Container[str]) -> None:
 
 def _warm_up() -> None:
     understand.warm_up()
+    similarity.warm_up()
     if Connection.objects.filter(service=Service.CLAUDE).exists():
         import_module("anthropic")  # It takes a second, in which acknowledgements would lag.
 

@@ -7,6 +7,7 @@ from pydantic_core import from_json, to_json
 from integrations.errors import ServiceError
 from relay.management.base import WorkspaceCommand
 from routing import understand
+from routing.handlers.tickets import similarity
 from routing.models import Workspace
 from routing.pipeline import dry_run
 
@@ -16,6 +17,7 @@ class Command(WorkspaceCommand):
 
     def handle(self, *, workspace: Workspace, **options: Any) -> None:
         understand.warm_up()
+        similarity.warm_up()
         for line in sys.stdin.buffer:
             self.stdout.write(
                 to_json(_answer(workspace, line), inf_nan_mode="null", ensure_ascii=True).decode()

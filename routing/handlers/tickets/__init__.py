@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from integrations.chat import plain
+from integrations.operations import ChangeTicket, CreateTicket, Operation
 from routing.handlers.clarify import REQUEST
 from routing.handlers.context import HandlerContext, Match, Question
 from routing.handlers.tickets import listing, proposing, wording
@@ -68,10 +69,17 @@ def _match(context: HandlerContext, gateways: Sequence[TrackerGateway]) -> Match
     )
 
 
+def _says_more(operation: Operation) -> bool:
+    """Whether showing it would add anything to a question about it."""
+    if isinstance(operation, ChangeTicket):
+        return bool(operation.change.value) or operation.change.mode != "set"
+    return operation.effect != "read" and operation != CreateTicket()
+
+
 def _question(resolver: Resolver) -> Question:
     """The first doubt, under what is clear so far."""
     question = resolver.doubts[0][1].question
-    unsure = [one for one, _ in resolver.doubts if one.effect != "read"]
+    unsure = [one for one, _ in resolver.doubts if _says_more(one)]
     clear = [
         *map(wording.proposed, resolver.steps),
         *(plain(wording.asked_for(one)) for one in unsure),

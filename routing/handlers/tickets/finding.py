@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from integrations.errors import Permanent
-from integrations.tracker import Named, Query
+from integrations.tracker import TICKET_KEY, Named, Query
 from routing.handlers.context import HandlerContext
 from routing.handlers.tickets import similarity, thread
 from routing.handlers.tickets.asking import Unclear, Unknown, ask, by_name, choose, squashed
@@ -23,6 +23,7 @@ WHICH = "Which ticket do you mean?"
 
 _IN_TRACKER = re.compile(r" (?:in|on|from) (linear|click ?up)\Z", re.I)
 _SPACED_KEY = re.compile(r"([a-z]{2,10})(?: |[‐‑–—_])?(\d{1,9})", re.I)
+_KEY_IN_LINK = re.compile(rf"/issue/({TICKET_KEY.pattern})\b")
 _RANGE = re.compile(
     r"((?:[a-z]\w{0,9}-)?)(\d{1,9}) ?(?:\.{2,3}|[-–]|to|through|thru) ?(?:\1)?(\d{1,9})", re.I
 )
@@ -76,6 +77,9 @@ class Finder:
         spellings = [said, said.removeprefix("#")]
         if spaced := _SPACED_KEY.fullmatch(said):
             spellings.insert(0, f"{spaced[1]}-{spaced[2]}")
+        if (linked := _KEY_IN_LINK.search(said)) and gateways[0].accesses[0].is_sample:
+            spellings.append(linked[1])
+            self.guesses.append(said)
         if spellings[-1].isdecimal() and (hit := self._numbered(spellings[-1], gateways)):
             return [hit]
         for spelling in dict.fromkeys(spellings):
@@ -100,6 +104,15 @@ class Finder:
                 with suppress(Unknown):  # A range may have gaps.
                     found.append(self.ticket(f"{ends[1]}{number}"))
         return list((Hits() | Hits(found)).found)
+
+    def may_be_a_ticket(self, words: str) -> bool:
+        """Whether it is one of a tracker's ids, and not like "iOS-17"."""
+        prefix = words.rpartition("-")[0].upper()
+        return any(
+            prefix in {team.key.upper() for team in gateway.teams() if team.key}
+            or self._get(gateway, words)
+            for gateway in self.gateways
+        )
 
     def described(
         self,

@@ -6,6 +6,7 @@ import textwrap
 from integrations.chat import code, code_block, link, plain
 from routing.handlers.context import HandlerContext
 
+SIGNED = "Asked for by"
 ADDRESS = re.compile(r"(https?://[^\s<>`]*[\w/=])")
 CODE_BLOCK = re.compile(r"```(?:[a-z]{1,12}\n)?(.*?)(?:```|\Z)", re.DOTALL)
 _INLINE_CODE = re.compile(r"`([^`\n]+)`")
@@ -36,7 +37,7 @@ def as_quote(markdown: str) -> str:
 def signed(context: HandlerContext, markdown: str) -> str:
     url = context.original.url
     source = f" {link('See the request', url)}" if url else ""
-    signature = f"Asked for by {plain(context.author.name)} through Relay.{source}"
+    signature = f"{SIGNED} {plain(context.author.name)} through Relay.{source}"
     return f"{markdown}\n\n{signature}".lstrip()
 
 

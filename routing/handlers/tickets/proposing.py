@@ -7,7 +7,7 @@ from integrations.tracker import Stage, identities, items
 from routing.approvals import Proposal
 from routing.handlers.tickets import wording
 from routing.handlers.tickets.gateways import TrackerGateway, locate
-from routing.handlers.tickets.markup import as_quote
+from routing.handlers.tickets.markup import SIGNED, as_quote
 from routing.handlers.tickets.steps import (
     MERGED,
     Create,
@@ -42,7 +42,7 @@ def _details(steps: Sequence[Step]) -> list[str]:
     """All that is agreed to, including the whole of any long text."""
     texts: dict[str, list[str]] = {}
     for step in steps:
-        if isinstance(step, Create):
+        if isinstance(step, Create) and not _is_only_signed(step.draft.description):
             texts.setdefault(step.draft.description, []).append(f"“{plain(step.draft.title)}”")
         elif isinstance(step, Post) and step.is_markdown:
             texts.setdefault(step.body, []).append("The comment")
@@ -53,6 +53,10 @@ def _details(steps: Sequence[Step]) -> list[str]:
         for text, names in texts.items()
     )
     return [wording.bullets([wording.proposed(step) for step in steps]), *quoted]
+
+
+def _is_only_signed(body: str) -> bool:
+    return body.startswith(SIGNED) and "\n" not in body
 
 
 def _title(steps: Sequence[Step]) -> str:

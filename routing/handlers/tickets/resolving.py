@@ -253,7 +253,9 @@ class Resolver:
             other := filing.likely_duplicate(self.selector, found)
         ):
             self.selector.guesses.append(title)
-            self.offers.append(f"This may be filed already, as {wording.line(other.ticket)}")
+            self.offers.append(
+                f"“{plain(title)}” may be filed already, as {wording.line(other.ticket)}"
+            )
             label, answer = f"Add this to {other.ticket.key}", other.ticket.url or other.ticket.key
             self._options.append(CardOption(label=label, about=DUPLICATE, answer=answer))
         self._options.append(CardOption(label="Change title", about=about))

@@ -124,7 +124,7 @@ class Selector(Finder):
                 with gateway.using(access), suppress(NotFound):
                     return Found(access, access.tracker.get(home_id))
             raise Permanent(f"I can no longer see this ticket in {gateway.name}.")
-        keys = thread.last_spoken_of(self.context)
+        keys = thread.last_spoken_of(self.context, self.may_be_a_ticket)
         if len(keys) == 1:
             return self.ticket(keys[0])
         if not keys and (hit := self._talked_about()):

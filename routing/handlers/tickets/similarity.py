@@ -68,6 +68,12 @@ def terms(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(stems_in(word)[0] for word in words))
 
 
+def warm_up() -> None:
+    """Load the sentence model, so that the first description does not wait for it."""
+    if embed := embedder():
+        embed("ticket")
+
+
 def candidates(gateway: TrackerGateway, description: str, query: Query) -> Hits:
     """The tickets worth comparing, in the same few calls however many the tracker has."""
     words = " ".join(word for word in words_in(description) if fold(word) not in FILLER)

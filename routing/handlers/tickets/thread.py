@@ -1,11 +1,14 @@
 """What a request's thread says about which tickets are meant."""
 
 import re
+from collections.abc import Callable
 
 from routing.handlers.context import HandlerContext
 from routing.services import registry
 from routing.understand.references import references
 from routing.understand.types import RELAY, Turn
+
+MAX_KEYS_IN_A_TURN = 10
 
 _LINK_ADDRESS = re.compile(r"\]\([^)\s]*\)")
 
@@ -36,13 +39,13 @@ def keys_said(context: HandlerContext) -> list[str]:
     return [key.upper() for text in texts for key in references(text) if "/" not in key]
 
 
-def last_spoken_of(context: HandlerContext) -> list[str]:
+def last_spoken_of(context: HandlerContext, is_ticket: Callable[[str], bool]) -> list[str]:
     """The tickets in the thread's latest turn that has any."""
     subject, turns = context.thread.ticket, turns_before_request(context)
     for index in reversed(range(len(turns))):
         text = _LINK_ADDRESS.sub(" ", turns[index].text)
         if turns[index].author != RELAY:
-            if named := references(text):
+            if named := list(filter(is_ticket, references(text)[:MAX_KEYS_IN_A_TURN])):
                 return named
             continue
         # A reply about one ticket opens with it, whatever others it goes on to name.

@@ -1,6 +1,6 @@
 """Makes explicit what a request's operations leave to their order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from integrations import operations as op
 from integrations.tracker import TICKET_KEY
@@ -10,7 +10,7 @@ from routing.handlers.tickets.values import CANCELED, DONE, DUPLICATE
 
 def tidied(operations: Sequence[op.Operation], *, new_tickets: int) -> list[op.Operation]:
     """`new_tickets` may be more than the operations that create one, after "one for each"."""
-    explicit = list(map(_link_to_a_ticket, _with_targets(operations, new_tickets)))
+    explicit = _with_comments_joined(map(_link_to_a_ticket, _with_targets(operations, new_tickets)))
     # "Close it as a duplicate" is one change, and it is not to Done.
     dropped = {one.tickets for one in explicit if isinstance(one, op.ChangeTicket) and _drops(one)}
     return [
@@ -36,6 +36,22 @@ def _with_targets(operations: Sequence[op.Operation], new_tickets: int) -> list[
                 operation = operation.model_copy(update={"tickets": previous})
             previous = operation.tickets
         result.append(operation)
+    return result
+
+
+def _with_comments_joined(operations: Iterable[op.Operation]) -> list[op.Operation]:
+    """Two comments in a row on one ticket are the sentences of one."""
+    result: list[op.Operation] = []
+    for one in operations:
+        last = result[-1] if result else None
+        if (
+            isinstance(one, op.Comment)
+            and isinstance(last, op.Comment)
+            and one.tickets == last.tickets
+        ):
+            result[-1] = last.model_copy(update={"body": f"{last.body}\n{one.body}"})
+        else:
+            result.append(one)
     return result
 
 

@@ -30,8 +30,13 @@ _NOT_A_PROBLEM = re.compile(
 )
 _ABOUT_FILING = re.compile(
     r"@relay|\b(?:tickets?|(?:an?|new) (?:issue|card|task|bug)|tracker|sub.?(?:issue|task)s?|"
-    r"(?:file|track|log|write|"
+    r"(?:create|make|open|file|track|log|write|"
     r"raise|ticket) (?:this|that|it|one)|assign|give it|prio(?:rity)?|p[0-4]|due|sprint|label)\b",
+    re.IGNORECASE,
+)
+_IS_THERE_ONE = re.compile(
+    r"\b(?:is there|are there|do we|have we|any)\b[\w ]{0,25}?"
+    r"\b(?:ticket|issue|bug)s? (?:about|for|on) ",
     re.IGNORECASE,
 )
 _LEAD_INS = (
@@ -120,7 +125,8 @@ def _split(evidence: Evidence) -> Iterator[tuple[str, bool, bool]]:
         for line in lines:
             item = _LIST_ITEM.match(line)
             for sentence in _SENTENCE_END.split(line[item.end() :] if item else line):
-                clauses = sentence.split(", ") if evidence.to_relay else [sentence]
+                sentence = _IS_THERE_ONE.sub("", sentence)
+                clauses = re.split("[,:] ", sentence) if evidence.to_relay else [sentence]
                 kept = [
                     one for one in clauses if not (evidence.to_relay and _ABOUT_FILING.search(one))
                 ]

@@ -8,6 +8,7 @@ from integrations.chat import link, plain
 from integrations.plain_text import as_text
 from integrations.ticket_fields import BY_ATTRIBUTE, FIELDS
 from integrations.tracker import (
+    RELATIONS,
     Comments,
     Draft,
     Named,
@@ -15,6 +16,7 @@ from integrations.tracker import (
     Subtask,
     Ticket,
     TicketRef,
+    identities,
     items,
     same,
 )
@@ -136,6 +138,15 @@ def difference(attribute: str, before: Ticket, after: Ticket) -> str:
         if attribute == "archived":
             return "is already archived" if after.archived else "is not archived"
         return f"{noun} {'are' if attribute in NAMES else 'is'} already {new}"
+    if attribute in RELATIONS:
+        old, now = (items(getattr(one, attribute)) for one in (before, after))
+        changes = (("now", now, old), ("no longer", old, now))
+        return "; ".join(
+            f"{word} {noun} {entry(one, titles=True)}"
+            for word, ours, theirs in changes
+            for one in ours
+            if one.id not in identities(theirs)
+        )
     old_text = before.description.strip()
     if attribute == "description" and old_text and after.description.startswith(old_text):
         added = after.replace(description=after.description.removeprefix(old_text))

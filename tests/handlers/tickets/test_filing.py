@@ -86,6 +86,13 @@ class TestOnTheSample:
         assert "Ben: ugh, again. see #ops" in ticket.plain_description
         assert "[See the request](http" in ticket.description
 
+    def test_a_ticket_that_was_asked_after_is_the_topic(self, slack, ask):
+        question = slack.say("@Relay is there a ticket about avatars failing to upload?")
+
+        card = ask(create(), text="ok file one then", thread=question)
+
+        assert "Create “Avatars failing to upload”" in card.text
+
     def test_a_forward_is_the_topic_and_not_the_remark(self, ask):
         shared = {"is_share": True, "is_msg_unfurl": True, "author_name": "Cy"}
         forward = [shared | {"text": "Vouchers expire a day early"}]

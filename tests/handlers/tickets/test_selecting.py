@@ -53,6 +53,7 @@ class TestOnTheSample:
             (described("the cert", likely=["ENG-5", "ENG-1"]), "confirm", ["OPS-1"]),
             (Selection(keys=["ENG-3 to ENG-5"]), "act", ["ENG-3", "ENG-4", "ENG-5"]),
             (Selection(keys=["ENG-19..22"]), "act", ["ENG-19", "ENG-20"]),
+            (Selection(keys=["https://linear.app/a/issue/ENG-6/x"]), "confirm", ["ENG-6"]),
             (Selection(keys=["14"]), "confirm", ["ENG-14"]),
             (Selection(keys=["ENG-1", "ENG-2"], one=True), "reply", []),
             (
@@ -89,6 +90,12 @@ class TestOnTheSample:
         do(show("OPS-1"))
 
         assert chosen(do, "2") == ("confirm", ["OPS-2"])
+
+    def test_a_version_in_the_thread_is_not_it(self, do, chat):
+        do(show("ENG-4"))
+        chat.say("only on iOS-17", addressed=False, handled=True)
+
+        assert chosen(do, "") == ("act", ["ENG-4"])
 
     def test_a_ticket_that_is_only_talked_about_is_a_guess(self, do):
         text = "starting on the password reset rate limit now, flag it"
