@@ -135,7 +135,10 @@ class Changer:
             return next(iter(self._read(row, by)), None)
         if held is None:
             self.selector.guesses.append(by)
-        return (held or self.values.now.date()) + length * direction
+        try:
+            return (held or self.values.now.date()) + length * direction
+        except ValueError:
+            raise Permanent("That day is not in the calendar.") from None
 
     def _read(self, row: TicketField, said: str | Selection) -> Sequence[Any]:
         """The values that the words stand for. None for "nobody" or "no date"."""

@@ -9,6 +9,7 @@ ANSWER = "routing.handlers.answer.with_claude.Answer"
 SHAPES = {
     "routing.understand.claude.schema.Reading": "understand",
     ANSWER: "answer",
+    "routing.handlers.tickets.drafting.WrittenTickets": "answer",
     "routing.handlers.plan.types.Plan": "plan",
     "routing.handlers.plan.types.Review": "plan",
     "routing.handlers.plan.editing.Report": "plan",
