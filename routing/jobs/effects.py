@@ -74,7 +74,7 @@ def perform(
 
 def check_not_withdrawn(message: Message) -> None:
     """Called just before a write. An event that is stuck in the thread's queue may withdraw it."""
-    stuck = Q(run_at__lt=timezone.now() - STUCK_AFTER) | Q(state=Job.State.WAITING, attempts__gt=0)
+    stuck = Q(run_at__lt=timezone.now() - STUCK_AFTER) | ~Q(error="")
     if Job.objects.filter(stuck, key=message.thread.key, state__in=UNFINISHED).exists():
         raise Retryable("I am still reading what was said after this.", retry_after=1)
     if message.is_withdrawn():

@@ -72,3 +72,17 @@ def test_a_write_that_is_not_found_is_unknown_until_a_person_settles_it(decision
     assert not effects.resolve_outcome(effect, happened=True, actor=bo)
     assert effect.state == "failed"
     assert decision.audit_events.get().actor == bo
+
+
+def test_a_write_waits_for_an_event_of_its_thread_that_a_rate_limit_has_put_off(
+    chat, enqueue, worker
+):
+    def limited(job):
+        raise Retryable("Slow down.", retry_after=60)
+
+    message = chat.say("help").message
+    effects.check_not_withdrawn(message)
+    enqueue(limited, key=message.thread.key)
+    worker.drain()
+    with pytest.raises(Retryable, match="still reading"):
+        effects.check_not_withdrawn(message)
