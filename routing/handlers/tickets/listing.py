@@ -1,5 +1,6 @@
 """Lists, counts and groups of tickets, over every tracker that the author may read."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -24,6 +25,9 @@ MAX_BY_MEANING = 5
 MAX_LISTED_WITH_FIGURES = 10
 # Whoever asks for these tickets wants the finished ones too.
 WITH_CLOSED = ("text", "cycle", "parent", "related", "blocks", "link", "created", "updated")
+_FOR_THAT = re.compile(
+    r"\b(?:ticket|issue|bug)s? (?:for|about|on) (?:that|this|it)(?: already| yet)?\b(?! \w)", re.I
+)
 PARTIAL = "This is partial: I looked only through the tickets that changed most recently."
 
 
@@ -40,6 +44,8 @@ def step_for(selector: Selector, operation: ListTickets) -> Find:
     if searched := list(filter(_is_search, conditions)):
         conditions = [one for one in conditions if one not in searched]
         words = " ".join(value for one in searched for value in one.values)
+        if _FOR_THAT.search(selector.context.text):  # The whole problem, not a few of its words.
+            words = _topic(selector) or words
         text = selector.context.answers.get("search", words).strip()
     elif wanted.description or (wanted.is_empty and wanted.one):
         text = wanted.description or selector.context.answers.get("search") or _topic(selector)

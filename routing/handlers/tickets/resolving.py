@@ -31,7 +31,7 @@ from routing.handlers.tickets.steps import (
 )
 from routing.handlers.tickets.subtasks import descendants
 from routing.handlers.tickets.thread import home_ticket_id
-from routing.handlers.tickets.tidying import tidied
+from routing.handlers.tickets.tidying import tidied, with_implied_parent
 from routing.handlers.tickets.values import REOPEN
 from routing.models import Approval
 
@@ -64,6 +64,7 @@ class Resolver:
             raise Permanent(TOO_MANY)
         if card := amending.waiting_card(self.context, operations):
             return self._amend(card, operations)
+        operations = with_implied_parent(operations, self.context.text)
         creates = [one for one in operations if isinstance(one, op.CreateTicket)]
         wordings = drafting.write(self.context, creates) if creates else []
         self._wordings = enumerate(wordings)

@@ -1,11 +1,14 @@
 """Makes explicit what a request's operations leave to their order."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from integrations import operations as op
 from integrations.tracker import TICKET_KEY
 from routing.handlers.tickets.asking import squashed
 from routing.handlers.tickets.values import CANCELED, DONE, DUPLICATE
+
+_SUB_ISSUE = re.compile(r"\b(?:add|create|make|new|file)(?: \w+)? sub.?(?:task|issue)s?\b", re.I)
 
 
 def tidied(operations: Sequence[op.Operation], *, new_tickets: int) -> list[op.Operation]:
@@ -17,6 +20,24 @@ def tidied(operations: Sequence[op.Operation], *, new_tickets: int) -> list[op.O
         one
         for one in explicit
         if not (isinstance(one, op.ChangeTicket) and one.tickets in dropped and _sets(one, DONE))
+    ]
+
+
+def with_implied_parent(operations: Sequence[op.Operation], text: str) -> list[op.Operation]:
+    """After "add a subtask: ...", the parent is the ticket that was being talked about."""
+    creates = [one for one in operations if isinstance(one, op.CreateTicket)]
+    changes = [change for one in creates for change in one.changes]
+    changes += [one.change for one in operations if isinstance(one, op.ChangeTicket)]
+    for one in creates:
+        text = text.replace(one.title, "")
+    if not _SUB_ISSUE.search(text) or any(change.field == "parent" for change in changes):
+        return list(operations)
+    parent = op.FieldChange(field="parent", value=op.Selection())
+    return [
+        one.model_copy(update={"changes": (*one.changes, parent)})
+        if isinstance(one, op.CreateTicket)
+        else one
+        for one in operations
     ]
 
 

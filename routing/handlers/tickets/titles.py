@@ -36,7 +36,7 @@ _ABOUT_FILING = re.compile(
 )
 _IS_THERE_ONE = re.compile(
     r"\b(?:is there|are there|do we|have we|any)\b[\w ]{0,25}?"
-    r"\b(?:ticket|issue|bug)s? (?:about|for|on) ",
+    r"\b(?:ticket|issue|bug)s? (?:about|for|on) (?!(?:that|this|it)\b)",
     re.IGNORECASE,
 )
 _LEAD_INS = (

@@ -163,6 +163,13 @@ class TestOnTheSample:
 
         assert [sample(key).parent.key for key in ("OPS-4", "OPS-5")] == ["OPS-3"] * 2
 
+    def test_a_subtask_goes_under_the_threads_ticket(self, slack, ask, sample):
+        shown = slack.say("@Relay show ENG-4")
+
+        ask(create("Write a test"), text="add a subtask: Write a test", thread=shown)
+
+        assert sample("ENG-21").parent.key == "ENG-4"
+
     def test_an_existing_ticket_can_wait_for_a_new_one(self, ask, sample):
         ask(create("Buy a colour palette"), change("ENG-7", "blocked_by", op.Selection(new=[0])))
 

@@ -68,6 +68,14 @@ def test_a_problem_in_the_authors_words_finds_its_ticket(keys):
     assert keys(op.ListTickets(tickets=described("Searching for café finds nothing"))) == {"6"}
 
 
+def test_a_ticket_for_that_is_searched_for_by_the_whole_problem(do, chat, sample):
+    text = "Searching for café finds nothing, do we have a ticket for that?"
+
+    do(listed(is_("text", "café finds nothing")), text=text)
+
+    assert "1. ENG-6 " in chat.replies[-1] and "2. " not in chat.replies[-1]
+
+
 def test_periods_look_at_when_a_ticket_changed(keys, do):
     do(change("ENG-3", "status", "done"), change("ENG-5", "priority", "low"))
 
