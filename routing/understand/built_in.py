@@ -1,5 +1,6 @@
 """The built-in reader: the tagger marks the words, and the assembly makes requests of them."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -34,6 +35,7 @@ SURE_OF_NO_ROLE = 0.55
 SURE_OF_LEFTOVERS = 0.85
 STRAY = 0.6  # A part of a longer question or task that is less sure than this belongs to it.
 MAX_HEDGE_WORDS = 5  # "Do you think we should..."
+_NOISE = re.compile(r"h+m+|u+[hm]+|e+r+m*|[ao]+h+|hu+h|u+gh+|me+h|we+ll")
 
 _TALK = {Intent.QUESTION: Kind.QUESTION, Intent.CODE_TASK: Kind.CODE_TASK}
 _KINDS = _TALK | {Intent.PM_ACTION: Kind.CHANGE, Intent.RUN_ACTION: Kind.RUN}
@@ -62,7 +64,7 @@ class BuiltInReader:
         clauses = clauses_of(tagging, request.text)
         clauses = _agreed(clauses, chances, request, taught=chances is not tagging.intents)
         requests, not_done = assemble(clauses, thread)
-        if not requests and any(clause.kind is Kind.FOLLOW_UP for clause in clauses):
+        if not requests and any(map(_asks_once_more, clauses)):
             requests = _once_more(thread)
         if not requests:
             requests = [_no_request(clauses, chances, request, asks=bool(not_done))]
@@ -210,6 +212,13 @@ def _no_request(
         return ParsedRequest(intent=best, confidence=chances[best], question=sentences.UNCLEAR)
     intent = max(SILENT, key=chances.__getitem__)
     return audience.silence(intent, chances[intent])[0]
+
+
+def _asks_once_more(clause: ParsedClause) -> bool:
+    """A noise such as "hmm" follows from what came before, but asks for nothing."""
+    said = [word for word in clause.said.words if NameType.RELAY not in word.names]
+    spoken = [word.spelling for word in said if word.spelling.isalpha()]
+    return clause.kind is Kind.FOLLOW_UP and not (spoken and all(map(_NOISE.fullmatch, spoken)))
 
 
 def _once_more(thread: ThreadMemory) -> list[ParsedRequest]:
