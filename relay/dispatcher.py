@@ -2,7 +2,6 @@
 
 import logging
 import threading
-from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from queue import SimpleQueue
@@ -42,7 +41,7 @@ class Dispatcher:
     def __init__(self) -> None:
         self.queues: list[Queue] = []  # Those that this process works on.
         self._lock = threading.Lock()
-        self._busy: Counter[str] = Counter()  # Threads, by queue.
+        self._busy: dict[Queue, set[int]] = {queue: set() for queue in Queue}  # Jobs in threads.
         self._backlogged: set[Queue] = set()  # Those with more ready jobs than threads.
         self._outbox: SimpleQueue[Job] = SimpleQueue()
         self._sent_at: dict[int, float] = {}  # By job, until its task arrives.
@@ -53,15 +52,17 @@ class Dispatcher:
         """Run a job if its queue has a thread to spare. Otherwise it stays in the database."""
         with self._lock:
             self._sent_at.pop(job_id, None)
+            if job_id in self._busy[queue]:
+                return
             if not self._spare_threads(queue):
                 self._backlogged.add(queue)
                 return
-            self._busy[queue] += 1
+            self._busy[queue].add(job_id)
         try:
             survived = surviving(lambda: runner.run(job_id))
         finally:
             with self._lock:
-                self._busy[queue] -= 1
+                self._busy[queue].remove(job_id)
         if survived and queue in self._backlogged:
             surviving(lambda: self._fill(queue))
         if connection.vendor == "postgresql" and not self._busy[queue]:
@@ -104,7 +105,8 @@ class Dispatcher:
         if runner.stopping.is_set() or not (spare := self._spare_threads(queue)):
             return
         self._backlogged.discard(queue)
-        found = list(ready(queue=queue)[: spare + 1])
+        being_claimed = list(self._busy[queue])
+        found = list(ready(queue=queue).exclude(pk__in=being_claimed)[: spare + 1])
         if len(found) > spare:
             self._backlogged.add(queue)
         for job in found[:spare]:
@@ -115,7 +117,7 @@ class Dispatcher:
                 self._own_threads.submit(self.work, job.pk, queue)
 
     def _spare_threads(self, queue: Queue) -> int:
-        return THREADS[queue] - self._busy[queue]
+        return THREADS[queue] - len(self._busy[queue])
 
     def _forget_old_sends(self) -> None:
         """A task that went to another process never arrives here."""
