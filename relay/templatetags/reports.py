@@ -3,6 +3,7 @@
 from datetime import timedelta
 from decimal import Decimal
 from html import escape
+from typing import Any
 
 from django import template
 from django.utils.html import format_html
@@ -47,6 +48,23 @@ def fraction(value: float) -> str:
 def threshold(value: float) -> str:
     """Every digit that was set, and at least two."""
     return f"{value:.2f}" if round(value, 2) == value else f"{Decimal(str(value)):f}"
+
+
+@register.filter
+def in_words(value: Any) -> str:
+    """A stored value, however nested, with none of JSON's punctuation."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if value in (None, "", [], {}):
+        return "none"
+    if isinstance(value, dict):
+        return ", ".join(
+            f"{name.replace('_', ' ')}: {in_words(part)}" for name, part in value.items() if part
+        )
+    if isinstance(value, list):
+        between = "; " if any(isinstance(part, dict) for part in value) else ", "
+        return between.join(map(in_words, value))
+    return str(value)
 
 
 @register.simple_tag

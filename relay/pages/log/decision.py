@@ -133,7 +133,7 @@ def _reading(request: PageRequest, decision: Decision) -> dict[str, Any]:
     whole = Understanding.model_validate(message.understanding)
     understanding = whole.requests[decision.position]
     operations = [
-        (operation.kind, operation.model_dump(exclude={"kind"}, exclude_defaults=True))
+        (operation.kind, operation.model_dump(mode="json", exclude={"kind"}, exclude_defaults=True))
         for operation in understanding.operations
     ]
     return {

@@ -14,6 +14,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from relay.pages.access import ADMIN, PageRequest, requires
+from relay.templatetags.reports import in_words
 from routing.approvals import recovery
 from routing.models import AuditEvent, Effect, Job
 
@@ -89,19 +90,4 @@ def _flattened(changes: dict[str, Any]) -> Iterator[tuple[str, Any]]:
 
 
 def _side(name: str, value: Any) -> str:
-    return shlex.join(value) if name.endswith("command") and value else _worded(value)
-
-
-def _worded(value: Any) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if value in (None, "", [], {}):
-        return "none"
-    if isinstance(value, dict):
-        return ", ".join(
-            f"{name.replace('_', ' ')}: {_worded(part)}" for name, part in value.items() if part
-        )
-    if isinstance(value, list):
-        between = "; " if any(isinstance(part, dict) for part in value) else ", "
-        return between.join(map(_worded, value))
-    return str(value)
+    return shlex.join(value) if name.endswith("command") and value else in_words(value)

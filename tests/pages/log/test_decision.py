@@ -69,6 +69,12 @@ def test_private_text_shows_only_to_its_author(as_person, private, ana, bo, chen
         assert "walrus" not in page
 
 
+def test_operations_are_shown_in_words(as_person, private, ana):
+    page = as_person(ana).get(url(private)).text
+
+    assert "keys: ENG-2" in page and "&#x27;keys" not in page
+
+
 def test_each_reveal_is_logged_and_lasts_for_one_view(as_person, private, chen, dara):
     admin = as_person(chen)
     assert as_person(dara).post(url(private, "reveal/")).status_code == 403
