@@ -84,8 +84,7 @@ TABLE = {
     W + "settings/channels/{channel}/": ADMIN,
     W + "settings/connections/": ADMIN,
     W + "settings/connections/live/": ADMIN,
-    W + "settings/connections/claude/": ADMIN,
-    W + "settings/connections/github/": ADMIN,
+    W + "settings/connections/{name}/": ADMIN,
     W + "settings/connections/{connection}/test/": ADMIN,
     W + "settings/slack/": ADMIN,
     W + "settings/slack/progress/": ADMIN,
@@ -118,7 +117,7 @@ TABLE = {
     W + "settings/jobs/": ADMIN,
     W + "settings/jobs/{job}/retry/": ADMIN,
 }
-NOT_ROWS = {"slug": "acme", "token": "made-up", "service": "linear", "version": 0}
+NOT_ROWS = {"slug": "acme", "token": "made-up", "service": "linear", "name": "claude", "version": 0}
 # With nothing connected, these have nothing to show even to those who are let in.
 NEEDS_CONNECTION = re.compile(r"/(slack|linear)/\w+/$")
 
