@@ -96,6 +96,8 @@ def withdraw_corrected(message_id: int, *, actor: Person) -> None:
     for approval in waiting.exclude(decision__route=Route.PLAN):  # A plan is revised instead.
         if not approval.payload.get("undoes"):  # The wrong change still needs undoing.
             withdraw(approval, actor=actor, reason=CORRECTED)
+    for decision in Decision.objects.filter(message=message_id, waits=True):
+        waits.end(decision, CORRECTED, actor=actor)
 
 
 def queue_work(approval: Approval) -> None:

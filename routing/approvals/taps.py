@@ -48,6 +48,7 @@ def ask_again(person: Person, value: str) -> None:
         position=position,
         text=request.text,
         completes=request,
+        completes_position=message.original_position(position),
         understanding=given.one_request(message.understanding, position).model_dump(mode="json"),
     )
 
@@ -72,6 +73,7 @@ def choose_option(person: Person, value: str) -> None:
         position=position,
         text=option.label,
         completes=message.completes or message,
+        completes_position=message.original_position(position),
         understanding=given.with_answer(before, option.about, option.answer).model_dump(
             mode="json"
         ),

@@ -1,4 +1,4 @@
-"""Saying things. A reply is a row first; a job then delivers it."""
+"""What Relay posts. A reply is a row first; a job then delivers it."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
@@ -9,7 +9,7 @@ from django.db.models import F
 from integrations.chat import Button
 from routing import jobs
 from routing.conversations.text import clean
-from routing.models import Decision, Message, Person, Reply
+from routing.models import Decision, Effect, Message, Person, Reply
 from routing.services import registry
 
 SHARED = "shared"
@@ -37,9 +37,10 @@ def reply(
         row = Reply(workspace_id=message.workspace_id, name=name, position=position)
         row.mentions = [person.pk for person in mentions]
         earlier = [place for place, one in said if one not in (SHARED, DELAYED)]
+        is_prompt_result = name == "reply" and (position, Effect.WAIT) not in said
         if name == DELAYED:
             row.correctable = False
-        elif message.has_parts and (position not in earlier or name == "reply"):
+        elif message.has_parts and (position not in earlier or is_prompt_result):
             row.part_of = said.get((0, SHARED)) or _start_shared(message)
         else:
             row.correctable = not earlier and _can_be_corrected(message)
@@ -49,7 +50,7 @@ def reply(
 
 @transaction.atomic
 def release_shared(message: Message) -> None:
-    """Post the shared reply, now that each request has had its say."""
+    """Post the shared reply, now that each request has added its part."""
     for shared in message.replies.filter(held=True).select_for_update():
         shared.held = False
         shared.save(update_fields=["held"])
@@ -102,12 +103,12 @@ def _deliver(row: Reply) -> None:
 
 
 def _start_shared(message: Message) -> Reply:
-    return message.replies.create(
-        workspace_id=message.workspace_id,
-        name=SHARED,
-        held=not message.handled,
-        correctable=_can_be_corrected(message),
-    )
+    # Read afresh: a reply that is held after the message's job has ended would never be posted.
+    handled = Message.objects.select_for_update().get(pk=message.pk).handled
+    defaults = {"held": not handled, "correctable": _can_be_corrected(message)}
+    return message.replies.get_or_create(
+        workspace_id=message.workspace_id, name=SHARED, defaults=defaults
+    )[0]
 
 
 def _compose(shared_id: int) -> None:
@@ -132,5 +133,5 @@ def _compose(shared_id: int) -> None:
 def _can_be_corrected(message: Message) -> bool:
     """Whether a model read it, somewhere with buttons where Relay speaks in its own name."""
     has_buttons = registry.get(message.thread.channel.source).has_buttons
-    read_by_model = (message.understanding or {}).get("model") not in (None, "keyword")
+    read_by_model = (message.understanding or {}).get("model") not in (None, "keyword", "button")
     return has_buttons and read_by_model and not (message.on_behalf_of_id or message.outsider)

@@ -14,6 +14,7 @@ from routing.dialogue.types import (
     Situation,
     WaitingCard,
 )
+from routing.dialogue.words import is_correction
 
 __all__ = [
     "Answer",
@@ -27,6 +28,7 @@ __all__ = [
     "Situation",
     "WaitingCard",
     "interpret",
+    "is_correction",
     "is_new_request",
     "may_overtake",
 ]

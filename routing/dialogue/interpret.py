@@ -20,7 +20,7 @@ def interpret(now: Situation) -> Move:
     for_relay = now.addressed or (_follows_relay(now) and not now.to_colleague)
     cancel = _cancel(now) if for_relay and not now.tapped else None
     # No limit may keep a person from taking a request back.
-    if cancel and not now.withdrawn and now.own_unfinished:
+    if cancel and not now.withdrawn and (now.own_unfinished or now.questions):
         return cancel
     if reason := _why_not_read(now):
         return Refused(reason=reason, addressed=now.addressed and not now.withdrawn)
@@ -71,7 +71,11 @@ def _cancel(now: Situation) -> Control | None:
     if controls.named_by(now.text) is not Command.CANCEL:
         waiting = [message for message in waiting if message == now.own_last_answered]
     target = max([*waiting, now.own_unfinished or 0])
-    return Control(command=Command.CANCEL, target=target) if target else None
+    # A question about a newer request is what the author is dropping.
+    if not target or any(asked.message_id > target for asked in now.questions):
+        return None
+    closes = tuple(asked.id for asked in now.questions)
+    return Control(command=Command.CANCEL, target=target, closes=closes)
 
 
 def _about_a_card(now: Situation) -> Control | None:

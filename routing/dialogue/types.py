@@ -11,6 +11,7 @@ from routing.understand.types import Turn
 @dataclass(frozen=True, kw_only=True)
 class PendingQuestion:
     id: int
+    message_id: int
     question: Question
     aliases: Mapping[str, Collection[str]] = field(default_factory=dict)  # By a choice's value.
 

@@ -25,6 +25,8 @@ NOTHING = Choice(label="Nothing", value=Intent.IGNORE)
 def ask(context: HandlerContext, *, after: OpenQuestion | None) -> None:
     """`after` is the question that this message answered, if any."""
     message, question = context.message, _question(context)
+    if message.is_withdrawn():  # While it was being read.
+        return
     if not question.about:
         context.reply(question.text)
         return
@@ -68,6 +70,7 @@ def choose(person: Person, value: str) -> None:
         position=asked.position,
         text=choices[position].label,
         completes=asked.message,
+        completes_position=asked.position,
     )
 
 

@@ -199,7 +199,8 @@ def turns(message: Message) -> tuple[Turn, ...]:
     until = message.sent_at if message.handled else END_OF_TIME
     before = Message.objects.filter(thread=message.thread_id, handled=True, sent_at__lte=until)
     fields = ("text", "edited_text", "retracted", "attachments", "from_app", "author__name")
-    rows = before.exclude(pk=message.pk).select_related("author").only(*fields)
+    rows = before.exclude(pk=message.pk).select_related("author", "completes")
+    rows = rows.only(*fields, *(f"completes__{name}" for name in fields[:3]))
     earlier = list(rows.order_by("-sent_at", "-pk")[:CONTEXT_MESSAGES])[::-1]
     if not earlier:
         return ()
@@ -217,14 +218,20 @@ def turns(message: Message) -> tuple[Turn, ...]:
     for row in earlier:
         if row.current_text or row.attachments or not row.retracted:
             author = _told_apart(row.author_id, row.author.name, message)
-            found.append(Turn(author, row.current_text, row.attached, row.from_app))
-        found += [Turn(RELAY, _without_retracted(text, row)) for text in replied[row.pk]]
+            # "Ask again" copies its request's words, which may have been taken back since.
+            first = row.completes
+            said = first if first and first.retracted and first.text == row.text else row
+            found.append(Turn(author, said.current_text, row.attached, row.from_app))
+        found += [
+            Turn(RELAY, _without_retracted(_without_retracted(text, row), row.completes))
+            for text in replied[row.pk]
+        ]
     return tuple(found)
 
 
-def _without_retracted(reply: str, message: Message) -> str:
+def _without_retracted(reply: str, message: Message | None) -> str:
     """A reply can repeat words that the message's author has since taken out of it."""
-    if not message.retracted:
+    if not (message and message.retracted):
         return reply
     words = partial(re.findall, _WORD)
     gone = set(words(message.text.casefold())) - set(words(message.edited_text.casefold()))

@@ -51,6 +51,7 @@ class Message(models.Model):
     )
     # The earlier request that this message answers a question about, or asks for again.
     completes = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
+    completes_position = models.PositiveSmallIntegerField(default=0)  # Which request of that one.
     sent_at = models.DateTimeField(default=timezone.now)
     url = models.CharField(max_length=500, blank=True)
 
@@ -91,6 +92,10 @@ class Message(models.Model):
         """Whether several things must be said in its one reply."""
         found = self.understanding
         return found is not None and len(found["requests"]) + len(found["not_done"]) > 1
+
+    def original_position(self, position: int) -> int:
+        """Where one of its requests stood in the message that first made it."""
+        return self.completes_position if self.completes_id else position
 
     def is_withdrawn(self) -> bool:
         """Whether its author has taken it back, as the database has it at this moment."""

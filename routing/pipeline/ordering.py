@@ -1,9 +1,15 @@
 """A message's requests run in order, so a change or a run waits for those written before it."""
 
 from enum import Enum, auto
+from typing import Any
 
-from routing.models import Approval, Decision, Effect, Job
-from routing.router import Outcome
+from django.db.models import Q
+
+from routing.jobs.queue import UNFINISHED
+from routing.models import Approval, Decision, Effect, Job, Message, OpenQuestion
+from routing.router import Intent, Outcome
+
+ACTING = (Outcome.ACT, Outcome.CONFIRM, Outcome.APPROVAL)
 
 
 class Earlier(Enum):
@@ -13,27 +19,62 @@ class Earlier(Enum):
 
 
 def earlier_requests(decision: Decision) -> Earlier:
-    if not decision.position:
-        return Earlier.DONE
     message = decision.message
-    acting = (Outcome.ACT, Outcome.CONFIRM, Outcome.APPROVAL)
-    earlier = message.decisions.filter(position__lt=decision.position, outcome__in=acting)
-    before = [one for one in earlier if _comes_first(one, decision)]
+    if not (decision.position or message.completes_position):
+        return Earlier.DONE
+    # Read before the decisions, since one transaction closes a question and records its answer.
+    request = message.completes_id or message.pk
+    questions = OpenQuestion.objects.filter(Q(message=request) | Q(message__completes=request))
+    awaits_answer = questions.exists()
+    earlier = written_before(message, decision.position)
+    if _wait_of(decision).get("kind") == "run":
+        runs = [one for one in earlier if one.intent == Intent.RUN_ACTION]
+        if not runs or any(one.outcome not in ACTING for one in runs):
+            return Earlier.UNFINISHED if awaits_answer else Earlier.NOT_DONE
+    states = {
+        _state_of(one) for one in earlier if one.outcome in ACTING and _comes_first(one, decision)
+    }
+    return next(
+        (one for one in (Earlier.UNFINISHED, Earlier.NOT_DONE) if one in states), Earlier.DONE
+    )
+
+
+def written_before(message: Message, position: int) -> list[Decision]:
+    """The newest decision on each earlier request. An answer takes the place of its request."""
+    newest = {one.position: one for one in message.decisions.filter(position__lt=position)}
+    answers = Decision.objects.filter(
+        message__completes=message,
+        message__completes_position__lt=position,
+        kind=Decision.Kind.REQUEST,
+        position=0,
+    )
+    for one in answers.select_related("message").order_by("pk"):
+        newest[one.message.completes_position] = one
+    first = (
+        written_before(message.completes, message.completes_position) if message.completes else []
+    )
+    return [*first, *newest.values()]
+
+
+def _state_of(decision: Decision) -> Earlier:
     # Read in the order in which work is handed on, so that none is missed between two tables.
-    drafting = _job_states(before)
-    approvals = Approval.objects.filter(decision__in=before).order_by("pk")
-    answers = dict(approvals.values_list("decision", "state"))
-    job_states = drafting | _job_states(before)
-    effects = set(Effect.objects.filter(decision__in=before).values_list("state", flat=True))
+    starting = decision.message.jobs.filter(state__in=UNFINISHED).exclude(
+        arguments__has_key="position"
+    )
+    may_yet_start = starting.exists()
+    drafting = _job_states(decision)
+    answer = decision.approvals.order_by("pk").values_list("state", flat=True).last()
+    job_states = drafting | _job_states(decision)
+    effects = set(decision.effects.values_list("state", flat=True))
     if (
-        Approval.State.PENDING in answers.values()
-        or job_states & {Job.State.WAITING, Job.State.RUNNING}
+        answer == Approval.State.PENDING
+        or job_states.intersection(UNFINISHED)
         or effects & {Effect.State.PENDING, Effect.State.SENDING}
+        or (may_yet_start and not (answer or effects))
     ):
         return Earlier.UNFINISHED
-    granted = all(
-        one.outcome == Outcome.ACT or answers.get(one.pk) == Approval.State.APPROVED
-        for one in before
+    granted = (
+        bool(effects) if decision.outcome == Outcome.ACT else answer == Approval.State.APPROVED
     )
     succeeded = Job.State.FAILED not in job_states and effects <= {Effect.State.DONE}
     return Earlier.DONE if granted and succeeded else Earlier.NOT_DONE
@@ -41,16 +82,15 @@ def earlier_requests(decision: Decision) -> Earlier:
 
 def _comes_first(earlier: Decision, later: Decision) -> bool:
     """A request that is scheduled for Friday does not hold back the rest of its message."""
-    matches = later.message.matches or []
-    theirs, own = (
-        matches[one.position].get("wait") if matches else None for one in (earlier, later)
-    )
-    return not theirs or theirs == own or "run" in (theirs["kind"], own and own["kind"])
+    theirs, own = _wait_of(earlier), _wait_of(later)
+    return not theirs or theirs == own or "run" in (theirs["kind"], own.get("kind"))
 
 
-def _job_states(decisions: list[Decision]) -> set[str]:
-    if not decisions:
-        return set()
-    positions = {decision.position for decision in decisions}
-    rows = decisions[0].message.jobs.values_list("arguments", "state")
-    return {state for arguments, state in rows if arguments.get("position") in positions}
+def _wait_of(decision: Decision) -> dict[str, Any]:
+    matches = decision.message.matches
+    return (matches[decision.position].get("wait") if matches else None) or {}
+
+
+def _job_states(decision: Decision) -> set[str]:
+    own = decision.message.jobs.filter(arguments__position=decision.position)
+    return set(own.values_list("state", flat=True))

@@ -4,6 +4,8 @@ Every source comes through here. A job may be run again after a crash or an outa
 picks up from what the one before it has stored.
 """
 
+from django.db import transaction
+
 from routing import dialogue, jobs, router
 from routing.conversations import replies
 from routing.handlers.context import HandlerContext, turns
@@ -33,14 +35,10 @@ def process(message: Message, *, job: Job) -> None:
         contexts = [HandlerContext.at(message, place) for place in range(len(message.matches))]
 
     # 6. Run each request, in the order written.
-    try:
-        for context in contexts:
-            running.start(context)
-    finally:
-        if contexts and message.has_parts:
-            replies.release_shared(message)
+    for context in contexts:
+        running.start(context)
     if not message.handled:
-        Message.objects.filter(pk=message.pk).update(handled=True)
+        _mark_handled(message)
 
 
 def _decide(message: Message, job: Job) -> list[HandlerContext]:
@@ -73,6 +71,16 @@ def _decide(message: Message, job: Job) -> list[HandlerContext]:
     # 5. Record the decisions, together with the questions, refusals and approvals that follow.
     recording.record(contexts, move, understanding, facts, verdicts, clock)
     return [] if message.handled else contexts
+
+
+def _mark_handled(message: Message) -> None:
+    stored = Message.objects.filter(pk=message.pk)
+    if not message.has_parts:
+        stored.update(handled=True)
+        return
+    with transaction.atomic():
+        stored.update(handled=True)
+        replies.release_shared(message)
 
 
 def _wait_for_turn(message: Message, job: Job) -> None:

@@ -19,7 +19,7 @@ from routing.understand.types import Understanding
 
 logger = logging.getLogger(__name__)
 
-PLACED = ("addressed", "late", "completes", "mentions")
+PLACED = ("addressed", "late", "completes", "completes_position", "mentions")
 
 
 class Stopwatch:

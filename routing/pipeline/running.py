@@ -1,11 +1,13 @@
 """From a decision to its handler. Work that needs a yes is reached only through its approval."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
 from integrations.chat import plain
+from integrations.errors import Busy, Retryable, ServiceError
 from routing import approvals, jobs
 from routing.approvals.waits import Wait
 from routing.handlers import actions, answer, plan, tickets, waits
@@ -21,6 +23,7 @@ HANDLERS = {
     Route.RUN_ACTION: actions.execute,
     Route.PLAN: plan.execute,
 }
+RESUME = "request.resume"
 MAX_CHECK_SECONDS = 15
 SKIPPED = "The request before it in the message did not succeed."
 HELD = {
@@ -42,27 +45,35 @@ def needs_a_handler(decision: Decision) -> bool:
 
 
 def start(context: HandlerContext) -> None:
-    decision = context.decision
+    decision, message = context.decision, context.message
     if not (speaks(decision) and needs_a_handler(decision)):
         return
-    if decision.route == Route.ANSWER:
-        answer.respond(context)
-    elif decision.route == Route.PLAN:
-        plan.draft(context)
-    elif context.position and context.message.jobs.filter(**_resuming(decision)).exists():
-        return  # An earlier attempt has held it back.
-    elif decision.outcome == Outcome.ACT and earlier_requests(decision) is not Earlier.DONE:
+    is_a_part = message.has_parts or message.completes_position
+    if is_a_part and message.jobs.filter(kind=RESUME, subject=decision.pk).exists():
+        return  # An earlier attempt has queued it.
+    if decision.outcome == Outcome.ACT and earlier_requests(decision) is not Earlier.DONE:
         with transaction.atomic():
             context.reply(f"{HELD[Earlier.UNFINISHED]} {plain(proposal_of(context).title)}")
-            context.enqueue(**_resuming(decision))
-    else:
-        HANDLERS[Route(decision.route)](context, proposal_of(context).payload, approval=None)
+            _resume_later(context)
+        return
+    try:
+        _handle(context)
+    except ServiceError as error:
+        if not message.has_parts:
+            raise
+        # In a job of its own it can wait or fail without hiding what became of the other parts.
+        seconds = error.retry_after if isinstance(error, Retryable) else None
+        _resume_later(context, seconds=None if isinstance(error, Busy) else seconds)
 
 
 def resume(job: Job) -> None:
     context = HandlerContext.of(Decision.objects.get(pk=job.subject))
-    proposal = proposal_of(context)
-    _execute(context, proposal.title, proposal.payload, approval=None)
+    if context.decision.outcome == Outcome.ACT:
+        proposal = proposal_of(context)
+        _execute(context, proposal.title, proposal.payload, approval=None)
+    else:
+        context.wait_while_paused()
+        _handle(context)
 
 
 def execute_approved(job: Job) -> None:
@@ -80,37 +91,48 @@ def proposal_of(context: HandlerContext) -> approvals.Proposal:
     return context.match.proposal
 
 
+def _handle(context: HandlerContext) -> None:
+    route = Route(context.decision.route)
+    if route is Route.ANSWER:
+        answer.respond(context)
+    elif route is Route.PLAN:
+        plan.draft(context)
+    else:
+        HANDLERS[route](context, proposal_of(context).payload, approval=None)
+
+
 def _execute(
     context: HandlerContext, title: str, payload: dict[str, Any], approval: Approval | None
 ) -> None:
     context.wait_while_paused()
     decision = context.decision
-    earlier = earlier_requests(decision)
-    was_held = context.position and context.replies.filter(name="reply").exists()
-    if earlier is not Earlier.DONE or (was_held and not decision.effects.exists()):
-        context.reply(f"{HELD[earlier]} {plain(title)}")
-    if earlier is Earlier.UNFINISHED:
-        raise _look_again(decision)
-    if earlier is Earlier.NOT_DONE:
-        failed = {"state": Effect.State.FAILED, "summary": plain(title), "error": SKIPPED}
-        context.workspace.effects.update_or_create(
-            defaults=failed, decision=decision, name="skipped"
-        )
-        return
-    if context.position:  # The part before it may have been retried since.
-        decision.effects.filter(name="skipped").delete()
+    follows_another = context.position or context.message.completes_position
+    if follows_another and not decision.effects.exclude(name=Effect.SKIPPED).exists():
+        earlier = earlier_requests(decision)
+        if earlier is not Earlier.DONE or context.replies.filter(name="reply").exists():
+            context.reply(f"{HELD[earlier]} {plain(title)}")
+        if earlier is Earlier.UNFINISHED:
+            raise _look_again(decision)
+        if earlier is Earlier.NOT_DONE:
+            failed = {"state": Effect.State.FAILED, "summary": plain(title), "error": SKIPPED}
+            context.workspace.effects.update_or_create(
+                defaults=failed, decision=decision, name=Effect.SKIPPED
+            )
+            return
+        decision.effects.filter(name=Effect.SKIPPED).delete()  # Both have been retried since.
     HANDLERS[Route(decision.route)](context, payload, approval=approval)
 
 
 def _execute_when_due(context: HandlerContext, approval: Approval, wait: Wait) -> None:
-    decision = context.decision
-    if approvals.waits.begin(approval).state == Effect.State.PENDING:
+    decision, effect = context.decision, approvals.waits.begin(approval)
+    if effect.state == Effect.State.PENDING:
         earlier = earlier_requests(decision)
+        if why := SKIPPED if earlier is Earlier.NOT_DONE else waits.why_too_late(wait, effect):
+            approvals.waits.end(decision, why)
+            return
         if earlier is Earlier.UNFINISHED:
             raise _look_again(decision)
-        if earlier is Earlier.NOT_DONE:
-            approvals.waits.end(decision, SKIPPED)
-    if (payload := waits.when_due(context, approval, wait)) is not None:
+    if (payload := waits.when_due(context, approval, wait, effect)) is not None:
         HANDLERS[Route(decision.route)](context, payload, approval=approval)
 
 
@@ -119,5 +141,13 @@ def _look_again(decision: Decision) -> jobs.Reschedule:
     return jobs.Reschedule(min(0.5 + waited / 10, MAX_CHECK_SECONDS))
 
 
-def _resuming(decision: Decision) -> dict[str, Any]:
-    return {"kind": "request.resume", "subject": decision.pk}
+def _resume_later(context: HandlerContext, *, seconds: float | None = None) -> None:
+    jobs.enqueue(
+        RESUME,
+        workspace_id=context.workspace.pk,
+        key=f"{RESUME}:message:{context.message.pk}",
+        subject=context.decision.pk,
+        arguments={"position": context.position},
+        message=context.message,
+        run_at=timezone.now() + timedelta(seconds=seconds) if seconds else None,
+    )

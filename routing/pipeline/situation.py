@@ -12,7 +12,8 @@ from routing.conversations import questions
 from routing.conversations.scope import conversation, is_top_of_dm
 from routing.handlers import clarify
 from routing.handlers.context import Question
-from routing.models import Approval, Channel, Decision, Job, Message, OpenQuestion, Workspace
+from routing.jobs.queue import UNFINISHED
+from routing.models import Approval, Channel, Decision, Message, OpenQuestion, Workspace
 from routing.router import Outcome, Route
 from routing.understand.types import RELAY, Turn
 
@@ -55,9 +56,9 @@ def load(message: Message, turns: tuple[Turn, ...]) -> dialogue.Situation:
         now,
         questions=_questions(message, own),
         cards=_cards(message, others),
-        own_unfinished=_newest(own.filter(_UNFINISHED, pk__lt=message.pk)) if cancels else None,
+        own_unfinished=_newest(own.filter(_IN_PROGRESS, pk__lt=message.pk)) if cancels else None,
     )
-    if not now.cards:
+    if not (now.cards or dialogue.is_correction(message.text)):
         return now
     answered = Q(replies__isnull=False) & ~Q(decisions__kind=Decision.Kind.CONTROL)
     return replace(
@@ -71,8 +72,10 @@ def place(message: Message, move: dialogue.NewRequest | dialogue.Answer) -> None
     """Give the message what follows from its place in the conversation. `record` stores it."""
     message.addressed = move.addressed
     if isinstance(move, dialogue.Answer):
-        asked = Message.objects.get(open_questions=move.to.id)
+        question = OpenQuestion.objects.select_related("message").get(pk=move.to.id)
+        asked = question.message
         message.completes = asked.completes or asked
+        message.completes_position = asked.original_position(question.position)
         message.mentions = asked.mentions | message.mentions
         message.late = message.late or asked.late
     if is_top_of_dm(message) and not message.thread.ticket:
@@ -81,8 +84,8 @@ def place(message: Message, move: dialogue.NewRequest | dialogue.Answer) -> None
         message.thread.ticket = tickets.last() or ""
 
 
-_UNFINISHED = Q(cancelled=False, retracted=False) & (
-    Q(handled=False) | Q(jobs__state__in=[Job.State.WAITING, Job.State.RUNNING])
+_IN_PROGRESS = Q(cancelled=False, retracted=False) & (
+    Q(handled=False) | Q(jobs__state__in=UNFINISHED)
 )
 
 
@@ -97,8 +100,10 @@ def _sent_this_minute(message: Message) -> int:
 
 
 def _questions(message: Message, own: QuerySet[Message]) -> tuple[dialogue.PendingQuestion, ...]:
-    if message.completes_id:  # A tap says which message's.
-        rows = OpenQuestion.objects.filter(message=message.completes_id)
+    if message.completes_id:  # A tap says which question it answers.
+        rows = OpenQuestion.objects.filter(
+            message=message.completes_id, position=message.completes_position
+        )
     else:
         recent = own.filter(decisions__created_at__gt=timezone.now() - questions.OPEN_FOR)
         rows = OpenQuestion.objects.filter(message__in=recent)
@@ -112,7 +117,9 @@ def _pending(row: OpenQuestion, workspace: Workspace) -> dialogue.PendingQuestio
     question = Question.model_validate(row.question)
     named = workspace.repos if question.about == clarify.REPO else workspace.actions
     aliases = {} if question.free_text else dict(named.values_list("name", "aliases"))
-    return dialogue.PendingQuestion(id=row.pk, question=question, aliases=aliases)
+    return dialogue.PendingQuestion(
+        id=row.pk, message_id=row.message_id, question=question, aliases=aliases
+    )
 
 
 def _cards(message: Message, others: QuerySet[Message]) -> tuple[dialogue.WaitingCard, ...]:

@@ -13,7 +13,7 @@ DELETE = WaitingCard(id=8, message_id=3, own=True)
 UNDER = {"last_answered": 3, "own_last_answered": 3}
 REPOS = tuple(Choice(label=name, value=name) for name in ("api", "web"))
 WHICH = dialogue.PendingQuestion(
-    id=5, question=Question(text="Which?", about="repo", choices=REPOS)
+    id=5, message_id=4, question=Question(text="Which?", about="repo", choices=REPOS)
 )
 
 

@@ -2,16 +2,22 @@
 
 import pytest
 
-from routing import understand
-from routing.models import Effect
+from integrations.errors import Retryable
+from routing import approvals, understand
+from routing.conversations import replies
+from routing.handlers.context import turns
+from routing.models import Approval, Effect, Job, Message
 from routing.models.actions import Run
 from routing.models.tickets import SampleStore
 from routing.pipeline import running
 from routing.pipeline.reading import Names
+from routing.router import Route
 from routing.services.sample import add_sample
 from routing.understand.types import ReaderInput
 from tests.support.worker import Crash
 
+FIX = {"intent": "code_task", "text": "fix login"}
+WHICH_RUN = {"intent": "run_action", "text": "run it"}
 MERGE = {"intent": "code_task", "text": "merge it", "cannot": "I never merge."}
 
 
@@ -122,3 +128,127 @@ def test_a_crash_between_two_requests_repeats_neither(ask, chat, worker, status,
 
     assert (Effect.objects.count(), Run.objects.count(), status("ENG-4")) == (2, 1, "Done")
     assert chat.cards[0].posted_revision == chat.cards[0].revision
+
+
+def test_a_tap_answers_the_question_that_it_is_under(ask, chat, repos, planned):
+    repos("api", "web")
+    ask(FIX, FIX | {"text": "fix search"})
+
+    chat.tap("web (part 2)")
+    chat.tap("api")
+
+    assert planned == [("web", "fix search"), ("api", "fix login")]
+
+
+@pytest.mark.parametrize(("verdict", "runs"), [("Approve", ["ship", "check"]), ("Reject", [])])
+def test_a_request_keeps_its_place_after_a_question(ask, chat, worker, bo, verdict, runs):
+    ask("run ship", WHICH_RUN)
+    chat.say("check")
+    assert not Run.objects.exists() and "Next, once" in chat.replies[-1]
+
+    chat.tap(verdict, by=bo)
+    worker.drain(wait=60)
+
+    assert [run.name for run in Run.objects.order_by("pk")] == runs
+
+
+@pytest.mark.parametrize(
+    ("answer", "after"), [("check", "Done"), ("build", "In Progress"), ("nvm", "In Progress")]
+)
+def test_a_wait_for_a_run_that_was_asked_about_needs_that_run_to_succeed(
+    ask, chat, worker, workspace, status, answer, after
+):
+    close = understand.read(workspace, ReaderInput(text="close ENG-4")).requests[0].model_dump()
+    ask(WHICH_RUN, close | {"wait": "if it passes"})
+    chat.tap("Confirm (part 2)")
+    worker.drain(wait=60)
+    assert status("ENG-4") == "In Progress"
+
+    if answer == "nvm":
+        chat.say(answer)
+    else:
+        chat.tap(answer)
+    worker.drain(wait=60)
+
+    assert status("ENG-4") == after
+    assert not approvals.waits.scheduled(workspace).exists()
+
+
+def test_a_wait_for_a_run_that_was_refused_does_nothing(ask, chat, worker, workspace, status, bo):
+    workspace.actions.filter(name="check").update(limited_to_people=True)
+    close = understand.read(workspace, ReaderInput(text="close ENG-4")).requests[0].model_dump()
+    refused, _ = ask("run check", close | {"wait": "if it passes"})
+
+    chat.tap("Confirm")
+    worker.drain(wait=60)
+
+    assert (refused.outcome, status("ENG-4")) == ("refuse", "In Progress")
+    assert "did not succeed" in chat.replies[-1]
+
+
+def test_a_part_whose_service_stays_down_fails_alone_and_what_follows_is_named(
+    ask, chat, worker, monkeypatch
+):
+    def down(*arguments, **options):
+        raise Retryable("The tracker is down.")
+
+    monkeypatch.setitem(running.HANDLERS, Route.PM_DO, down)
+    ask("run check", "close ENG-4", "run build", "show ENG-7")
+    worker.drain(wait=3600)
+
+    shared = chat.replies[0]
+    assert "dark theme" in shared and "**Not done**" in shared
+    assert "The tracker is down." in "".join(chat.replies)
+    assert [(run.name, run.state) for run in Run.objects.all()] == [("check", "succeeded")]
+    assert Job.objects.get(state="failed").arguments == {"position": 1}
+
+
+def test_an_approved_part_does_not_overtake_one_that_has_not_begun(
+    ask, worker, status, bo, monkeypatch
+):
+    def crash(context):
+        raise Crash
+
+    with monkeypatch.context() as patch:
+        patch.setattr(running, "start", crash)
+        ask("close ENG-4", "run ship")
+    approvals.approve(Approval.objects.get(), actor=bo)
+    worker.drain()
+    assert not Run.objects.exists()
+
+    worker.drain(wait=60)
+    assert (status("ENG-4"), Run.objects.get().state) == ("Done", "succeeded")
+
+
+def test_a_reply_begun_from_a_stale_copy_of_the_message_is_posted(
+    ask, chat, worker, repos, planned
+):
+    repos("api")
+    message = ask(FIX, FIX)[0].message
+    message.handled = False  # As a job has it that began before the message's own had ended.
+
+    replies.reply(message, "Here it is.", position=1)
+    worker.drain()
+
+    assert [(card.text, card.state) for card in chat.cards] == [("Here it is.", "done")]
+
+
+def test_cancel_ends_both_the_card_and_the_question(ask, chat, repos):
+    repos("api", "web")
+    message = ask("run ship", FIX)[0].message
+
+    chat.say("cancel")
+
+    assert (Approval.objects.get().state, message.open_questions.count()) == ("withdrawn", 0)
+
+
+def test_deleted_words_do_not_live_on_in_a_request_that_was_asked_again(chat, worker, status, bo):
+    first = chat.say("comment hunter2 on ENG-4 and delete ENG-3").message
+    worker.drain(wait=4 * 24 * 3600)
+    chat.tap("Ask again")
+    later = Message(thread=chat.thread, author=bo, pk=0)
+    assert "hunter2" in turns(later)[-1].text + turns(later)[-2].text
+
+    approvals.retract(first)
+
+    assert not any("hunter2" in turn.text for turn in turns(later))

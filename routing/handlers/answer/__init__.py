@@ -60,7 +60,11 @@ def _begin(context: HandlerContext, *, slow: bool) -> None:
 def respond_slowly(job: Job) -> None:
     context = HandlerContext.of_job(job)
     context.wait_while_paused()
-    if not context.replies.filter(name="reply").exclude(text=LOOKING).exists():
+    if context.replies.filter(name="reply").exclude(text=LOOKING).exists():
+        return
+    if context.message.is_withdrawn():
+        context.reply("That was edited, deleted or cancelled before I got to it, so I left it.")
+    else:
         _say(context, _best_answer(context))
 
 

@@ -11,10 +11,12 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from django.db.models import Sum
 from django.utils import timezone
 
+from integrations.chat import plain
 from integrations.claude import LimitReached, Limits, Tool, ToolLoop
 from integrations.errors import Permanent
 from routing.conversations import attachments
 from routing.handlers.context import HandlerContext
+from routing.jobs.effects import WITHDRAWN
 from routing.services import claude
 
 LIMITS = {
@@ -45,6 +47,8 @@ def start(
     since: datetime | None = None,
 ) -> ToolLoop:
     """What earlier attempts have spent `since` then counts against this one's limit."""
+    if context.message.is_withdrawn():  # Words that were deleted must not reach Claude.
+        raise Permanent(WITHDRAWN)
     client = claude.client(context.workspace, purpose=purpose, message=context.message)
     if client is None:
         raise Permanent("Claude is no longer connected.")
@@ -82,19 +86,26 @@ def opening(context: HandlerContext, **more: Any) -> str:
 
 
 def _attached(context: HandlerContext) -> list[dict[str, str]]:
-    """Forwards, quotes and files. The request's own, and then the newest, get the room first."""
+    """Forwards, quotes and files. The request's own, and then the newest, get the room first.
+
+    The thread is told of those that get none.
+    """
     found = [(turn.author, one) for turn in context.turns for one in turn.attachments]
     found += [(context.author.name, one) for one in context.attachments]
-    shown, room = [], MAX_ATTACHED_CHARACTERS
+    shown, left_out, room = [], [], MAX_ATTACHED_CHARACTERS
     for author, one in reversed(dict.fromkeys(found)):
         fits = len(one.text) <= room
         room -= len(one.text) if fits else 0
-        unread = one.unread if fits else "There was no room for it. Tell the author so."
+        left_out += [] if fits else [one.source or f"a {one.kind}"]
+        unread = one.unread if fits else "There was no room for it."
         entry = {"posted_by": author, "kind": one.kind, "source": one.source}
         entry |= (
             {"text": one.text if fits else "", "not_read": unread} if one.kind != "image" else {}
         )
         shown.append({name: value for name, value in entry.items() if value})
+    if left_out:
+        why = f"I read {MAX_ATTACHED_CHARACTERS:,} characters of attachments, the newest first"
+        context.reply(plain(f"Not read: {'; '.join(left_out)} ({why})."), name="no room")
     return shown[::-1]
 
 

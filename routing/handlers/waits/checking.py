@@ -11,6 +11,7 @@ from routing.approvals import rights, waits
 from routing.approvals.waits import MAX_WAIT, Wait
 from routing.handlers.actions import commits
 from routing.handlers.context import HandlerContext
+from routing.jobs.effects import WITHDRAWN
 from routing.models import Approval, Effect, Mode
 from routing.workspaces.roles import members
 
@@ -20,12 +21,21 @@ CALLS_PER_LOOK = 3
 CALLS_PER_HOUR = 2000  # Of a token's 5,000, for all of a workspace's waits together.
 
 
-def when_due(context: HandlerContext, approval: Approval, wait: Wait) -> dict[str, Any] | None:
+def why_too_late(wait: Wait, effect: Effect) -> str:
+    if wait.at and timezone.now() > wait.at + MAX_LATENESS:
+        return "Its time had passed by over 15 minutes when I could get to it."
+    if not wait.at and timezone.now() > effect.created_at + MAX_WAIT:
+        return f"I waited for {MAX_WAIT.days} days."
+    return ""
+
+
+def when_due(
+    context: HandlerContext, approval: Approval, wait: Wait, effect: Effect
+) -> dict[str, Any] | None:
     """The payload to carry out now, or None if the wait has ended. Raises Reschedule until then."""
-    effect = waits.begin(approval)
     if effect.state == Effect.State.PENDING:
         try:
-            commit = _moment_has_come(context, wait, effect)
+            commit = _moment_has_come(context, wait)
             _check_again(context, approval)
         except Permanent as error:
             waits.end(context.decision, str(error))
@@ -38,20 +48,14 @@ def when_due(context: HandlerContext, approval: Approval, wait: Wait) -> dict[st
     return approval.payload | (effect.result if runs_on_the_merge else {})
 
 
-def _moment_has_come(context: HandlerContext, wait: Wait, effect: Effect) -> str:
+def _moment_has_come(context: HandlerContext, wait: Wait) -> str:
     """Returns the commit that a merge made, if that was awaited."""
     now = timezone.now()
     if context.message.is_withdrawn():
-        raise Permanent("Its author took the request back.")
-    if wait.at:
-        if now < wait.at:
-            raise jobs.Reschedule((wait.at - now).total_seconds())
-        if now > wait.at + MAX_LATENESS:
-            raise Permanent("Its time had passed by over 15 minutes when I could get to it.")
-        return ""
-    if now > effect.created_at + MAX_WAIT:
-        raise Permanent(f"I waited for {MAX_WAIT.days} days.")
-    if wait.kind == "run":  # The pipeline has held it back until that run succeeded.
+        raise Permanent(WITHDRAWN)
+    if wait.at and now < wait.at:
+        raise jobs.Reschedule((wait.at - now).total_seconds())
+    if wait.kind in ("time", "run"):  # The pipeline holds it back until that run has succeeded.
         return ""
     seconds = waits.scheduled(context.workspace).count() * CALLS_PER_LOOK * 3600 / CALLS_PER_HOUR
     try:

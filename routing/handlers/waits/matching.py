@@ -37,8 +37,7 @@ def match(
             *context.workspace.actions.all(),
         ]
         names = [name for row in rows for name in (row.name, *row.aliases)]
-        after_a_run = any(each.request.intent is Intent.RUN_ACTION for each in earlier)
-        event = events.read(words, names=names, after_a_run=after_a_run)
+        event = events.read(words, names=names, after_a_run=_follows_a_run(context, earlier))
         if event is None:
             raise Permanent(f"{CAN_WAIT_FOR}, so I did nothing about “{words}”.")
         if event.kind == "run":
@@ -49,6 +48,14 @@ def match(
         return found
     proposal = found.proposal.model_copy(update={"title": f"{found.proposal.title} {wait.words}"})
     return found.model_copy(update={"wait": wait, "proposal": proposal})
+
+
+def _follows_a_run(context: HandlerContext, earlier: Sequence[HandlerContext]) -> bool:
+    intents = [each.request.intent.value for each in earlier]
+    if place := context.message.completes_position:
+        first = context.original.decisions.filter(position__lt=place)
+        intents += first.values_list("intent", flat=True)
+    return Intent.RUN_ACTION in intents
 
 
 def _time(context: HandlerContext) -> Wait | None:

@@ -11,7 +11,13 @@ from routing.models import Reply
 from routing.services import registry
 
 # A comment has no buttons, so a request's author types these instead.
-TYPED = ("Confirm", "Cancel", "Ask again", "Undo")
+TYPED = {
+    "approve": "confirm",
+    "cancel": "cancel",
+    "wait.cancel": "cancel",
+    "ask_again": "ask again",
+    "undo": "undo",
+}
 
 
 @dataclass(frozen=True)
@@ -47,10 +53,17 @@ def under_comment(reply: Reply) -> TicketConversation:
 
 
 def _body(card: Card) -> str:
-    labels = [button.label for button in card.buttons if button.action != "choose"]
-    typed = " or ".join(f"“{label.lower()}”" for label in labels if label in TYPED)
+    # A card that needs an approver has both buttons. One that needs its author has only a yes.
+    for_approvers = {button.value for button in card.buttons if button.action == "reject"}
+    words = [
+        f"“{TYPED[button.action]}”"
+        for button in card.buttons
+        if button.action in TYPED
+        and not (button.action == "approve" and button.value in for_approvers)
+    ]
+    typed = " or ".join(dict.fromkeys(words))
     hints = [
-        "It is decided in Slack or in Relay's queue." if "Approve" in labels else "",
+        "It is decided in Slack or in Relay's queue." if for_approvers else "",
         f"Whoever asked can mention me and say {typed}." if typed else "",
         *(link(button.label, button.url) for button in card.buttons if button.url),
     ]

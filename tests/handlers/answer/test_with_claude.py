@@ -3,6 +3,7 @@ from unittest.mock import patch
 
 import pytest
 
+from routing import approvals
 from routing.handlers.answer import with_claude
 from routing.handlers.codebase.loops import LIMITS
 from routing.models import Effect, ModelCall
@@ -159,3 +160,19 @@ def test_claude_can_reach_all_that_the_built_in_answers_do(ask, claude, hosted, 
     expected += ['{"environment": "production"}', "asked for in private"]
     for words, result in zip(expected, claude.requests[-1].results, strict=True):
         assert words in result
+
+
+def test_a_question_deleted_before_its_turn_is_not_sent(ask, chat, worker, claude):
+    with patch.object(with_claude, "answer", side_effect=Crash):
+        ask("is hunter2 still the password?")
+    approvals.retract(chat.thread.messages.get())
+    worker.drain(wait=60)
+    assert not claude.requests and "before I got to it" in chat.replies[0]
+
+
+def test_a_file_that_gets_no_room_is_named(ask, chat, claude):
+    files = [{"kind": "file", "source": f"{name}.log", "text": name * 90_000} for name in "abc"]
+    claude.queue({"text": "A leak."})
+    ask("what causes this?", attachments=files)
+    assert chat.replies[0] == "A leak."
+    assert chat.replies[1].startswith("Not read: a.log (")

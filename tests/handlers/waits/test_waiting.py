@@ -5,6 +5,7 @@ import time_machine
 from django.utils import timezone
 
 from routing import approvals, understand
+from routing.jobs import job_delayed
 from routing.models import Job, Mode
 from routing.models.actions import Run
 from routing.models.tickets import SampleStore
@@ -209,3 +210,51 @@ def test_a_hundred_waits_stay_well_within_githubs_rate_limit(
         wait(minutes=1)
 
     assert 0 < (len(github.calls) - before) * 3 <= 2500
+
+
+def test_never_mind_drops_a_newer_question_and_leaves_the_wait(close, chat, wait, status):
+    close("in 2 hours")
+    asked = chat.say("close it", understood={"intent": "pm_action"}).message
+
+    chat.say("never mind")
+    wait(hours=2, minutes=1)
+
+    assert (asked.open_questions.count(), status()) == (0, "Done")
+
+
+def test_a_correction_ends_the_wait_that_it_replaces(close, chat, workspace, monkeypatch):
+    first = close("in 2 hours")
+    later = understand.read(workspace, ReaderInput(text="close ENG-4"))
+    request = later.requests[0].model_copy(update={"wait": "in 3 hours"})
+    monkeypatch.setattr(
+        understand, "read", lambda *_, **__: later.model_copy(update={"requests": (request,)})
+    )
+
+    chat.say("do it in 3 hours instead")
+    chat.tap("Confirm")
+
+    (scheduled,) = approvals.waits.scheduled(workspace)
+    assert scheduled.decision != first and "15:00" in scheduled.summary
+
+
+def test_a_wait_ends_on_time_while_the_request_before_it_still_waits(
+    close, chat, workspace, wait, bo
+):
+    workspace.actions.create(name="ship", kind="ship", command=["true"])
+    close("in 1 hour", after=[SHIP])
+    wait(hours=1, minutes=16)
+    assert "over 15 minutes" in chat.replies[-1]
+
+
+def test_a_scheduled_part_reports_in_a_post_of_its_own(close, chat, wait, status):
+    close("in 1 hour", after=[{"intent": "chit_chat"}])
+    posts = len(chat.cards)
+    wait(hours=1, minutes=1)
+    assert (status(), len(chat.cards)) == ("Done", posts + 1)
+
+
+def test_a_slow_look_during_a_wait_is_no_news(close, chat):
+    job = close("in 1 hour").message.jobs.get(state="waiting")
+    posts = chat.replies
+    job_delayed.send(Job, job=job, service="GitHub")
+    assert chat.replies == posts

@@ -201,3 +201,12 @@ def test_no_comment_is_taken_until_the_hook_is_turned_on(tracker, client):
     )
 
     assert answer.status_code == 404
+
+
+def test_a_reply_to_several_requests_names_the_words_for_each_ones_buttons(comments, workspace):
+    workspace.actions.create(name="ship", kind="ship", command=["true"])
+
+    comments.write("@Relay close this and run ship")
+
+    (reply,) = comments.replies
+    assert "It is decided in Slack" in reply.body and "say “undo” or “cancel”." in reply.body
