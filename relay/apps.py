@@ -15,8 +15,8 @@ class RelayConfig(AppConfig):
 
         kinds.KINDS.update(tasks.KINDS)
         HANDLERS.update(buttons.HANDLERS)
-        kinds.job_delayed.connect(delays.tell_author)
+        kinds.job_delayed.connect(delays.notify_author)
         effects.outcome_resolved.connect(controls.release)
-        effects.outcome_resolved.connect(recovery.finish_settled)
+        effects.outcome_resolved.connect(recovery.resume_resolved)
         job_failed.connect(running.end_with_its_job)
         job_failed.connect(failures.report)

@@ -42,7 +42,7 @@ KINDS = {
     "slack.message": Kind(messages.receive, Queue.DECIDE),
     "slack.deleted": Kind(edits.deleted, Queue.DECIDE),
     "slack.click": Kind(clicks.clicked, Queue.DECIDE),
-    "slack.whisper": Kind(clicks.whisper, Queue.DELIVER),
+    "slack.whisper": Kind(clicks.reply_privately, Queue.DELIVER),
     "slack.member": Kind(accounts.member_changed, Queue.DECIDE),
     "slack.revoked": Kind(accounts.revoked, Queue.DECIDE),
     "slack.channel_moved": Kind(accounts.channel_moved, Queue.DECIDE),
@@ -63,7 +63,7 @@ KINDS = {
 # Every process with workers runs these, so each must be safe to repeat.
 PERIODIC_TASKS: dict[Callable[[], None], timedelta] = {
     running.clear_abandoned_checkouts: timedelta(minutes=10),
-    repos.tend_mirrors: timedelta(minutes=10),
+    repos.maintain_mirrors: timedelta(minutes=10),
     names.refresh_all: timedelta(minutes=10),
     comments.watch_webhooks: timedelta(minutes=15),
     accounts.review_directories: timedelta(hours=1),

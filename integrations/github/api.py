@@ -19,7 +19,7 @@ TOKEN = re.compile(r"[\w.-]+", re.ASCII)
 SECONDARY_LIMIT_WAIT = 60
 
 
-class Refused(Permanent):
+class RequestDeclined(Permanent):
     """GitHub understood the request and declined it."""
 
     def __init__(self, reason: str, *, status: int) -> None:
@@ -110,7 +110,7 @@ def _error(response: httpx2.Response) -> ServiceError:
         return Retryable("GitHub's rate limit was reached.", retry_after=wait)
     if status == 403 and (needed := headers.get("X-Accepted-GitHub-Permissions")):
         reason += f". The token needs the permission {needed}."
-    return Refused(reason, status=status)
+    return RequestDeclined(reason, status=status)
 
 
 def _wait(response: httpx2.Response, reason: str) -> float | None:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import islice
 
 from integrations.chat import code
-from integrations.github.api import Api, Refused, repo_path
+from integrations.github.api import Api, RequestDeclined, repo_path
 from integrations.github.types import ChangedFile, Json, Pull, ReviewComment, ReviewNote
 
-TITLE_LIMIT = 256
-BODY_LIMIT = 65_536
+MAX_TITLE_LENGTH = 256
+MAX_BODY_LENGTH = 65_536
 
 
 class Pulls(Api):
@@ -35,12 +35,12 @@ class Pulls(Api):
         fields = {
             "head": head,
             "base": base,
-            "title": _cut(title, TITLE_LIMIT),
-            "body": _cut(body, BODY_LIMIT),
+            "title": _cut(title, MAX_TITLE_LENGTH),
+            "body": _cut(body, MAX_BODY_LENGTH),
         }
         try:
             response = self.call("POST", path, json={**fields, "draft": True})
-        except Refused as refusal:
+        except RequestDeclined as refusal:
             if refusal.says("already exists") and (existing := self.find_pull(slug, head=head)):
                 return existing
             if not refusal.says("draft pull requests are not supported"):
@@ -49,7 +49,7 @@ class Pulls(Api):
         return Pull.parse(response.json())
 
     def describe_pull(self, slug: str, number: int, *, body: str) -> None:
-        self.call("PATCH", _pull_path(slug, number), json={"body": _cut(body, BODY_LIMIT)})
+        self.call("PATCH", _pull_path(slug, number), json={"body": _cut(body, MAX_BODY_LENGTH)})
 
     def files(self, slug: str, number: int) -> list[ChangedFile]:
         return [
@@ -84,7 +84,7 @@ class Pulls(Api):
         path = _pull_path(slug, number)
         try:
             return self.call("GET", path, accept="application/vnd.github.diff").text
-        except Refused as refusal:
+        except RequestDeclined as refusal:
             if refusal.status != 406:  # Too large to be sent whole.
                 raise
         return "".join(
@@ -115,13 +115,13 @@ class Pulls(Api):
                 {"path": note.path, "line": note.line, "side": "RIGHT", "body": note.body}
                 for note in inline
             ]
-            text = _cut(text, BODY_LIMIT - len(marker)) + marker
+            text = _cut(text, MAX_BODY_LENGTH - len(marker)) + marker
             fields = {"commit_id": commit, "event": "COMMENT", "body": text, "comments": comments}
             return self.call("POST", path, json=fields).json()["html_url"]
 
         try:
             return post(body, notes)
-        except Refused as refusal:
+        except RequestDeclined as refusal:
             if refusal.status != 422 or not notes:
                 raise
         # A single note outside the diff makes GitHub refuse the whole review.

@@ -9,7 +9,7 @@ import httpx2
 
 from integrations import http
 from integrations.errors import NotFound, Retryable, ServiceError
-from integrations.github.api import Api, Refused, repo_path
+from integrations.github.api import Api, RequestDeclined, repo_path
 from integrations.github.types import Checks, CommitStatus, Job, Progress, Run
 
 MAX_RUNS = 100
@@ -26,7 +26,7 @@ class Workflows(Api):
         for source in self._workflow_results, self.statuses:
             try:
                 results += source(slug, sha)
-            except Refused as refusal:
+            except RequestDeclined as refusal:
                 unread.append(str(refusal))
         return Checks(sorted(results, key=lambda one: (not one.failed, one.finished)), unread)
 
@@ -47,7 +47,7 @@ class Workflows(Api):
         """The id and subject of the commit that a branch or tag is at, if there is one."""
         try:
             found = self.get(f"{repo_path(slug)}/commits/{_segment(ref)}", per_page=1)
-        except Refused as refusal:
+        except RequestDeclined as refusal:
             if refusal.status == 422:
                 return None
             raise
@@ -95,7 +95,7 @@ class Workflows(Api):
         """Ask for a run to stop. It goes on for a moment, and may yet succeed."""
         try:
             self.call("POST", f"{_run_path(slug, run_id)}/cancel")
-        except Refused as refusal:
+        except RequestDeclined as refusal:
             if refusal.status != 409:  # It has ended, or has not begun.
                 raise
 

@@ -5,18 +5,18 @@ from itertools import groupby
 from typing import Any
 
 from integrations.chat import Button, Card
-from integrations.slack.mrkdwn import SECTION_LIMIT, sections
+from integrations.slack.mrkdwn import MAX_SECTION_LENGTH, sections
 from integrations.slack.text import escape
 
 # Slack does not publish the size at which it refuses blocks. This is its limit for Markdown.
-SECTIONS_PER_MESSAGE = 12_000 // SECTION_LIMIT
+SECTIONS_PER_MESSAGE = 12_000 // MAX_SECTION_LENGTH
 MAX_MESSAGES = 5
 MAX_MENTIONS = 50
 MAX_BUTTONS = 5  # More choices than this become a menu.
 MENU_OPTIONS = 100
-MENU_VALUE_LIMIT = 150
+MAX_MENU_VALUE_LENGTH = 150
 ELEMENTS_PER_BLOCK = 25
-LABEL_LIMIT = 75
+MAX_LABEL_LENGTH = 75
 # An update is refused past 4,000 bytes of `text`, not characters. The rest is left for the notes.
 MAX_TEXT_BYTES = 3000
 
@@ -28,7 +28,7 @@ def messages(card: Card, *, key: str, footer: str = "", more_url: str = "") -> l
     texts = sections(card.text)
     if card.mentions:
         called = " ".join(f"<@{escape(user)}>" for user in card.mentions[:MAX_MENTIONS])
-        fits = texts and len(called) + len(texts[0]) < SECTION_LIMIT
+        fits = texts and len(called) + len(texts[0]) < MAX_SECTION_LENGTH
         texts[:1] = [f"{called}\n{texts[0]}"] if fits else [called, *texts[:1]]
     parts = _batches(texts or ["…"], SECTIONS_PER_MESSAGE)
 
@@ -70,7 +70,7 @@ def _elements(buttons: tuple[Button, ...]) -> list[Json]:
     elements: list[Json] = []
     for action, group in groupby(buttons, lambda button: "" if button.url else button.action):
         choices = list(group)
-        short_values = all(0 < len(choice.value) <= MENU_VALUE_LIMIT for choice in choices)
+        short_values = all(0 < len(choice.value) <= MAX_MENU_VALUE_LENGTH for choice in choices)
         if action and len(choices) > MAX_BUTTONS and short_values:
             made = [_menu(options) for options in _batches(choices, MENU_OPTIONS)]
         else:
@@ -96,7 +96,7 @@ def _menu(choices: list[Button]) -> Json:
 
 
 def _label(text: str) -> Json:
-    shown = text if len(text) <= LABEL_LIMIT else text[: LABEL_LIMIT - 1] + "…"
+    shown = text if len(text) <= MAX_LABEL_LENGTH else text[: MAX_LABEL_LENGTH - 1] + "…"
     return {"type": "plain_text", "text": shown.strip() or "…"}
 
 

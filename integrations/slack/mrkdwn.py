@@ -9,7 +9,7 @@ from markdown_it.token import Token
 
 from integrations.slack.text import escape
 
-SECTION_LIMIT = 3000
+MAX_SECTION_LENGTH = 3000
 MAX_LINK_LENGTH = 2000
 FENCE = "```"
 
@@ -37,7 +37,7 @@ def sections(markdown: str) -> list[str]:
     for passage in _passages(_PARSER.parse(markdown)):
         gap = "\n" if passage.tight else "\n\n"
         for piece in _pieces(passage):
-            if found and len(found[-1]) + len(gap) + len(piece) <= SECTION_LIMIT:
+            if found and len(found[-1]) + len(gap) + len(piece) <= MAX_SECTION_LENGTH:
                 found[-1] += gap + piece
             elif piece.strip():
                 found.append(piece)
@@ -46,7 +46,7 @@ def sections(markdown: str) -> list[str]:
 
 def _pieces(passage: _Passage) -> Iterator[str]:
     before, after = (f"{FENCE}\n", f"\n{FENCE}") if passage.is_code else ("", "")
-    room = SECTION_LIMIT - len(before + after)
+    room = MAX_SECTION_LENGTH - len(before + after)
     lines = passage.text.splitlines(keepends=True)
     parts = (
         part for line in lines for part in ([line] if len(line) <= room else _ATOM.findall(line))

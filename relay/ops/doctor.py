@@ -15,7 +15,7 @@ from relay.ops import credentials, database, health
 from routing import understand
 from routing.models import Job, Workspace
 from routing.services import registry
-from routing.services.live_check import Finding, LiveOptions, Verdict
+from routing.services.live_check import CheckStatus, Finding, LiveOptions
 from routing.workspaces import live_checks
 
 # Ubuntu sets it to 1 since 24.04, and from 25.04 also loads the profile that exempts bubblewrap.
@@ -45,7 +45,7 @@ def examine(*, slug: str = "", live: LiveOptions | None = None) -> Iterator[Find
     yield key
     workspaces = Workspace.objects.filter(**{"slug__iexact": slug} if slug else {})
     if slug and not workspaces:
-        yield Finding(f"Workspace {slug}", Verdict.FAILED, "There is none of that name.")
+        yield Finding(f"Workspace {slug}", CheckStatus.FAILED, "There is none of that name.")
     for workspace in workspaces.order_by("slug") if key.passed else ():
         yield from _connections(workspace, live)
 
@@ -69,8 +69,8 @@ def _check(subject: str, find: Callable[[], str], *, essential: bool = True) -> 
     except (Error, OSError) as error:
         reason = str(error).strip().rstrip(".")
         problem = f"{reason}. Check DATABASE_URL, and that RELAY_HOME has room and can be written."
-    failed = Verdict.FAILED if essential else Verdict.WARNING
-    return Finding(subject, failed if problem else Verdict.OK, problem)
+    failed = CheckStatus.FAILED if essential else CheckStatus.WARNING
+    return Finding(subject, failed if problem else CheckStatus.OK, problem)
 
 
 def _database() -> str:

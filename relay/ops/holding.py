@@ -5,7 +5,6 @@ from typing import Any
 from django.utils import timezone
 
 from routing.approvals import waits
-from routing.jobs.queue import UNFINISHED
 from routing.models import Approval, Effect, Job, Notice, OpenQuestion, Reply, Workspace, ids
 
 TIMERS = ("approval.remind", "approval.expire", "reply.remove_copies")
@@ -24,7 +23,7 @@ def hold_unfinished(apps: Any) -> None:
         for model in (Workspace, Notice, Job, Effect, Reply, Approval, OpenQuestion)
     )
     ids.skip_to(ids.last_id_before(now))
-    unfinished = jobs.filter(state__in=UNFINISHED)
+    unfinished = jobs.filter(state__in=Job.UNFINISHED)
     unfinished.filter(kind__in=TIMERS).delete()
     unfinished.update(state=Job.State.FAILED, error=HELD, lease="", lease_until=None)
     under_way = effects.filter(state__in=[Effect.State.PENDING, Effect.State.SENDING])

@@ -37,15 +37,15 @@ def post(approval: Approval) -> None:
         present = set(message.thread.messages.values_list("author", flat=True))
     for person in _awaited(approval):
         if person.pk not in present:
-            _tell(approval, person, name=_name(approval))
+            _send_dm(approval, person, name=_name(approval))
 
 
 def remind(approval: Approval) -> None:
     for person in _awaited(approval):
-        _tell(approval, person, name=f"{_name(approval)}{REMINDER}")
+        _send_dm(approval, person, name=f"{_name(approval)}{REMINDER}")
 
 
-def tell_author(approval: Approval) -> None:
+def notify_author(approval: Approval) -> None:
     """A no or an expiry only edits the card, and an edit notifies nobody."""
     message = approval.decision.message
     own_doing = approval.decided_by_id == message.author_id or not approval.needs_approver
@@ -77,7 +77,7 @@ def _awaited(approval: Approval) -> set[Person]:
     return people
 
 
-def _tell(approval: Approval, person: Person, *, name: str) -> None:
+def _send_dm(approval: Approval, person: Person, *, name: str) -> None:
     text, buttons = _card(approval, private=True, name=name)
     replies.send_dm(person, text, name=name, about=approval.decision.message, buttons=buttons)
 

@@ -129,7 +129,7 @@ def _end(
         _log(event, approval, actor)
         cards.refresh(approval)
         if state in (State.REJECTED, State.EXPIRED):
-            cards.tell_author(approval)
+            cards.notify_author(approval)
     return bool(ended)
 
 

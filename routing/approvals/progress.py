@@ -37,7 +37,7 @@ def progress_of_work(decision: Decision) -> Progress:
         return Progress.CALLED_OFF
     if any((it.name, it.state) == (Effect.WAIT, Effect.State.PENDING) for it in effects):
         return Progress.SCHEDULED
-    if job_states & {Job.State.WAITING, Job.State.RUNNING}:
+    if job_states.intersection(Job.UNFINISHED):
         return Progress.RUNNING
     if any(effect.state == Effect.State.UNKNOWN for effect in effects):
         return Progress.UNKNOWN

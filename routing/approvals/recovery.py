@@ -1,4 +1,4 @@
-"""What a person can do about work that went wrong: retry it, settle it, or close it."""
+"""What a person can do about work that went wrong: retry, resolve or close it."""
 
 from typing import Any
 
@@ -72,7 +72,7 @@ def close(approval: Approval, *, actor: Person, note: str = "") -> None:
 
 @transaction.atomic
 def retry_job(job: Job, *, actor: Person) -> bool:
-    """False if it is not set aside any more, or its text is erased."""
+    """False if it has been retried or discarded already, or its text is erased."""
     if not jobs.retry(job, actor=actor):
         return False
     if decision := _decision_of(job):
@@ -83,7 +83,7 @@ def retry_job(job: Job, *, actor: Person) -> bool:
 
 @transaction.atomic
 def discard_job(job: Job, *, actor: Person) -> bool:
-    """Forget a job that was set aside. Its request goes on showing as failed."""
+    """Forget a failed job. Its request goes on showing as failed."""
     if not Job.objects.filter(pk=job.pk, state=Job.State.FAILED).delete()[0]:
         return False
     if decision := _decision_of(job):
@@ -93,12 +93,12 @@ def discard_job(job: Job, *, actor: Person) -> bool:
     return True
 
 
-def finish_settled(effect: Effect, happened: bool, actor: Person, **unused: Any) -> None:
-    """Once every doubt is settled with a yes, the handler finishes and reports as usual."""
+def resume_resolved(effect: Effect, happened: bool, actor: Person, **unused: Any) -> None:
+    """Once each unknown write is known to have happened, the handler finishes and reports."""
     decision = effect.decision
     if decision.effects.filter(state=Effect.State.UNKNOWN).exists():
         return
-    is_run = effect.runs.exists()  # Its own card tells of the settling.
+    is_run = effect.runs.exists()  # Its own card shows who checked.
     if happened and (not is_run or _failed_jobs(decision)):
         _resume(decision, actor)
     news = f"{actor} checked: it {'happened' if happened else 'did not happen'}."

@@ -31,7 +31,7 @@ def cancel_wait(person: Person, value: str) -> None:
 def ask_again(person: Person, value: str) -> None:
     approval = _approval(person, value)
     message = approval.decision.message
-    request = message.completes or message
+    request = message.original
     if person != message.author:
         raise buttons.Refused(f"Only {message.author} can ask for this again.")
     position = approval.decision.position
@@ -72,7 +72,7 @@ def choose_option(person: Person, value: str) -> None:
         name="instead",
         position=position,
         text=option.label,
-        completes=message.completes or message,
+        completes=message.original,
         completes_position=message.original_position(position),
         understanding=given.with_answer(before, option.about, option.answer).model_dump(
             mode="json"

@@ -60,15 +60,15 @@ def finish(effect: Effect, *, commit: str) -> bool:
 
 
 @transaction.atomic
-def end(decision: Decision, why: str, *, actor: Person | None = None) -> bool:
+def end(decision: Decision, why: str, *, actor: Person | None = None, notify: bool = True) -> bool:
     """Give up a wait, and tell its author. False if nothing waits."""
     effect = _pending(decision).first()
     if not (effect and _pending(decision).update(state=Effect.State.FAILED, error=why)):
         return False
     audit.record("wait.ended", workspace=decision.workspace, actor=actor, decision=decision)
     _reply(decision, f"No longer scheduled: {effect.summary}.", name=EFFECT)
-    # A post of its own, since an edit would notify nobody.
-    _reply(decision, f"**Not done:** {effect.summary}. {plain(why)}", name="wait ended")
+    if notify:  # In a post of its own, since an edit would notify nobody.
+        _reply(decision, f"**Not done:** {effect.summary}. {plain(why)}", name="wait ended")
     sleeping = decision.message.jobs.filter(state=Job.State.WAITING)
     sleeping.filter(arguments__position=decision.position).update(run_at=timezone.now())
     return True

@@ -33,8 +33,10 @@ def unread_note(reply: Reply) -> str:
     if not unread:
         return ""
     earlier = _posts(message.thread_id).filter(pk__lt=reply.pk).values_list("message", flat=True)
-    told_up_to = max(earlier, default=0)
-    if reply.name == replies.DELAYED or not (new := [one for pk, one in unread if pk > told_up_to]):
+    named_up_to = max(earlier, default=0)
+    if reply.name == replies.DELAYED or not (
+        new := [one for pk, one in unread if pk > named_up_to]
+    ):
         return ""
     named = [f"{one.source or 'a linked message'} ({one.unread})" for one in new[-MAX_NAMED:]]
     more = [f"{len(new) - MAX_NAMED} more"] if len(new) > MAX_NAMED else []

@@ -19,7 +19,7 @@ class Refused(Exception):
 
 
 def press(person: Person, action: str, value: str, *, outsider: bool = False) -> str:
-    """Carry out a tap, and return plain text for the person alone, or ""."""
+    """Handle a tap, and return plain text for the person alone, or ""."""
     if outsider or not person.is_active:
         audit.record("button.refused", workspace=person.workspace, actor=person, subject=action)
         return "Only full members of this workspace can use Relay's buttons."

@@ -7,7 +7,7 @@ from routing.conversations import replies
 from routing.models import Effect, Job, Message, Mode
 
 
-def tell_author(job: Job, service: str, **unused: Any) -> None:
+def notify_author(job: Job, service: str, **unused: Any) -> None:
     """Once for a message, and only where Relay was asked and speaks in its own name."""
     asked = Message.objects.filter(addressed=True, on_behalf_of=None, pk=job.message_id or 0)
     message = asked.exclude(replies__name=replies.DELAYED).first()

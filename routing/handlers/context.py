@@ -123,8 +123,7 @@ class HandlerContext:
 
     @property
     def original(self) -> Message:
-        """The message that made the request, where this one only answers a question about it."""
-        return self.message.completes or self.message
+        return self.message.original
 
     @property
     def text(self) -> str:

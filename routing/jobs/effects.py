@@ -11,13 +11,12 @@ from django.utils import timezone
 
 from integrations.errors import NotFound, OutcomeUnknown, Permanent, Retryable
 from routing import audit
-from routing.jobs.queue import UNFINISHED
 from routing.models import Decision, Effect, Job, Message, OutsideWrite, Person
 
 State = OutsideWrite.State
 Values = dict[str, Any]
 
-# Sent with `effect`, `happened` and `actor`, in the transaction that settles it.
+# Sent with `effect`, `happened` and `actor`, in the transaction that records the outcome.
 outcome_resolved = Signal()
 
 STUCK_AFTER = timedelta(seconds=1)
@@ -75,7 +74,7 @@ def perform(
 def check_not_withdrawn(message: Message) -> None:
     """Called just before a write. An event that is stuck in the thread's queue may withdraw it."""
     stuck = Q(run_at__lt=timezone.now() - STUCK_AFTER) | ~Q(error="")
-    if Job.objects.filter(stuck, key=message.thread.key, state__in=UNFINISHED).exists():
+    if Job.objects.filter(stuck, key=message.thread.key, state__in=Job.UNFINISHED).exists():
         raise Retryable("I am still reading what was said after this.", retry_after=1)
     if message.is_withdrawn():
         raise Permanent(WITHDRAWN)
@@ -125,7 +124,7 @@ def write_once(
 
 
 def abandon(job: Job) -> None:
-    """Close the effects that a job leaves open when it is set aside."""
+    """Close the effects that a job leaves open when it fails for good."""
     if job.message_id:
         effects = Effect.objects.filter(decision__message=job.message_id)
         if "position" in job.arguments:  # The message's other requests may be under way.
@@ -136,7 +135,7 @@ def abandon(job: Job) -> None:
 
 @transaction.atomic
 def resolve_outcome(effect: Effect, *, happened: bool, actor: Person) -> bool:
-    """Record what a person found an unknown outcome to be. False if it was already settled."""
+    """Record what a person found an unknown outcome to be. False if someone already has."""
     state, error = (State.DONE, "") if happened else (State.FAILED, "It did not happen.")
     if effect.state != State.UNKNOWN or not _move(effect, state, error=error):
         return False

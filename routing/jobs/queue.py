@@ -16,10 +16,11 @@ from routing.jobs.waking import wake
 from routing.models import Job, Message, Person
 
 LEASE = timedelta(seconds=15)
-UNFINISHED = (Job.State.WAITING, Job.State.RUNNING)
 
 _AHEAD = Job.objects.filter(
-    Q(state=Job.State.RUNNING) | Q(pk__lt=OuterRef("pk")), key=OuterRef("key"), state__in=UNFINISHED
+    Q(state=Job.State.RUNNING) | Q(pk__lt=OuterRef("pk")),
+    key=OuterRef("key"),
+    state__in=Job.UNFINISHED,
 )
 _FIRST_OF_KEY = Job.objects.filter(~Exists(_AHEAD), state=Job.State.WAITING).order_by("run_at")
 
@@ -62,7 +63,7 @@ def ready(*, by: datetime | None = None, **filters: Any) -> QuerySet[Job]:
 
 def next_of(key: str) -> Job | None:
     """The key's running job, or else its oldest waiting one. Far cheaper than `ready`."""
-    unfinished = Job.objects.filter(key=key, state__in=UNFINISHED)
+    unfinished = Job.objects.filter(key=key, state__in=Job.UNFINISHED)
     return next(iter(unfinished.order_by("state", "pk")[:1]), None)  # "running" sorts first.
 
 

@@ -32,7 +32,7 @@ class Lane(NamedTuple):
 
 
 @dataclass
-class Wait:
+class Delay:
     job: Job
     service: str
     since: float
@@ -44,7 +44,7 @@ class Limiter:
         self._in_flight: Counter[Lane] = Counter()
         self._last_started: dict[Lane, float] = {}
         self._parked: dict[Lane, dict[int, Job]] = defaultdict(dict)
-        self._waits: dict[int, Wait] = {}  # By job.
+        self._delays: dict[int, Delay] = {}  # By job.
 
     @contextmanager
     def limiting(self, job: Job) -> Iterator[None]:
@@ -62,7 +62,7 @@ class Limiter:
             calls.limiter.reset(token)
             if not waits_on:
                 with self._changed:
-                    self._waits.pop(job.pk, None)
+                    self._delays.pop(job.pk, None)
 
     def park(self, job: Job, service: str) -> None:
         with self._changed:
@@ -76,20 +76,20 @@ class Limiter:
                 found += [parked.pop(pk) for pk in list(parked)[: self._room(lane)]]
         return found
 
-    def take_delayed(self) -> list[Wait]:
+    def take_delayed(self) -> list[Delay]:
         """The jobs that have not got past one service in a few seconds, be it slow or failing."""
         with self._changed:
             late = monotonic() - DELAYED_AFTER_SECONDS
-            ids = [pk for pk, wait in self._waits.items() if wait.since <= late]
-            return [self._waits.pop(pk) for pk in ids]
+            ids = [pk for pk, delay in self._delays.items() if delay.since <= late]
+            return [self._delays.pop(pk) for pk in ids]
 
     @contextmanager
     def _call(self, job: Job, service: str) -> Iterator[None]:
         lane = Lane(job.queue, job.workspace_id, service)
         with self._changed:
-            earlier = self._waits.get(job.pk)
+            earlier = self._delays.get(job.pk)
             since = earlier.since if earlier and earlier.service == service else monotonic()
-            self._waits[job.pk] = Wait(job, service, since)
+            self._delays[job.pk] = Delay(job, service, since)
             patience = self._last_started.get(lane, 0) + QUICK_CALL_SECONDS - monotonic()
             if not self._changed.wait_for(partial(self._room, lane), max(patience, 0)):
                 raise Busy(service, retry_after=MAX_PARKED_SECONDS)

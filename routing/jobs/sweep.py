@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from routing.jobs import runner, slow_services
 from routing.jobs.kinds import job_delayed
-from routing.jobs.queue import LEASE, UNFINISHED, due_in
+from routing.jobs.queue import LEASE, due_in
 from routing.models import Job
 
 KEEP_FINISHED = timedelta(days=1)
@@ -42,11 +42,11 @@ def correct_for_clock() -> None:
 
 
 def report_delays() -> None:
-    for wait in slow_services.limiter.take_delayed():
+    for delay in slow_services.limiter.take_delayed():
         with transaction.atomic():
-            unfinished = Job.objects.filter(pk=wait.job.pk, state__in=UNFINISHED)
+            unfinished = Job.objects.filter(pk=delay.job.pk, state__in=Job.UNFINISHED)
             if unfinished.select_for_update().exists():
-                job_delayed.send(Job, job=wait.job, service=wait.service)
+                job_delayed.send(Job, job=delay.job, service=delay.service)
 
 
 def hand_back() -> None:

@@ -14,6 +14,8 @@ class Job(models.Model):
         DONE = "done", "Done"
         FAILED = "failed", "Set aside"
 
+    UNFINISHED = (State.WAITING, State.RUNNING)
+
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="jobs", db_index=False)
     kind = models.CharField(max_length=50)
     subject = models.BigIntegerField(default=0)  # The id of the row to work on.

@@ -93,6 +93,11 @@ class Message(models.Model):
         found = self.understanding
         return found is not None and len(found["requests"]) + len(found["not_done"]) > 1
 
+    @property
+    def original(self) -> "Message":
+        """The message that made the request, where this one only answers a question about it."""
+        return self.completes or self
+
     def original_position(self, position: int) -> int:
         """Where one of its requests stood in the message that first made it."""
         return self.completes_position if self.completes_id else position

@@ -62,7 +62,7 @@ def _stop(message: Message, target: int) -> str:
     thread.save(update_fields=["muted"])
     text = "I'll stay out of this thread until someone mentions me."
     waiting = Q(decisions__approvals__state=Approval.State.PENDING)
-    under_way = Q(jobs__state__in=[Job.State.WAITING, Job.State.RUNNING])
+    under_way = Q(jobs__state__in=Job.UNFINISHED)
     if thread.messages.exclude(pk=message.pk).filter(waiting | under_way).exists():
         text += " What is already waiting or under way goes on. To end it, tap Cancel on its card."
     return text

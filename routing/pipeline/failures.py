@@ -1,4 +1,4 @@
-"""When a job is set aside, its author and the admins hear of it."""
+"""When a job fails for good, its author and the admins hear of it."""
 
 from typing import Any
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from django.db.models import Q
 
-from routing.jobs.queue import UNFINISHED
 from routing.models import Approval, Decision, Effect, Job, Message, OpenQuestion
 from routing.router import Intent, Outcome
 
@@ -58,7 +57,7 @@ def written_before(message: Message, position: int) -> list[Decision]:
 
 def _state_of(decision: Decision) -> Earlier:
     # Read in the order in which work is handed on, so that none is missed between two tables.
-    starting = decision.message.jobs.filter(state__in=UNFINISHED).exclude(
+    starting = decision.message.jobs.filter(state__in=Job.UNFINISHED).exclude(
         arguments__has_key="position"
     )
     may_yet_start = starting.exists()
@@ -68,7 +67,7 @@ def _state_of(decision: Decision) -> Earlier:
     effects = set(decision.effects.values_list("state", flat=True))
     if (
         answer == Approval.State.PENDING
-        or job_states.intersection(UNFINISHED)
+        or job_states.intersection(Job.UNFINISHED)
         or effects & {Effect.State.PENDING, Effect.State.SENDING}
         or (may_yet_start and not (answer or effects))
     ):

@@ -12,8 +12,7 @@ from routing.conversations import questions
 from routing.conversations.scope import conversation, is_top_of_dm
 from routing.handlers import clarify
 from routing.handlers.context import Question
-from routing.jobs.queue import UNFINISHED
-from routing.models import Approval, Channel, Decision, Message, OpenQuestion, Workspace
+from routing.models import Approval, Channel, Decision, Job, Message, OpenQuestion, Workspace
 from routing.router import Outcome, Route
 from routing.understand.types import RELAY, Turn
 
@@ -32,7 +31,7 @@ def alone(message: Message, turns: tuple[Turn, ...]) -> dialogue.Situation:
         from_app=message.from_app,
         withdrawn=message.retracted or message.cancelled,
         muted=message.thread.muted,
-        max_length=settings.MESSAGE_LENGTH_LIMIT,
+        max_length=settings.MAX_MESSAGE_LENGTH,
         max_per_minute=settings.REQUESTS_PER_MINUTE,
     )
 
@@ -74,7 +73,7 @@ def place(message: Message, move: dialogue.NewRequest | dialogue.Answer) -> None
     if isinstance(move, dialogue.Answer):
         question = OpenQuestion.objects.select_related("message").get(pk=move.to.id)
         asked = question.message
-        message.completes = asked.completes or asked
+        message.completes = asked.original
         message.completes_position = asked.original_position(question.position)
         message.mentions = asked.mentions | message.mentions
         message.late = message.late or asked.late
@@ -85,7 +84,7 @@ def place(message: Message, move: dialogue.NewRequest | dialogue.Answer) -> None
 
 
 _IN_PROGRESS = Q(cancelled=False, retracted=False) & (
-    Q(handled=False) | Q(jobs__state__in=UNFINISHED)
+    Q(handled=False) | Q(jobs__state__in=Job.UNFINISHED)
 )
 
 

@@ -68,7 +68,7 @@ def _erase_messages(workspace: Workspace, cutoff: datetime) -> int:
 
 def _in_use(workspace: Workspace, batch: list[int]) -> set[int]:
     """Messages that unfinished work still needs. They are erased once it has ended."""
-    unfinished = workspace.jobs.filter(state__in=[Job.State.WAITING, Job.State.RUNNING])
+    unfinished = workspace.jobs.filter(state__in=Job.UNFINISHED)
     undelivered = Reply.objects.filter(pk__in=unfinished.filter(kind="reply").values("subject"))
     waiting = workspace.approvals.filter(state=Approval.State.PENDING)
     active = Run.objects.filter(decision__message__in=batch, state__in=Run.ACTIVE)

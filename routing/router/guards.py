@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from routing.router.types import Facts, Outcome, Route
 
-BULK_LIMIT = 10
+MAX_UNAPPROVED_CHANGES = 10
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ GUARDS = (  # Strictest first, so the first that applies wins.
     Guard(
         "bulk",
         Outcome.APPROVAL,
-        f"More than {BULK_LIMIT} changes in one message need approval.",
+        f"More than {MAX_UNAPPROVED_CHANGES} changes in one message need approval.",
         lambda facts, route: route in (Route.PM_DO, Route.PM_WRITE) and _is_bulk(facts),
     ),
     Guard(
@@ -77,4 +77,4 @@ def consent_is_enough(facts: Facts, route: Route) -> bool:
 
 
 def _is_bulk(facts: Facts) -> bool:
-    return facts.changes + facts.deletes + facts.other_changes > BULK_LIMIT
+    return facts.changes + facts.deletes + facts.other_changes > MAX_UNAPPROVED_CHANGES

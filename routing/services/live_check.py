@@ -15,7 +15,7 @@ from routing.models import Connection, Person
 logger = logging.getLogger(__name__)
 
 
-class Verdict(StrEnum):
+class CheckStatus(StrEnum):
     OK = "ok"
     FAILED = "FAIL"
     WARNING = "warn"
@@ -25,12 +25,12 @@ class Verdict(StrEnum):
 @dataclass
 class Finding:
     subject: str
-    verdict: Verdict = Verdict.OK
+    verdict: CheckStatus = CheckStatus.OK
     detail: str = ""
 
     @property
     def passed(self) -> bool:
-        return self.verdict is Verdict.OK
+        return self.verdict is CheckStatus.OK
 
     def __str__(self) -> str:
         line = f"{self.verdict:<4}  {self.subject}" + (f": {self.detail}" if self.detail else "")
@@ -61,17 +61,17 @@ class LiveCheck:
         self, name: str, *, essential: bool = True, shows_health: bool = False
     ) -> Iterator[Finding]:
         """Whatever the step raises becomes its finding, and the check goes on."""
-        settled = False  # An outage says nothing of the connection's health.
+        conclusive = False  # An outage says nothing of the connection's health.
         finding = Finding(f"{self.connection} ({self.connection.workspace.slug}): {name}")
-        failed = Verdict.FAILED if essential else Verdict.WARNING
+        failed = CheckStatus.FAILED if essential else CheckStatus.WARNING
         try:
             yield finding
-            settled = True
+            conclusive = True
         except Skip as why:
-            finding.verdict, finding.detail = Verdict.SKIPPED, str(why)
+            finding.verdict, finding.detail = CheckStatus.SKIPPED, str(why)
         except ServiceError as error:
             finding.verdict, finding.detail = failed, str(error)
-            settled = isinstance(error, Permanent)
+            conclusive = isinstance(error, Permanent)
         except Exception as error:  # Its message could quote the answer.
             logger.exception("live_check.crashed")
             finding.verdict = failed
@@ -80,6 +80,6 @@ class LiveCheck:
                 " address. If that is right, please report this as a bug."
             )
         finding.detail = mask(finding.detail, self.connection.secrets.values())
-        if shows_health and settled:
+        if shows_health and conclusive:
             clients.set_health(self.connection, problem=finding.detail)
         self.findings.append(finding)

@@ -10,10 +10,9 @@ from django.utils import timezone
 
 from integrations.errors import ServiceError
 from routing import audit, jobs
-from routing.jobs.queue import UNFINISHED
 from routing.models import Job, LiveReport, Person, Repo, Workspace
 from routing.services import registry
-from routing.services.live_check import Finding, LiveCheck, LiveOptions, Verdict
+from routing.services.live_check import CheckStatus, Finding, LiveCheck, LiveOptions
 from routing.workspaces import repos
 
 KIND = "connections.check"
@@ -49,20 +48,20 @@ def _fetch_and_push(repo: Repo) -> Iterator[Finding]:
     try:
         mirror = repos.fresh_mirror(repo, timeout=FETCH_SECONDS)
     except ServiceError as error:
-        yield Finding(f"{subject}: fetch", Verdict.FAILED, str(error))
+        yield Finding(f"{subject}: fetch", CheckStatus.FAILED, str(error))
         return
     yield Finding(f"{subject}: fetch")
     try:
         mirror.check_push(timeout=FETCH_SECONDS)
     except ServiceError as error:
         detail = f"{error} Until Relay may push, it cannot open pull requests."
-        yield Finding(f"{subject}: be allowed to push", Verdict.WARNING, detail)
+        yield Finding(f"{subject}: be allowed to push", CheckStatus.WARNING, detail)
     else:
         yield Finding(f"{subject}: be allowed to push")
 
 
 def is_running(workspace: Workspace) -> bool:
-    return Job.objects.filter(key=f"{KIND}:{workspace.pk}", state__in=UNFINISHED).exists()
+    return Job.objects.filter(key=f"{KIND}:{workspace.pk}", state__in=Job.UNFINISHED).exists()
 
 
 @transaction.atomic
@@ -83,7 +82,7 @@ def write_report(job: Job) -> None:
     failures = 0
     for finding in examine(job.workspace, options):
         lines.append(str(finding))
-        failures += finding.verdict is Verdict.FAILED
+        failures += finding.verdict is CheckStatus.FAILED
         report.update(text="\n".join(lines))
     if len(lines) == 1:
         lines.append("Nothing is connected yet.")

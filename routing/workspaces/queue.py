@@ -43,7 +43,7 @@ def gone_wrong(person: Person) -> QuerySet[Approval]:
     """Approved work whose outcome nobody knows, or that failed and is still wanted."""
     effects = Effect.objects.filter(decision=OuterRef("decision"))
     jobs = Job.objects.alias(position=Coalesce(Cast(KT("arguments__position"), IntegerField()), 0))
-    set_aside = jobs.filter(
+    failed_jobs = jobs.filter(
         state=Job.State.FAILED,
         message=OuterRef("decision__message"),
         position=OuterRef("decision__position"),
@@ -58,7 +58,7 @@ def gone_wrong(person: Person) -> QuerySet[Approval]:
     return theirs(person).filter(
         Q(pk__in=_troubled(person)),
         Exists(effects.filter(state=Effect.State.UNKNOWN))
-        | (failed | Exists(set_aside)) & ~Exists(taken_back),
+        | (failed | Exists(failed_jobs)) & ~Exists(taken_back),
         ~Exists(newer),
         ~Exists(effects.filter(name=Effect.WAIT, state=Effect.State.FAILED)),
         state=Approval.State.APPROVED,

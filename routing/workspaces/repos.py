@@ -121,7 +121,7 @@ def refresh(job: Job) -> None:
             refresh_and_index(repo)
 
 
-def tend_mirrors() -> None:
+def maintain_mirrors() -> None:
     kept = set((settings.RELAY_HOME / "mirrors").glob("*.git"))
     repos = list(Repo.objects.all())
     for directory in kept - set(map(_directory, repos)):

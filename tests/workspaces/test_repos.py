@@ -123,6 +123,6 @@ def test_mirrors_are_kept_fresh_and_those_of_removed_repos_deleted(workspace, wo
     left_behind = repos.fresh_mirror(gone).directory
     gone.delete()
     origin.commit({"a.txt": "two"})
-    repos.tend_mirrors()
+    repos.maintain_mirrors()
     worker.drain()
     assert (repos.mirror(kept).at().read("a.txt"), left_behind.exists()) == ("two", False)

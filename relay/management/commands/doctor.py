@@ -5,7 +5,7 @@ from django.core.management import CommandError
 
 from relay.management.base import RelayCommand
 from relay.ops import doctor
-from routing.services.live_check import LiveOptions, Verdict
+from routing.services.live_check import CheckStatus, LiveOptions
 from routing.workspaces import live_checks
 
 
@@ -40,6 +40,6 @@ class Command(RelayCommand):
         for finding in doctor.examine(slug=workspace or "", live=wanted):
             self.stdout.write(str(finding))
             self.stdout.flush()
-            broken |= finding.verdict is Verdict.FAILED
+            broken |= finding.verdict is CheckStatus.FAILED
         if broken:
             raise CommandError("Something needs mending.")

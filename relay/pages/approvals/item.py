@@ -7,7 +7,6 @@ from routing.approvals.progress import jobs_of, superseding_run
 from routing.conversations import replies
 from routing.handlers import plan
 from routing.handlers.actions import runs
-from routing.jobs.queue import UNFINISHED
 from routing.models import Approval, Effect, Message, Mode, Person, Reply, Service
 from routing.models.actions import Run
 from routing.router import Outcome, Route
@@ -50,7 +49,7 @@ class Item:
 
     @property
     def is_busy(self) -> bool:
-        unfinished = any(job.state in UNFINISHED for job in jobs_of(self.approval.decision))
+        unfinished = any(job.state in job.UNFINISHED for job in jobs_of(self.approval.decision))
         return unfinished and self.progress is not Progress.SCHEDULED
 
     @property
@@ -93,7 +92,7 @@ class Item:
         return self.progress in recovery.CLOSABLE
 
     @property
-    def may_call_off(self) -> bool:
+    def may_cancel_wait(self) -> bool:
         is_scheduled = self.progress is Progress.SCHEDULED
         return is_scheduled and approvals.waits.may_cancel(self.approval.decision, self.viewer)
 

@@ -58,7 +58,7 @@ def draft(request: PageRequest) -> HttpResponse:
 @requires(ADMIN)
 @require_POST
 def retrain(request: PageRequest) -> HttpResponse:
-    with _saying(request):
+    with _with_message(request):
         heads.retrain(request.workspace, actor=request.person)
     return _to_page(request)
 
@@ -75,7 +75,7 @@ def discard(request: PageRequest) -> HttpResponse:
 def use(request: PageRequest, version: int) -> HttpResponse:
     """By its row's id, since a discarded draft's number is used again. 0 is the stock model."""
     head = request.workspace.heads.filter(pk=version).first()
-    with _saying(request, f"{head or heads.STOCK} now reads this workspace's messages."):
+    with _with_message(request, f"{head or heads.STOCK} now reads this workspace's messages."):
         if version and head is None:
             raise Refused("That version has been discarded or replaced. Nothing was changed.")
         heads.use(request.workspace, head, actor=request.person)
@@ -86,7 +86,7 @@ def use(request: PageRequest, version: int) -> HttpResponse:
 @require_POST
 def correct(request: PageRequest, pk: int) -> HttpResponse:
     decision = get_object_or_404(request.workspace.decisions, pk=pk)
-    with _saying(request, "Noted."):
+    with _with_message(request, "Noted."):
         if (intent := request.POST.get("intent", "")) not in corrections.LABELS:
             raise Refused("Pick what the message meant.")
         corrections.correct(decision, intent=Intent(intent), actor=request.person)
@@ -98,7 +98,7 @@ def correct(request: PageRequest, pk: int) -> HttpResponse:
 def review(request: PageRequest, pk: int) -> HttpResponse:
     correction = get_object_or_404(request.workspace.corrections, decision=pk)
     accept = "accept" in request.POST
-    with _saying(request, f"The correction is {'accepted' if accept else 'rejected'}."):
+    with _with_message(request, f"The correction is {'accepted' if accept else 'rejected'}."):
         shown = request.POST.get("intent", "")
         corrections.review(correction, intent=shown, accept=accept, actor=request.person)
     if "from_log" in request.POST:
@@ -132,7 +132,7 @@ def _draft(request: PageRequest) -> dict[str, Any]:
 
 
 @contextmanager
-def _saying(request: PageRequest, done: str = "") -> Iterator[None]:
+def _with_message(request: PageRequest, done: str = "") -> Iterator[None]:
     try:
         yield
     except Refused as refusal:

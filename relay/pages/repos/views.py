@@ -15,8 +15,7 @@ from routing.workspaces import repos
 
 @requires(ADMIN)
 def index(request: PageRequest) -> HttpResponse:
-    unfinished = (Job.State.WAITING, Job.State.RUNNING)
-    fetches = request.workspace.jobs.filter(kind="repo.refresh", state__in=unfinished)
+    fetches = request.workspace.jobs.filter(kind="repo.refresh", state__in=Job.UNFINISHED)
     context = {
         "fetching": set(fetches.values_list("subject", flat=True)),
         "repos": request.workspace.repos.order_by("name"),

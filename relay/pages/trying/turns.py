@@ -8,7 +8,6 @@ from django.db.models import Prefetch, QuerySet
 from integrations.chat import Button
 from routing.approvals import rights
 from routing.approvals.progress import Progress, progress_of_work
-from routing.jobs.queue import UNFINISHED
 from routing.models import Approval, Message, Person, Reply
 
 MAX_TURNS = 50
@@ -41,7 +40,7 @@ def _turn(message: Message, viewer: Person) -> ChatTurn:
 
 def _is_busy(message: Message) -> bool:
     """What is scheduled has a job that sleeps, and that is not work."""
-    unfinished = any(job.state in UNFINISHED for job in message.jobs.all())
+    unfinished = any(job.state in job.UNFINISHED for job in message.jobs.all())
     return unfinished and not any(
         progress_of_work(decision) is Progress.SCHEDULED for decision in message.decisions.all()
     )

@@ -23,7 +23,7 @@ TURNS = "try/turns.html"
 
 class MessageForm(forms.Form):
     text = forms.CharField(
-        max_length=settings.MESSAGE_LENGTH_LIMIT,
+        max_length=settings.MAX_MESSAGE_LENGTH,
         error_messages={"required": "Type a message first."},
     )
     # One for each opening of the page, which numbers the messages that it sends.

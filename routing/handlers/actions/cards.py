@@ -29,13 +29,13 @@ def show_progress(run: Run) -> None:
     else:
         status = "Running"
     buttons = [Button("Cancel run", "run.cancel", str(run.pk)), *_links(run)]
-    _say(run, f"{status} {_title(run)}…", name="progress", buttons=buttons)
+    _reply(run, f"{status} {_title(run)}…", name="progress", buttons=buttons)
 
 
 def show_result(run: Run) -> None:
     """A new post, since an edit would notify nobody."""
     if run.decision.message.replies.filter(name=f"run:{run.pk}:progress").exists():
-        _say(run, f"Run {run.pk}: {_title(run)}.", name="progress", buttons=[])
+        _reply(run, f"Run {run.pk}: {_title(run)}.", name="progress", buttons=[])
     verb = VERBS[run.state]
     if run.state == State.CANCELLED and run.cancelled_by:
         verb += f" by {plain(run.cancelled_by.name)}"
@@ -55,7 +55,7 @@ def show_result(run: Run) -> None:
         ]
     if run.settlement:
         parts.append(plain(run.settlement))
-    _say(run, "\n\n".join(parts), name="result", buttons=buttons)
+    _reply(run, "\n\n".join(parts), name="result", buttons=buttons)
 
 
 def line(run: Run) -> str:
@@ -76,7 +76,7 @@ def _links(run: Run) -> list[Button]:
     return [Button(label, url=url) for label, url in links.items() if url]
 
 
-def _say(run: Run, text: str, *, name: str, buttons: list[Button]) -> None:
+def _reply(run: Run, text: str, *, name: str, buttons: list[Button]) -> None:
     message = run.decision.message
     if not message.erased:
         name, position = f"run:{run.pk}:{name}", run.decision.position

@@ -27,7 +27,7 @@ def advance(job: Job) -> None:
     elif run.state == Run.State.RUNNING:
         runs.finish(run, Result(Ending.UNKNOWN, INTERRUPTED))
     elif not run.effect.runs.filter(pk__gt=run.pk).exists():
-        # Retry in the approval queue wakes a job that was set aside, and not `execute`.
+        # Retry in the approval queue reruns this failed job, so the new run is made here.
         stored = {name: value for name, value in job.arguments.items() if name != "position"}
         runs.queue(run.decision, RunSpec(**stored, parameters=run.parameters))
 

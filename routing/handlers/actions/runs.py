@@ -67,10 +67,9 @@ def queue(decision: Decision, run_spec: RunSpec) -> None:
 def why_not_start(run: Run) -> str:
     """Asked again at the last moment, since a run may have waited for days."""
     action, decision = run.action, run.decision
-    request = decision.message.completes or decision.message
     if action is None:
         return "The saved action has been removed."
-    if request.erased or decision.message.is_withdrawn():
+    if decision.message.original.erased or decision.message.is_withdrawn():
         return "The request was edited, deleted, cancelled or erased."
     if fingerprint(action, run.repo) != run.fingerprint:
         return "The saved action has been changed since this was asked for. Ask again."

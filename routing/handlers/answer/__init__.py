@@ -32,7 +32,7 @@ def respond(context: HandlerContext) -> None:
     if (found := context.match.proposal) and _tracker_says_it_all(context, connected):
         tickets.execute(context, found.payload, approval=None)
     elif not connected and (text := builtin.without_fetching(asked)):
-        _say(context, text)
+        _reply(context, text)
     elif not context.replies.filter(name__in=["reply", "looking"]).exists():
         _begin(context, slow=connected or not all(map(_is_at_hand, asked.repos)))
 
@@ -53,7 +53,7 @@ def _is_at_hand(repo: Repo) -> bool:
 def _begin(context: HandlerContext, *, slow: bool) -> None:
     if slow:
         # The answer replaces this post, unless it must notify someone, which an edit does not.
-        context.reply(LOOKING, name="looking" if _people_to_tell(context) else "reply")
+        context.reply(LOOKING, name="looking" if _people_to_mention(context) else "reply")
     context.enqueue("answer", key=f"answer:{context.thread.pk}")
 
 
@@ -65,7 +65,7 @@ def respond_slowly(job: Job) -> None:
     if context.message.is_withdrawn():
         context.reply("That was edited, deleted or cancelled before I got to it, so I left it.")
     else:
-        _say(context, _best_answer(context))
+        _reply(context, _best_answer(context))
 
 
 def _best_answer(context: HandlerContext) -> str:
@@ -78,11 +78,11 @@ def _best_answer(context: HandlerContext) -> str:
     return apology + builtin.answer(Asked(context))
 
 
-def _say(context: HandlerContext, text: str) -> None:
-    context.reply(text, mentions=_people_to_tell(context))
+def _reply(context: HandlerContext, text: str) -> None:
+    context.reply(text, mentions=_people_to_mention(context))
 
 
-def _people_to_tell(context: HandlerContext) -> list[Person]:
+def _people_to_mention(context: HandlerContext) -> list[Person]:
     """Only people whom the author mentioned, so that no model can choose whom to notify."""
     asked = {name.removeprefix("@").casefold() for name in context.request.tell}
     ids = [

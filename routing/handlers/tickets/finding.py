@@ -21,7 +21,7 @@ MAX_LIKELY_FETCHED = 10
 MAX_PREFIXES_TRIED = 5
 WHICH = "Which ticket do you mean?"
 
-_IN_TRACKER = re.compile(r" (?:in|on|from) (linear|click ?up)\Z", re.I)
+_IN_TRACKER = re.compile(r"(.+) (?:in|on|from) ([\w ]{1,20})", re.I)
 _SPACED_KEY = re.compile(r"([a-z]{2,10})(?: |[‐‑–—_])?(\d{1,9})", re.I)
 _KEY_IN_LINK = re.compile(rf"/issue/({TICKET_KEY.pattern})\b")
 _RANGE = re.compile(
@@ -70,8 +70,9 @@ class Finder:
         """Two trackers can each have a ticket with the same id."""
         about, gateways = f"ticket:{words}", among or self.gateways
         said = self.context.answers.get(about, words).strip(" \n.,!?\"'`*<>“”‘’")
-        if named := _IN_TRACKER.search(said):
-            said, gateways = said[: named.start()], [self.gateway(named[1])]
+        named = _IN_TRACKER.fullmatch(said)
+        if named and squashed(named[2]) in registry.remote_trackers():
+            said, gateways = named[1], [self.gateway(named[2])]
         elif len(gateways) > 1 and said.casefold() not in self.context.original.text.casefold():
             said = thread.last_link(self.context, said) or said
         spellings = [said, said.removeprefix("#")]

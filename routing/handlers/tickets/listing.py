@@ -18,7 +18,7 @@ from routing.handlers.tickets.asking import ask
 from routing.handlers.tickets.conditions import says_whether_open
 from routing.handlers.tickets.gateways import Found, Hits, TrackerGateway, locate
 from routing.handlers.tickets.selecting import Selector
-from routing.handlers.tickets.steps import Find, Show, Source, Step
+from routing.handlers.tickets.steps import Find, Show, Step, TrackerQuery
 
 MAX_LISTED = 25
 MAX_BY_MEANING = 5
@@ -54,7 +54,9 @@ def step_for(selector: Selector, operation: ListTickets) -> Find:
     if not text and (searched or (wanted.is_empty and wanted.one)):
         raise ask("What should I search for?", about="search")
     searches, understood = selector.searches(conditions)
-    sources = tuple(Source(connection_id=one.connection_id, query=query) for one, query in searches)
+    sources = tuple(
+        TrackerQuery(connection_id=one.connection_id, query=query) for one, query in searches
+    )
     return Find(
         connection_id=sources[0].connection_id,
         sources=sources,
@@ -215,6 +217,6 @@ def _by_id(found: Sequence[Found]) -> Find:
     for one in found:
         ids[one.access.connection.pk].append(one.ticket.id)
     sources = tuple(
-        Source(connection_id=pk, query=Query().where("id", *held)) for pk, held in ids.items()
+        TrackerQuery(connection_id=pk, query=Query().where("id", *held)) for pk, held in ids.items()
     )
     return Find(connection_id=sources[0].connection_id, sources=sources)

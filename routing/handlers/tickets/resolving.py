@@ -23,7 +23,7 @@ from routing.handlers.tickets.steps import (
     Delete,
     Edit,
     Post,
-    Say,
+    PostInReply,
     Show,
     Step,
     StepList,
@@ -185,7 +185,7 @@ class Resolver:
                 shown: Iterable[tuple[str, str]] = [("deleted", "yes")]
             case op.Comment():
                 body = self._comment(operation)
-                kind = Say if ticket.id == home_ticket_id(self.context) else Post
+                kind = PostInReply if ticket.id == home_ticket_id(self.context) else Post
                 step = kind(
                     connection_id=connection_id,
                     ticket=stored(ticket),

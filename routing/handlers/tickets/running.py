@@ -17,7 +17,7 @@ from routing.handlers.tickets.steps import (
     NEW,
     Edit,
     Find,
-    Say,
+    PostInReply,
     Show,
     StepList,
     TicketStep,
@@ -70,18 +70,20 @@ def execute(context: HandlerContext, payload: dict[str, Any], *, approval: Appro
     report = Report(writes=sum(map(writes, steps)))
     try:
         for index, step in enumerate(steps):
-            if isinstance(step, Find | Show | Say):
+            if isinstance(step, Find | Show | PostInReply):
                 report.read.append(_read(context, step, writer, gateways, report))
             else:
                 report.add(writer.write(step, name=f"ticket:{index}"))
     except Retryable as error:
         if report.done:
-            _say(context, gateways, [*report.paragraphs(), plain(f"{error} The rest has to wait.")])
+            _reply(
+                context, gateways, [*report.paragraphs(), plain(f"{error} The rest has to wait.")]
+            )
         raise
     report.read += plan.notes
     offer = report.can_undo and not plan.undoes
     with transaction.atomic():
-        _say(
+        _reply(
             context, gateways, report.paragraphs(), [undo.button(context.decision)] if offer else []
         )
         if plan.undoes:
@@ -92,12 +94,12 @@ def execute(context: HandlerContext, payload: dict[str, Any], *, approval: Appro
 
 def _read(
     context: HandlerContext,
-    step: Find | Show | Say,
+    step: Find | Show | PostInReply,
     writer: Writer,
     gateways: Sequence[TrackerGateway],
     report: Report,
 ) -> str:
-    if isinstance(step, Say):
+    if isinstance(step, PostInReply):
         return markup.signed(context, markup.as_typed(step.body))
     try:
         if isinstance(step, Show):
@@ -111,7 +113,7 @@ def _read(
     return listing.describe(step, hits, gateways)
 
 
-def _say(
+def _reply(
     context: HandlerContext,
     gateways: Sequence[TrackerGateway],
     paragraphs: list[str],

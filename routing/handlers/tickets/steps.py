@@ -24,7 +24,7 @@ class BaseStep(Value):
     connection_id: int
 
 
-class Source(Value):
+class TrackerQuery(Value):
     connection_id: int
     query: Query = Query()
 
@@ -34,7 +34,7 @@ class Find(BaseStep):
 
     effect = "read"
     kind: Literal["find"] = "find"
-    sources: tuple[Source, ...]
+    sources: tuple[TrackerQuery, ...]
     text: str = ""  # Words to search them for.
     by_meaning: bool = False  # Tickets that hold all of the words are not preferred.
     summary: Summary = "list"
@@ -62,7 +62,7 @@ class Show(TicketStep):
     kind: Literal["show"] = "show"
 
 
-class Say(TicketStep):
+class PostInReply(TicketStep):
     """A comment on the ticket in whose comments it was asked for."""
 
     effect = "reply"
@@ -139,7 +139,7 @@ class Delete(TicketStep):
     relies_on: tuple[str, ...] = MATTERS_TO_A_DELETE
 
 
-Step = Find | Create | Show | Say | Post | Edit | Delete
+Step = Find | Create | Show | PostInReply | Post | Edit | Delete
 
 
 class StepList(Value):

@@ -22,7 +22,7 @@ from integrations.tracker import (
 )
 from routing import dates
 from routing.handlers.tickets.markup import as_quote
-from routing.handlers.tickets.steps import NEW, Create, Delete, Edit, Find, Post, Say, Step
+from routing.handlers.tickets.steps import NEW, Create, Delete, Edit, Find, Post, PostInReply, Step
 
 SAMPLE_NOTE = "_This is the sample tracker. Its tickets are made up._"
 MAX_DESCRIPTION_LENGTH = 1500
@@ -164,7 +164,7 @@ def proposed(step: Step) -> str:
             return f"Delete {_with_subtasks(step.ticket)}"
         case Post(is_markdown=True):
             return f"Comment on {name(step.ticket)} with this report"
-        case Post() | Say():
+        case Post() | PostInReply():
             return f"Comment on {name(step.ticket)}: “{plain(' '.join(step.body.split()))}”"
         case Create(draft=draft):
             facts = [

@@ -41,7 +41,7 @@ def clicked(job: Job) -> None:
         )
 
 
-def whisper(job: Job) -> None:
+def reply_privately(job: Job) -> None:
     """Tell only the person who tapped: on the spot, or in a DM where the bot is not present."""
     click, card = Click.model_validate(job.arguments["click"]), Card(plain(job.arguments["text"]))
     app, key = find_connection(job.workspace_id), f"whisper-{job.pk}"

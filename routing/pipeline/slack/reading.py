@@ -60,7 +60,7 @@ class MessageReader:
     def _author(self, message: slack.Message, *, vouched: bool = False) -> Identity:
         if message.from_app:  # Under the app's own id, since it may have used a person's token.
             app = message.bot_id or message.app_id or message.user
-            return self._directory.enrol(app, name=message.username or "An app", is_bot=True)
+            return self._directory.get_or_add(app, name=message.username or "An app", is_bot=True)
         known = self._directory.known([message.user]).get(message.user)
         return known if known and not vouched else self._directory.current(message.user, known)
 

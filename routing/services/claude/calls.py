@@ -51,9 +51,9 @@ def client(workspace: Workspace, *, purpose: str, message: Message | None) -> Cl
         if isinstance(error, TimedOut):
             cache.set(timeouts, in_a_row := cache.get(timeouts, 0) + 1, timeout=None)
             if in_a_row >= MAX_TIMEOUTS:
-                _tell_admins(connection, ConnectionRefused(KEEPS_TIMING_OUT))
+                _notify_admins(connection, ConnectionRefused(KEEPS_TIMING_OUT))
         elif isinstance(error, RequestRefused):
-            _tell_admins(connection, error)
+            _notify_admins(connection, error)
 
     return Claude(
         api_key=connection.secrets["api_key"],
@@ -82,7 +82,7 @@ def count(workspace: Workspace, usage: Usage, *, purpose: str, message: Message 
     )
 
 
-def _tell_admins(connection: Connection, error: RequestRefused) -> None:
+def _notify_admins(connection: Connection, error: RequestRefused) -> None:
     """Once a day for each way in which the connection breaks, and once for other refusals."""
     broken = isinstance(error, ConnectionRefused)
     if broken:

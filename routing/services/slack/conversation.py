@@ -11,7 +11,7 @@ from integrations.chat import Card, Conversation
 from integrations.errors import NotFound, Permanent
 from integrations.slack.client import SlackClient
 from integrations.slack.conversation import SlackConversation
-from integrations.slack.mrkdwn import SECTION_LIMIT
+from integrations.slack.mrkdwn import MAX_SECTION_LENGTH
 from routing import clients
 from routing.conversations.links import console_url
 from routing.conversations.notices import notify_admins
@@ -87,7 +87,7 @@ def open_conversation(reply: Reply) -> Conversation:
     if connection is None:
         return Disconnected()
     if message:
-        is_long = len(reply.text) > SECTION_LIMIT  # Spares the usual reply a query.
+        is_long = len(reply.text) > MAX_SECTION_LENGTH  # Spares the usual reply a query.
         decision = message.decisions.first() if is_long else None
         page = console_url(connection.workspace, f"log/{decision.pk}/") if decision else ""
         return thread_conversation(connection, message, more_url=page)

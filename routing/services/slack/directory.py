@@ -48,7 +48,7 @@ class Directory:
             return self.note(client_for(self.connection).member(user))
         except (Permanent, Retryable) as error:
             self.reraise_if_worth_waiting(error)
-        identity = known or self.enrol(user, name=user)
+        identity = known or self.get_or_add(user, name=user)
         identity.standing = Standing.UNKNOWN
         return identity
 
@@ -56,7 +56,7 @@ class Directory:
         if isinstance(error, Retryable) and (self._patient or error.retry_after):
             raise error
 
-    def enrol(self, user: str, *, name: str, is_bot: bool = False) -> Identity:
+    def get_or_add(self, user: str, *, name: str, is_bot: bool = False) -> Identity:
         """The row for a Slack user, made if need be. People are never matched by name or email."""
         if found := self.known([user]):
             return found[user]
@@ -72,7 +72,7 @@ class Directory:
     @transaction.atomic
     def note(self, member: slack.Member) -> Identity:
         """Store what Slack says of someone. Only a full member keeps their roles."""
-        identity = self.enrol(member.id, name=member.name, is_bot=member.is_bot)
+        identity = self.get_or_add(member.id, name=member.name, is_bot=member.is_bot)
         person, standing = identity.person, self.standing(member)
         changes: dict[str, object] = {"name": member.name[:200], "time_zone": _zone(member.tz)}
         if standing != Standing.MEMBER:

@@ -66,10 +66,14 @@ def disconnect(connection: Connection, *, actor: Person | None) -> None:
     waiting = connection.workspace.approvals.filter(
         state=Approval.State.PENDING, decision__message__on_behalf_of=owner
     )
+    scheduled = approvals.waits.scheduled(connection.workspace)
+    reason = f"{owner} disconnected their Slack account."
     with transaction.atomic():
         for approval in waiting:
-            reason = f"{owner} disconnected their Slack account."
             approvals.withdraw(approval, actor=actor, reason=reason)
+        for wait in scheduled.filter(decision__message__on_behalf_of=owner):
+            # Without the token, nothing new can be posted there.
+            approvals.waits.end(wait.decision, reason, actor=actor, notify=False)
         for asked in OpenQuestion.objects.filter(message__on_behalf_of=owner):
             questions.close(asked)
         clients.remove(connection, actor=actor)

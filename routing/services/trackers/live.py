@@ -50,7 +50,9 @@ def check(live: LiveCheck) -> None:
 def _create(tracker: RemoteTracker, team: Team) -> Ticket:
     draft = Draft(team=team, title=TITLE, description=DESCRIPTION)
     key, began = str(uuid4()), timezone.now()
-    with _saying(f"If there is now a ticket titled “{TITLE}”, delete it.", on=OutcomeUnknown):
+    with _adding_advice(
+        f"If there is now a ticket titled “{TITLE}”, delete it.", on=OutcomeUnknown
+    ):
         try:
             return tracker.create(draft, key=key)
         except OutcomeUnknown:
@@ -69,7 +71,10 @@ def _change_and_delete(live: LiveCheck, tracker: RemoteTracker, ticket: Ticket) 
     with live.step("comment on the ticket"):
         key = str(uuid4())
         tracker.edit_comment(tracker.comment(ticket.id, "A test.", key=key), "Edited.", key=key)
-    with live.step("delete the ticket"), _saying(f"Delete {ticket.key} yourself.", on=ServiceError):
+    with (
+        live.step("delete the ticket"),
+        _adding_advice(f"Delete {ticket.key} yourself.", on=ServiceError),
+    ):
         tracker.delete(ticket)
         with suppress(NotFound):
             tracker.get(ticket.id)
@@ -77,7 +82,7 @@ def _change_and_delete(live: LiveCheck, tracker: RemoteTracker, ticket: Ticket) 
 
 
 @contextmanager
-def _saying(advice: str, *, on: type[ServiceError]) -> Iterator[None]:
+def _adding_advice(advice: str, *, on: type[ServiceError]) -> Iterator[None]:
     try:
         yield
     except on as error:

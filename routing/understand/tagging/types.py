@@ -46,11 +46,6 @@ class Part(Phrase):
     def having(self, *roles: Role) -> list[Span]:
         return [span for span in self.spans if span.role in roles]
 
-    @property
-    def certainty(self) -> float:
-        """In its kind and in the role of every word."""
-        return min(self.confidence, *(span.confidence for span in self.spans))
-
 
 @dataclass(frozen=True, kw_only=True)
 class Tagging:

@@ -10,8 +10,7 @@ from django.db.models import QuerySet
 
 from routing.conversations import inbox
 from routing.conversations.text import calls_relay
-from routing.jobs.queue import UNFINISHED
-from routing.models import Channel, Mode, Person, Source, Workspace
+from routing.models import Channel, Job, Mode, Person, Source, Workspace
 from routing.workspaces.sample import SLUG
 
 CHANNEL = {"source": Source.TRY, "external_id": "sample-day"}
@@ -31,7 +30,7 @@ def has_run(workspace: Workspace) -> bool:
 
 
 def unread(workspace: Workspace) -> int:
-    waiting = workspace.jobs.filter(kind="message", state__in=UNFINISHED)
+    waiting = workspace.jobs.filter(kind="message", state__in=Job.UNFINISHED)
     return waiting.filter(message__thread__channel__in=_channel(workspace)).count()
 
 

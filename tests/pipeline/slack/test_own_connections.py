@@ -1,6 +1,7 @@
 import pytest
 
 from integrations.errors import Permanent
+from routing import approvals
 from routing.models import Approval, Job, Message
 from routing.services.slack import own as slack_own
 from tests.fakes.slack import ANA, BEN, BOT, CY, DEV, GUEST, OPS, OTHER_TEAM
@@ -110,6 +111,20 @@ def test_disconnecting_deletes_the_token_and_withdraws_what_waits(
     assert "Withdrawn" in slack.dms(ANA)[0].text
     assert slack.tokens[token].revoked
     assert not workspace.connections.exclude(owner=None).exists()
+    assert not Job.objects.filter(state="failed").exists()
+
+
+def test_disconnecting_ends_what_is_scheduled_in_that_name(slack, workspace, worker, connect):
+    connection = connect(ANA, channels=[DEV])
+    ask = slack.say("@Ana close ENG-4 in 2 hours", user=BEN)
+    slack.click(slack.dms(ANA)[0], "Approve", user=ANA)
+    assert "Scheduled" in slack.replies(ask)[-1].text
+
+    slack_own.disconnect(connection, actor=connection.owner)
+    worker.drain()
+
+    assert "No longer scheduled" in slack.replies(ask)[-1].text
+    assert not approvals.waits.scheduled(workspace).exists()
     assert not Job.objects.filter(state="failed").exists()
 
 
