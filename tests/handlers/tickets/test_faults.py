@@ -192,6 +192,8 @@ def test_with_both_trackers_the_id_or_link_or_default_decides_and_else_relay_ask
 
         for typed in ("ENG-2", clickup.tickets[0].id, linear.link(linear.tickets[0])):
             assert do(show(typed)).route == "pm_read"
+        do(show("ENG-1 in Click Up"))
+        assert "In clickup" in chat.replies[-1]
 
         do(CLOSE, text="close ENG-1")
         assert chat.labels == ["Linear", "ClickUp"]
