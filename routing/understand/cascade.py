@@ -1,4 +1,4 @@
-"""With Claude connected: settle here what needs no guess, and ask Claude the rest."""
+"""With Claude connected: decide here what needs no guess, and ask Claude the rest."""
 
 from integrations.claude import UnusableReply
 from integrations.errors import Busy, ServiceError
@@ -19,7 +19,7 @@ class Cascade:
 
     def read(self, request: ReaderInput) -> Understanding:
         local = self._built_in.read(request)
-        if why := settled(request, local):
+        if why := why_decided_here(request, local):
             return local.model_copy(update={"note": f"Claude was not asked: {why}."})
         try:
             return self._claude.read(request)
@@ -32,7 +32,7 @@ class Cascade:
             return local.model_copy(update={"note": f"{STOOD_IN} {error}", "requests": requests})
 
 
-def settled(request: ReaderInput, local: Understanding) -> str:
+def why_decided_here(request: ReaderInput, local: Understanding) -> str:
     """Why Claude need not read the message, or ""."""
     if all(each.stated for each in local.requests) and not local.not_done:
         return "nothing in it had to be guessed"

@@ -252,3 +252,13 @@ def test_deleted_words_do_not_live_on_in_a_request_that_was_asked_again(chat, wo
     approvals.retract(first)
 
     assert not any("hunter2" in turn.text for turn in turns(later))
+
+
+def test_each_typed_undo_takes_back_one_more_part_and_nothing_older(ask, chat, status):
+    ask("close ENG-7")
+    ask("close ENG-4", "close ENG-5")
+
+    for _ in range(3):
+        chat.say("undo")
+
+    assert [status(key) for key in ("ENG-4", "ENG-5", "ENG-7")] == ["In Progress", "Todo", "Done"]

@@ -15,7 +15,7 @@ from routing import audit
 from routing.handlers.context import HandlerContext
 from routing.models import Decision
 from routing.models.decisions import FACT_NAMES
-from routing.reports import flags, story
+from routing.reports import flags, timeline
 from routing.understand.types import Understanding
 
 REVEALED = "revealed_decision"  # In the session, for one view of the page.
@@ -91,7 +91,7 @@ def _may_open(request: PageRequest, decision: Decision) -> bool:
 def _page(
     request: PageRequest, decision: Decision, form: FlagForm, *, revealed: bool
 ) -> HttpResponse:
-    message, reader = decision.message, story.Reader(request.person, revealed)
+    message, reader = decision.message, timeline.Viewer(request.person, revealed)
     first_reply = (
         message.replies.filter(recipient=None).exclude(sent_at=None).order_by("pk").first()
     )
@@ -102,9 +102,9 @@ def _page(
         "reads_log": _reads_log(request),
         "readable": reader.may_read(message) and not message.erased,
         "revealed": revealed,
-        "thread": story.thread_around(message, reader),
-        "rules": story.rule_steps(decision),
-        "guards": story.guard_steps(decision),
+        "thread": timeline.thread_around(message, reader),
+        "rules": timeline.rule_steps(decision),
+        "guards": timeline.guard_steps(decision),
         "facts": {name.replace("_", " "): getattr(decision, name) for name in FACT_NAMES},
         "approvals": decision.approvals.select_related(
             "approved_by", "decided_by", "consent_from"

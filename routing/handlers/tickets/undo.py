@@ -54,6 +54,8 @@ def last_button(message: Message) -> Button | None:
     acting = (Outcome.ACT, Outcome.CONFIRM, Outcome.APPROVAL)
     asked = scope.conversation(message).filter(author=message.author_id)
     last = asked.filter(decisions__outcome__in=acting).order_by("pk").last()
+    if last and last.external_id.startswith("undo:"):  # That message's other parts are next.
+        last = asked.filter(pk=last.external_id.split(":")[1]).first()
     said = last.replies.filter(name="reply").order_by("-position") if last else ()
     return next(
         (one for reply in said for one in reply.shown_buttons if one.action == "undo"), None

@@ -2,7 +2,7 @@ import pytest
 
 from routing.conversations import replies
 from routing.reports.retention import erase_old_text
-from routing.reports.story import guard_steps, rule_steps
+from routing.reports.timeline import guard_steps, rule_steps
 from routing.services.sample import add_sample
 from tests.reports.test_retention import age
 

@@ -13,7 +13,7 @@ CONTEXT_BEFORE, CONTEXT_AFTER = 15, 5
 
 
 @dataclass(frozen=True)
-class Reader:
+class Viewer:
     person: Person
     revealed: bool = False  # An admin has asked to see private text, and that has been logged.
 
@@ -53,7 +53,7 @@ class TimelineEntry:
     result: str = ""
 
 
-def thread_around(message: Message, reader: Reader) -> Excerpt:
+def thread_around(message: Message, viewer: Viewer) -> Excerpt:
     others = (
         message.thread.messages.exclude(pk=message.pk)
         .select_related("author")
@@ -70,10 +70,10 @@ def thread_around(message: Message, reader: Reader) -> Excerpt:
 
     def lines(messages: list[Message]) -> Iterator[Line]:
         for said in messages:
-            yield _line(said, reader, said.author.name, said.sent_at, said.text, message=said)
+            yield _line(said, viewer, said.author.name, said.sent_at, said.text, message=said)
             for reply in (reply for reply in replies if reply.message_id == said.pk):
                 trouble = "" if reply.state == Reply.State.DONE else reply.get_state_display()
-                yield _line(said, reader, RELAY, reply.created_at, reply.text, trouble=trouble)
+                yield _line(said, viewer, RELAY, reply.created_at, reply.text, trouble=trouble)
 
     return Excerpt(*(list(lines(part)) for part in (before[:-1], [*before[-1:], message], after)))
 
@@ -108,7 +108,7 @@ def guard_steps(decision: Decision) -> list[TimelineEntry]:
 
 
 def _line(
-    source: Message, reader: Reader, speaker: str, at: datetime, text: str, **rest: Any
+    source: Message, viewer: Viewer, speaker: str, at: datetime, text: str, **rest: Any
 ) -> Line:
-    hidden = not (source.erased or reader.may_read(source))
+    hidden = not (source.erased or viewer.may_read(source))
     return Line(speaker, at, "" if hidden else text, hidden, source.erased, **rest)
