@@ -1,17 +1,24 @@
 """The pipeline up to the guards, for `relay route`. It stores nothing and does nothing."""
 
 import re
+from dataclasses import replace
+from functools import cache, cached_property
+from time import monotonic
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from routing import dialogue, router
+from routing import dialogue, router, understand
 from routing.conversations.text import calls_relay, clean
 from routing.handlers.context import CONTEXT_MESSAGES, HandlerContext, Match
+from routing.handlers.tickets import similarity
 from routing.models import Channel, Message, Mode, Person, Source, Thread, Workspace
 from routing.pipeline import matching, reading, situation
 from routing.router import Facts, Intent, Outcome, Route, Verdict
+from routing.understand import readers
 from routing.understand.types import RELAY, Reader, Turn, Understanding
+
+MAX_SNAPSHOT_SECONDS = 1
 
 
 class GivenFacts(BaseModel):
@@ -52,18 +59,46 @@ class Line(BaseModel):
         return self
 
 
-def route(workspace: Workspace, line: Line, found: Understanding | None = None) -> dict[str, Any]:
+class Snapshot:
+    """What reading needs of a workspace. Lines that come in quick succession can share one."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace, self.names = workspace, reading.Names(workspace)
+        self._taken_at = monotonic()
+        self.person = cache(self._person)
+
+    @property
+    def is_stale(self) -> bool:
+        return monotonic() - self._taken_at > MAX_SNAPSHOT_SECONDS
+
+    @cached_property
+    def reader(self) -> Reader:
+        return understand.reader_for(self.workspace)
+
+    def _person(self, name: str) -> Person:
+        known = self.workspace.people.filter(name=name).first()
+        return known or Person(workspace=self.workspace, name=name)
+
+
+def route(
+    workspace: Workspace,
+    line: Line,
+    found: Understanding | None = None,
+    *,
+    snapshot: Snapshot | None = None,
+) -> dict[str, Any]:
     """With `found`, the line is taken to have been read so, and no model is asked."""
     if line.facts:
         return _route_facts(workspace, line.facts)
-    message, turns = _unsaved_message(workspace, line), _turns(line)
+    snapshot = snapshot or Snapshot(workspace)
+    message, turns, names = _unsaved_message(snapshot, line), _turns(line), snapshot.names
     if found:
-        message.understanding, message.thread.channel.mode = found.model_dump(), Mode.WATCH
+        message.thread.channel.mode = Mode.WATCH
     move = dialogue.interpret(situation.alone(message, turns))
     if not isinstance(move, dialogue.NewRequest):
         return _no_request(move)
-    names = reading.Names(workspace)
-    _, understanding = reading.understand_move(message, move, turns, names)
+    words = replace(reading.reader_input(message, turns, names), addressed=move.addressed)
+    understanding = found or snapshot.reader.read(words)
     contexts = matching.match(message, understanding, turns, names)
     facts = matching.facts(contexts, workspace.threshold)
     verdicts = [router.decide(each, workspace.threshold) for each in facts]
@@ -82,8 +117,16 @@ def route(workspace: Workspace, line: Line, found: Understanding | None = None) 
 
 
 def read_with(reader: Reader, workspace: Workspace, line: Line) -> Understanding:
-    message = _unsaved_message(workspace, line)
-    return reader.read(reading.reader_input(message, _turns(line), reading.Names(workspace)))
+    snapshot = Snapshot(workspace)
+    message = _unsaved_message(snapshot, line)
+    return reader.read(reading.reader_input(message, _turns(line), snapshot.names))
+
+
+def warm_up(workspace: Workspace) -> None:
+    """Load all that a line may need, without calling any service."""
+    understand.warm_up()
+    similarity.warm_up()
+    read_with(readers.with_head(None), workspace, Line(text="close ENG-1"))
 
 
 def _turns(line: Line) -> tuple[Turn, ...]:
@@ -140,9 +183,9 @@ def _route_facts(workspace: Workspace, given: GivenFacts) -> dict[str, Any]:
     return _fields(facts, router.decide(facts, threshold))
 
 
-def _unsaved_message(workspace: Workspace, line: Line) -> Message:
+def _unsaved_message(snapshot: Snapshot, line: Line) -> Message:
     text, name = clean(line.text or ""), clean(line.author or "Someone")
-    author = workspace.people.filter(name=name).first() or Person(workspace=workspace, name=name)
+    workspace, author = snapshot.workspace, snapshot.person(name)
     channel = Channel(workspace=workspace, source=Source.TRY)
     return Message(
         workspace=workspace,

@@ -1,6 +1,6 @@
 """Which requests a message holds. A model reads it, unless a button or an answer has said."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 from django.core.cache import cache
@@ -36,6 +36,7 @@ class Names:
     """What things are called in a workspace, fetched when first needed."""
 
     workspace: Workspace
+    _known: dict[int | None, Vocabulary] = field(default_factory=dict)
 
     @cached_property
     def repos(self) -> dict[int, Name]:
@@ -61,6 +62,11 @@ class Names:
 
     def known_to(self, person: Person) -> Vocabulary:
         """With the names in the trackers that this person may use."""
+        if person.pk not in self._known:
+            self._known[person.pk] = self._with_tracker_names(person)
+        return self._known[person.pk]
+
+    def _with_tracker_names(self, person: Person) -> Vocabulary:
         vocabulary = self.vocabulary
         known = tracker_names.known(self.workspace, person)
         return replace(
@@ -137,7 +143,7 @@ def _with_answer(message: Message, answer: dialogue.Answer, words: ReaderInput) 
 def _read(message: Message, words: ReaderInput) -> Understanding:
     if message.on_behalf_of and not words.addressed:
         return _read_in_place_of(message.on_behalf_of, message, words)
-    return understand.read(message.workspace, words, message=message if message.pk else None)
+    return understand.read(message.workspace, words, message=message)
 
 
 def _read_in_place_of(person: Person, message: Message, words: ReaderInput) -> Understanding:

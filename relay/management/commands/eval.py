@@ -13,7 +13,6 @@ from tqdm import tqdm
 
 from integrations.errors import ServiceError
 from relay.management.base import WorkspaceCommand
-from routing import understand
 from routing.conversations.text import calls_relay, clean
 from routing.models import Workspace
 from routing.pipeline import dry_run
@@ -57,7 +56,7 @@ class Command(WorkspaceCommand):
         client = None if built_in else claude.client(workspace, purpose=PURPOSE, message=None)
         calls = workspace.model_calls.filter(purpose=PURPOSE, created_at__gte=timezone.now())
         reader, defaults = readers.for_workspace(workspace, client), _defaults(workspace)
-        understand.warm_up()
+        dry_run.warm_up(workspace)
         try:
             progress = tqdm(rows, unit=" messages", leave=False)
             results = [_score(workspace, row, reader, defaults) for row in progress]

@@ -1,3 +1,4 @@
+import gc
 import sys
 from typing import Any
 
@@ -6,8 +7,6 @@ from pydantic_core import from_json, to_json
 
 from integrations.errors import ServiceError
 from relay.management.base import WorkspaceCommand
-from routing import understand
-from routing.handlers.tickets import similarity
 from routing.models import Workspace
 from routing.pipeline import dry_run
 
@@ -16,16 +15,17 @@ class Command(WorkspaceCommand):
     help = "Say what Relay would decide for each JSON line on standard input. Nothing is done."
 
     def handle(self, *, workspace: Workspace, **options: Any) -> None:
-        understand.warm_up()
-        similarity.warm_up()
+        dry_run.warm_up(workspace)
+        gc.freeze()  # Or each full collection would walk all that was loaded.
+        snapshot = dry_run.Snapshot(workspace)
         for line in sys.stdin.buffer:
-            self.stdout.write(
-                to_json(_answer(workspace, line), inf_nan_mode="null", ensure_ascii=True).decode()
-            )
+            snapshot = dry_run.Snapshot(workspace) if snapshot.is_stale else snapshot
+            answer = _answer(snapshot, line)
+            self.stdout.write(to_json(answer, inf_nan_mode="null", ensure_ascii=True).decode())
             self.stdout.flush()
 
 
-def _answer(workspace: Workspace, line: bytes) -> dict[str, Any]:
+def _answer(snapshot: dry_run.Snapshot, line: bytes) -> dict[str, Any]:
     line_id = None
     try:
         text = line.decode("utf-8-sig")
@@ -41,6 +41,6 @@ def _answer(workspace: Workspace, line: bytes) -> dict[str, Any]:
     except ValueError as error:
         return {"id": line_id, "error": f"The line is not JSON in UTF-8: {error}"}
     try:
-        return {"id": line_id, **dry_run.route(workspace, parsed)}
+        return {"id": line_id, **dry_run.route(snapshot.workspace, parsed, snapshot=snapshot)}
     except ServiceError as error:
         return {"id": line_id, "error": str(error)}

@@ -37,7 +37,7 @@ class Criterion:
     alternative: bool = False  # To the one before: "bugs or chores".
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False)
 class ParsedClause:
     kind: Kind
     said: Phrase

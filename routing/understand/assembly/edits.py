@@ -100,7 +100,8 @@ def _settled(changes: list[FieldChange]) -> tuple[list[FieldChange], bool]:
     kept, clashed = [], False
     for change in changes:
         rivals = [one for one in changes if _are_rivals(one, change)]
-        best = [one for one in rivals if _weight(one) == max(map(_weight, rivals))]
+        most = max(map(_weight, rivals))
+        best = [one for one in rivals if _weight(one) == most]
         clashed |= len(best) > 1
         if change.field == "assignee" and people == {"remove", "set"} and change.mode == "set":
             change = change.model_copy(update={"mode": "add"})

@@ -12,7 +12,8 @@ from routing.understand.tagging.words import Form, NameType, Word
 from routing.understand.types import RELAY, SILENT, ParsedRequest, ReaderInput, Turn, Understanding
 
 MAX_TURNS = 40
-MAX_TURN_LENGTH = 8000
+MAX_TURN_LENGTH = 6000
+MAX_LENGTH_READ_AGAIN = 2000
 MAX_READ_AGAIN = 5  # Earlier messages that the model reads for the sake of one follow-up.
 
 _ADDRESS = re.compile(r"\]\([^)\s]*\)")
@@ -41,6 +42,11 @@ class ThreadMemory:
         return next(filter(None, found), [])
 
     @cached_property
+    def keys(self) -> list[str]:
+        """Every ticket in the thread, the latest turn's first."""
+        return names_in((word for _, words in self.turns() for word in words), NameType.TICKET)
+
+    @cached_property
     def listed(self) -> list[str]:
         """The tickets of the latest list, in its order."""
         for turn, words in self.turns():
@@ -48,7 +54,7 @@ class ThreadMemory:
                 return keys
         return self.names(NameType.TICKET)
 
-    @property
+    @cached_property
     def list_is_numbered(self) -> bool:
         lines = self.request.thread[-1].text.splitlines() if self.relay_spoke_last else []
         return any((item := _ITEM.match(line)) and item["number"] for line in lines)
@@ -92,7 +98,8 @@ class ThreadMemory:
         for index in self._indexes():
             answered = index + 1 < len(thread) and thread[index + 1].author == RELAY
             called = f"@{RELAY}" in thread[index].text
-            if thread[index].author != RELAY and (answered or called):
+            short = len(thread[index].text) <= MAX_LENGTH_READ_AGAIN
+            if thread[index].author != RELAY and short and (answered or called):
                 if index not in self._readings and len(self._readings) < MAX_READ_AGAIN:
                     self._readings[index] = ()
                     self._readings[index] = self.read_turn(index, thread[index].text)

@@ -19,6 +19,7 @@ from routing.understand.tagging.words import Form, NameType
 from routing.understand.types import ParsedRequest, QuestionKind
 
 MAX_REQUESTS = 10
+MAX_NAMED = 500  # Tickets, values and conditions in one message.
 MAX_CONFIDENCE = 0.99  # Under 1, so that a threshold of 1 makes Relay ask about everything.
 REQUESTS = (*ACTING, Kind.READ, Kind.CODE_TASK, Kind.QUESTION, Kind.ASKED_ABOUT, Kind.CANNOT)
 
@@ -51,6 +52,9 @@ def assemble(
     clauses: Sequence[ParsedClause], thread: ThreadMemory
 ) -> tuple[list[ParsedRequest], list[str]]:
     """The requests, and the author's words for whatever is asked for and is in none of them."""
+    if sum(map(_size, clauses)) > MAX_NAMED:
+        refusal = ParsedRequest(intent=Intent.PM_ACTION, confidence=1, cannot=sentences.TOO_MUCH)
+        return [refusal], []
     assembly = Assembly(new_tickets.gathered(second_thoughts.across(clauses)), thread)
     steps = assembly.steps()
     # A part that is not understood may have been meant to qualify the others.
@@ -209,6 +213,18 @@ class Assembly:
         own = set(map(id, step.clauses))
         said = (one for one in self._clauses if id(one) in own or one.kind is Kind.BACKGROUND)
         return " ".join(clause.said.text for clause in said)
+
+
+def _size(clause: ParsedClause) -> int:
+    named = clause.new_values, clause.criteria, clause.excepted, clause.parameters, clause.repos
+    tickets = (
+        len(one.names(NameType.TICKET) + one.names(NameType.NUMBER)) for one in clause.targets
+    )
+    return (
+        sum(map(len, named)) + sum(count or 1 for count in tickets)
+        if clause.kind in REQUESTS
+        else 0
+    )
 
 
 def _only_waits(clause: ParsedClause) -> bool:

@@ -168,10 +168,10 @@ def _targets(part: Part, clause: ParsedClause) -> list[Phrase]:
     """Without words that name the same tickets again, as "it" does in "ENG-4 is done, close it"."""
     spans = part.having(*TARGETS)
     listed, apart = set(), False
-    for one, other in pairwise(spans):
-        gap = [
-            w.spelling for w in part.words if one.words[-1].end <= w.start < other.words[0].start
-        ]
+    places = [at for at, span in enumerate(part.spans) if span.role in TARGETS]
+    for start, end in pairwise(places):
+        one, other = part.spans[start], part.spans[end]
+        gap = [word.spelling for span in part.spans[start + 1 : end] for word in span.words]
         joiners = english.AND | {","} if len(spans) > 2 else english.AND
         if not joiners.isdisjoint(gap) and set(gap) <= english.AND | {",", "the"}:
             listed |= {id(one), id(other)}
@@ -190,7 +190,7 @@ def _targets(part: Part, clause: ParsedClause) -> list[Phrase]:
     kept = [span for span in spans if rank(span) == best or id(span) in listed]
     if best == 2 and not listed:
         kept = kept[:1]
-    clause.guessed |= apart or any(rank(span) and span not in kept for span in spans)
+    clause.guessed |= apart or len(kept) < sum(bool(rank(span)) for span in spans)
     if clause.criteria and best == 0:  # "Anything overdue, close it."
         start = min(span.words[0].start for span in part.having(*CRITERIA))
         kept = [span for span in kept if span.words[0].start < start or part.kind is Kind.READ]

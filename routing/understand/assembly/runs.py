@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from itertools import pairwise, product
+from itertools import islice, pairwise, product
 
 from routing.understand.assembly import english
 from routing.understand.assembly.clauses import ParsedClause, names_in
@@ -226,7 +226,8 @@ class RunWork:
             values.setdefault(self._parameter(action, name, value) or name or str(at), []).append(
                 value
             )
-        return [dict(zip(values, each, strict=True)) for each in product(*values.values())]
+        ways = islice(product(*values.values()), MAX_RUNS + 1)
+        return [dict(zip(values, each, strict=True)) for each in ways]
 
     def _parameter(self, action: str, name: str, value: str) -> str:
         """The action's parameter that takes the value, if that is plain."""

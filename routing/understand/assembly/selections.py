@@ -89,14 +89,9 @@ class ReferenceResolver:
         place = (
             listed[int(number) - 1] if len(number) < 4 and 0 < int(number) <= len(listed) else ""
         )
-        spoken = dict.fromkeys(
-            key
-            for _, words in self.thread.turns()
-            for word in words
-            if (key := word.names.get(NameType.TICKET, "")).endswith(f"-{number}")
-        )
+        spoken = [key for key in self.thread.keys if key.endswith(f"-{number}")]
         if place and self.thread.list_is_numbered:
-            clause.guessed |= bool(spoken.keys() - {place})
+            clause.guessed |= any(key != place for key in spoken)
             return place
         clause.guessed |= len(spoken) != 1
         return next(iter(spoken), number)

@@ -5,7 +5,7 @@ import pytest
 from integrations import operations as op
 from routing.handlers.codebase.tickets import TicketTools
 from routing.handlers.context import HandlerContext
-from routing.pipeline import dry_run, reading
+from routing.pipeline import dry_run
 from routing.services.trackers import names
 from routing.understand.types import Understanding
 from tests.fakes.clickup import FakeClickUp
@@ -15,17 +15,16 @@ from tests.support.trackers import connect, point_at
 
 
 @pytest.fixture
-def keys(workspace, sample, monkeypatch):
+def keys(workspace, sample):
     """What `relay route` lists for a question, as numbers."""
 
     def keys(operation):
         request = {"intent": "question", "question_kind": "tickets", "confidence": 1}
         understood = Understanding(model="test", requests=[request | {"operations": [operation]}])
-        monkeypatch.setattr(reading.understand, "read", lambda *_, **__: understood)
         line = dry_run.Line(text="@Relay which?", author="Ana")
         return {
             key.removeprefix("ENG-")
-            for key in dry_run.route(workspace, line)["requests"][0]["tickets"]
+            for key in dry_run.route(workspace, line, understood)["requests"][0]["tickets"]
         }
 
     return keys

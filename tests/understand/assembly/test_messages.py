@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from routing.router import Intent
-from routing.understand.assembly.message import MAX_REQUESTS
+from routing.understand.assembly.message import MAX_NAMED, MAX_REQUESTS
 from routing.understand.tagging.labels import ROLES_OF, Kind, Role
 from tests.understand.assembly.reading import exchange, one, read
 
@@ -186,3 +186,11 @@ def test_any_tagging_gives_requests_and_only_commands_give_changes(message, earl
     commands = ("<change>", "<create>", "<undo>", "<run>", "<follow_up>", "<read>")
     if not any(kind in message for kind in commands):
         assert not any(each.operations or each.action for each in found.requests)
+
+
+def test_a_message_that_names_too_much_is_refused_whole():
+    keys = ", ".join(f"[ticket ENG-{n}]" for n in range(MAX_NAMED + 1))
+
+    request = one(f"<change>[close close] {keys}")
+
+    assert (request.operations, "in parts" in request.cannot) == ((), True)
