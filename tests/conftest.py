@@ -3,6 +3,7 @@
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from integrations.code_index import meaning
 from routing.models import User, Workspace
 from tests.support.chat import Chat
 from tests.support.worker import Worker
@@ -13,6 +14,12 @@ hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=["too_slow"]
 )
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_sessionstart(session):
+    """Download the sentence model once, before tests are confined to loopback."""
+    if not hasattr(session.config, "workerinput"):
+        meaning.download()
 
 
 @pytest.fixture(autouse=True)

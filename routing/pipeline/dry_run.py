@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from integrations.code_index import meaning
 from routing import dialogue, router, understand
 from routing.conversations.text import calls_relay, clean
 from routing.handlers.context import CONTEXT_MESSAGES, HandlerContext, Match
@@ -125,6 +126,7 @@ def read_with(reader: Reader, workspace: Workspace, line: Line) -> Understanding
 def warm_up(workspace: Workspace) -> None:
     """Load all that a line may need, without calling any service."""
     understand.warm_up()
+    meaning.download()  # A server does this in the background, and a dry run must match it.
     similarity.warm_up()
     read_with(readers.with_head(None), workspace, Line(text="close ENG-1"))
 
