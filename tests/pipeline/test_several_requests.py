@@ -193,13 +193,13 @@ def test_a_part_whose_service_stays_down_fails_alone_and_what_follows_is_named(
         raise Retryable("The tracker is down.")
 
     monkeypatch.setitem(running.HANDLERS, Route.PM_DO, down)
-    ask("run check", "close ENG-4", "run build", "show ENG-7")
+    ask("show ENG-3", "close ENG-4", "run check", "show ENG-7")
     worker.drain(wait=3600)
 
     shared = chat.replies[0]
     assert "dark theme" in shared and "**Not done**" in shared
     assert "The tracker is down." in "".join(chat.replies)
-    assert [(run.name, run.state) for run in Run.objects.all()] == [("check", "succeeded")]
+    assert not Run.objects.exists()
     assert Job.objects.get(state="failed").arguments == {"position": 1}
 
 
