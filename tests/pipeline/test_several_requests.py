@@ -14,6 +14,7 @@ from routing.pipeline.reading import Names
 from routing.router import Route
 from routing.services.sample import add_sample
 from routing.understand.types import ReaderInput
+from tests.support.operations import comment, delete
 from tests.support.worker import Crash
 
 FIX = {"intent": "code_task", "text": "fix login"}
@@ -243,7 +244,8 @@ def test_cancel_ends_both_the_card_and_the_question(ask, chat, repos):
 
 
 def test_deleted_words_do_not_live_on_in_a_request_that_was_asked_again(chat, worker, status, bo):
-    first = chat.say("comment hunter2 on ENG-4 and delete ENG-3").message
+    asked = {"intent": "pm_action", "operations": [comment("ENG-4", "hunter2"), delete("ENG-3")]}
+    first = chat.say("comment hunter2 on ENG-4 and delete ENG-3", understood=asked).message
     worker.drain(wait=4 * 24 * 3600)
     chat.tap("Ask again")
     later = Message(thread=chat.thread, author=bo, pk=0)
