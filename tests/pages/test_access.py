@@ -117,14 +117,7 @@ TABLE = {
     W + "settings/jobs/": ADMIN,
     W + "settings/jobs/{job}/retry/": ADMIN,
 }
-NOT_ROWS = {
-    "form": "claude",
-    "slug": "acme",
-    "token": "made-up",
-    "service": "linear",
-    "name": "claude",
-    "version": 0,
-}
+NOT_ROWS = {"slug": "acme", "token": "made-up", "service": "linear", "name": "claude", "version": 0}
 # With nothing connected, these have nothing to show even to those who are let in.
 NEEDS_CONNECTION = re.compile(r"/(slack|linear)/\w+/$")
 
