@@ -6,6 +6,7 @@ from tests.fakes.github import FakeGitHub
 from tests.fakes.linear import FakeLinear
 from tests.fakes.slack import BEN, FakeSlack
 from tests.support.relay import Relay, wait_for
+from tests.support.repos import Origin
 
 SET_UP = """
 workspace = Workspace.objects.create(slug="acme", name="Acme")
@@ -29,6 +30,8 @@ REQUESTS = (
 
 @pytest.mark.timeout(400)
 def test_each_kind_of_wait_fires_once_after_a_kill(tmp_path):
+    origin = Origin(tmp_path / "api.git")  # The fake GitHub serves no git.
+    origin.commit({"README.md": "API\n"})
     with (
         FakeSlack(rate_limits=False) as slack,
         FakeLinear() as linear,
@@ -39,7 +42,7 @@ def test_each_kind_of_wait_fires_once_after_a_kill(tmp_path):
     ):
         remote = github.add_repo("acme/api")
         checks, pull = remote.add_run(), remote.add_pull(head="fix", number=12)
-        relay.python(SET_UP.format(url=remote.url, ben=BEN))
+        relay.python(SET_UP.format(url=str(origin.path), ben=BEN))
         keys = {"LINEAR_API_KEY": linear.key_of(linear.relay), "GITHUB_TOKEN": github.token}
         for service in "slack", "linear", "github":
             relay.run(
@@ -61,7 +64,7 @@ def test_each_kind_of_wait_fires_once_after_a_kill(tmp_path):
         relay.python(LOOK_NOW)
         relay.serve()
         relay.start("worker")
-        slack.click(card, "Approve (ship)", user=BEN)
+        slack.click(card, next(label for label in card.buttons if "Approve" in label), user=BEN)
 
         wait_for(lambda: all(ticket.status == "Done" for ticket in tickets), seconds=120)
         relay.wait_until_idle()
