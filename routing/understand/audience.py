@@ -1,10 +1,12 @@
 """Whether to speak about a thread message that is not addressed to Relay."""
 
+from integrations.operations import ChangeTicket
 from routing.router import Intent
 from routing.understand.assembly import sentences
 from routing.understand.types import RELAY, SILENT, ParsedRequest, ReaderInput, Understanding
 
 UNSURE = 0.6  # Under this, in a thread of two, Relay asks what was meant.
+SURELY_FOR_RELAY = 0.75  # For a question or a task, which a colleague could take up as well.
 
 
 def is_overheard(request: ReaderInput) -> bool:
@@ -28,7 +30,7 @@ def heard(request: ReaderInput, found: Understanding) -> Understanding:
     elif is_alone_with_relay(request):
         kept = tuple(_asking(each, found.to_relay) for each in found.requests)
     else:
-        kept = found.requests if any(map(_is_clear, found.requests)) else ()
+        kept = found.requests if _is_clear(found.requests[0], found.to_relay) else ()
     if kept:
         return found.model_copy(update={"requests": kept})
     ignored = silence(Intent.IGNORE, max(0.5, 1 - found.to_relay))
@@ -46,6 +48,12 @@ def _asking(request: ParsedRequest, to_relay: float) -> ParsedRequest:
     )
 
 
-def _is_clear(request: ParsedRequest) -> bool:
-    no_action = request.intent is Intent.RUN_ACTION and not request.action
-    return not (request.question or request.cannot or no_action)
+def _is_clear(request: ParsedRequest, to_relay: float) -> bool:
+    if request.question or request.cannot or request.confidence < UNSURE:
+        return False
+    if request.intent is Intent.RUN_ACTION:
+        return bool(request.action)
+    changed = [one.tickets for one in request.operations if isinstance(one, ChangeTicket)]
+    if not request.stated and any(tickets.is_empty for tickets in changed):
+        return False
+    return bool(request.operations) or to_relay >= SURELY_FOR_RELAY

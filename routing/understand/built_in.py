@@ -131,7 +131,7 @@ def _agreed(
     """The model also judges the message as a whole. Where the two differ, the surer one holds."""
     asked = [clause for clause in clauses if clause.kind in REQUESTS]
     best = max(_KINDS, key=chances.__getitem__)
-    quiet = sum(chances[intent] for intent in SILENT)
+    quiet = _chance_of_silence(chances)
     if not asked:
         settled = {*NOT_COMMANDS, Kind.FOLLOW_UP, Kind.FOREIGN}
         overrules = taught and best in _TALK  # No lesson makes a command of "don't".
@@ -146,7 +146,7 @@ def _agreed(
     if not fitting and chances[best] > surest and not any(map(_changes_a_named_ticket, asked)):
         return [_whole(clauses, best, chances, request)]
     for clause in asked:
-        stray = clause not in fitting and clause.confidence < chances[best]
+        stray = clause not in fitting and clause.confidence < max(chances[best], STRAY)
         talk = clause.kind in (*_TALK.values(), Kind.ASKED_ABOUT)
         if best in _TALK and stray and (talk or clause.confidence < STRAY):
             clause.kind = Kind.BACKGROUND if fitting else _TALK[best]
@@ -154,6 +154,12 @@ def _agreed(
             both = (clause.confidence, chances[best])
             clause.confidence = sum(both) / 2 if talk else max(both)
     return clauses
+
+
+def _chance_of_silence(chances: Chances) -> float:
+    """At least a half, if no one kind of request is likelier."""
+    quiet = sum(chances[intent] for intent in SILENT)
+    return max(quiet, 0.5) if max(chances, key=chances.__getitem__) in SILENT else quiet
 
 
 def _intents_of(clause: ParsedClause) -> tuple[Intent, ...]:
@@ -164,7 +170,7 @@ def _intents_of(clause: ParsedClause) -> tuple[Intent, ...]:
 
 
 def _names_its_work(clause: ParsedClause) -> bool:
-    return clause.kind is Kind.CANNOT or bool(clause.new_values and clause.targets)
+    return clause.kind is Kind.CANNOT or _changes_a_named_ticket(clause)
 
 
 def _changes_a_named_ticket(clause: ParsedClause) -> bool:
@@ -207,7 +213,7 @@ def _no_request(
                 confidence=min(MAX_CONFIDENCE, clause.confidence),
                 question=sentences.NOT_A_COMMAND[clause.kind],
             )
-    quiet = sum(chances[intent] for intent in SILENT)
+    quiet = _chance_of_silence(chances)
     if asks or (quiet < 0.5 and not any(clause.kind in NOT_COMMANDS for clause in clauses)):
         return ParsedRequest(intent=best, confidence=chances[best], question=sentences.UNCLEAR)
     intent = max(SILENT, key=chances.__getitem__)

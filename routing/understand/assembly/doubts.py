@@ -57,8 +57,11 @@ def in_message(text: str, clauses: Sequence[ParsedClause]) -> bool:
     for at, clause in enumerate(clauses):
         if clause.kind in (*NOT_COMMANDS, Kind.FOREIGN):
             return True
-        if clause.kind is Kind.QUESTION and _has(_CONDITIONAL, clause.said.words):
-            return True
+        if clause.kind is Kind.QUESTION:  # "Is that safe?"
+            if _has(_CONDITIONAL, clause.said.words) or (at and clause.says(english.IT)):
+                return True
+        elif clause.wait and not (clause.actions or clause.new_values or clause.parameters):
+            return True  # A condition on its own is for one of the other commands.
         if clause.kind in (Kind.BACKGROUND, Kind.ASIDE, Kind.CHIT_CHAT):
             words = [word for word in clause.said.words if Form.BLOCK not in word.forms]
             # A time or a name with nothing else beside it: "tomorrow," or "Bo:".

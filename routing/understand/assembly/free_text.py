@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import dropwhile, groupby, takewhile
 
 from routing.understand.assembly import english
 from routing.understand.tagging.labels import FREE_TEXT, Kind, Role
@@ -30,6 +30,7 @@ def mended(parts: Sequence[Part], message: str) -> list[Part]:
         else:
             whole.append(part)
     whole = [replace(part, spans=tuple(_joined(part, message))) for part in whole]
+    whole = [replace(part, spans=tuple(_listed(part, message))) for part in whole]
     return [_with_whole_title(part, message) for part in whole]
 
 
@@ -58,6 +59,24 @@ def _joined(part: Part, message: str) -> Iterator[Span]:
                 break
             span = _extended(span, (*spans.pop(0).words, *spans.pop(0).words), message)
         yield span
+
+
+def _listed(part: Part, message: str) -> Iterator[Span]:
+    """In a list of titles, the mark that parts two of them parts them all."""
+    between = zip(part.spans, part.spans[1:], part.spans[2:], strict=False)
+    marks = {
+        gap.words[0].spelling
+        for one, gap, other in between
+        if one.role is other.role is Role.TITLE and gap.words[0].spelling in (",", ";", "\n")
+    }
+    for span in part.spans:
+        inside = {word.spelling for word in span.words if Form.QUOTED not in word.forms}
+        if span.role is not Role.TITLE or not inside & marks:
+            yield span
+            continue
+        for _, run in groupby(span.words, lambda word: word.spelling in marks):
+            if words := tuple(dropwhile(english.is_mark, run)):
+                yield replace(span, words=words, text=text_of(message, words), confidence=0)
 
 
 def _with_whole_title(part: Part, message: str) -> Part:

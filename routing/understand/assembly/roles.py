@@ -138,7 +138,9 @@ def clause_of(part: Part) -> ParsedClause:
         excepted=[
             span
             for at, span in enumerate(part.spans)
-            if span.role is Role.EXCEPT and not _leads_to_a_condition(part, at)
+            if span.role is Role.EXCEPT
+            and not _leads_to_a_condition(part, at)
+            and span.spelling != "it"
         ],
         with_children=bool(part.having(Role.WITH_CHILDREN)),
         criteria=_criteria(part),

@@ -52,7 +52,8 @@ class TicketWork:
             clause.guessed |= len(english.content(clause.loose)) > 1
             return []
         if tickets and goes_on and not (changes or clause.repeats) and self._leads_to(goes_on):
-            self._waiting = self.selector.subject = [*self._waiting, *tickets]
+            known = [each for each in tickets if not each.is_empty]
+            self._waiting = self.selector.subject = [*self._waiting, *known]
             return []
         if not changes or clause.repeats:
             changes = (self._repeated(clause) if tickets or changes else []) + changes

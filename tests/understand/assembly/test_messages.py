@@ -194,3 +194,11 @@ def test_a_message_that_names_too_much_is_refused_whole():
     request = one(f"<change>[close close] {keys}")
 
     assert (request.operations, "in parts" in request.cannot) == ((), True)
+
+
+def test_among_several_people_a_question_must_surely_be_for_relay():
+    def intent(to_relay):
+        thread = (*SHIPPED, ("Bo", "good"))
+        return one("<question:code>why so slow?", *thread, to_relay=to_relay, **ALONE).intent
+
+    assert (intent(0.6), intent(0.9)) == (Intent.IGNORE, Intent.QUESTION)

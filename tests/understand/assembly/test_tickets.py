@@ -286,6 +286,7 @@ def test_an_unclear_change_asks_about_the_ticket_and_an_answer_completes_it():
             "tickets for [assignee Bo] to [title fix A] and [assignee Ana] to [title fix B]",
             [create("fix A", assignee="Bo"), create("fix B", assignee="Ana")],
         ),
+        ("tickets: [title A1], [title B1, C1]", [create("A1"), create("B1"), create("C1")]),
         ("a ticket: [title copy] and [title paste fail]", [create("copy and paste fail")]),
     ],
 )
