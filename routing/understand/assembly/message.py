@@ -216,15 +216,11 @@ class Assembly:
 
 
 def _size(clause: ParsedClause) -> int:
-    named = clause.new_values, clause.criteria, clause.excepted, clause.parameters, clause.repos
-    tickets = (
-        len(one.names(NameType.TICKET) + one.names(NameType.NUMBER)) for one in clause.targets
-    )
-    return (
-        sum(map(len, named)) + sum(count or 1 for count in tickets)
-        if clause.kind in REQUESTS
-        else 0
-    )
+    if clause.kind not in REQUESTS:
+        return 0
+    others = [*clause.new_values, *clause.criteria, *clause.excepted, *clause.parameters]
+    keys = (one.names(NameType.TICKET) + one.names(NameType.NUMBER) for one in clause.targets)
+    return len(others) + len(clause.repos) + sum(len(each) or 1 for each in keys)
 
 
 def _only_waits(clause: ParsedClause) -> bool:
