@@ -42,13 +42,14 @@ class Network(nn.Module):
         self.features = nn.Linear(features, WIDTH, bias=False)
         nn.init.normal_(self.features.weight, std=0.012)
         self.head = nn.Linear(WIDTH, outputs)
+        self.dropout = nn.Dropout(0.1)  # At both ends only: in every layer it is slow on a CPU.
 
     def forward(self, pieces: Tensor, features: Tensor) -> Tensor:
         """BERT's layers, written out so that the features go in and the export stays plain."""
         table = self.base.embeddings
         places = table.position_embeddings.weight[:128] + table.token_type_embeddings.weight[0]
         states = table.word_embeddings(pieces) + places[: pieces.shape[1]] + self.features(features)
-        states = table.LayerNorm(states)
+        states = self.dropout(table.LayerNorm(states))
         padding = (pieces == 0)[:, None, None, :] * -1e4
         for layer in self.base.encoder.layer:
             own, out = layer.attention.self, layer.attention.output
@@ -62,7 +63,7 @@ class Network(nn.Module):
             states = out.LayerNorm(states + out.dense(seen))
             inner = functional.gelu(layer.intermediate.dense(states))
             states = layer.output.LayerNorm(states + layer.output.dense(inner))
-        return self.head(states)
+        return self.head(self.dropout(states))
 
 
 class Batch:
@@ -165,7 +166,7 @@ def export(network: Network, data: dict[str, Any], path: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         full = Path(folder) / "full.onnx"
         torch.onnx.export(
-            network.eval(),
+            network,
             example,
             full,
             dynamo=False,
@@ -200,7 +201,7 @@ def main() -> None:
         network.load_state_dict(torch.load(options.resume))
     train(network, data, options.rate, options.last_rate)
     torch.save(network.state_dict(), options.messages.with_suffix(".pt"))
-    calibrate(network, data)
+    calibrate(network.eval(), data)
     export(network, data, options.output)
 
 

@@ -57,8 +57,9 @@ _QUIET = (Kind.ASIDE, *sorted(NOT_COMMANDS))
 SOURCES = (
     Source("message", 22, 0.08),
     Source("message.written", 27, 0.08),
-    Source("message.less_common", 8, 0.08),
-    Source("message.not_command", 4.5, 0.1),
+    Source("message.less_common", 9, 0.08),
+    Source("message.plain", 3.5, 0.1, 0.6),
+    Source("message.not_command", 5, 0.1),
     Source("message.question", 10, 0.12, 0.5),
     Source("message.code_task", 8, 0.12, 0.3),
     Source("message.operate", 0.4, 0.1),
