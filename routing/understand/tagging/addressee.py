@@ -17,6 +17,7 @@ COMMAND = 3  # In log odds: what it adds that the message reads as ticket work o
 # In log odds, set by hand.
 WEIGHTS = {
     "turns_ago": -0.35,
+    "is_the_last": 0.7,
     "already_answered": -1.0,  # The author has spoken since.
     "names_the_author": 1.5,
     "answers_the_author": 0.8,
@@ -90,6 +91,7 @@ def _signs(message: _Said, thread: list[_Said], at: int) -> dict[str, float]:
     named = [thread[place].to for place in own if thread[place].to]
     return {
         "turns_ago": sum(turn.author != author for turn in thread[at + 1 :]),
+        "is_the_last": at == len(thread) - 1,
         "already_answered": bool(own) and at < own[-1],
         "names_the_author": said.to == author,
         "answers_the_author": not said.to and _partner(thread, at) == author,

@@ -9,7 +9,7 @@ from routing.router import Intent
 from routing.understand.tagging.labels import FREE_TEXT, ROLES_OF, Kind, Role, Unsupported
 from routing.understand.tagging.network import Scores
 from routing.understand.tagging.types import Part, spans_of, text_of
-from routing.understand.tagging.words import Form, Word
+from routing.understand.tagging.words import Form, NameType, Word
 from routing.understand.types import QuestionKind
 
 MAX_CUT_SCORE = 5  # In log odds: the start of a part never outweighs the kinds of many words.
@@ -18,6 +18,7 @@ EDGE_COST = 1  # Of entering or leaving free text, so that one odd word does not
 # Whether one of these is inside a span or beside it changes nothing.
 _SMALL_WORDS = frozenset(("the", "a", "an", "in", "on", "to", "it", "its", "'s", "is", ",", "."))
 _KINDS, _ROLES = list(Kind), list(Role)
+_NONE, _REFERENCE = _ROLES.index(Role.NONE), _ROLES.index(Role.REFERENCE)
 _ALLOWED = {
     kind: np.array([at for at, role in enumerate(_ROLES) if role in roles or role is Role.NONE])
     for kind, roles in ROLES_OF.items()
@@ -75,7 +76,7 @@ def _cuts(scores: Scores) -> list[tuple[int, int, Kind]]:
 def _roles(words: Sequence[Word], scores: np.ndarray, kind: Kind) -> np.ndarray:
     """The best role for each word among those that the kind allows, by Viterbi's method."""
     allowed, costs = _ALLOWED[kind], _COSTS_IN[kind]
-    scores = scores[:, allowed]
+    chances, scores = np.exp(scores), scores[:, allowed]
     best, steps = scores[0], []
     for row in scores[1:]:
         ways = best[:, None] - costs
@@ -84,13 +85,33 @@ def _roles(words: Sequence[Word], scores: np.ndarray, kind: Kind) -> np.ndarray:
     backwards = [best.argmax()]
     for step in reversed(steps):
         backwards.append(step[backwards[-1]])
-    path = allowed[backwards[::-1]]
+    return _tidied(words, allowed[backwards[::-1]], chances, allowed)
+
+
+def _tidied(
+    words: Sequence[Word], path: np.ndarray, chances: np.ndarray, allowed: np.ndarray
+) -> np.ndarray:
     # Text in quotation marks is taken whole.
     for quoted, run in groupby(range(len(words)), lambda at: Form.QUOTED in words[at].forms):
         places = list(run)
-        if quoted and _IS_TEXT[role := allowed[np.exp(scores[places]).sum(axis=0).argmax()]]:
+        if quoted and _IS_TEXT[role := allowed[chances[places][:, allowed].sum(axis=0).argmax()]]:
             path[places] = role
+    # So is a name of several words, such as "in review".
+    for name, run in groupby(range(len(words)), lambda at: _long_name(words[at])):
+        places = list(run)
+        roles = sorted(set(path[places]) - {_NONE})
+        if name and len(roles) > 1 and not _IS_TEXT[roles].any():
+            path[places] = roles[chances[places][:, roles].sum(axis=0).argmax()]
+    # An article alone names nothing.
+    for role, run in groupby(range(len(words)), path.tolist().__getitem__):
+        places = list(run)
+        if role != _REFERENCE and all(words[at].spelling == "the" for at in places):
+            path[places] = _NONE
     return path
+
+
+def _long_name(word: Word) -> str | None:
+    return word.names.get(NameType.STATUS) or word.names.get(NameType.CYCLE)
 
 
 def _chances(words: Sequence[Word], scores: np.ndarray, path: np.ndarray) -> list[float]:
@@ -99,9 +120,6 @@ def _chances(words: Sequence[Word], scores: np.ndarray, path: np.ndarray) -> lis
     for at, word in enumerate(words):
         roles = {path[at]}
         if word.spelling in _SMALL_WORDS:
-            roles |= {
-                *path[max(at - 1, 0) : at + 2],
-                *map(_ROLES.index, (Role.NONE, Role.REFERENCE)),
-            }
+            roles |= {*path[max(at - 1, 0) : at + 2], _NONE, _REFERENCE}
         chances.append(min(1, float(np.exp(scores[at, list(roles)]).sum())))
     return chances
