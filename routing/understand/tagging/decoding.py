@@ -13,6 +13,7 @@ from routing.understand.tagging.words import Form, NameType, Word
 from routing.understand.types import QuestionKind
 
 MAX_CUT_SCORE = 5  # In log odds: the start of a part never outweighs the kinds of many words.
+ASIDE_ODDS = 0.2  # What is left of the odds of an aside, in a message that calls Relay.
 EDGE_COST = 1  # Of entering or leaving free text, so that one odd word does not split a title.
 
 # Whether one of these is inside a span or beside it changes nothing.
@@ -45,6 +46,19 @@ def parts_of(message: str, words: Sequence[Word], scores: Scores) -> Iterator[Pa
             question_kind=asks if kind is Kind.QUESTION else None,
             unsupported=lacks if kind is Kind.CANNOT else None,
         )
+
+
+def as_spoken_to_relay(scores: Scores) -> Scores:
+    """A message that opens with Relay's name is seldom an aside, however it is worded."""
+    kinds, intents = np.exp(scores["kind"]), np.exp(scores["intent"])
+    aside = kinds[:, _KINDS.index(Kind.ASIDE)]
+    # "Don't close it" has the intent `ignore` too, and keeps it.
+    intents[:, list(Intent).index(Intent.IGNORE)] *= 1 - aside.mean() * (1 - ASIDE_ODDS)
+    aside *= ASIDE_ODDS
+    scaled = {"kind": kinds, "intent": intents}
+    return scores | {
+        head: np.log(rows / rows.sum(axis=1, keepdims=True)) for head, rows in scaled.items()
+    }
 
 
 def intents_of(scores: Scores) -> dict[Intent, float]:

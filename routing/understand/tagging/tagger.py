@@ -18,6 +18,8 @@ def tag(request: ReaderInput) -> Tagging:
         intents = {intent: float(intent is Intent.IGNORE) for intent in Intent}
         return Tagging(parts=(), intents=intents, to_relay=float(request.addressed))
     scores = network.score(words, setting_of(request))
+    if request.addressed and NameType.RELAY in words[0].names:
+        scores = decoding.as_spoken_to_relay(scores)
     parts = tuple(decoding.parts_of(request.text, words, scores))
     to_relay = 1.0
     if not request.addressed:

@@ -25,7 +25,7 @@ def spans(part):
 def test_one_doubtful_word_does_not_split_a_title_but_lowers_the_certainty():
     part = decoded("fix this today", "title", {"none": 0.6, "title": 0.4}, "title")
     assert spans(part) == [("title", "fix this today")]
-    assert part.certainty < 0.5
+    assert min(span.confidence for span in part.spans) < 0.5
 
 
 def test_a_quotation_is_taken_whole():
@@ -44,4 +44,4 @@ def test_a_role_that_the_kind_cannot_hold_is_not_given():
 
 def test_doubt_about_an_article_is_no_doubt_about_the_request():
     part = decoded("the sprint", {"cycle": 0.5, "none": 0.5}, "cycle")
-    assert part.certainty > 0.99
+    assert min(span.confidence for span in part.spans) > 0.99

@@ -104,3 +104,8 @@ def test_every_word_is_in_one_span_of_one_part(bits, times):
     windows = list(network.windows(words))
     assert all(len(encoding.encode(words[a:b], ()).pieces) <= MAX_PIECES for a, b in windows)
     assert all(one[0] < other[0] < one[1] for one, other in pairwise(windows))
+
+
+def test_a_musing_that_opens_with_relays_name_is_for_relay():
+    assert read("@Relay I guess KRN-7 can be closed").parts[0].kind is Kind.CHANGE
+    assert read("@Relay don't close KRN-7").intent == "ignore"
