@@ -139,4 +139,6 @@ def _opens_with_a_speaker(clause: ParsedClause) -> bool:
 
 
 def _has(signs: re.Pattern[str], words: Iterable[Word]) -> bool:
-    return bool(signs.search(_POLITE.sub("", " ".join(word.spelling for word in words))))
+    # Someone may be called "Seán | OOO until Monday".
+    spellings = ("someone" if " " in word.spelling else word.spelling for word in words)
+    return bool(signs.search(_POLITE.sub("", " ".join(spellings))))
