@@ -46,10 +46,9 @@ class QuoteChecker:
             kind = local.kind if whole and local.kind in NOT_COMMANDS else Kind.BACKGROUND
             said = Phrase(words=rest, text=text_of(self._text, rest))
             other = ParsedClause(kind=Kind.HYPOTHETICAL if kind in REQUESTS else kind, said=said)
-            if whole and local.kind in ACTING and any(one.kind in REQUESTS for one in clauses):
-                clauses[0].guessed = True  # Claude may have missed a request.
-                named = local.said.names(NameType.TICKET) or local.actions
-                other.unplaced += [said.text] if named and local.confidence >= SURE else []
+            if whole and _is_missed(local, clauses):
+                clauses[0].guessed = True
+                other.unplaced += [said.text] if local.confidence >= SURE else []
             first = min((one.said.words[0].start for one in clauses if one.said.words), default=0)
             (before if rest[0].start < first else after).append(other)
         return [*before, *clauses, *after]
@@ -141,6 +140,21 @@ class QuoteChecker:
     def _phrase(self, text: str) -> Phrase:
         text = text.strip()
         return Phrase(words=tuple(spot(text, self._vocabulary)), text=text) if text else NO_WORDS
+
+
+def _is_missed(local: ParsedClause, clauses: Sequence[ParsedClause]) -> bool:
+    """Whether the tagger sees a command for a ticket or an action that Claude left out."""
+    asked = [clause for clause in clauses if clause.kind in REQUESTS]
+    covered = {
+        name
+        for clause in asked
+        for words in (*clause.targets, *clause.actions, *(one.words for one in clause.new_values))
+        for name in words.names(NameType.TICKET) + words.names(NameType.ACTION)
+    }
+    named = {name for words in local.actions for name in words.names(NameType.ACTION)}
+    if local.new_values:
+        named = {key for words in local.targets for key in words.names(NameType.TICKET)}
+    return bool(asked and named - covered)
 
 
 def _spellings(words: Sequence[Word]) -> set[str]:

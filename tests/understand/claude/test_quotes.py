@@ -41,6 +41,7 @@ def running(quote, action="build", repo="web", **parameters):
             "set ENG-4 priority to p1",
             changing("set ENG-4 priority to p1", field="priority", value="high"),
         ),
+        ("ENG-4 looks finished to me. Please close ENG-4.", changing("close ENG-4")),
         ("archive ENG-4", changing("archive ENG-4", field="archived", value="")),
         ("build frontend on fix/a", running("build frontend on fix/a", branch="fix/a")),
     ],
