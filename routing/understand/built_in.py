@@ -11,10 +11,11 @@ from routing.understand.assembly.clauses import ParsedClause, phrase_of
 from routing.understand.assembly.memory import ThreadMemory
 from routing.understand.assembly.message import MAX_CONFIDENCE, REQUESTS, assemble
 from routing.understand.assembly.roles import clause_of
+from routing.understand.assembly.values import NAME_TYPES
 from routing.understand.learning.lessons import Lessons
 from routing.understand.tagging import tagger
 from routing.understand.tagging.labels import CONDITIONS, INTENT_OF, NOT_COMMANDS, Kind, Role
-from routing.understand.tagging.types import Part, Phrase, Tagging, text_of
+from routing.understand.tagging.types import Part, Phrase, Span, Tagging, text_of
 from routing.understand.tagging.words import NameType
 from routing.understand.types import (
     RELAY,
@@ -122,7 +123,14 @@ def _is_sure(part: Part) -> bool:
         # "It" means the same with or without a role, and Relay asks about an unknown label anyway.
         if span.spelling not in english.IT
         and (span.role is not Role.LABEL or span.names(NameType.LABEL))
+        and not (part.kind is Kind.CREATE and _is_borne_out(span))
     )
+
+
+def _is_borne_out(span: Span) -> bool:
+    """Whether the words are a name of just the type that their role takes, and of no other."""
+    wanted = {NAME_TYPES.get(span.role)}
+    return span.confidence > 0.5 and all(word.names.keys() == wanted for word in span.words)
 
 
 def _agreed(
