@@ -128,9 +128,9 @@ def _is_sure(part: Part) -> bool:
 
 
 def _is_borne_out(span: Span) -> bool:
-    """Whether the words are a name of just the type that their role takes, and of no other."""
-    wanted = {NAME_TYPES.get(span.role)}
-    return span.confidence > 0.5 and all(word.names.keys() == wanted for word in span.words)
+    """Whether the words are a name of the type that their role takes."""
+    wanted = NAME_TYPES.get(span.role)
+    return span.confidence > 0.5 and all(wanted in word.names for word in span.words)
 
 
 def _agreed(
