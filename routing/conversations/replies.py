@@ -131,7 +131,7 @@ def _compose(shared_id: int) -> None:
 
 
 def _can_be_corrected(message: Message) -> bool:
-    """Whether a model read it, somewhere with buttons where Relay speaks in its own name."""
+    """Whether it is one request, somewhere with buttons where Relay speaks in its own name."""
     has_buttons = registry.get(message.thread.channel.source).has_buttons
-    read_by_model = (message.understanding or {}).get("model") not in (None, "keyword", "button")
-    return has_buttons and read_by_model and not (message.on_behalf_of_id or message.outsider)
+    is_one_request = len(message.matches or ()) == 1
+    return has_buttons and is_one_request and not (message.on_behalf_of_id or message.outsider)

@@ -13,6 +13,7 @@ from routing.pipeline import running
 from routing.pipeline.reading import Names
 from routing.router import Route
 from routing.services.sample import add_sample
+from routing.understand.learning.examples import teachable
 from routing.understand.types import ReaderInput
 from tests.support.operations import comment, delete
 from tests.support.worker import Crash
@@ -55,6 +56,12 @@ def test_each_request_has_a_decision_and_they_share_one_reply(ask, chat, status)
     places = [reply.text.index(words) for words in ("ENG-4", "dark theme", "Waiting for")]
     assert places == sorted(places)
     assert (status("ENG-4"), reply.state, reply.posted_revision) == ("Done", "done", reply.revision)
+
+
+def test_a_message_with_several_requests_teaches_no_single_intent(ask, chat, workspace):
+    ask("close ENG-4", "run check")
+
+    assert not (chat.cards[0].correctable or teachable(workspace).exists())
 
 
 def test_buttons_say_which_request_they_are_for(ask, chat, status):

@@ -15,9 +15,8 @@ MAX_LESSONS = 500
 
 def teachable(workspace: Workspace) -> QuerySet[Message]:
     # An answer such as "api" means nothing without the request that it completes.
-    return workspace.messages.filter(
-        private=False, erased=False, retracted=False, completes=None
-    ).exclude(text="")
+    whole = workspace.messages.filter(private=False, erased=False, retracted=False, completes=None)
+    return whole.exclude(text="").exclude(decisions__position=1)
 
 
 def why_not_teachable(message: Message) -> str:
@@ -27,6 +26,8 @@ def why_not_teachable(message: Message) -> str:
         return "Its words were erased or withdrawn, so it is no example."
     if message.completes_id:
         return "It only answers a question, so it is no example."
+    if len(message.matches or ()) > 1:
+        return "It holds several requests, so it is no example of one intent."
     return ""
 
 
