@@ -36,7 +36,7 @@ def test_a_team_whose_key_looks_like_something_else(slack, linear, key, turns):
 
 @pytest.mark.parametrize("key", ["3DS-1", "ISO-1", "NODE-1", "PR-1"])
 def test_such_a_key_can_be_asked_about(slack, linear, key):
-    ask = slack.say(f"@Relay is {key} done?")
+    ask = slack.say(f"@Relay what is {key} about?")
 
     assert "Something else" in slack.replies(ask)[-1].text
 
@@ -58,7 +58,7 @@ def test_a_status_with_an_emoji_or_in_bold(slack, linear, typed, status):
     assert linear.tickets[0].status == status
 
 
-@pytest.mark.parametrize("label", ["C#", "C++"])
+@pytest.mark.parametrize("label", ["C#", "C++", "area: billing"])
 def test_a_label_with_punctuation(slack, linear, label):
     slack.say(f"@Relay add the label {label} to ENG-1")
 
