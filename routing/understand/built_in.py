@@ -225,6 +225,16 @@ def _no_request(
     if asks or (quiet < 0.5 and not any(clause.kind in NOT_COMMANDS for clause in clauses)):
         return ParsedRequest(intent=best, confidence=chances[best], question=sentences.UNCLEAR)
     intent = max(SILENT, key=chances.__getitem__)
+    # Whoever opens with Relay's name and names a ticket is not talking to someone else.
+    opens_with_call = called and request.addressed and NameType.RELAY in words[0].names
+    if (
+        intent is Intent.IGNORE
+        and opens_with_call
+        and any(NameType.TICKET in w.names for w in words)
+    ):
+        return ParsedRequest(
+            intent=Intent.PM_ACTION, confidence=1 - quiet, question=sentences.UNCLEAR
+        )
     return audience.silence(intent, chances[intent])[0]
 
 

@@ -18,10 +18,11 @@ call_command("connect", "slack", "--workspace", "sample")
 ben = Directory(Connection.objects.get(service="slack")).look_up("{BEN}").person
 Person.objects.filter(pk=ben.pk).update(is_approver=True)
 """
-# The only timers are those of approvals, which are a day away.
+# Timers are minutes or days away.
 BUSY = """
     SELECT count(*) FROM routing_job
-    WHERE state IN ('waiting', 'running') AND kind NOT IN ('approval.remind', 'approval.expire')
+    WHERE state IN ('waiting', 'running')
+    AND kind NOT IN ('approval.remind', 'approval.expire', 'reply.remove_copies')
 """
 
 
@@ -151,7 +152,8 @@ def approvals_and_edits(day):
     report = day.say(CY, "Invoices show the wrong VAT number")
     day.say(ANA, "Since Monday, I think", to=report)
     day.say(BEN, "Only for Norway", to=report)
-    day.say(ANA, "@Relay file a ticket for this", "ENG-21", to=report)
+    day.say(ANA, "@Relay file a ticket for this", "wrong VAT number", to=report)
+    day.tap(ANA, day.card, "Confirm", "ENG-21")
     day.say(CY, "Relay, stop", "stay out of this thread", to=report)
     day.say(CY, "show ENG-21", to=report)
     day.say(BEN, "close it", to=report)

@@ -100,3 +100,9 @@ def test_talk_between_people_is_ignored_even_when_it_is_about_work(text):
 
 def test_a_message_with_no_words_asks_for_nothing():
     assert [each.intent for each in read("** **")] == [Intent.IGNORE]
+
+
+@pytest.mark.parametrize("opening", ["I guess we can", "I think we could", "we might want to"])
+def test_a_tentative_word_to_relay_about_a_ticket_gets_neither_silence_nor_an_act(opening):
+    (request,) = read(f"@Relay {opening} close ENG-7")
+    assert request.intent is not Intent.IGNORE and not request.stated

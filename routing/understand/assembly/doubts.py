@@ -21,7 +21,10 @@ _LATER = (
     r"later|tomorrow|tmrw?|tonight|eventually|someday|(?:on|next|every) (?:\w+day|week|morning)"
     r"|\d\d?(?::\d\d)? ?[ap]m|in \w+ (?:min|minute|hour)s?"
 )
-_DOUBT = r"maybe|perhaps|possibly|probably|might|hypothetically|i guess|idea|or not"
+_DOUBT = (
+    r"maybe|perhaps|possibly|probably|might|hypothetically|i (?:guess|think|reckon|suppose)|idea"
+    r"|or not"
+)
 _RETRACTION = (
     r"never ?mind|nvm|kidding|joking|jk|scratch that|hold (?:on|off)|not yet|wait|actually"
     r"|(?:don'?t|do not) (?:post|send|create|file|do)|(?:not|no|nah|nope)(?: \W)*$"

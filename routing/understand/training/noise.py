@@ -38,7 +38,7 @@ def mistype(text: str, labels: list[Label], random: Random) -> tuple[str, list[L
     while random.random() < 0.12 and (long := places(r"(?<![@\w/.:-])[a-z]{4,}(?![\w/:-])")):
         start, end = random.choice(long).span()
         at = random.randrange(start + 1, end - 1)
-        one, other = text[at : at + 2]
+        one, other = text[at], text[at + 1]
         replace(at, at + 2, random.choice((other + one, other, one + one + other)))
     case = random.random()
     if case < 0.2 and len(text.lower()) == len(text):
