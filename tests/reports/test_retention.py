@@ -35,7 +35,8 @@ def tables_with_word():
         }
 
 
-def tracker_request(chat, text, **operation):
+def tracker_request(chat, text, *, ticket, **fields):
+    operation = {"tickets": {"keys": [ticket]}, **fields}
     return chat.say(text, understood={"intent": "pm_action", "operations": [operation]})
 
 

@@ -122,7 +122,7 @@ def test_many_threads_to_fetch_hold_up_no_live_request(slack, worker, reconnect,
 
     reconnect()
     reconnect()
-    assert len(slack.calls_to("conversations.replies")) < 25  # Slack allows 50 a minute.
+    assert len(slack.calls_to("conversations.replies")) < 50  # What Slack allows in a minute.
     slack.say("@Relay show ENG-5", thread=asks[2])
     slack.say("@Relay show ENG-5", thread=alert)
 

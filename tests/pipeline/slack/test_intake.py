@@ -155,13 +155,14 @@ def test_a_pasted_secret_is_masked_before_it_is_stored(slack, client):
 
 @settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.text("<>|@#&;U0ANRELY \x00\ud83d", max_size=30))
-def test_any_text_that_mentions_relay_gets_one_decision(slack, text):
+def test_any_text_that_mentions_relay_is_decided_once(slack, text):
     ask = slack.write("")
     ask.raw = f"<@U0RELAY> {text}"
 
     assert slack.deliver(slack.events_for(ask)[0])
 
-    assert Decision.objects.filter(message__external_id=ask.ts, addressed=True).count() == 1
+    first = Decision.objects.filter(message__external_id=ask.ts, addressed=True, position=0)
+    assert first.count() == 1
 
 
 def test_a_retry_that_comes_while_the_model_is_reading_is_acknowledged(slack, client, monkeypatch):

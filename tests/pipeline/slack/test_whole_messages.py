@@ -268,7 +268,7 @@ def test_the_alert_and_the_trace_of_a_long_thread_are_not_lost(slack, asked, joi
 
 
 @pytest.mark.parametrize("edited", [False, True])
-@pytest.mark.parametrize("words", ["thanks hunter2", "@Relay comment on ENG-4: use hunter2"])
+@pytest.mark.parametrize("words", ["@Ben it is hunter2", "@Relay comment on ENG-4: use hunter2"])
 def test_words_that_were_taken_out_stay_only_in_the_log(slack, asked, claude, words, edited):  # noqa: F811
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("routing.services.claude.client", lambda *given, **options: None)
