@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from django.db import connection
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, TextField, Value, When
 from django.db.models.functions import Left
 
@@ -132,11 +133,18 @@ def in_order(ids: Sequence[int], *columns: str, **computed: Any) -> list[Row]:
 
 def values_of(workspace: Workspace, column: Literal["action", "model"]) -> list[str]:
     """The values in use, by one index seek each. DISTINCT would read every decision."""
-    used = workspace.decisions.exclude(**{column: ""}).order_by(column)
-    names, values = used.values_list(column, flat=True), [""]
-    while value := names.filter(**{f"{column}__gt": values[-1]}).first():
-        values.append(value)
-    return values[1:]
+    following = (
+        f"SELECT {column} FROM routing_decision WHERE workspace_id = %s AND {column} > used.value"
+        f" AND NOT ({column} = '') ORDER BY {column} LIMIT 1"
+    )
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "WITH RECURSIVE used (value) AS (SELECT CAST('' AS text) UNION ALL"
+            f" SELECT CAST(({following}) AS text) FROM used WHERE value IS NOT NULL)"
+            " SELECT value FROM used WHERE value <> ''",
+            [workspace.pk],
+        )
+        return [value for (value,) in cursor.fetchall()]
 
 
 def _matching(workspace: Workspace, criteria: Criteria) -> QuerySet[Decision]:

@@ -6,7 +6,7 @@ from routing.understand.assembly import sentences
 from routing.understand.types import RELAY, SILENT, ParsedRequest, ReaderInput, Understanding
 
 UNSURE = 0.6  # Under this, in a thread of two, Relay asks what was meant.
-SURELY_FOR_RELAY = 0.75  # For a question or a task, which a colleague could take up as well.
+SURELY_FOR_RELAY = 0.85  # Colleagues give each other orders too.
 
 
 def is_overheard(request: ReaderInput) -> bool:
@@ -52,8 +52,8 @@ def _is_clear(request: ParsedRequest, to_relay: float) -> bool:
     if request.question or request.cannot or request.confidence < UNSURE:
         return False
     if request.intent is Intent.RUN_ACTION:
-        return bool(request.action)
+        return bool(request.action) and to_relay >= SURELY_FOR_RELAY
     changed = [one.tickets for one in request.operations if isinstance(one, ChangeTicket)]
     if not request.stated and any(tickets.is_empty for tickets in changed):
         return False
-    return bool(request.operations) or to_relay >= SURELY_FOR_RELAY
+    return (request.stated and bool(request.operations)) or to_relay >= SURELY_FOR_RELAY

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import islice, takewhile
 
 from routing.router import Intent
 from routing.understand import audience
@@ -36,6 +37,8 @@ SURE_OF_NO_ROLE = 0.55
 SURE_OF_LEFTOVERS = 0.85
 STRAY = 0.6  # A part of a longer question or task that is less sure than this belongs to it.
 MAX_HEDGE_WORDS = 5  # "Do you think we should..."
+MAX_SUGGESTIONS = 4  # The turns that "do all of those" reaches back over.
+_SEVERAL = english.words("both all those these them everything")
 _NOISE = re.compile(r"h+m+|u+[hm]+|e+r+m*|[ao]+h+|hu+h|u+gh+|me+h|we+ll")
 
 _TALK = {Intent.QUESTION: Kind.QUESTION, Intent.CODE_TASK: Kind.CODE_TASK}
@@ -248,17 +251,26 @@ def _asks_once_more(clause: ParsedClause) -> bool:
 def _once_more(thread: ThreadMemory) -> list[ParsedRequest]:
     """ "Yes, do it" takes up what a person just suggested, and "try again" the last request."""
     turns = thread.request.thread
-    if turns and turns[-1].author != RELAY and not turns[-1].from_app:
-        words = turns[-1].text.split(" ")
-        for hedge in range(min(MAX_HEDGE_WORDS, len(words))):
-            if english.words("not don't dont never no").intersection(map(str.lower, words[:hedge])):
-                break
-            found = thread.read_turn(len(turns) - 1, " ".join(words[hedge:]).rstrip("?"))
-            if any(each.operations or each.action for each in found):
-                return _as_guesses(found)
-        if found := thread.read_turn(len(turns) - 1, turns[-1].text):
-            return _as_guesses(found)
-    return _as_guesses(thread.last_requests)
+    by_people = takewhile(
+        lambda at: turns[at].author != RELAY and not turns[at].from_app, reversed(range(len(turns)))
+    )
+    said = re.findall(r"\w+", thread.request.text.lower())
+    count = MAX_SUGGESTIONS if _SEVERAL.intersection(said) else 1
+    last, *before = [_suggested(thread, at) for at in islice(by_people, count)] or [()]
+    work = [each for found in before[::-1] for each in found if each.operations or each.action]
+    return _as_guesses((*work, *last) or thread.last_requests)
+
+
+def _suggested(thread: ThreadMemory, at: int) -> tuple[ParsedRequest, ...]:
+    text = thread.request.thread[at].text
+    words = text.split(" ")
+    for hedge in range(min(MAX_HEDGE_WORDS, len(words))):
+        if english.words("not don't dont never no").intersection(map(str.lower, words[:hedge])):
+            break
+        found = thread.read_turn(at, " ".join(words[hedge:]).rstrip("?"))
+        if any(each.operations or each.action for each in found):
+            return found
+    return thread.read_turn(at, text)
 
 
 def _as_guesses(requests: tuple[ParsedRequest, ...]) -> list[ParsedRequest]:

@@ -106,3 +106,19 @@ def test_a_message_with_no_words_asks_for_nothing():
 def test_a_tentative_word_to_relay_about_a_ticket_gets_neither_silence_nor_an_act(opening):
     (request,) = read(f"@Relay {opening} close ENG-7")
     assert request.intent is not Intent.IGNORE and not request.stated
+
+
+def test_all_of_those_takes_up_each_suggestion_for_a_tap():
+    thread = (Turn("Bo", "we should close ENG-3"), Turn("Cy", "and make ENG-9 urgent"))
+    requests = read("@Relay yes, do both of those", thread=thread)
+    keys = [one.tickets.keys for request in requests for one in request.operations]
+    assert keys == [("ENG-3",), ("ENG-9",)] and not any(request.stated for request in requests)
+
+
+@pytest.mark.parametrize(
+    "text", ["ok then run the import by hand", "put your name on it when you start"]
+)
+def test_an_order_to_the_colleague_who_just_spoke_gets_silence(text):
+    thread = (*CLOSED, Turn("Bo", "the importer is stuck again, shall I take a look?"))
+    (request,) = read(text, thread=thread, addressed=False)
+    assert request.intent is Intent.IGNORE
