@@ -122,3 +122,18 @@ def test_an_order_to_the_colleague_who_just_spoke_gets_silence(text):
     thread = (*CLOSED, Turn("Bo", "the importer is stuck again, shall I take a look?"))
     (request,) = read(text, thread=thread, addressed=False)
     assert request.intent is Intent.IGNORE
+
+
+def test_words_that_only_point_at_a_comment_or_a_branch_need_a_tap():
+    thread = (Turn("Bo", "the fix is on bo/cart-total, it was the rounding"),)
+    (noted,) = read("@Relay comment on ENG-4 with what Bo said", thread=thread)
+    (run,) = read("@Relay run check on his branch", thread=thread)
+    assert not (noted.stated or run.stated)
+    assert list(run.parameters.values()) == ["bo/cart-total"]
+
+
+def test_a_further_order_about_a_person_is_never_dropped():
+    words = ReaderInput(text="assign ENG-4 to Bo and wake him", vocabulary=never_acts.VOCABULARY)
+    found = BuiltInReader().read(words)
+    declined = [*found.not_done, *(one.text for one in found.requests if one.cannot)]
+    assert found.requests[0].operations and "wake him" in " ".join(declined)

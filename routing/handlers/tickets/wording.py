@@ -206,7 +206,8 @@ def asked_for(operation: op.Operation, *, key: str = "") -> str:
     tickets = key or _selection(operation.tickets)
     match operation:
         case op.ChangeTicket():
-            return f"{tickets[:1].upper()}{tickets[1:]}: {change_asked_for(operation.change)}"
+            subject = tickets if "://" in tickets else tickets[:1].upper() + tickets[1:]
+            return f"{subject}: {change_asked_for(operation.change)}"
         case op.Comment():
             return f"Comment on {tickets}" + (f": “{operation.body}”" if operation.body else "")
         case op.DeleteTicket():

@@ -44,9 +44,12 @@ _CONDITIONAL = re.compile(rf"(?<!\S)(?:{_CONDITION})(?!\S)")
 _BESIDE = re.compile(rf"(?<!\S)(?:{_ANYWHERE})(?!\S)")
 _IN_FREE_TEXT = re.compile(rf"(?<!\S)(?:{_ANYWHERE}|{_LATER}|\?)(?!\S)")
 _IN_A_COMMAND = re.compile(rf"(?<!\S)(?:{_ANYWHERE}|{_LATER}|{_NEGATION}|{_REPORT})(?!\S)")
+_ERRAND = re.compile(r"\b(?:and|then) ((?!to |for |give |assign |add |make )\w+ (?:him|her))\b")
 _ASKING = re.compile(r"\b(?:can|could|would|will|mind|please|pls|plz)\b")
 _NOT_OWN_WORDS = re.compile(r"(?<!\w)~[^~\n]+~(?!\w)|^(?:@\w+,? )?(?:>|&gt;)")
 _FREE_TEXT = ("title", "description", COMMENT)
+# "What Bo found" points at a comment, and is not one.
+_POINTERS = english.words("what whatever everything something why how")
 _HARMLESS = {NameType.RELAY, NameType.PATH, NameType.NUMBER, NameType.ACTION}
 _ENCLOSED = {Form.QUOTED, Form.CODE, Form.BLOCK}
 _DUE = english.words("due by deadline date before until till meant")
@@ -77,6 +80,13 @@ def in_message(text: str, clauses: Sequence[ParsedClause]) -> bool:
     return False
 
 
+def errand(clause: ParsedClause) -> str:
+    """A further order about a person that the reader gave no role: "...and page him"."""
+    loose = " ".join(word.spelling for word in clause.loose)
+    found = _ERRAND.search(loose) if clause.kind in ACTING and not clause.tell else None
+    return found[1] if found and found[1] in clause.said.spelling else ""
+
+
 def _runs_into(talk: ParsedClause, later: Sequence[ParsedClause]) -> bool:
     """With no break before it, a command may be the end of a sentence about it."""
     if not (later and later[0].kind in ACTING and later[0].said.words and talk.said.words):
@@ -98,6 +108,7 @@ def in_clause(clause: ParsedClause) -> bool:
     return (
         _has(_IN_A_COMMAND, loose)
         or _has(_IN_FREE_TEXT, unquoted)
+        or any(words[0].spelling in _POINTERS and words[0] in unquoted for words in texts if words)
         or any(word.names.keys() - _HARMLESS for word in _unexplained(clause))
         or any(Form.MISSPELT in word.forms for word in (*command, *unquoted[-3:]))
         or bool(spoken and spoken[0].forms & _ENCLOSED and spoken[-1].forms & _ENCLOSED)

@@ -57,6 +57,9 @@ def assemble(
         return [refusal], []
     assembly = Assembly(new_tickets.gathered(second_thoughts.across(clauses)), thread)
     steps = assembly.steps()
+    for clause in clauses:
+        if not clause.complete and (errand := doubts.errand(clause)):
+            clause.unplaced.append(errand)
     # A part that is not understood may have been meant to qualify the others.
     in_doubt = any(step.question for step in steps) or any(one.unplaced for one in clauses)
     in_doubt |= doubts.in_message(thread.request.text, clauses)

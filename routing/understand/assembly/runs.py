@@ -20,7 +20,7 @@ _PLAIN_VERBS = english.words(
     " retry move take throw land make live going publish stick bring give fire"
 )
 _GOES_ON = english.IT | english.words("them same now too again also then")
-_ABOUT_A_BRANCH = english.words("branch fix changes change pr")
+_ABOUT_A_BRANCH = english.words("branch fix changes change pr") | english.THIRD_PERSON
 _INFLECTION = re.compile(r"^re-?|(?:(?<=p)p)?(?:ed|ing)$|[es]$")
 _FILE = re.compile(r"\.[a-z]{1,4}$")
 _NAMED_VALUE = re.compile(r"([\w-]+) ?= ?(\S+)")
