@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import CommandError, call_command
+from django.db import connection
 
 from relay import keys
 from relay.ops import database
@@ -100,4 +101,5 @@ def test_a_full_disk_fails_the_health_check_and_the_doctor_says_so(db, client, m
     assert client.get("/healthz").status_code == 503
     disk, *others = failures()
     assert "The disk is full" in disk
-    assert ["No space left" in line for line in others] == [True, True]
+    writers = 2 if connection.vendor == "sqlite" else 1  # PostgreSQL needs no lock file.
+    assert ["No space left" in line for line in others] == [True] * writers

@@ -137,3 +137,8 @@ def test_a_further_order_about_a_person_is_never_dropped():
     found = BuiltInReader().read(words)
     declined = [*found.not_done, *(one.text for one in found.requests if one.cannot)]
     assert found.requests[0].operations and "wake him" in " ".join(declined)
+
+
+def test_a_period_is_taken_whole():
+    (request,) = read("@Relay what did @Bo get done this week")
+    assert ("this week",) in [one.values for one in request.operations[0].tickets.conditions]

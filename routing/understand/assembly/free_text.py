@@ -1,4 +1,4 @@
-"""Titles and comments that the tagger cut short or in two, made whole so that no word is lost."""
+"""Titles, comments and dates that the tagger cut short, made whole so that no word is lost."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -7,7 +7,7 @@ from itertools import dropwhile, groupby, takewhile
 from routing.understand.assembly import english
 from routing.understand.tagging.labels import FREE_TEXT, Kind, Role
 from routing.understand.tagging.types import Part, Span, text_of
-from routing.understand.tagging.words import Form, Word
+from routing.understand.tagging.words import Form, NameType, Word
 
 SURE_OF_AN_EDGE = 0.8
 
@@ -31,7 +31,25 @@ def mended(parts: Sequence[Part], message: str) -> list[Part]:
             whole.append(part)
     whole = [replace(part, spans=tuple(_joined(part, message))) for part in whole]
     whole = [replace(part, spans=tuple(_listed(part, message))) for part in whole]
+    whole = [replace(part, spans=tuple(_with_whole_dates(part, message))) for part in whole]
     return [_with_whole_title(part, message) for part in whole]
+
+
+def _with_whole_dates(part: Part, message: str) -> Iterator[Span]:
+    """A role that ends inside a spotted date, as in "[this] week", takes the rest of it."""
+    spans = list(part.spans)
+    while spans:
+        span = spans.pop(0)
+        date = span.words[-1].names.get(NameType.DATE) if span.words else None
+        if date and span.role is not Role.NONE and spans and spans[0].role is Role.NONE:
+            words = spans[0].words
+            inside = (word.names.get(NameType.DATE) == date for word in words)
+            if count := sum(takewhile(bool, inside)):
+                span, rest = _extended(span, words[:count], message), words[count:]
+                spans[:1] = (
+                    [replace(spans[0], words=rest, text=text_of(message, rest))] if rest else []
+                )
+        yield span
 
 
 def _goes_on(part: Part, following: Part) -> bool:

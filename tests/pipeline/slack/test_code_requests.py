@@ -131,7 +131,7 @@ def test_a_long_plan_is_posted_with_its_buttons(slack, approver, script, repo, g
 def test_markdown_in_an_answer_is_shown_as_meant(slack, script, repo):
     script.append({"text": "**done** [PR](https://example.com/1) `a**b`"})
 
-    ask = slack.say("@Relay how does login work in api? see https://example.com/1")
+    ask = slack.say("@Relay how does the login from https://example.com/1 work in api?")
 
     assert "*done* <https://example.com/1|PR> `a**b`" in slack.replies(ask)[-1].text
 

@@ -124,7 +124,7 @@ def test_a_comment_outside_the_ticked_teams_is_dropped(comments, fake):
 
 
 def test_an_answer_needs_no_mention_and_undo_is_typed(comments):
-    comments.write("@Relay add the label bgu")
+    comments.write("@Relay label it bgu")
     comments.write("feature")
     assert comments.ticket.labels == ["bug", "feature"]
     assert "say “undo”" in comments.replies[-1].body
