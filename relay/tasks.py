@@ -30,7 +30,7 @@ KINDS = {
     "approval.remind": Kind(timers.remind, Queue.DELIVER),
     "approval.expire": Kind(timers.expire, Queue.DELIVER),
     # Trackers
-    "tracker.names": Kind(names.refresh_queued, Queue.WORK, attempts=1),
+    "tracker.names": Kind(names.refresh_queued, Queue.WORK),
     # Answers
     "answer": Kind(answer.respond_slowly, Queue.ANSWER, attempts=3),
     # Plans
