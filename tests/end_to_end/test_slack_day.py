@@ -24,6 +24,12 @@ BUSY = """
     WHERE state IN ('waiting', 'running')
     AND kind NOT IN ('approval.remind', 'approval.expire', 'reply.remove_copies')
 """
+# After a gap, threads are fetched seconds apart.
+SKIP_PACING = """
+    UPDATE routing_job SET run_at = datetime('now')
+    WHERE state = 'waiting' AND kind LIKE 'slack.catch_up%'
+    AND run_at > datetime('now', '+1 second')
+"""
 
 
 class Day:
@@ -56,7 +62,13 @@ class Day:
 
     def new_posts(self):
         with closing(sqlite3.connect(self.relay.home / "relay.sqlite3", timeout=30)) as database:
-            wait_for(lambda: database.execute(BUSY).fetchone() == (0,))
+
+            def is_idle():
+                with database:
+                    database.execute(SKIP_PACING)
+                return database.execute(BUSY).fetchone() == (0,)
+
+            wait_for(is_idle)
         posts = [post for post in self.slack.posts if post.channel == DEV]
         new, self.accounted = posts[self.accounted :], len(posts)
         return new
