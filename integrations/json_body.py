@@ -7,7 +7,7 @@ from typing import Any
 import httpx2
 
 # JSON can spell half of a surrogate pair, which UTF-8 cannot, and a NUL, which PostgreSQL refuses.
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def parse_json(body: bytes) -> Any:
@@ -28,7 +28,7 @@ def json_object(response: httpx2.Response) -> dict[str, Any]:
 
 def _storable(value: Any) -> Any:
     if isinstance(value, str):
-        return _UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", value)
+        return UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", value)
     if isinstance(value, list):
         return [_storable(item) for item in value]
     if isinstance(value, dict):

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any
 from uuid import uuid4
 
 from integrations.errors import NotFound, Permanent
@@ -31,8 +30,8 @@ from integrations.tracker import (
     TicketComment,
     Tracker,
     changed_fields,
-    identities,
     items,
+    merged,
     missing,
 )
 
@@ -162,7 +161,7 @@ class SampleTracker(Tracker):
             if "parent" in fields:
                 self._refuse_loop(after)
             for name in fields.keys() & {"labels", "links", *OTHER_END}:
-                fields[name] = _merged(getattr(stored, name), getattr(before, name), fields[name])
+                fields[name] = merged(getattr(stored, name), getattr(before, name), fields[name])
             for name in fields.keys() & OTHER_END:
                 self._mirror(name, before, after)
             if "status" in fields and after.status != stored.status:
@@ -224,10 +223,3 @@ def _with_current_refs(ticket: Ticket, find: Find) -> Ticket:
             refs = tuple(record.ticket.ref for record in found if record and not record.deleted)
             fields[name] = refs if isinstance(value, tuple) else next(iter(refs), None)
     return ticket.replace(**fields) if fields else ticket
-
-
-def _merged(stored: tuple[Any, ...], old: tuple[Any, ...], new: tuple[Any, ...]) -> tuple[Any, ...]:
-    """Only what was added and removed is written, so other people's additions stay."""
-    removed = set(missing(old, new))
-    kept = tuple(one for one in stored if not identities(one) & removed)
-    return kept + tuple(one for one in new if missing(one, old) and missing(one, kept))

@@ -1,6 +1,5 @@
 """Slack's messages, people and channels, reduced to what Relay reads."""
 
-import re
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
@@ -15,14 +14,14 @@ from pydantic import (
     model_validator,
 )
 
+from integrations.json_body import UNSTORABLE
 from integrations.slack import content
 
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_]{1,32}$")]
 OptionalId = Annotated[str, Field(pattern=r"^[A-Za-z0-9_]{0,32}$")]
 # A message's id within its channel. It stays a string: a float would lose its last digits.
 Ts = Annotated[str, Field(pattern=r"^[0-9]{1,10}\.[0-9]{1,9}$")]
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-Text = Annotated[str, AfterValidator(lambda text: _UNSTORABLE.sub("", text))]
+Text = Annotated[str, AfterValidator(lambda text: UNSTORABLE.sub("", text))]
 
 SYSTEM_USERS = ("USLACKBOT", "USLACK")
 SPOKEN_SUBTYPES = frozenset({"", "file_share", "thread_broadcast", "me_message"})

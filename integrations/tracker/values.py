@@ -252,6 +252,13 @@ def missing(ours: Any, theirs: Any) -> list[str]:
     return list(dict.fromkeys(one for one in ids if one not in known))
 
 
+def merged(held: tuple[Any, ...], old: tuple[Any, ...], new: tuple[Any, ...]) -> tuple[Any, ...]:
+    """`held` with only what changed from `old` to `new`, so other people's entries stay."""
+    removed = set(missing(old, new))
+    kept = tuple(one for one in held if not identities(one) & removed)
+    return kept + tuple(one for one in new if missing(one, old) and missing(one, kept))
+
+
 def changed_fields(before: TicketContent, after: TicketContent) -> list[str]:
     return [
         field

@@ -29,7 +29,11 @@ def post(approval: Approval) -> None:
     message = approval.decision.message
     text, buttons = _card(approval, private=False)
     replies.reply(
-        message, text, name=_name(approval), position=approval.decision.position, buttons=buttons
+        message,
+        text,
+        name=reply_name(approval),
+        position=approval.decision.position,
+        buttons=buttons,
     )
     present = set()
     has_buttons = registry.get(message.thread.channel.source).has_buttons
@@ -37,12 +41,12 @@ def post(approval: Approval) -> None:
         present = set(message.thread.messages.values_list("author", flat=True))
     for person in _awaited(approval):
         if person.pk not in present:
-            _send_dm(approval, person, name=_name(approval))
+            _send_dm(approval, person, name=reply_name(approval))
 
 
 def remind(approval: Approval) -> None:
     for person in _awaited(approval):
-        _send_dm(approval, person, name=f"{_name(approval)}{REMINDER}")
+        _send_dm(approval, person, name=f"{reply_name(approval)}{REMINDER}")
 
 
 def notify_author(approval: Approval) -> None:
@@ -59,14 +63,14 @@ def notify_author(approval: Approval) -> None:
 def refresh(approval: Approval) -> None:
     """Bring every copy of the card up to date."""
     copies = Reply.objects.filter(
-        message=approval.decision.message_id, name__startswith=_name(approval)
+        message=approval.decision.message_id, name__startswith=reply_name(approval)
     )
     for reply in copies:
         text, buttons = _card(approval, private=bool(reply.recipient_id), name=reply.name)
         replies.revise(reply, text, buttons=buttons)
 
 
-def _name(approval: Approval) -> str:
+def reply_name(approval: Approval) -> str:
     return f"approval:{approval.pk}:"
 
 

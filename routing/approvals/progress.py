@@ -53,7 +53,7 @@ def progress_of_work(decision: Decision) -> Progress:
 def jobs_of(decision: Decision) -> list[Job]:
     """Those of its message's jobs that work on this request."""
     jobs = decision.message.jobs.all()
-    return [job for job in jobs if job.arguments.get("position", 0) == decision.position]
+    return [job for job in jobs if job.request_position == decision.position]
 
 
 def superseding_run(decision: Decision) -> Run | None:

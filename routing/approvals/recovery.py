@@ -119,8 +119,9 @@ def _failed_jobs(decision: Decision) -> list[Job]:
 
 
 def _decision_of(job: Job) -> Decision | None:
-    position = job.arguments.get("position", 0)
-    return Decision.objects.filter(message=job.message_id or 0, position=position).first()
+    return Decision.objects.filter(
+        message=job.message_id or 0, position=job.request_position
+    ).first()
 
 
 def _correct_error(decision: Decision, text: str) -> bool:

@@ -14,7 +14,7 @@ def notify_author(job: Job, service: str, **unused: Any) -> None:
     if message is None or message.outsider or message.mode is not Mode.LIVE:
         return
     scheduled = message.decisions.filter(
-        position=job.arguments.get("position", 0),
+        position=job.request_position,
         effects__name=Effect.WAIT,
         effects__state=Effect.State.PENDING,
     )

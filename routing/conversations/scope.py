@@ -1,8 +1,8 @@
-"""Which earlier messages a person can mean by "it", "yes" or "undo"."""
+"""Which earlier messages a person can mean by "it", "yes" or "undo", and may be told about."""
 
 from datetime import timedelta
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from routing.models import Channel, Message
 
@@ -25,3 +25,14 @@ def is_top_of_dm(message: Message) -> bool:
     thread = message.thread
     with_relay = thread.channel.kind == Channel.Kind.DIRECT and not message.on_behalf_of_id
     return with_relay and thread.external_id == message.external_id
+
+
+def may_be_told(message: Message) -> Q:
+    """What was asked for in private stays there, and outsiders hear only of their own channel.
+
+    It filters any rows that have a `decision`.
+    """
+    here = Q(decision__channel=message.thread.channel, decision__message__on_behalf_of=None)
+    if message.involves_outsiders:
+        return here
+    return here | Q(decision__message__private=False)

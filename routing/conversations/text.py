@@ -3,10 +3,10 @@
 import re
 
 from integrations import tokens
+from integrations.json_body import UNSTORABLE
 
 MASK = "[secret removed]"
 
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _OPENING = r"\A\W{0,5}(?:(?:hey|hi|hello|ok|okay|yo)\W{1,3})?"
 _NAME = rf"{_OPENING}relay(?![\w/'’-])"
 # What follows the name when people talk about Relay, as in "Relay seems slow today".
@@ -21,7 +21,7 @@ _CALL = re.compile(rf"{_NAME}|@relay\b|\bplease\b", re.IGNORECASE)
 
 def clean(text: str) -> str:
     """Mask pasted credentials, and drop the characters that a database cannot hold."""
-    return tokens.hide(_UNSTORABLE.sub("", text), MASK)
+    return tokens.hide(UNSTORABLE.sub("", text), MASK)
 
 
 def calls_relay(text: str) -> bool:

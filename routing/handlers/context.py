@@ -98,7 +98,7 @@ class HandlerContext:
     def of_job(cls, job: Job) -> Self:
         """For a job that `enqueue` made."""
         assert job.message
-        return cls.at(job.message, job.arguments.get("position", 0))
+        return cls.at(job.message, job.request_position)
 
     @classmethod
     def at(cls, message: Message, position: int) -> Self:

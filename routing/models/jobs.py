@@ -49,3 +49,8 @@ class Job(models.Model):
                 fields=["key"], condition=models.Q(state="running"), name="one_running_job_per_key"
             )
         ]
+
+    @property
+    def request_position(self) -> int:
+        """Which of its message's requests it works on."""
+        return self.arguments.get("position", 0)

@@ -88,6 +88,11 @@ class Message(models.Model):
         return tuple(Attachment(**stored) for stored in self.attachments)
 
     @property
+    def involves_outsiders(self) -> bool:
+        """Whether its author is an outsider, or its channel is shared with some."""
+        return self.outsider or self.thread.channel.shared
+
+    @property
     def has_parts(self) -> bool:
         """Whether several things must be said in its one reply."""
         found = self.understanding

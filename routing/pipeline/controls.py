@@ -33,7 +33,7 @@ CANCELLED = (
 
 @transaction.atomic
 def run(message: Message, control: Control) -> None:
-    command, outsider = control.command, message.outsider or message.thread.channel.shared
+    command, outsider = control.command, message.involves_outsiders
     is_open = command in FOR_OUTSIDERS or message.thread.channel.open_for_reads
     columns = {"kind": Decision.Kind.CONTROL, "outsider": outsider}
     if outsider and not is_open:

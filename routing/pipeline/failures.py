@@ -27,5 +27,5 @@ def report(job: Job, **unused: Any) -> None:
         record_unread(message, Refused(reason=why, addressed=message.addressed))
     elif message.mode is Mode.LIVE:
         text = plain(f"I could not finish that. {job.error}")
-        replies.reply(message, text, name="error", position=job.arguments.get("position", 0))
+        replies.reply(message, text, name="error", position=job.request_position)
         replies.release_shared(message)

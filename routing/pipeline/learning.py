@@ -41,7 +41,7 @@ def record_what_was_meant(person: Person, value: str) -> None:
         raise buttons.Refused(buttons.GONE)
     buttons.require_live(message)
     # An answer such as "api" teaches nothing, so the correction goes to the request it completes.
-    decision = _first_decision(message.completes or message)
+    decision = _first_decision(message.original)
     correction = corrections.correct(decision, intent=Intent(intent), actor=person)
     text = f"Noted: {plain(person.name)} says that was “{corrections.LABELS[Intent(intent)]}”."
     if correction.state == Correction.State.PROPOSED:

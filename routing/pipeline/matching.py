@@ -83,7 +83,7 @@ def _facts(context: HandlerContext) -> Facts:
         own_connection=bool(message.on_behalf_of_id or own_credential),
         changes=match.changes,
         deletes=match.deletes,
-        outsider=message.outsider or context.thread.channel.shared,
+        outsider=message.involves_outsiders,
         channel_open=context.thread.channel.open_for_reads,
         action_allowed=match.action_allowed,
         action_needs_approval=match.action_needs_approval,

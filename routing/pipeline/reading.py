@@ -93,7 +93,6 @@ def _people(workspace: Workspace) -> tuple[str, ...]:
 
 def reader_input(message: Message, turns: tuple[Turn, ...], names: Names) -> ReaderInput:
     context = HandlerContext(message, ParsedRequest(intent=Intent.QUESTION, confidence=0), turns, 0)
-    barred = message.outsider or message.thread.channel.shared
     return ReaderInput(
         text=message.text,
         author=message.author.name,
@@ -101,7 +100,7 @@ def reader_input(message: Message, turns: tuple[Turn, ...], names: Names) -> Rea
         thread=turns,
         vocabulary=names.known_to(message.author),
         in_a_ticket=bool(home_ticket_id(context)),
-        find_tickets=None if barred else partial(likely, context),
+        find_tickets=None if message.involves_outsiders else partial(likely, context),
     )
 
 
@@ -134,7 +133,7 @@ def _with_answer(message: Message, answer: dialogue.Answer, words: ReaderInput) 
         return given.with_answer(before, question.about, answer.value)
     if not answer.words:
         return before
-    text = request.text or (asked.message.completes or asked.message).text
+    text = request.text or asked.message.original.text
     said = (*request.clarifications, (question.text, answer.words))
     together = _read(message, replace(words, text=text, clarifications=said))
     return given.clarified(before, together, said)

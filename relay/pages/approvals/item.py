@@ -3,6 +3,7 @@ from functools import cached_property
 
 from routing import approvals, clients
 from routing.approvals import Progress, recovery, rights
+from routing.approvals.cards import reply_name
 from routing.approvals.progress import jobs_of, superseding_run
 from routing.conversations import replies
 from routing.handlers import plan
@@ -149,7 +150,7 @@ class Item:
     def results(self) -> list[Reply]:
         """What Relay has said about this request since it posted the card."""
         said = self.message.replies.filter(recipient=None, position=self.approval.decision.position)
-        card = said.filter(name=f"approval:{self.approval.pk}:").first()
+        card = said.filter(name=reply_name(self.approval)).first()
         news = said.exclude(name__startswith="approval:").exclude(name=replies.SHARED)
         return list(news.filter(pk__gt=card.pk if card else 0).order_by("pk"))
 

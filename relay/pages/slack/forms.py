@@ -5,30 +5,21 @@ from django import forms
 
 from integrations.slack.types import Channel, Member
 from relay.pages.merging import MergingForm
+from routing.services.base import secret_field
 from routing.workspaces.roles import Role
-
-
-def _secret(label: str, help_text: str, *, required: bool = False) -> forms.CharField:
-    return forms.CharField(
-        label=label,
-        help_text=help_text,
-        required=required,
-        max_length=500,
-        widget=forms.PasswordInput({"autocomplete": "off"}),
-    )
 
 
 class AppForm(forms.Form):
     """A field that is left empty keeps the value that is stored."""
 
-    bot_token = _secret("Bot token", "Starts with xoxb-. Under Install App.")
-    app_token = _secret(
+    bot_token = secret_field("Bot token", "Starts with xoxb-. Under Install App.")
+    app_token = secret_field(
         "App-level token",
         "Starts with xapp-. Make one with the scope connections:write, under Basic Information.",
     )
-    signing_secret = _secret("Signing secret", "Under Basic Information.")
-    client_id = _secret("Client ID", "Optional, under Basic Information.")
-    client_secret = _secret(
+    signing_secret = secret_field("Signing secret", "Under Basic Information.")
+    client_id = secret_field("Client ID", "Optional, under Basic Information.")
+    client_secret = secret_field(
         "Client secret", "With both, people connect their own account without pasting a token."
     )
 
@@ -60,10 +51,9 @@ class RolesForm(forms.Form):
 
 
 class TokenForm(forms.Form):
-    token = _secret(
+    token = secret_field(
         "Your user token",
         "Starts with xoxp-. It must come from this workspace's Relay app, installed by you.",
-        required=True,
     )
 
 

@@ -7,6 +7,7 @@ from django.db.models import Prefetch, QuerySet
 
 from integrations.chat import Button
 from routing.approvals import rights
+from routing.approvals.cards import reply_name
 from routing.approvals.progress import Progress, progress_of_work
 from routing.models import Approval, Message, Person, Reply
 
@@ -49,7 +50,7 @@ def _is_busy(message: Message) -> bool:
 def _barred(message: Message, viewer: Person) -> Iterator[tuple[str, str]]:
     """The buttons that would only refuse this person."""
     waiting = {
-        f"approval:{approval.pk}:": approval
+        reply_name(approval): approval
         for decision in message.decisions.all()
         for approval in decision.approvals.all()
         if approval.state == Approval.State.PENDING

@@ -7,6 +7,7 @@ from integrations.chat import code, plain
 from integrations.git import Commit
 from integrations.tracker import TICKET_KEY
 from routing import dates
+from routing.conversations.scope import may_be_told
 from routing.conversations.text import without_call
 from routing.handlers.answer import history, scope, status
 from routing.handlers.answer.asked import Asked, joined, not_narrowed
@@ -48,7 +49,7 @@ class Record:
             if environment in ("", one.environment)
             and (repo is None or one.run.repo_id in (None, repo.pk))
         ]
-        told = context.workspace.runs.filter(status.may_be_told(context))
+        told = context.workspace.runs.filter(may_be_told(context.message))
         return cls(environment, every, set(told.values_list("pk", flat=True)))
 
     def line(self, one: Deployment) -> str:
@@ -250,7 +251,7 @@ def _waiting(context: HandlerContext, environment: str) -> str:
         "pk", flat=True
     )
     lines = []
-    for approval in status.waiting(context).filter(status.may_be_told(context)):
+    for approval in status.waiting(context).filter(may_be_told(context.message)):
         named = map(deployments.usual_name, approval.payload.get("parameters", {}).values())
         if approval.payload.get("action_id") in ships and environment in ("", *named):
             lines.append(status.approval_line(approval))

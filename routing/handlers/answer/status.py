@@ -11,6 +11,7 @@ from integrations.chat import code_block, link, plain
 from integrations.process import last_lines
 from routing.approvals import may_approve
 from routing.conversations.links import console_url
+from routing.conversations.scope import may_be_told
 from routing.dates import Period
 from routing.handlers.answer.asked import Asked, joined, not_narrowed
 from routing.handlers.context import HandlerContext
@@ -58,7 +59,7 @@ def approvals(asked: Asked) -> str:
             heading = f"for {plain(person.name)}'s approval"
     if not found:
         return f"Nothing is waiting {heading}."
-    public = set(waiting(context).filter(may_be_told(context)))
+    public = set(waiting(context).filter(may_be_told(context.message)))
     lines = [approval_line(one) for one in found if one in public][:MAX_LINES]
     if len(found) > len(lines):
         lines.append(f"- {len(found) - len(lines)} that I can't list here; see the queue in Relay")
@@ -86,7 +87,7 @@ def actions_named(asked: Asked) -> list[SavedAction]:
 def runs(asked: Asked) -> str:
     """Narrowed by the action, number, parameters, repo, person, state and period that are named."""
     context = asked.context
-    found = context.workspace.runs.filter(may_be_told(context))
+    found = context.workspace.runs.filter(may_be_told(context.message))
     words = []
     if number := re.search(r"\brun #?(\d{1,9})\b", asked.text, re.IGNORECASE):
         found, words = found.filter(pk=number[1]), [f"numbered {number[1]}"]
@@ -128,7 +129,7 @@ def runs(asked: Asked) -> str:
 
 
 def latest_runs(context: HandlerContext) -> str:
-    found = context.workspace.runs.filter(may_be_told(context)).order_by("-pk")
+    found = context.workspace.runs.filter(may_be_told(context.message)).order_by("-pk")
     rows = found.select_related("decision__author", "repo").defer("output")[: MAX_LINES * 3]
     return "\n".join(f"- {run_line(run)}" for run in rows) or "I have no runs to show."
 
@@ -151,12 +152,3 @@ def ago(moment: datetime) -> str:
     if (timezone.now() - moment).total_seconds() < 60:
         return "just now"
     return f"{timesince(moment, depth=1)} ago".replace("\N{NO-BREAK SPACE}", " ")
-
-
-def may_be_told(context: HandlerContext) -> Q:
-    """What was asked for in private stays there, and outsiders hear only of their own channel."""
-    channel = context.thread.channel
-    here = Q(decision__channel=channel, decision__message__on_behalf_of=None)
-    if context.message.outsider or channel.shared:
-        return here
-    return here | Q(decision__message__private=False)

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from integrations.claude import Tool, UnusableReply
 from integrations.errors import NotFound, ServiceError
 from integrations.operations import Value
+from routing.conversations.scope import may_be_told
 from routing.handlers import help
 from routing.handlers.answer import deploys, matches, status
 from routing.handlers.answer.asked import Asked
@@ -72,7 +73,7 @@ class WorkspaceTools(CodeTools):
 
     def read_run(self, number: int) -> str:
         """Every field of one run of a saved action, with the end of its output."""
-        runs = self._context.workspace.runs.filter(status.may_be_told(self._context), pk=number)
+        runs = self._context.workspace.runs.filter(may_be_told(self._context.message), pk=number)
         run = runs.values(*RUN_FIELDS).first()
         if run is None:
             raise NotFound("There is no such run, or it was asked for in private.")

@@ -138,7 +138,7 @@ def _by_claude(
 ) -> list[WrittenTicket]:
     """Empty if Claude is not connected or fails, or if the request will not be carried out."""
     message = context.message
-    if message.outsider or context.thread.channel.shared or message.mode is not Mode.LIVE:
+    if message.involves_outsiders or message.mode is not Mode.LIVE:
         return []
     client = claude.client(
         context.workspace, purpose="ticket", message=message if message.pk else None

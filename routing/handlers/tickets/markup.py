@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Callable
 
 from integrations.chat import code, code_block, link, plain
 from routing.handlers.context import HandlerContext
@@ -13,21 +14,12 @@ _INLINE_CODE = re.compile(r"`([^`\n]+)`")
 
 
 def as_typed(text: str) -> str:
-    parts = CODE_BLOCK.split(text)
-    blocks = (
-        code_block(part.strip("\n")) if n % 2 else _prose(part) for n, part in enumerate(parts)
-    )
-    return "\n\n".join(filter(None, blocks))
+    return _blocks(text, _prose)
 
 
 def quoted(author: str, text: str) -> str:
     """Code blocks stand outside the quote, where both trackers show them as code."""
-    parts = CODE_BLOCK.split(f"{author}: {text}" if author else text)
-    blocks = (
-        code_block(part.strip("\n")) if n % 2 else as_quote(_prose(part))
-        for n, part in enumerate(parts)
-    )
-    return "\n\n".join(filter(None, blocks))
+    return _blocks(f"{author}: {text}" if author else text, lambda part: as_quote(_prose(part)))
 
 
 def as_quote(markdown: str) -> str:
@@ -39,6 +31,14 @@ def signed(context: HandlerContext, markdown: str) -> str:
     source = f" {link('See the request', url)}" if url else ""
     signature = f"{SIGNED} {plain(context.author.name)} through Relay.{source}"
     return f"{markdown}\n\n{signature}".lstrip()
+
+
+def _blocks(text: str, prose: Callable[[str], str]) -> str:
+    parts = CODE_BLOCK.split(text)
+    blocks = (
+        code_block(part.strip("\n")) if n % 2 else prose(part) for n, part in enumerate(parts)
+    )
+    return "\n\n".join(filter(None, blocks))
 
 
 def _prose(text: str) -> str:

@@ -8,7 +8,15 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field
 
 from integrations.operations import Summary, Value
-from integrations.tracker import Draft, Query, Ticket, changed_fields, identities, missing, same
+from integrations.tracker import (
+    Draft,
+    Query,
+    Ticket,
+    changed_fields,
+    identities,
+    merged,
+    same,
+)
 from routing.approvals import CardOption
 
 MAX_STEPS = 50
@@ -126,11 +134,7 @@ class Edit(TicketStep):
 
     def _new_value(self, name: str, current: Ticket) -> object:
         before, after, held = (getattr(one, name) for one in (self.ticket, self.after, current))
-        if name not in MERGED:
-            return after
-        removed = identities(before) - identities(after)
-        kept = [one for one in held if not identities(one) & removed]
-        return (*kept, *(one for one in after if missing(one, before) and missing(one, held)))
+        return merged(held, before, after) if name in MERGED else after
 
 
 class Delete(TicketStep):

@@ -5,6 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
+from routing.understand.assembly import english
+
 PULL = re.compile(
     r"https?://\S+?/(?P<slug>[\w.-]+/[\w.-]+)/pull/(?P<linked>\d{1,9})\S*"
     r"|(?:\b(?:pr|pull request|pull) ?#?|#)(?P<number>\d{1,9})\b",
@@ -14,22 +16,17 @@ _BRANCH = re.compile(
     r"\b(?:on|for) (?:the )?(?:branch )?([\w./-]*\w)|\b(main|master|\w+/[\w./-]*\w)"
 )
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-MERGED = _words("merge merges merged land lands landed")
-SUCCESS = _words(
+MERGED = english.words("merge merges merged land lands landed")
+SUCCESS = english.words(
     "pass passes passed passing green succeed succeeds succeeded successful successfully success ok"
     " okay fine good clean well work works worked done finish finishes finished complete completes"
     " completed through thru out live up happy clear clears after afterwards over"
 )
-CI = _words("ci checks pipeline")
-RUNS = _words(
+CI = english.words("ci checks pipeline")
+RUNS = english.words(
     "test tests check build builds run suite deploy deployment deployed shipped built job"
 )
-FUNCTION_WORDS = _words(
+FUNCTION_WORDS = english.words(
     "once when whenever if as soon long provided assuming only but and then wait until till for"
     " on in into to of the a my our its it that this they those these them all everything both"
     " is are s re has have been gets get got goes go gone went comes come came turns turn back"
