@@ -158,13 +158,18 @@ class ClickUpTracker(ClickUpReader, RemoteTracker):
             self._client.write("DELETE", "list", sprint, "task", before.id)
 
     def _move(self, node: Any, after: Ticket) -> None:
-        """See https://developer.clickup.com/docs/move-a-task-to-a-new-list."""
+        """See https://developer.clickup.com/reference/movetask.
+
+        ClickUp's guide leaves `_id` off the keys of a status mapping, but its spec requires it.
+        """
         statuses = self._client.get("list", after.team.id)["statuses"]
         ids = {one["status"]: one.get("id") for one in statuses}
         body: dict[str, Any] = {"move_custom_fields": True}
         if node["status"]["status"] not in ids:
             source, destination = node["status"]["id"], ids[after.status.name]
-            body["status_mappings"] = [{"source_status": source, "destination_status": destination}]
+            body["status_mappings"] = [
+                {"source_status_id": source, "destination_status_id": destination}
+            ]
         path = ("workspaces", self._workspace, "tasks", after.id, "home_list", after.team.id)
         self._client.write("PUT", *path, body=body)
 

@@ -235,7 +235,9 @@ class FakeClickUp(FakeTracker):
             raise Refused(400, "ITEM_000", "Only root tasks can be moved")
         status = ticket.status
         if status not in home.statuses:
-            targets = {one["source_status"]: one["destination_status"] for one in status_mappings}
+            targets = {
+                one["source_status_id"]: one["destination_status_id"] for one in status_mappings
+            }
             wanted = targets[nodes.status(ticket.team, status)["id"]]
             (status,) = (one for one in home.statuses if nodes.status(home, one)["id"] == wanted)
         ticket.team, ticket.status = home, status

@@ -16,8 +16,14 @@ def check(call):
     if not (spec := _spec()):
         return
     path = call.path.removeprefix("/api")
-    if path.startswith("/v3/"):  # The file describes version 2 only, which cannot move a task.
+    # The file describes version 2 only. This follows developer.clickup.com/reference/movetask.
+    if path.startswith("/v3/"):
         assert re.fullmatch(r"/v3/workspaces/\d+/tasks/\w+/home_list/\d+", path)
+        assert call.json.keys() <= {"move_custom_fields", "status_mappings"}
+        assert isinstance(call.json.get("move_custom_fields", False), bool)
+        for mapping in call.json.get("status_mappings", ()):
+            assert mapping.keys() == {"source_status_id", "destination_status_id"}
+            assert all(isinstance(status, str) for status in mapping.values())
         return
     template = next(
         one for one in spec["paths"] if re.fullmatch(re.sub("{.*?}", "[^/]+", one), path)
