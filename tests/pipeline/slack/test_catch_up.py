@@ -115,7 +115,7 @@ def test_a_first_dm_during_the_gap_is_answered(slack, reconnect):
 
 def test_many_threads_to_fetch_hold_up_no_live_request(slack, worker, reconnect, settings):
     settings.REQUESTS_PER_MINUTE = 1000
-    asks = [slack.say("@Relay help") for _ in range(60)]
+    asks = [slack.say("@Relay help") for _ in range(150)]
     missed = [slack.write("@Relay show ENG-4", thread=ask) for ask in asks[:2]]
     alert = slack.write("Checkout is failing", user=OTHER_BOT)
     slack.calls.clear()
