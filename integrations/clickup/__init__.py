@@ -2,5 +2,16 @@
 
 from integrations.clickup.client import API_URL, Client
 from integrations.clickup.tracker import ClickUpTracker, accounts
+from integrations.tracker.shapes import TicketShapes
 
-__all__ = ["API_URL", "ClickUpTracker", "Client", "accounts"]
+SHAPES = TicketShapes(
+    link=r"app\.clickup\.com/t",
+    # With no prefix, an id needs a letter that no commit's hash could have.
+    id_in_text=(
+        r"cu-[a-z0-9]{3,12}|#(?=\d*[a-z])(?=[a-z]*\d)[a-z0-9]{3,12}|86(?=\w*[g-z])[a-z0-9]{5,8}"
+    ),
+    # A hash seldom starts with 86 and has eight or nine characters.
+    id_as_word=r"cu-(?=.*\d)[a-z\d]{3,12}|86(?=.*[a-z])(?:[a-z\d]{6,7}|(?=.*[g-z])\w{5,8})",
+)
+
+__all__ = ["API_URL", "SHAPES", "ClickUpTracker", "Client", "accounts"]

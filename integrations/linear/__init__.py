@@ -2,5 +2,8 @@
 
 from integrations.linear.client import API_URL, AppLogin, Client
 from integrations.linear.tracker import LinearTracker
+from integrations.tracker.shapes import TicketShapes
 
-__all__ = ["API_URL", "AppLogin", "Client", "LinearTracker"]
+SHAPES = TicketShapes(link=r"linear\.app/[\w-]+/issue")
+
+__all__ = ["API_URL", "SHAPES", "AppLogin", "Client", "LinearTracker"]

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, cast
 
 from django.utils.module_loading import import_string
 
+from integrations import clickup, linear
+
 if TYPE_CHECKING:
     from routing.services.base import BaseService
     from routing.services.trackers.base import RemoteTrackerService, TrackerService
@@ -19,6 +21,8 @@ SERVICES = {
     "sample": "routing.services.sample.SampleService",
     "try": "routing.services.trying.TryService",
 }
+# Apart from the services, because Understand reads them where Django is not set up.
+TICKET_SHAPES = (linear.SHAPES, clickup.SHAPES)
 
 
 @cache

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from itertools import accumulate
 
+from routing.services.registry import TICKET_SHAPES
 from routing.understand.tagging.words import Form, NameType, Word
 
 NUMBERS = {
@@ -36,12 +37,9 @@ _PHRASES = {
     NameType.PULL: r"(?:(?:pr|pull request|mr)(?: # | |-|)|# )(?P<number>\d{1,7})",
 }
 _PATTERNS = {kind: re.compile(rf"(?<!\S)(?:{form})(?!\S)") for kind, form in _PHRASES.items()}
-_TICKET_LINK = re.compile(r"https?://(?:linear\.app/[^/]+/issue|app\.clickup\.com/t)/.+")
+_TICKET_LINK = re.compile("|".join(rf"https?://(?:{one.link})/.+" for one in TICKET_SHAPES))
+_TICKET_ID = re.compile("|".join(one.id_as_word for one in TICKET_SHAPES if one.id_as_word))
 _PULL_LINK = re.compile(r"https?://[^/]+/[^/]+/[^/]+/pull/\d+.*")
-# Bare, a ClickUp id could be a commit's hash, but those seldom start so and have nine letters.
-_CLICKUP_ID = re.compile(
-    r"cu-(?=.*\d)[a-z\d]{3,12}|86(?=.*[a-z])(?:[a-z\d]{6,7}|(?=.*[g-z])\w{5,8})"
-)
 _VERSION = re.compile(r"v\d+(?:\.\d+)*(?:-[\w.]+)?|\d+(?:\.\d+)+(?:-[\w.]+)?")
 _PATH = re.compile(r"[^\W\d][-/_.]+\w|\w[-/_.]+[^\W\d]")
 
@@ -60,7 +58,7 @@ def mark_word(word: Word) -> None:
         return
     if re.fullmatch(r"[0-9]+(?:\.5)?", spelling) or spelling in NUMBERS:
         word.names[NameType.NUMBER] = NUMBERS.get(spelling, spelling)
-    if _CLICKUP_ID.fullmatch(spelling):
+    if _TICKET_ID.fullmatch(spelling):
         word.names[NameType.TICKET] = word.text
     elif _VERSION.fullmatch(spelling):
         word.names[NameType.VERSION] = word.text
