@@ -40,6 +40,7 @@ class Attachment:
     text: str = ""
     unread: str = ""  # Why Relay has not read it, or not all of it.
     url: str = ""  # Where the service keeps a file, or the linked message.
+    originals: str = ""  # The messages that it was copied from, outermost first, between spaces.
 
     @property
     def labelled(self) -> str:

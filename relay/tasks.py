@@ -12,7 +12,7 @@ from routing.jobs import sweep
 from routing.jobs.kinds import Kind, Queue
 from routing.pipeline import learning, process, tickets
 from routing.pipeline import running as requests
-from routing.pipeline.slack import accounts, catch_up, clicks, edits, login, messages
+from routing.pipeline.slack import accounts, catch_up, clicks, copies, edits, login, messages
 from routing.reports import retention
 from routing.services.trackers import comments, names
 from routing.workspaces import live_checks, repos
@@ -41,6 +41,7 @@ KINDS = {
     # Slack
     "slack.message": Kind(messages.receive, Queue.DECIDE),
     "slack.deleted": Kind(edits.deleted, Queue.DECIDE),
+    "slack.original_changed": Kind(copies.original_changed, Queue.DECIDE),
     "slack.click": Kind(clicks.clicked, Queue.DECIDE),
     "slack.whisper": Kind(clicks.reply_privately, Queue.DELIVER),
     "slack.member": Kind(accounts.member_changed, Queue.DECIDE),

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from integrations.slack import links
 from integrations.slack.text import escape
 
 Json = dict[str, Any]
@@ -29,6 +30,7 @@ class Piece(NamedTuple):
     kind: str  # OWN, or a kind of `chat.Attachment`.
     text: str
     source: str = ""
+    original: str = ""  # The id of the message that a forward shows.
 
 
 def read(message: Json, *, from_app: bool) -> tuple[str, list[Piece]]:
@@ -50,7 +52,17 @@ def read(message: Json, *, from_app: bool) -> tuple[str, list[Piece]]:
 def files(message: Json) -> list[Json]:
     """Its own, and those of the messages that it forwards."""
     forwards = [item for item in _items(message, "attachments") if item.get("is_share")]
-    return [file for holder in (message, *forwards) for file in _items(holder, "files")]
+    holders = [(message, ""), *((item, _original(item)) for item in forwards)]
+    return [
+        file | {"original": original}
+        for holder, original in holders
+        for file in _items(holder, "files")
+    ]
+
+
+def _original(forward: Json) -> str:
+    link = links.parse(_string(forward, "from_url"))
+    return links.message_id(link.channel, link.ts) if link and link.ts else ""
 
 
 def _body(message: Json) -> list[Piece]:
@@ -68,7 +80,8 @@ def _attachment(item: Json) -> list[Piece]:
             return []
         inner = [_nested(part, "message") for part in _items(item, "message_blocks")]
         shown = [_flat(_body(part)) for part in inner] or [_flat(_body(item))]
-        return [Piece("forward", _lines(*shown) or _fallback(item), _string(item, "author_name"))]
+        text = _lines(*shown) or _fallback(item)
+        return [Piece("forward", text, _string(item, "author_name"), _original(item))]
     blocks = [piece for block in _items(item, "blocks") for piece in _block(block)]
     title, address = _plain(_string(item, "title")), _string(item, "title_link")
     fields = (

@@ -160,9 +160,9 @@ def _message(event: dict[str, Any], payload: dict[str, Any]) -> Posted | Deleted
     if message.subtype == "tombstone":  # A deleted message that still has replies.
         return Deleted.model_validate(event | {"deleted_ts": message.ts})
     if changed and _lost_a_part(message, event.get("previous_message")):
-        # Deleting a file or a forward changes a message without marking it as edited.
-        edited = message.model_copy(update={"edited_ts": Message.model_validate(event).ts})
-        return posted.model_copy(update={"message": edited}) if message.from_person else None
+        # Deleting a file, a forward or a preview does not mark the message as edited.
+        message = message.model_copy(update={"edited_ts": Message.model_validate(event).ts})
+        posted = posted.model_copy(update={"message": message})
     if changed and not message.edited_ts:  # Only a link preview or a reply count is new.
         return None
     is_relays = message.app_id is not None and message.app_id == payload.get("api_app_id")
@@ -173,8 +173,11 @@ def _lost_a_part(message: Message, previous: object) -> bool:
     if not isinstance(previous, dict):
         return False
     before, now = Content.of(previous), message.content
-    forwards = [sum(one.kind == "forward" for one in it.passages) for it in (before, now)]
-    return len(now.files) < len(before.files) or forwards[1] < forwards[0]
+    return (
+        len(now.files) < len(before.files)
+        or len(now.passages) < len(before.passages)
+        or any(one.kind == "forward" and one not in now.passages for one in before.passages)
+    )
 
 
 def _seen_by(payload: dict[str, Any]) -> object:

@@ -19,6 +19,11 @@ class Link:
     root_ts: str
 
 
+def message_id(channel: str, ts: str) -> str:
+    """A `ts` alone is unique only within its channel."""
+    return f"{channel}:{ts}"
+
+
 def parse(text: str) -> Link | None:
     if not (found := _LINK.search(text)):
         return None

@@ -50,6 +50,7 @@ class File(Shape):
     preview: Text = ""
     url_private: Text = ""
     file_access: Text = ""
+    original: str = ""  # The id of the forwarded message that has it.
 
     @model_validator(mode="before")
     @classmethod
@@ -64,6 +65,7 @@ class Passage(Shape):
     kind: Literal["forward", "quote", "table", "app", "struck"]
     text: Text
     source: Text = ""
+    original: str = ""  # The id of the message that a forward shows.
 
 
 class Content(Shape):

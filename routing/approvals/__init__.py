@@ -7,13 +7,13 @@ from routing.approvals.deciding import (
     cancel,
     cancel_request,
     reject,
-    retract,
     withdraw,
     withdraw_corrected,
 )
 from routing.approvals.progress import Progress, progress
 from routing.approvals.recovery import close, retry
 from routing.approvals.requesting import Proposal, request
+from routing.approvals.retracting import cancel_if_outdated, replace_attachments, retract
 from routing.approvals.rights import may_approve, why_not
 
 __all__ = [
@@ -22,11 +22,13 @@ __all__ = [
     "Proposal",
     "approve",
     "cancel",
+    "cancel_if_outdated",
     "cancel_request",
     "close",
     "may_approve",
     "progress",
     "reject",
+    "replace_attachments",
     "request",
     "retract",
     "retry",

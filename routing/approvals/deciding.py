@@ -3,7 +3,7 @@
 from typing import Any, NoReturn
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from routing import audit, jobs
@@ -11,12 +11,11 @@ from routing.approvals import cards, rights, waits
 from routing.conversations import questions
 from routing.conversations.buttons import Refused
 from routing.conversations.text import clean
-from routing.models import Approval, Decision, Message, OpenQuestion, Person
+from routing.models import Approval, Decision, Message, Person
 from routing.router import Route
 
 State = Approval.State
 
-RETRACTED = "The request was edited or deleted."
 CORRECTED = "Its author corrected the request."
 
 
@@ -61,21 +60,6 @@ def withdraw(approval: Approval, *, actor: Person | None, reason: str) -> bool:
 
 def expire(approval: Approval) -> None:
     _end(approval, State.EXPIRED, "approval.expired", actor=None)
-
-
-@transaction.atomic
-def retract(message: Message, *, text: str = "") -> None:
-    """Its author has edited or deleted the message, so nothing may go on waiting for it."""
-    stored = Message.objects.filter(pk=message.pk)
-    stored.update(retracted=True)
-    stored.filter(erased=False).update(edited_text=text)
-    related = Message.objects.filter(Q(pk=message.pk) | Q(completes=message))
-    for asked in OpenQuestion.objects.filter(message__in=related):
-        questions.close(asked)
-    for approval in Approval.objects.filter(decision__message__in=related, state=State.PENDING):
-        withdraw(approval, actor=None, reason=RETRACTED)
-    for decision in Decision.objects.filter(message__in=related, waits=True):
-        waits.end(decision, RETRACTED)
 
 
 @transaction.atomic

@@ -8,6 +8,7 @@ from integrations.operations import Value
 from routing import audit, jobs
 from routing.approvals import cards
 from routing.approvals.deciding import withdraw
+from routing.approvals.retracting import cancel_if_outdated
 from routing.jobs.effects import WITHDRAWN
 from routing.models import Approval, Decision
 from routing.router import Outcome, Route, consent_is_enough
@@ -53,6 +54,7 @@ def request(decision: Decision, proposal: Proposal) -> Approval:
         withdraw(replaced, actor=decision.author, reason="It was changed. See the newer card.")
     cards.post(approval)
     # A plan takes minutes to write, and its request may have been taken back meanwhile.
+    cancel_if_outdated(decision, proposal.payload)
     if message.is_withdrawn():
         withdraw(approval, actor=None, reason=WITHDRAWN)
     return approval

@@ -1,11 +1,10 @@
 """A request as handlers see it, and what matching finds out about it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Literal, Self
 
 from django.db.models import Q, QuerySet
@@ -15,7 +14,7 @@ from integrations.operations import Value
 from routing import jobs
 from routing.approvals import Proposal
 from routing.approvals.waits import Wait
-from routing.conversations import replies
+from routing.conversations import removed_words, replies
 from routing.models import Decision, Job, Message, Mode, Person, Reply, Repo, Thread, Workspace
 from routing.understand.types import RELAY, ParsedRequest, Turn, Understanding
 
@@ -24,7 +23,6 @@ CONTEXT_MESSAGES = 30
 OPENING_MESSAGES = 5
 EVIDENCE_MESSAGES = 15
 FENCE = "```"
-_WORD = r"[^\W_]+"
 PAUSE_SECONDS = 10
 END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
 
@@ -199,7 +197,7 @@ def turns(message: Message) -> tuple[Turn, ...]:
     before = Message.objects.filter(thread=message.thread_id, handled=True, sent_at__lte=until)
     fields = ("text", "edited_text", "retracted", "attachments", "from_app", "author__name")
     rows = before.exclude(pk=message.pk).select_related("author", "completes")
-    rows = rows.only(*fields, *(f"completes__{name}" for name in fields[:3]))
+    rows = rows.only(*fields, "thread", *(f"completes__{name}" for name in fields[:3]))
     earlier = list(rows.order_by("-sent_at", "-pk")[:CONTEXT_MESSAGES])[::-1]
     if not earlier:
         return ()
@@ -213,6 +211,8 @@ def turns(message: Message) -> tuple[Turn, ...]:
     replied = defaultdict(list)
     for post in posts.exclude(name=replies.DELAYED).order_by("pk").only("message", "text"):
         replied[post.message_id].append(post.text)
+    removals = list(removed_words.of_thread(message.thread_id)) if replied else []
+    still_said = removed_words.still_said(earlier[-1]) if removals else set()
     found = []
     for row in earlier:
         if row.current_text or row.attachments or not row.retracted:
@@ -221,20 +221,14 @@ def turns(message: Message) -> tuple[Turn, ...]:
             first = row.completes
             said = first if first and first.retracted and first.text == row.text else row
             found.append(Turn(author, said.current_text, row.attached, row.from_app))
-        found += [
-            Turn(RELAY, _without_retracted(_without_retracted(text, row), row.completes))
-            for text in replied[row.pk]
-        ]
+        for text in replied[row.pk]:
+            # A reply can repeat words that have since been taken out of the thread.
+            words = removed_words.words_in(text) - still_said if removals else set()
+            gone = removed_words.among(words, removals, row)
+            found.append(
+                Turn(RELAY, removed_words.masked(text, gone.__contains__) if gone else text)
+            )
     return tuple(found)
-
-
-def _without_retracted(reply: str, message: Message | None) -> str:
-    """A reply can repeat words that the message's author has since taken out of it."""
-    if not (message and message.retracted):
-        return reply
-    words = partial(re.findall, _WORD)
-    gone = set(words(message.text.casefold())) - set(words(message.edited_text.casefold()))
-    return re.sub(_WORD, lambda word: "…" if word[0].casefold() in gone else word[0], reply)
 
 
 def _told_apart(person_id: int, name: str, message: Message) -> str:

@@ -20,7 +20,7 @@ Values = dict[str, Any]
 outcome_resolved = Signal()
 
 STUCK_AFTER = timedelta(seconds=1)
-WITHDRAWN = "Its author took the request back."
+WITHDRAWN = "The request, or words that it repeats, had been taken back."
 INTERRUPTED = "Relay was cut off while this was under way, and cannot tell whether it happened."
 
 

@@ -4,7 +4,7 @@ from routing.models.approvals import Approval
 from routing.models.decisions import Decision
 from routing.models.effects import Effect, OutsideWrite
 from routing.models.jobs import Job
-from routing.models.messages import Message, OpenQuestion, Reply, Thread, thread_key
+from routing.models.messages import Message, OpenQuestion, RemovedWords, Reply, Thread, thread_key
 from routing.models.people import Identity, Person, User
 from routing.models.records import AuditEvent, LiveReport, ModelCall, Notice
 from routing.models.repos import Repo
@@ -27,6 +27,7 @@ __all__ = [
     "OpenQuestion",
     "OutsideWrite",
     "Person",
+    "RemovedWords",
     "Reply",
     "Repo",
     "SavedAction",

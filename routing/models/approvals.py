@@ -21,7 +21,7 @@ class Approval(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField()
 
-    # Exactly what would happen. Never changed, except that retention erases it.
+    # Exactly what would happen. Never changed, only erased.
     title = models.TextField()
     details = models.TextField(blank=True)  # Markdown.
     payload = models.JSONField(default=dict, editable=False)

@@ -62,7 +62,7 @@ class Message(models.Model):
     handled = models.BooleanField(default=False)
     from_app = models.BooleanField(default=False)  # It is context, and never a request.
     retracted = models.BooleanField(default=False)  # Edited or deleted by its author.
-    cancelled = models.BooleanField(default=False)  # Its author has said "cancel" since.
+    cancelled = models.BooleanField(default=False)  # By its author, or for repeating removed words.
     erased = models.BooleanField(default=False)
 
     text = models.TextField(blank=True)  # Its author's own words: plain, with mentions as "@Name".
@@ -117,6 +117,19 @@ class Message(models.Model):
         """The stricter of the workspace's mode and the channel's."""
         modes = (self.workspace.mode, self.thread.channel.mode)
         return next(mode for mode in (Mode.PAUSED, Mode.WATCH, Mode.LIVE) if mode in modes)
+
+
+class RemovedWords(models.Model):
+    """Digests of the words that one edit or deletion took out of a message or its attachments."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="+")
+    message = models.ForeignKey(Message, models.CASCADE, related_name="+")
+    digests = models.JSONField()
+    newest_message_id = models.BigIntegerField()  # In its thread. No later one was shown them.
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name_plural = "removed words"
 
 
 class OpenQuestion(models.Model):

@@ -128,6 +128,8 @@ def _respond(context: HandlerContext, *, after: OpenQuestion | None) -> None:
         clarify.ask(context, after=after)
     elif not running.needs_a_handler(decision):
         approvals.request(decision, running.proposal_of(context))
+    elif decision.outcome == Outcome.ACT:  # Its thread may have changed while it was being read.
+        approvals.cancel_if_outdated(decision, running.proposal_of(context).payload)
 
 
 def _remember_subject(thread: Thread, contexts: list[HandlerContext]) -> None:

@@ -9,7 +9,16 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from routing.jobs.runner import stopping
-from routing.models import Approval, Effect, Job, Message, OpenQuestion, Reply, Workspace
+from routing.models import (
+    Approval,
+    Effect,
+    Job,
+    Message,
+    OpenQuestion,
+    RemovedWords,
+    Reply,
+    Workspace,
+)
 from routing.models.actions import Run
 from routing.models.flags import Flag
 from routing.reports import search
@@ -92,6 +101,7 @@ def _erase_loose_ends(workspace: Workspace, cutoff: datetime) -> None:
     workspace.jobs.filter(state=Job.State.FAILED, message=None, run_at__lt=cutoff).delete()
     replies = Reply.objects.filter(workspace=workspace, message=None, created_at__lt=cutoff)
     replies.exclude(text="").update(**ERASED[Reply][1])
+    RemovedWords.objects.filter(workspace=workspace, created_at__lt=cutoff).delete()
     workspace.flags.filter(created_at__lt=cutoff).exclude(note="").update(note="")
 
 

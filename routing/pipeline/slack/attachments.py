@@ -2,7 +2,6 @@
 
 import codecs
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 
@@ -19,10 +18,10 @@ MAX_FILE_BYTES = 100_000
 MAX_IMAGE_SIDE = 8000  # Claude refuses anything larger.
 MAX_FETCHES = 10  # For one request, with the thread that comes before it.
 TOO_MANY = f"I open {MAX_FETCHES} files and links at a time"
+GONE = "it is no longer in Slack"
 NOT_TEXT = "I read only text files and images"
 # Slack gives logs and source files many types, so all others are tried as text.
 _BINARY = re.compile(r"audio/|video/|image/|font/|application/(?:pdf|g?zip|vnd\.|msword)")
-_ADDRESS = re.compile(r"https://\S+")
 
 
 class Fetcher:
@@ -47,17 +46,13 @@ class Fetcher:
             why = str(error).removesuffix(".") + ("; I read its preview" if file.preview else "")
             return replace(found, text=file.preview, unread=why)
 
-    def linked_messages(
-        self, words: str, *, outsider: bool
-    ) -> Iterator[tuple[str, slack.Message | str]]:
-        """Each link to a message, with that message or the reason why it was not read."""
-        for url in dict.fromkeys(_ADDRESS.findall(words)):
-            if (link := links.parse(url)) and link.ts:
-                try:
-                    yield url, self._linked(link, outsider=outsider)
-                except (Permanent, Retryable) as error:
-                    self._directory.reraise_if_worth_waiting(error)
-                    yield url, str(error).removesuffix(".")
+    def linked_message(self, link: links.Link, *, outsider: bool) -> slack.Message | str:
+        """The message, or the reason why it was not read."""
+        try:
+            return self._linked(link, outsider=outsider)
+        except (Permanent, Retryable) as error:
+            self._directory.reraise_if_worth_waiting(error)
+            return str(error).removesuffix(".")
 
     def _text(self, file: slack.File) -> str:
         if _BINARY.match(file.mimetype):
@@ -87,7 +82,7 @@ class Fetcher:
         except Permanent:
             raise closed from None
         if not said or said[0].ts != link.ts or said[0].subtype == "tombstone":
-            raise Permanent("it is no longer in Slack")
+            raise Permanent(GONE)
         return said[0]
 
     def _count(self) -> None:

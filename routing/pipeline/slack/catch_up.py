@@ -1,5 +1,6 @@
 """Fetching what was said while no socket was open. Slack does not send it afterwards."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
@@ -11,9 +12,9 @@ from integrations.errors import Permanent
 from integrations.slack import types as slack
 from integrations.slack.events import Posted
 from routing import jobs
-from routing.models import Approval, Channel, Connection, Job, Source, Thread
+from routing.models import Approval, Channel, Connection, Job, Message, Source, Thread
 from routing.models.slack import SocketPresence
-from routing.pipeline.slack import arrival, edits, intake, messages
+from routing.pipeline.slack import arrival, copies, edits, intake, messages
 from routing.services.slack.conversation import client_for, find_connection
 from routing.services.slack.directory import KINDS
 
@@ -59,7 +60,12 @@ def opened(app: Connection) -> None:
         "threads_from": slack.ts_of(since - active),
     }
     threads = _threads_active_after(app, since - active)
-    work = [(thread.pk, thread.channel, thread.external_id, gap) for thread in threads]
+    linking = _messages_with_links(threads)
+    work = [
+        (thread.pk, thread.channel, thread.external_id, arguments)
+        for thread in threads
+        for arguments in (gap, *(gap | {"links_of": str(pk)} for pk in linking[thread.pk]))
+    ]
     _enqueue_paced("slack.catch_up_thread", app.workspace_id, work)
     key = f"{intake.CATCH_UP}{app.workspace_id}"
     jobs.enqueue("slack.catch_up", workspace_id=app.workspace_id, key=key, arguments=gap)
@@ -109,6 +115,9 @@ def catch_up_thread(job: Job) -> None:
     if directory is None or thread is None:
         return
     jobs.move_to_key(job, thread.key)
+    if "links_of" in job.arguments:  # In a job of its own, since each link costs a call.
+        copies.read_links_again(directory, thread.messages.get(pk=job.arguments["links_of"]))
+        return
     stored = {message.external_id: message for message in thread.messages.all()}
     owner_id = next(filter(None, (message.on_behalf_of_id for message in stored.values())), None)
     own = owner_id and find_connection(job.workspace_id, owner_id=owner_id)
@@ -179,6 +188,15 @@ def _threads_active_after(app: Connection, moment: datetime) -> list[Thread]:
     )
     ranked = recent.annotate(waits=Exists(waiting), last=Max("messages__decisions__created_at"))
     return list(ranked.order_by("-waits", "-last"))
+
+
+def _messages_with_links(threads: list[Thread]) -> dict[int, list[int]]:
+    """By thread. What they link to may have been edited or deleted during the gap."""
+    found = defaultdict(list)
+    rows = Message.objects.filter(thread__in=threads).exclude(attachments=[])
+    for message in filter(copies.links_of, rows.only("thread", "attachments").iterator()):
+        found[message.thread_id].append(message.pk)
+    return found
 
 
 def _fetch(reader: Connection, channel: Channel, **where: str) -> list[slack.Message]:

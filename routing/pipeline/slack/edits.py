@@ -9,7 +9,7 @@ from integrations.slack import types as slack
 from integrations.slack.events import Deleted
 from routing import approvals
 from routing.models import Job, Message, Thread
-from routing.pipeline.slack import arrival, intake
+from routing.pipeline.slack import arrival, copies, intake
 from routing.router import Outcome, Route
 from routing.services.slack.conversation import copies_of
 
@@ -38,10 +38,16 @@ def deleted(job: Job) -> None:
 @transaction.atomic
 def retract(message: Message, *, text: str = "", attachments: Sequence[object] = ()) -> None:
     """Give it what it holds now. Only a request keeps its old words, and only for the log."""
-    approvals.retract(message, text=text)
-    words = {"text": text} if _was_passed_over(message) else {}
-    stored = Message.objects.filter(pk=message.pk, erased=False)
-    stored.update(attachments=list(attachments), **words)
+    approvals.retract(message, text=text, attachments=attachments)
+    if _was_passed_over(message):
+        Message.objects.filter(pk=message.pk, erased=False).update(text=text)
+
+
+def forget_removed_previews(message: Message, shown: list[dict[str, str]]) -> None:
+    kept = [one for one in message.attachments if one["kind"] != "app" or one in shown]
+    if kept != message.attachments:
+        approvals.replace_attachments(message, kept)
+        message.attachments = kept
 
 
 def differs(message: Message, fields: Mapping[str, Any]) -> bool:
@@ -50,8 +56,8 @@ def differs(message: Message, fields: Mapping[str, Any]) -> bool:
     def given(attachments: list[dict[str, str]]) -> list[str]:
         return [
             one.get("source" if one["kind"] in ("file", "image") else "text", "")
-            for one in attachments
-            if one["kind"] not in ("app", "link")
+            for one in copies.before_links(attachments)
+            if one["kind"] != "app"
         ]
 
     before = message.current_text, given(message.attachments)

@@ -13,11 +13,13 @@ from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 from django.utils import timezone
 
-from integrations.slack import events, text
+from integrations.slack import events, links, text
+from integrations.slack.types import Content
 from routing import jobs
 from routing.conversations.text import calls_relay, clean, with_usual_name
 from routing.jobs.waking import wake
 from routing.models import Connection, Identity, Job, Service, Source, Thread, thread_key
+from routing.models.slack import CopiedMessage
 
 REMEMBER_SECONDS = 2  # How long another process's change of settings can go unnoticed.
 CATCH_UP = "slack-gap:"  # Opens the key of a job that waits its turn to fetch what was missed.
@@ -86,12 +88,15 @@ def store(app: SlackApp, event: events.Event, *, late: bool = False) -> None:
             root_ts = message.root_ts if message.edited_ts else message.thread_ts
             if message.user == app.bot_user:
                 return
+            if message.edited_ts:
+                _update_copies(app, channel, message.ts, message.content)
             if _may_be_request(app, event) or _is_followed(app, channel, root_ts):
                 if message.edited_ts or message.ts != root_ts:
                     _catch_up_first(app, channel, root_ts)
                 _enqueue_message(app, event, late=late)
         case events.Deleted():
             root_ts = event.thread_ts or event.ts
+            _update_copies(app, event.channel, event.ts, None)
             # A request's own event may be yet to come.
             was_request = event.channel_type == "im" or _calls_someone(app, event.text)
             if was_request or _is_followed(app, event.channel, root_ts):
@@ -132,6 +137,20 @@ def _catch_up_first(app: SlackApp, channel: str, root_ts: str | None) -> None:
         job.key, job.run_at = key_for(app, channel, root_ts), timezone.now()
         if waiting.filter(pk=job.pk).update(key=job.key, run_at=job.run_at):
             transaction.on_commit(partial(wake, job))
+
+
+def _update_copies(app: SlackApp, channel: str, ts: str, content: Content | None) -> None:
+    """In the order of each thread that links to the message or forwards it."""
+    original = links.message_id(channel, ts)
+    copies = CopiedMessage.objects.filter(workspace=app.workspace_id, original=original)
+    for copy in copies.select_related("channel"):
+        jobs.enqueue(
+            "slack.original_changed",
+            workspace_id=app.workspace_id,
+            key=key_for(app, copy.channel.external_id, copy.thread_ts),
+            subject=copy.pk,
+            arguments={"content": content and _cleaned(content.model_dump())},
+        )
 
 
 def number_of(ts: str) -> int:

@@ -3,12 +3,11 @@
 from datetime import datetime
 
 from integrations.slack.events import Posted
-from routing.models import Connection, Job, Message, Thread, Workspace, ids
+from routing.models import Job, Message, Thread, Workspace, ids
 from routing.pipeline.process import process, process_queued
 from routing.pipeline.slack import arrival, edits
 from routing.pipeline.slack.audience import audience_of, is_call
-from routing.pipeline.slack.reading import MessageReader
-from routing.services.slack.conversation import find_connection
+from routing.pipeline.slack.reading import MessageReader, through_which
 from routing.services.slack.directory import Directory
 
 PROMPT_EDIT_SECONDS = 600
@@ -59,7 +58,8 @@ def _revisit(
     said, called = posted.message, is_call(posted, directory.connection)
     copy_id = f"{said.ts}:{said.edited_ts or said.ts}"
     if said.edited_ts and not known.erased:
-        now = MessageReader(directory, known.thread.channel, _reader(directory, known)).read(said)
+        through = through_which(directory, known)
+        now = MessageReader(directory, known.thread.channel, through).read(said)
         if edits.differs(known, now):
             if (
                 called
@@ -70,16 +70,11 @@ def _revisit(
                 return copy
             edits.retract(known, text=now["text"], attachments=now["attachments"])
             return None
+        edits.forget_removed_previews(known, now["attachments"])
     if called and not (known.addressed or known.retracted) and edits.is_only_context(known):
         # A later request overtook this one's event. Its author may have asked again since.
         return _keep(directory, posted, thread, external_id=copy_id, late=True)
     return known
-
-
-def _reader(directory: Directory, known: Message) -> Connection:
-    owner_id = known.on_behalf_of_id
-    own = owner_id and find_connection(known.workspace_id, owner_id=owner_id)
-    return own or directory.connection
 
 
 def _keep(

@@ -1,18 +1,24 @@
 """A Slack message as a person sees it, in the fields of a stored one."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from integrations.chat import Attachment
-from integrations.slack import text
+from integrations.slack import links, text
 from integrations.slack import types as slack
 from routing.conversations.text import clean, with_usual_name
-from routing.models import Channel, Connection, Identity
+from routing.models import Channel, Connection, Identity, Message
+from routing.models.slack import CopiedMessage
 from routing.pipeline.slack.attachments import Fetcher
+from routing.services.slack.conversation import find_connection
 from routing.services.slack.directory import Directory, is_outsider
 from routing.understand.types import RELAY
 
 MAX_MENTIONS = 25
+CHANGED = "its original has since been edited or deleted"
+_ADDRESS = re.compile(r"https://\S+")
 
 
 class MessageReader:
@@ -28,8 +34,10 @@ class MessageReader:
         author = self._author(message, vouched=vouched)
         words, mentions = self._spell_out(message.content.words)
         attachments = [
-            *self._attachments(message.content),
-            *self._linked(words, outsider=is_outsider(author) or self._channel.shared),
+            *self._attachments(message.content, message.root_ts),
+            *self.linked(
+                words, message.root_ts, outsider=is_outsider(author) or self._channel.shared
+            ),
         ]
         return {
             "external_id": message.ts,
@@ -37,25 +45,49 @@ class MessageReader:
             "outsider": is_outsider(author),
             "from_app": message.from_app,
             "text": clean(with_usual_name(words, self._config.get("name", ""))),
-            "attachments": [_stored(attachment) for attachment in attachments],
+            "attachments": [stored(attachment) for attachment in attachments],
             "mentions": mentions,
             "sent_at": message.sent_at,
             "url": self._permalink(message),
         }
 
-    def _attachments(self, content: slack.Content) -> Iterator[Attachment]:
-        for passage in content.passages:
-            yield Attachment(passage.kind, passage.source, self._spell_out(passage.text)[0])
-        yield from map(self._fetcher.file, content.files)
-
-    def _linked(self, words: str, *, outsider: bool) -> Iterator[Attachment]:
-        for url, found in self._fetcher.linked_messages(words, outsider=outsider):
+    def linked(self, words: str, thread_ts: str, *, outsider: bool) -> Iterator[Attachment]:
+        """Each message that the words link to, followed by its own attachments."""
+        for url in dict.fromkeys(_ADDRESS.findall(words)):
+            if not ((link := links.parse(url)) and link.ts):
+                continue
+            original = links.message_id(link.channel, link.ts)
+            self._watch(original, thread_ts)  # First, or a deletion just now would go unheard.
+            found = self._fetcher.linked_message(link, outsider=outsider)
             if isinstance(found, str):
                 yield Attachment("link", unread=found, url=url)
+                continue
+            said, author = self._spell_out(found.content.words)[0], self._author(found)
+            yield Attachment("link", author.person.name, said, url=url, originals=original)
+            for one in self._attachments(found.content, thread_ts):
+                yield replace(one, originals=f"{original} {one.originals}".strip())
+
+    def _attachments(self, content: slack.Content, thread_ts: str) -> Iterator[Attachment]:
+        forwarded = {passage.original for passage in content.passages}
+        forwarded |= {file.original for file in content.files}
+        changed = {one for one in forwarded if one and self._watch(one, thread_ts).changed}
+        for passage in content.passages:
+            if passage.original in changed:
+                yield Attachment("forward", unread=CHANGED)
             else:
-                said = self._spell_out(found.content.words)[0]
-                yield Attachment("link", self._author(found).person.name, said, url=url)
-                yield from self._attachments(found.content)
+                said = self._spell_out(passage.text)[0]
+                yield Attachment(passage.kind, passage.source, said, originals=passage.original)
+        for file in content.files:
+            if file.original not in changed:
+                yield replace(self._fetcher.file(file), originals=file.original)
+
+    def _watch(self, original: str, thread_ts: str) -> CopiedMessage:
+        return CopiedMessage.objects.get_or_create(
+            workspace_id=self._channel.workspace_id,
+            original=original,
+            channel=self._channel,
+            thread_ts=thread_ts,
+        )[0]
 
     def _author(self, message: slack.Message, *, vouched: bool = False) -> Identity:
         if message.from_app:  # Under the app's own id, since it may have used a person's token.
@@ -88,5 +120,12 @@ class MessageReader:
         return f"{self._config['url']}{path}{query}"
 
 
-def _stored(attachment: Attachment) -> dict[str, str]:
+def through_which(directory: Directory, message: Message) -> Connection:
+    """The connection that can read a stored message again."""
+    owner_id = message.on_behalf_of_id
+    own = owner_id and find_connection(message.workspace_id, owner_id=owner_id)
+    return own or directory.connection
+
+
+def stored(attachment: Attachment) -> dict[str, str]:
     return {name: clean(value) for name, value in vars(attachment).items() if value}

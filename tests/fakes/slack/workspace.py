@@ -9,6 +9,7 @@ import re
 import time
 import uuid
 from collections import deque
+from contextlib import contextmanager
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import httpx2
@@ -109,6 +110,28 @@ class FakeSlack(SlackApi):
             {"id": file["id"], "mode": "tombstone"} for file in post.extra["files"]
         ]
         self.tell(self._changed(post, previous))
+
+    def remove_attachments(self, post):
+        """Slack does not mark the message as edited."""
+        previous = post.as_json()
+        del post.extra["attachments"]
+        self.tell(self._changed(post, previous))
+
+    def forward(self, post):
+        """An entry for a message's `attachments`."""
+        shown = {"text": post.raw, "files": post.extra.get("files", [])}
+        author = self.users[post.user]["profile"]["real_name"]
+        return {"is_share": True, "author_name": author, "from_url": self.link_to(post), **shown}
+
+    @contextmanager
+    def holding_events(self):
+        """What happens meanwhile does not reach Relay. Yields the list of its events."""
+        held = []
+        self.deliver = lambda payload, retry=0: held.append(payload) or True
+        try:
+            yield held
+        finally:
+            del self.deliver
 
     def link_to(self, post):
         url = f"https://acme.slack.com/archives/{post.channel}/p{post.ts.replace('.', '')}"

@@ -1,0 +1,110 @@
+"""What follows when words are deleted or edited out: nothing that waits may go on with them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q
+
+from routing.approvals import cards, waits
+from routing.approvals.deciding import withdraw
+from routing.approvals.progress import Progress, progress_of_work
+from routing.conversations import questions, removed_words
+from routing.conversations.removed_words import words_in
+from routing.models import Approval, Decision, Message, OpenQuestion
+
+RETRACTED = "The request was edited or deleted."
+OUTDATED = "It repeated words that have since been edited or deleted. Ask again."
+
+
+def retract(message: Message, *, text: str = "", attachments: Sequence[object] = ()) -> None:
+    """Its author has edited or deleted the message, and this is what it holds now."""
+    with _changing(message):
+        stored = Message.objects.filter(pk=message.pk)
+        stored.update(retracted=True)
+        stored.filter(erased=False).update(edited_text=text, attachments=list(attachments))
+        related = Message.objects.filter(Q(pk=message.pk) | Q(completes=message))
+        for asked in OpenQuestion.objects.filter(message__in=related):
+            questions.close(asked)
+        _end_waiting(Q(message__in=related), RETRACTED)
+
+
+def replace_attachments(message: Message, attachments: Sequence[object]) -> None:
+    """Something that it links to, forwards or previews has changed. Its own request stands."""
+    with _changing(message):
+        Message.objects.filter(pk=message.pk, erased=False).update(attachments=list(attachments))
+
+
+def cancel_if_outdated(decision: Decision, payload: dict[str, Any]) -> None:
+    """Call the request off if it would publish words that were removed after it was made."""
+    message = decision.message
+    written, asked_for = _words_to_publish(payload), words_in(*payload.get("changes_asked", ()))
+    if not (written or asked_for):
+        return
+    removals = list(removed_words.of_thread(message.thread_id))
+    before = [row for row in removals if row.message_id <= message.pk]
+    gone = removed_words.among(written, before, message)
+    gone |= removed_words.among(asked_for, removals, message)  # Those come after the request.
+    if not (gone and (gone := gone - removed_words.still_said(message))):
+        return
+    Message.objects.filter(pk=message.pk).update(cancelled=True)
+    for approval in decision.approvals.all():
+        approval.title = removed_words.masked(approval.title, gone.__contains__)
+        approval.details = ""
+        approval.save(update_fields=["title", "details"])
+        cards.refresh(approval)
+    _end_waiting(Q(message=message), OUTDATED)
+
+
+@contextmanager
+def _changing(message: Message) -> Iterator[None]:
+    with transaction.atomic():
+        before = removed_words.shown_by(Message.objects.select_for_update().get(pk=message.pk))
+        yield
+        if gone := before - removed_words.shown_by(Message.objects.get(pk=message.pk)):
+            removed_words.note(message, gone)
+            for decision, payload in _unfinished(message.thread_id):
+                cancel_if_outdated(decision, payload)
+
+
+def _unfinished(thread_id: int) -> Iterator[tuple[Decision, dict[str, Any]]]:
+    """The thread's requests that may yet write something, each with what it would write."""
+    decisions = Decision.objects.filter(
+        message__thread=thread_id, message__erased=False, kind=Decision.Kind.REQUEST
+    )
+    related = ("approvals", "effects", "message__jobs")
+    for decision in decisions.select_related("message").prefetch_related(*related):
+        message = decision.message
+        approval = max(decision.approvals.all(), key=lambda one: one.pk, default=None)
+        is_waiting = approval and approval.state == Approval.State.PENDING
+        if is_waiting or not message.handled or progress_of_work(decision) is not Progress.DONE:
+            match = message.matches[decision.position] if message.matches else {}
+            proposed = (match.get("proposal") or {}).get("payload", {})
+            yield decision, approval.payload if approval else proposed
+
+
+def _words_to_publish(payload: dict[str, Any]) -> set[str]:
+    """Of the free text in a plan, a review, a new ticket, a comment or an edit."""
+    words = _words_of([payload.get("plan"), payload.get("review")])
+    for step in payload.get("steps", ()):
+        before, after = step.get("ticket", {}), step.get("draft") or step.get("after", {})
+        words |= _words_of(step.get("body"))
+        for field in ("title", "description"):
+            words |= _words_of(after.get(field)) - _words_of(before.get(field))
+    return words
+
+
+def _words_of(value: object) -> set[str]:
+    if isinstance(value, dict | list):
+        parts = value.values() if isinstance(value, dict) else value
+        return {word for part in parts for word in _words_of(part)}
+    return words_in(value) if isinstance(value, str) else set()
+
+
+def _end_waiting(which: Q, reason: str) -> None:
+    decisions = Decision.objects.filter(which)
+    for approval in Approval.objects.filter(decision__in=decisions, state=Approval.State.PENDING):
+        withdraw(approval, actor=None, reason=reason)
+    for decision in decisions.filter(waits=True):
+        waits.end(decision, reason)
