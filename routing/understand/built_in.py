@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 from routing.router import Intent
 from routing.understand import audience
 from routing.understand.assembly import english, free_text, second_thoughts, sentences
-from routing.understand.assembly.clauses import ParsedClause, phrase_of
+from routing.understand.assembly.clauses import ACTING, ParsedClause, phrase_of
 from routing.understand.assembly.memory import ThreadMemory
 from routing.understand.assembly.message import MAX_CONFIDENCE, REQUESTS, assemble
 from routing.understand.assembly.roles import clause_of
@@ -102,15 +102,20 @@ class BuiltInReader:
 def clauses_of(tagging: Tagging, text: str) -> list[ParsedClause]:
     parts = [second_thoughts.within(part) for part in free_text.mended(tagging.parts, text)]
     clauses = [clause_of(part) for part in parts]
-    # Talk that may have been a request makes the others a guess too.
-    unsure = any(part.confidence < STRAY and english.content(part.words) for part in tagging.parts)
-    for clause, part in zip(clauses, parts, strict=True):
-        clause.guessed |= unsure or not _is_sure(part)
+    # A word that is in doubt in one part may belong to another.
+    unsure = not all(
+        _is_sure(part) for part in parts if part.kind in ACTING or english.content(part.words)
+    )
+    for clause in clauses:
+        clause.guessed |= unsure
         clause.asked = tagging.intents[Intent.QUESTION] > tagging.intents[Intent.PM_ACTION]
     return clauses
 
 
 def _is_sure(part: Part) -> bool:
+    if part.kind not in ACTING:
+        missed = (span.confidence < SURE_OF_NO_ROLE for span in part.having(Role.NONE))
+        return part.confidence >= STRAY and not any(missed)
     placed = [at for at, span in enumerate(part.spans) if span.role is not Role.NONE] or [0]
     # Words after a command may qualify it, and among conditions any may be one more.
     start = placed[0] if part.having(*CONDITIONS) else placed[-1]

@@ -162,9 +162,14 @@ class Finder:
             teams = list(gateway.teams())
             default = fitting_teams(self.context.thread.channel.default_team, teams)
             keys += [f"{team.key}-{number}" for team in (*default, *teams) if team.key]
-        self.guesses.append(number)
-        tried = product(list(dict.fromkeys(keys))[:MAX_PREFIXES_TRIED], gateways)
-        return next(filter(None, (self._get(gateway, key) for key, gateway in tried)), None)
+        keys = list(dict.fromkeys(key.upper() for key in keys))
+        tried = product(keys[:MAX_PREFIXES_TRIED], gateways)
+        hits = [hit for key, gateway in tried if (hit := self._get(gateway, key))]
+        # The number is no guess if nothing else can have it: no other ticket, no pull request.
+        has_pulls = self.context.workspace.repos.exclude(github="").exists()
+        if len(hits) != 1 or len(keys) > MAX_PREFIXES_TRIED or has_pulls:
+            self.guesses.append(number)
+        return next(iter(hits), None)
 
     def _get(self, gateway: TrackerGateway, text: str) -> Found | None:
         if (gateway.service, text.upper()) not in self._fetched:

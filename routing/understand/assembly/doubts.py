@@ -5,6 +5,7 @@ They are a second opinion on the reader, which should itself have seen what they
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from routing.understand.assembly import english
 from routing.understand.assembly.clauses import ACTING, COMMENT, ParsedClause
@@ -13,7 +14,7 @@ from routing.understand.tagging.words import Form, NameType, Word
 
 _CONDITION = (
     r"if|unless|provided|providing|assuming|(?:as|so) long as|as soon as|in case|pending|depending"
-    r"|contingent|subject to|once(?! again| more)|until|till"
+    r"|contingent|subject to|once(?! again| more)|until|till|not before|only when"
     r"|on (?:\w+ 's )?(?:approval|success|green|merge)"
     r"|should (?:the|it|ci|they)|after(?:wards)?|whenever|when (?:i|we|\w+ says?|the \w+ merges)"
 )
@@ -27,6 +28,7 @@ _DOUBT = (
 )
 _RETRACTION = (
     r"never ?mind|nvm|kidding|joking|jk|scratch that|hold (?:on|off)|not yet|wait|actually"
+    r"|(?:but|though|just) not(?! (?:the|a) )"
     r"|(?:don'?t|do not) (?:post|send|create|file|do)|(?:not|no|nah|nope)(?: \W)*$"
 )
 _HEARSAY = r"said|says|say to|told|wrote|typed?|example|syntax|is (?:not )?what|didn'?t work"
@@ -40,6 +42,9 @@ _POLITE = re.compile(
     r"|(?:tell me|let me know)(?: if| when| how)?"
 )
 _ANYWHERE = f"{_CONDITION}|{_DOUBT}|{_RETRACTION}|{_HEARSAY}"
+# Hearsay that ends its own sentence is about something else.
+_TOLD_IN_FULL = re.compile(r"\b(?:said|says|wrote)(?=(?: [^\s.!?:\"]+){3,} [.!](?!\S))")
+_FRESH_START = re.compile(r"(?:(?:hm+|oh|no|wait|sorry) (?:, )?)*(?:actually|,)")
 _CONDITIONAL = re.compile(rf"(?<!\S)(?:{_CONDITION})(?!\S)")
 _BESIDE = re.compile(rf"(?<!\S)(?:{_ANYWHERE})(?!\S)")
 _IN_FREE_TEXT = re.compile(rf"(?<!\S)(?:{_ANYWHERE}|{_LATER}|\?)(?!\S)")
@@ -53,6 +58,7 @@ _POINTERS = english.words("what whatever everything something why how")
 _HARMLESS = {NameType.RELAY, NameType.PATH, NameType.NUMBER, NameType.ACTION}
 _ENCLOSED = {Form.QUOTED, Form.CODE, Form.BLOCK}
 _DUE = english.words("due by deadline date before until till meant")
+_BREAKS = english.words(", . ! ; so")
 _EXCEPTING = english.words("but not except")
 
 
@@ -104,9 +110,11 @@ def in_clause(clause: ParsedClause) -> bool:
     command = [word for word in clause.said.words if id(word) not in free]
     spoken = [word for word in command if not english.is_mark(word)]
     unquoted = [word for words in texts for word in words if not word.forms & _ENCLOSED]
-    loose = [word for word in clause.loose if word.spelling not in _explained(clause)]
+    loose = [word for word in _loose(clause) if word.spelling not in _explained(clause)]
+    reasons = _reasons(clause)
     return (
-        _has(_IN_A_COMMAND, loose)
+        _has(_IN_A_COMMAND, (word for word in loose if id(word) not in reasons))
+        or _has(_BESIDE, loose)
         or _has(_IN_FREE_TEXT, unquoted)
         or any(words[0].spelling in _POINTERS and words[0] in unquoted for words in texts if words)
         or any(word.names.keys() - _HARMLESS for word in _unexplained(clause))
@@ -117,6 +125,29 @@ def in_clause(clause: ParsedClause) -> bool:
         or _opens_with_a_speaker(clause)
         or _may_be_for_later(clause)
     )
+
+
+def _loose(clause: ParsedClause) -> list[Word]:
+    """Without the "no, actually" that opens a message, which takes back an earlier one."""
+    said = [word for word in clause.said.words if NameType.RELAY not in word.names]
+    opening = _FRESH_START.match(" ".join(word.spelling for word in said))
+    first = clause.said.words[0].start == 0 if clause.said.words else False
+    skipped = set(map(id, said[: len(opening[0].split())])) if opening and first else set()
+    return [word for word in clause.loose if id(word) not in skipped]
+
+
+def _reasons(clause: ParsedClause) -> set[int]:
+    """The words of a statement that only leads up to the command: "ENG-4 won't fit, so..."."""
+    loose = set(map(id, clause.loose))
+    found: set[int] = set()
+    for is_break, run in groupby(clause.said.words, lambda word: word.spelling in _BREAKS):
+        words = [] if is_break else list(run)
+        named = [word for word in words if id(word) not in loose]
+        if any(NameType.TICKET not in word.names for word in named):
+            break
+        if named and len(english.content(words)) > 2 and words[-1] is not clause.said.words[-1]:
+            found |= set(map(id, words))
+    return found
 
 
 _NOUNS = english.words(
@@ -155,4 +186,4 @@ def _opens_with_a_speaker(clause: ParsedClause) -> bool:
 def _has(signs: re.Pattern[str], words: Iterable[Word]) -> bool:
     # Someone may be called "Seán | OOO until Monday".
     spellings = ("someone" if " " in word.spelling else word.spelling for word in words)
-    return bool(signs.search(_POLITE.sub("", " ".join(spellings))))
+    return bool(signs.search(_TOLD_IN_FULL.sub("", _POLITE.sub("", " ".join(spellings)))))

@@ -5,11 +5,13 @@ from dataclasses import replace
 from itertools import dropwhile, groupby, takewhile
 
 from routing.understand.assembly import english
+from routing.understand.assembly.clauses import ACTING
 from routing.understand.tagging.labels import FREE_TEXT, Kind, Role
 from routing.understand.tagging.types import Part, Span, text_of
 from routing.understand.tagging.words import Form, NameType, Word
 
 SURE_OF_AN_EDGE = 0.8
+IN_DOUBT = 0.7  # Enough to propose a request, and too little to act on it.
 
 _TOLD_FIRST = [Role.NONE, Role.TITLE, Role.NONE]
 _SEVERAL = english.TICKETS | english.CHILDREN | english.words("another two three four five")
@@ -28,7 +30,10 @@ def mended(parts: Sequence[Part], message: str) -> list[Part]:
             words = (*last.words, *part.words)
             whole.append(replace(last, spans=spans, words=words, text=text_of(message, words)))
         else:
-            whole.append(part)
+            cuts_off = whole and _may_be_more_text(whole[-1], part)
+            whole.append(
+                replace(part, confidence=min(part.confidence, IN_DOUBT)) if cuts_off else part
+            )
     whole = [replace(part, spans=tuple(_joined(part, message))) for part in whole]
     whole = [replace(part, spans=tuple(_listed(part, message))) for part in whole]
     whole = [replace(part, spans=tuple(_with_whole_dates(part, message))) for part in whole]
@@ -61,6 +66,14 @@ def _goes_on(part: Part, following: Part) -> bool:
         return following.spans[0].role is text.role
     after_a_colon = len(part.spans) > 1 and part.spans[-2].text.endswith(":")
     return after_a_colon and following.kind is Kind.BACKGROUND
+
+
+def _may_be_more_text(part: Part, following: Part) -> bool:
+    """After "description: make new keys," an order that names no ticket may be more of it."""
+    texts = [span for span in part.spans[-2:] if span.role in FREE_TEXT - {Role.TITLE}]
+    if not texts or Form.QUOTED in texts[-1].words[0].forms or ":" not in part.spelling:
+        return False
+    return following.kind in ACTING and not following.names(NameType.TICKET)
 
 
 def _joined(part: Part, message: str) -> Iterator[Span]:

@@ -9,6 +9,7 @@ from routing.understand.assembly import doubts, english, new_tickets, second_tho
 from routing.understand.assembly.clauses import ACTING, ParsedClause
 from routing.understand.assembly.edits import Edit, operations_of
 from routing.understand.assembly.memory import ThreadMemory
+from routing.understand.assembly.roles import fields_named
 from routing.understand.assembly.runs import RunWork, WantedRun
 from routing.understand.assembly.selections import ReferenceResolver
 from routing.understand.assembly.tickets import TicketWork
@@ -60,6 +61,13 @@ def assemble(
     for clause in clauses:
         if not clause.complete and (errand := doubts.errand(clause)):
             clause.unplaced.append(errand)
+    changed = {change.field for step in steps for _, change in step.edits}
+    for clause in clauses:
+        # "Double its estimate" has no value that Relay could place.
+        idle = clause.kind is Kind.CHANGE and not (clause.new_values or clause.says(_KEEPING))
+        lacking = fields_named(clause.loose) - changed - {"status"}
+        if idle and lacking and not any(step.question for step in steps):
+            clause.unplaced.append(_own_words(clause))
     # A part that is not understood may have been meant to qualify the others.
     in_doubt = any(step.question for step in steps) or any(one.unplaced for one in clauses)
     in_doubt |= doubts.in_message(thread.request.text, clauses)

@@ -18,7 +18,7 @@ from routing.understand.assembly.clauses import (
 )
 from routing.understand.tagging.labels import TARGETS, WAITS, Kind, Role
 from routing.understand.tagging.types import Part, Phrase, Span
-from routing.understand.tagging.words import Form, NameType
+from routing.understand.tagging.words import Form, NameType, Word
 
 STRAY = 0.4
 
@@ -157,20 +157,29 @@ def clause_of(part: Part) -> ParsedClause:
     )
     clause.targets = _targets(part, clause)
     if part.kind is Kind.CHANGE and not clause.new_values:  # "Assign ENG-4" lacks only its value.
-        fields = {_FIELD_WORDS.get(word.spelling) for word in clause.loose} - {None}
+        fields = fields_named(clause.loose)
         lacking = len(fields) == 1 and len(english.content(clause.loose)) <= 2
-        clause.new_values = [NewValue(field) for field in fields if field and lacking]
+        clause.new_values = [NewValue(field) for field in fields if lacking]
         clause.guessed |= any(word.names.keys() - {NameType.RELAY} for word in clause.loose)
     for span in part.having(Role.GROUP_BY):
         clause.group_by = named if (named := _field_named(span)) in GROUPS else "assignee"
     return clause
 
 
+def fields_named(words: list[Word]) -> set[str]:
+    return {_FIELD_WORDS[word.spelling] for word in words if word.spelling in _FIELD_WORDS}
+
+
 def _targets(part: Part, clause: ParsedClause) -> list[Phrase]:
     """Without words that name the same tickets again, as "it" does in "ENG-4 is done, close it"."""
-    spans = part.having(*TARGETS)
+    first = {span.spelling: span for span in part.having(Role.TICKET)[::-1]}
+    places = [
+        at
+        for at, span in enumerate(part.spans)
+        if span.role in TARGETS and first.get(span.spelling, span) is span
+    ]
+    spans = [part.spans[at] for at in places]
     listed, apart = set(), False
-    places = [at for at, span in enumerate(part.spans) if span.role in TARGETS]
     for start, end in pairwise(places):
         one, other = part.spans[start], part.spans[end]
         gap = [word.spelling for span in part.spans[start + 1 : end] for word in span.words]

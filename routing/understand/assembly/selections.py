@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from integrations.operations import Condition, Selection
+from integrations.operations import Condition, FieldChange, Selection
 from routing.understand.assembly import english
 from routing.understand.assembly.clauses import ParsedClause, spellings_of
 from routing.understand.assembly.memory import ThreadMemory
@@ -17,8 +17,16 @@ _POINTING = (
     | english.CHILDREN
     | _BLOCKERS
     | frozenset(english.PLACES)
-    | english.words("above previous parent list listed number created made filed mentioned middle")
+    | english.RELATIVES
+    | english.words("above previous list listed number created made filed mentioned middle")
 )
+# What each end of a relation is called: the ticket that is changed, and the value.
+_ENDS = {
+    "blocked_by": ("blocked", "blocker"),
+    "blocks": ("blocker", "blocked"),
+    "duplicate_of": ("duplicate", "original"),
+    "parent": ("child", "parent"),
+}
 _CONDITION_OF = {
     NameType.PERSON: "assignee",
     NameType.PRIORITY: "priority",
@@ -33,6 +41,13 @@ class ReferenceResolver:
     subject: list[Selection] = field(default_factory=list)  # What the message last spoke of.
     named: list[str] = field(default_factory=list)  # The keys that it has given so far.
     _typed: str = ""  # The last of those that it gave in full.
+    _relatives: dict[str, list[Selection]] = field(default_factory=dict)
+
+    def relate(self, tickets: list[Selection], change: FieldChange) -> None:
+        """Once a message has tied two tickets, it may call one "the blocker" or "the original"."""
+        if change.field in _ENDS and isinstance(change.value, Selection):
+            ends = zip(_ENDS[change.field], (tickets, [change.value]), strict=True)
+            self._relatives |= dict(ends)
 
     def of(self, phrase: Phrase, clause: ParsedClause) -> list[Selection]:
         """The words say what they are: keys, a reference, or else a description."""
@@ -42,6 +57,9 @@ class ReferenceResolver:
             return [Selection(keys=self._keys(phrase, clause))]
         if keys := [key for key in references(phrase.text) if key == phrase.text.strip()]:
             return [Selection(keys=tuple(keys))]  # Of a team that Relay does not know of yet.
+        if len(content) == 1 and content[0].spelling in self._relatives:
+            clause.guessed = True
+            return self._relatives[content[0].spelling]
         own = [w for w in content if w.spelling not in _POINTING and NameType.NUMBER not in w.names]
         if not own:
             return self._referred(phrase, clause)
@@ -49,7 +67,10 @@ class ReferenceResolver:
         if len(listed) > 1 and spellings_of(phrase) & {"one", "ones"} and (fit := _fitting(own)):
             return [Selection(keys=listed, conditions=fit, one=one)]
         clause.guessed = True
-        return [Selection(description=phrase.text.strip("\"“”'"), likely=listed, one=one)]
+        description = phrase.text.strip("\"“”'")
+        if phrase.words[0].spelling == "my":  # A ticket shows its assignee by name.
+            description = f"{self.thread.request.author}'s{description[2:]}"
+        return [Selection(description=description, likely=listed, one=one)]
 
     def excepted(self, phrase: Phrase, clause: ParsedClause) -> list[Selection]:
         """ "Except the urgent ones" needs no list to pick from."""
@@ -93,7 +114,7 @@ class ReferenceResolver:
         if place and self.thread.list_is_numbered:
             clause.guessed |= any(key != place for key in spoken)
             return place
-        clause.guessed |= len(spoken) != 1
+        clause.guessed |= len(spoken) > 1 or bool(place and not spoken)
         return next(iter(spoken), number)
 
     def _referred(self, phrase: Phrase, clause: ParsedClause) -> list[Selection]:
@@ -118,7 +139,7 @@ class ReferenceResolver:
             if len(keys) < len(places):
                 return [Selection(description=phrase.text, likely=tuple(pool), one=True)]
             self.named += keys[: len(own) < 1]
-        elif said & (english.OTHERS | {"parent"}):
+        elif said & (english.OTHERS | english.RELATIVES):
             clause.guessed = True
             taken = {*own, *(key for each in self.subject for key in each.keys)}
             pool = self.thread.listed

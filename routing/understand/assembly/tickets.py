@@ -11,7 +11,7 @@ from integrations.operations import (
     Selection,
 )
 from routing.understand.assembly import english, new_tickets
-from routing.understand.assembly.clauses import ParsedClause
+from routing.understand.assembly.clauses import ParsedClause, names_in
 from routing.understand.assembly.edits import Edit, edits_in, has_value, paired
 from routing.understand.assembly.second_thoughts import CORRECTING
 from routing.understand.assembly.selections import ReferenceResolver, related
@@ -20,6 +20,7 @@ from routing.understand.tagging.labels import Kind
 from routing.understand.tagging.words import NameType
 
 _BESIDE_A_REPEAT = CORRECTING | english.words("well what plus")
+_AS_WELL = english.words("too also well")
 
 
 @dataclass
@@ -68,6 +69,8 @@ class TicketWork:
         if not changes or clause.unplaced:
             return None
         self._last_changes = changes
+        for change in changes:
+            self.selector.relate(tickets, change)
         if clause.with_children:
             tickets = [*tickets, related("parent", tickets)]
         edits += paired(tickets, changes, clause)
@@ -107,6 +110,8 @@ class TicketWork:
                 one for one in last.tickets.conditions if one.field not in {c.field for c in own}
             ]
             found = [Selection(conditions=(*kept, *own))]
+        if not found and (keys := names_in(clause.loose, NameType.TICKET)):
+            found = [Selection(keys=tuple(keys))]
         if not found and clause.says(("it", "its")) and self.selector.thread.focus[0]:
             found = self.selector.unnamed(clause)
         # "Do we have a ticket for that?" is about the problem that was just told of.
@@ -183,14 +188,11 @@ class TicketWork:
             return [
                 Selection(conditions=(Condition(field="assignee", values=(str(taken_off[0]),)),))
             ]
-        keys = tuple(
-            dict.fromkeys(
-                w.names[NameType.TICKET] for w in clause.loose if NameType.TICKET in w.names
-            )
-        )
-        if keys:
+        if keys := names_in(clause.loose, NameType.TICKET):
             clause.guessed = True
-            return [Selection(keys=keys)]
+            return [Selection(keys=tuple(keys))]
+        if any(word.spelling in english.RELATIVES | english.OTHERS for word in clause.loose):
+            clause.guessed |= not any(one.field in ("parent", "duplicate_of") for one in changes)
         return self.selector.unnamed(clause)
 
     def _repeated(self, clause: ParsedClause) -> list[FieldChange]:
@@ -198,7 +200,7 @@ class TicketWork:
         own = {word.spelling for word in english.content(clause.loose)} - _BESIDE_A_REPEAT
         if own and not (clause.repeats or clause.corrects):
             return []
-        clause.guessed |= clause.corrects or not clause.repeats
+        clause.guessed |= clause.corrects or not (clause.repeats or clause.says(_AS_WELL))
         if self._last_changes:
             return [change for change in self._last_changes if change.field != "title"]
         for requests in self.selector.thread.earlier_requests():

@@ -1,5 +1,6 @@
 """From the author's words to a field's value. The type of a name picks its field."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -21,7 +22,7 @@ from routing.understand.assembly.clauses import (
 from routing.understand.assembly.selections import ReferenceResolver, words_for
 from routing.understand.tagging.types import Phrase
 from routing.understand.tagging.words import Form, NameType, Word
-from routing.understand.types import RELAY
+from routing.understand.types import RELAY, Turn
 
 NAME_TYPES = {
     "assignee": NameType.PERSON,
@@ -44,7 +45,10 @@ _TAKING = english.words("taking take grabbing grab claiming claim picking dibs o
 _WHEN = {"next": "next following upcoming", "last": "last previous", "this": "this current"}
 _DATE_TESTS = {"at_most": "by", "below": "before", "above": "after"}
 _EVERY = english.words("all every its the of label labels tag tags link links")
-_SAID_ABOVE = english.words("above message said wrote what comment")
+_SAID_ABOVE = english.words("above message said wrote what comment agreed suggested proposed")
+_OUR_CYCLE = english.words("we we're our now ongoing running")
+_QUOTATION = re.compile(r'["“]([^"”]+)["”]')
+MAX_POINTING_WORDS = 4  # "Bo's last explanation"
 
 
 @dataclass
@@ -54,7 +58,14 @@ class ValueReader:
     background: str  # What the message says besides its requests.
 
     def changes(self, clause: ParsedClause) -> list[FieldChange]:
-        return [change for one in clause.new_values for change in self.of_new_value(one, clause)]
+        # "It depends on ENG-2, so mark it blocked by that" gives one value twice.
+        given = {one.field for one in clause.new_values if english.content(one.words.words)}
+        return [
+            change
+            for one in clause.new_values
+            if not (one.field in given and one.words.spelling in english.IT | english.THEM)
+            for change in self.of_new_value(one, clause)
+        ]
 
     def of_new_value(self, new_value: NewValue, clause: ParsedClause) -> Iterator[FieldChange]:
         field, mode, words = new_value.field, new_value.mode, new_value.words
@@ -145,12 +156,18 @@ class ValueReader:
         """The names in the words, or else the words, which the tracker may know better."""
         names = words.names(NAME_TYPES[field]) if field in NAME_TYPES else []
         if field == "link":
-            return names or self._link(words, clause)
+            clause.guessed |= not names
+            own = names_in(self.message.words, NameType.LINK)[-1:]
+            return names or own or self._pointed_at(field, words) or [""]
         if keys := words.names(NameType.TICKET):  # "The same priority as ENG-4."
             clause.guessed = True
             return keys[:1]
         if field == "assignee":
             return self._people(words, clause)
+        points = words.names(NameType.PERSON) or spellings_of(words) & _SAID_ABOVE
+        if points and not names and (earlier := self._pointed_at(field, words)):
+            clause.guessed = True
+            return earlier
         if FILTERS[field] is ValueType.DAY:
             return [" ".join(_spelt(word) for word in words.words).replace(" 's", "'s")]
         unnamed = [
@@ -163,8 +180,12 @@ class ValueReader:
         if field == "cycle" and not names:
             said = spellings_of(words)
             when = [f"{way} sprint" for way, ways in _WHEN.items() if said & english.words(ways)]
+            if not when and said & _OUR_CYCLE:  # "The sprint that we are in."
+                clause.guessed, when = True, ["this sprint"]
             return when if len(when) == 1 and "after" not in said else [words.text]
         clause.guessed |= bool(names and unnamed)
+        if field == "status" and len(names) == 1 and english.WAITING.issuperset(unnamed):
+            return names
         if field in ("cycle", "status", "project") and unnamed:  # "The sprint after next."
             return [_unquoted(words.text)]
         return names or [_unquoted(words.text)]
@@ -182,10 +203,11 @@ class ValueReader:
         if said & english.ME or (not named and said & _TAKING):
             named.append("me")
         if not named and said & english.THIRD_PERSON:
-            clause.guessed = True
             thread = self.selector.thread
             before = [word for word in self.message.words if word.start < words.words[0].start]
-            spoken_of = names_in(before[::-1], NameType.PERSON) or thread.names(NameType.PERSON)
+            just_named = names_in(before[::-1], NameType.PERSON)
+            clause.guessed |= len(just_named) != 1
+            spoken_of = just_named or thread.names(NameType.PERSON)
             speakers = [turn.author for turn, _ in thread.turns()]
             others = [
                 who for who in spoken_of + speakers if who not in (RELAY, thread.request.author)
@@ -193,32 +215,40 @@ class ValueReader:
             named = others[:1]
         return named or [words.text]
 
-    def _link(self, words: Phrase, clause: ParsedClause) -> list[str]:
-        """For "this link" or "Chen's link"."""
-        clause.guessed = True
+    def _turns_meant(self, words: Phrase) -> list[tuple[Turn, list[Word]]]:
+        """Those of the person whom the words name, or else of any person. Newest first."""
         people = words.names(NameType.PERSON)
-        turns = self.selector.thread.turns()
-        theirs = (said for turn, said in turns if turn.author in people or not people)
-        links = (names_in(said, NameType.LINK) for said in (self.message.words, *theirs))
-        return next(filter(None, links), [""])[-1:]
+        return [
+            (turn, said)
+            for turn, said in self.selector.thread.turns()
+            if (turn.author in people if people else turn.author != RELAY)
+        ]
+
+    def _pointed_at(self, field: str, words: Phrase) -> list[str]:
+        """For "Chen's link" or "the date that we agreed on"."""
+        turns = self._turns_meant(words) if field in NAME_TYPES else []
+        if field == "link" and not words.names(NameType.PERSON):
+            turns = list(self.selector.thread.turns())
+        found = (names_in(said, NAME_TYPES[field]) for _, said in turns)
+        return next(filter(None, found), [])[-1:]
 
     def _text(self, words: Phrase, clause: ParsedClause) -> str:
         """The words themselves, unless they only point at others, as "what Bo said" does."""
+        if any(Form.QUOTED in word.forms for word in words.words):
+            return _unquoted(words.text)
         own = [w for w in english.content(words.words) if NameType.PERSON not in w.names]
         points = spellings_of(words) & (english.IT | _SAID_ABOVE)
-        quoted = any(Form.QUOTED in word.forms for word in words.words)
-        if quoted or not points or any(word.spelling not in _SAID_ABOVE for word in own):
-            return _unquoted(words.text)
-        if len(words.words) > 1 and not own and words.words[0].spelling in english.IT:
-            return words.text  # "It's back."
+        people, turns = words.names(NameType.PERSON), self._turns_meant(words)
+        theirs = people and turns and len(words.words) <= MAX_POINTING_WORDS
+        if not (theirs and spellings_of(words) & {"what", "'s"}):
+            if not points or any(word.spelling not in _SAID_ABOVE for word in own):
+                return _unquoted(words.text)
+            if len(words.words) > 1 and not own and words.words[0].spelling in english.IT:
+                return words.text  # "It's back."
         clause.guessed = True
-        people = words.names(NameType.PERSON)
-        said = (
-            turn.text
-            for turn, _ in self.selector.thread.turns()
-            if (turn.author in people if people else turn.author != RELAY)
-        )
-        return (not people and self.background) or next(said, "")
+        said = (not people and self.background) or next((turn.text for turn, _ in turns), "")
+        titled = any(one.field == "title" and one.words is words for one in clause.new_values)
+        return quoted[1] if titled and (quoted := _QUOTATION.search(said)) else said
 
 
 def _field_by_type(field: str, words: Phrase) -> str:

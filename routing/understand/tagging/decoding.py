@@ -6,6 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from routing.router import Intent
+from routing.understand.tagging import confidence
 from routing.understand.tagging.labels import FREE_TEXT, ROLES_OF, Kind, Role, Unsupported
 from routing.understand.tagging.network import Scores
 from routing.understand.tagging.types import Part, spans_of, text_of
@@ -14,10 +15,9 @@ from routing.understand.types import QuestionKind
 
 MAX_CUT_SCORE = 5  # In log odds: the start of a part never outweighs the kinds of many words.
 ASIDE_ODDS = 0.2  # What is left of the odds of an aside, in a message that calls Relay.
+SURELY_NO_ROLE = np.log(0.5)
 EDGE_COST = 1  # Of entering or leaving free text, so that one odd word does not split a title.
 
-# Whether one of these is inside a span or beside it changes nothing.
-_SMALL_WORDS = frozenset(("the", "a", "an", "in", "on", "to", "it", "its", "'s", "is", ",", "."))
 _KINDS, _ROLES = list(Kind), list(Role)
 _NONE, _REFERENCE = _ROLES.index(Role.NONE), _ROLES.index(Role.REFERENCE)
 _ALLOWED = {
@@ -30,19 +30,21 @@ _COSTS_IN = {kind: _COSTS[np.ix_(allowed, allowed)] for kind, allowed in _ALLOWE
 
 
 def parts_of(message: str, words: Sequence[Word], scores: Scores) -> Iterator[Part]:
-    for start, end, kind in _cuts(scores):
+    cuts = _cuts(scores)
+    for at, (start, end, kind) in enumerate(cuts):
         own = {head: rows[start:end] for head, rows in scores.items()}
         said = tuple(words[start:end])
-        path = _roles(said, own["role"], kind)
-        chances = _chances(said, own["role"], path)
+        roles = [_ROLES[role] for role in _roles(said, own["role"], kind)]
+        chances = confidence.of_roles(np.exp(own["role"]), kind, roles, said)
+        beside = [other for *_, other in cuts[max(at - 1, 0) : at + 2]]
         asks = list(QuestionKind)[own["question_kind"].sum(axis=0).argmax()]
         lacks = list(Unsupported)[own["unsupported"].sum(axis=0).argmax()]
         yield Part(
             words=said,
             text=text_of(message, said),
             kind=kind,
-            spans=spans_of(message, said, [_ROLES[at] for at in path], chances),
-            confidence=min(1, float(np.exp(own["kind"][:, _KINDS.index(kind)]).mean())),
+            spans=spans_of(message, said, roles, chances),
+            confidence=confidence.of_kind(np.exp(own["kind"]), kind, roles, beside),
             question_kind=asks if kind is Kind.QUESTION else None,
             unsupported=lacks if kind is Kind.CANNOT else None,
         )
@@ -90,6 +92,8 @@ def _cuts(scores: Scores) -> list[tuple[int, int, Kind]]:
 def _roles(words: Sequence[Word], scores: np.ndarray, kind: Kind) -> np.ndarray:
     """The best role for each word among those that the kind allows, by Viterbi's method."""
     allowed, costs = _ALLOWED[kind], _COSTS_IN[kind]
+    if scores[:, _NONE].min() > SURELY_NO_ROLE:  # As in most questions and code tasks.
+        return np.full(len(words), _NONE)
     chances, scores = np.exp(scores), scores[:, allowed]
     best, steps = scores[0], []
     for row in scores[1:]:
@@ -126,14 +130,3 @@ def _tidied(
 
 def _long_name(word: Word) -> str | None:
     return word.names.get(NameType.STATUS) or word.names.get(NameType.CYCLE)
-
-
-def _chances(words: Sequence[Word], scores: np.ndarray, path: np.ndarray) -> list[float]:
-    """For each word, the chance that it has its role or one that comes to the same."""
-    chances = []
-    for at, word in enumerate(words):
-        roles = {path[at]}
-        if word.spelling in _SMALL_WORDS:
-            roles |= {*path[max(at - 1, 0) : at + 2], _NONE, _REFERENCE}
-        chances.append(min(1, float(np.exp(scores[at, list(roles)]).sum())))
-    return chances

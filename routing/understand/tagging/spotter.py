@@ -37,6 +37,7 @@ _CYCLES = {
     "next": "next upcoming coming following",
     "last": "last previous past prev",
 }
+_ENDINGS = ("s", "es", "ed", "er", "ers", "ing", "ly")
 _UNITS = frozenset({"day", "days", "week", "weeks", "point", "points", "pt", "pts", "hours"})
 
 
@@ -74,7 +75,8 @@ def _ways_to_say(vocabulary: Vocabulary) -> Iterator[tuple[NameType, str, list[s
         yield NameType.STATUS, name, list(_STATUSES.get(_key(split(name)), ()))
     for name in vocabulary.labels:
         last = re.split(r"[:/]\s*", name)[-1]
-        yield NameType.LABEL, name, [last, f"{last}s", last.removesuffix("s")]
+        forms = [last + ending for ending in ("", "s", "-labelled", "-labeled", "-tagged")]
+        yield NameType.LABEL, name, [*forms, last.removesuffix("s")]
     for name in vocabulary.projects:
         yield NameType.PROJECT, name, [name.removesuffix("s")]
     for name in vocabulary.cycles:
@@ -168,7 +170,7 @@ class Spotter:
             return typed
         if typed in self._names or typed in self._own_words or is_known(typed):
             return typed
-        if is_known(typed.removesuffix("s")):
+        if any(is_known(typed.removesuffix(ending)) for ending in _ENDINGS):
             return typed
         for known in (self._own_words, work_words()):
             near = process.extractOne(typed, known.keys(), scorer=OSA.distance, score_cutoff=1)

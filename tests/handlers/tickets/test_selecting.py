@@ -54,7 +54,8 @@ class TestOnTheSample:
             (Selection(keys=["ENG-3 to ENG-5"]), "act", ["ENG-3", "ENG-4", "ENG-5"]),
             (Selection(keys=["ENG-19..22"]), "act", ["ENG-19", "ENG-20"]),
             (Selection(keys=["https://linear.app/a/issue/ENG-6/x"]), "confirm", ["ENG-6"]),
-            (Selection(keys=["14"]), "confirm", ["ENG-14"]),
+            (Selection(keys=["14"]), "act", ["ENG-14"]),
+            (Selection(keys=["2"]), "confirm", ["ENG-2"]),  # There is an OPS-2 as well.
             (Selection(keys=["ENG-1", "ENG-2"], one=True), "reply", []),
             (
                 Selection(
@@ -90,6 +91,11 @@ class TestOnTheSample:
         do(show("OPS-1"))
 
         assert chosen(do, "2") == ("confirm", ["OPS-2"])
+
+    def test_a_bare_number_is_a_guess_where_a_pull_request_could_have_it(self, do, workspace):
+        workspace.repos.create(name="shop", url="https://github.com/acme/shop", github="acme/shop")
+
+        assert chosen(do, "14") == ("confirm", ["ENG-14"])
 
     def test_a_version_in_the_thread_is_not_it(self, do, chat):
         do(show("ENG-4"))

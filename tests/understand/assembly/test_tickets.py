@@ -348,3 +348,70 @@ def test_a_ticket_with_an_unknown_verb_does_not_get_the_change_before_it():
     close, unclear = found.requests
     assert (close.operations, close.stated) == ((CLOSE,), False)
     assert unclear.question == "What should I do with ENG-5?"
+
+
+@pytest.mark.parametrize(
+    ("markup", "wanted"),
+    [
+        ("[estimate Bo's number]", change("ENG-4", "estimate", "5")),
+        ("[due the day we agreed]", change("ENG-4", "due", "friday")),
+        ("[title Bo's wording]", change("ENG-4", "title", "Cart is empty")),
+        ("[comment what Bo found]", comment("ENG-4", '5 points, I call it "Cart is empty"')),
+    ],
+)
+def test_a_value_that_points_at_the_thread_is_looked_up_for_a_tap(markup, wanted):
+    thread = ("Bo", '5 points, I call it "Cart is empty"'), ("Ana", "3, and friday then")
+
+    request = one(f"<change>[ticket ENG-4]: use {markup}", *thread)
+
+    assert (request.operations, request.stated) == ((wanted,), False)
+
+
+@pytest.mark.parametrize(
+    ("relation", "end", "key"),
+    [
+        ("is blocked by [blocked_by ENG-2]", "blocker", "ENG-2"),
+        ("blocks [blocks ENG-2]", "blocker", "ENG-4"),
+        ("is a dupe of [duplicate_of ENG-2]", "original", "ENG-2"),
+        ("goes under [parent ENG-2]", "child", "ENG-4"),
+    ],
+)
+def test_an_end_of_a_relation_that_the_message_made_can_be_named(relation, end, key):
+    request = one(
+        f"<change>[ticket ENG-4] {relation}. <change>Make [reference the {end}] [priority urgent]"
+    )
+
+    assert change(key, "priority", "urgent") in request.operations
+    assert not request.stated
+
+
+def test_a_value_that_is_given_again_as_that_counts_once():
+    markup = "<change>[ticket ENG-4] needs [blocked_by ENG-2], mark it blocked by [blocked_by that]"
+
+    assert one(markup).operations == (change("ENG-4", "blocked_by", tickets("ENG-2"), "add"),)
+
+
+def test_a_field_that_is_spoken_of_but_not_changed_is_named_as_not_done():
+    found = read(
+        "<change>[ticket ENG-4] grew a lot, double its estimate <change>and make it [priority high]"
+    )
+
+    assert found.not_done == ("ENG-4 grew a lot, double its estimate",)
+
+
+@pytest.mark.parametrize(
+    ("markup", "stated"),
+    [
+        ("[ticket ENG-4] won't fit anymore, move it to [cycle next sprint]", True),
+        ("don't move [ticket ENG-4] to [cycle next sprint]", False),
+        ("move [ticket ENG-4] to [cycle next sprint], <background>though not before lunch", False),
+        ("no, actually give [ticket ENG-4] to [assignee Bo]", True),
+        ("no give [ticket ENG-4] to [assignee Bo]", False),
+        ("give [ticket ENG-4] to [assignee Bo], actually", False),
+        ("[close close] [ticket ENG-4]. <background>Support says the customer is happy.", True),
+        ("[close close] [ticket ENG-4], <background>says Bo", False),
+        ("[ticket ENG-4] description: [description make keys], <run>[action build] first", False),
+    ],
+)
+def test_only_a_hedge_that_may_bear_on_the_command_adds_a_tap(markup, stated):
+    assert read(f"<change>{markup}").requests[0].stated is stated

@@ -45,3 +45,13 @@ def test_a_role_that_the_kind_cannot_hold_is_not_given():
 def test_doubt_about_an_article_is_no_doubt_about_the_request():
     part = decoded("the sprint", {"cycle": 0.5, "none": 0.5}, "cycle")
     assert min(span.confidence for span in part.spans) > 0.99
+
+
+def test_doubt_between_roles_that_come_to_the_same_is_no_doubt():
+    part = decoded("in review", *[{"status": 0.55, "review": 0.45}] * 2)
+    assert min(span.confidence for span in part.spans) > 0.99
+
+
+def test_doubt_whether_a_word_is_a_value_at_all_stays():
+    part = decoded("now urgent", "none", {"priority": 0.55, "none": 0.45})
+    assert min(span.confidence for span in part.spans) < 0.6
