@@ -30,9 +30,16 @@ DEFINITION = re.compile(
     re.VERBOSE,
 )
 CONSTANT = re.compile(
-    rf"[ \t]*(?:(?:{MODIFIER}|const|let|var|val|int|long|String) )*"
-    r"([A-Z][A-Z0-9_]{{2,}})(?::[^=]+)? *=[^=]"
-    r"|(?:export )?(?:const |let |var )?(\w+)(?::[^=]+)? = |#define (\w+)"
+    rf"""[ \t]*(?:
+        # In capitals, after any modifiers and a type.
+        (?:(?:{MODIFIER}|const|constexpr|readonly)\ )*(?:[\w<>\[\],.?]+\ )?
+        ([A-Z][A-Z0-9_]{{2,}})(?::[^=]+)?\ *=[^=>]
+      # Declared as one, in C# or Kotlin.
+      | (?:{MODIFIER}\ )*(?:const|readonly)\ \w+\ (\w+)\ =
+    )
+    # At the top level, any name.
+    | (?:export\ )?(?:const\ |let\ |var\ )?(\w+)(?::[^=]+)?\ =\ | \#define\ (\w+)""",
+    re.VERBOSE,
 )
 PREAMBLE = re.compile(r"\s*(?:@|#|//|/\*|\*|\[\w)")  # Decorators and comments above a definition.
 HEADING = re.compile(r"#{1,6} (.+)")

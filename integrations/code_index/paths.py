@@ -27,12 +27,19 @@ SIDELINE = re.compile(
     r"|migrations)/|(^|/)(change(s|log)|history|news|licen[cs]e)(\.(md|rst|txt))?$|\.pyi$|\.d\.ts$",
     re.IGNORECASE,
 )
+MANIFEST = re.compile(
+    r"(^|/)(requirements([\w-]*|/\w+)\.(txt|in)|pyproject\.toml|setup\.cfg|Pipfile|package\.json"
+    r"|go\.mod|Cargo\.toml|Gemfile|pom\.xml|build\.gradle(\.kts)?|composer\.json|[^/]*\.csproj"
+    r"|Dockerfile|\.tool-versions)$"
+)
+GUIDE = re.compile(r"^(README|CONTRIBUTING|DEVELOP\w*|HACKING|Makefile|justfile)(\.\w+)?$", re.I)
 
 
 class Role(StrEnum):
     SOURCE = "source"
     TEST = "test"
     PAGE = "page"
+    GUIDE = "guide"  # How to work on the repo.
     OTHER = "other"  # Settings, templates, examples, and other people's code.
     TEST_DATA = "test data"
 
@@ -41,6 +48,8 @@ def role_of(path: str) -> Role:
     is_source = secrecy.SOURCE_PATH.search(path)
     if TEST.search(path):
         return Role.TEST if is_source else Role.TEST_DATA
+    if GUIDE.search(path):
+        return Role.GUIDE
     if PAGE.search(path):
         return Role.PAGE
     return Role.SOURCE if is_source and not SIDELINE.search(path) else Role.OTHER

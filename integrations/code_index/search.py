@@ -34,13 +34,15 @@ ROLE_WEIGHTS = {
     Role.SOURCE: 1,
     Role.TEST: 0.6,
     Role.PAGE: 0.6,
+    Role.GUIDE: 0.6,
     Role.OTHER: 0.65,
     Role.TEST_DATA: 0.4,
 }
-ASKED_FOR_WEIGHT = 1.25
+# A question can say which kind of file it is after. The first cue that fits holds.
 ASKS_FOR = {
-    Role.TEST: re.compile(r"\b(?:tests?|tested|fixtures?|specs?)\b|\btest_", re.IGNORECASE),
-    Role.PAGE: re.compile(r"\b(?:docs|document(?:ed|ation)|readme|how (?:do|can) i)\b", re.I),
+    r"how (?:do|can|should) (?:i|you)|how to|readme": {Role.GUIDE: 2, Role.PAGE: 1.25},
+    r"tests?|tested|fixtures?|specs?|test_\w+": {Role.TEST: 1.25},
+    r"docs|document(?:ed|ation)": {Role.GUIDE: 1.25, Role.PAGE: 1.25},
 }
 QUOTED = re.compile(r"`([^`\n]{2,80})`|[\"“]([^\"“”\n]{3,80})[\"”]")
 
@@ -83,8 +85,8 @@ def search(index: CodeIndex, question: str, *, limit: int, rerank: bool = True) 
     for file_key, hit in zip(keys, hits, strict=True):
         by_file[file_key].append(hit)
 
-    asked_for = {role: ASKED_FOR_WEIGHT for role, cue in ASKS_FOR.items() if cue.search(question)}
-    weights = ROLE_WEIGHTS | asked_for
+    cues = (cue for cue in ASKS_FOR if re.search(rf"\b(?:{cue})(?!\w)", question, re.IGNORECASE))
+    weights = ROLE_WEIGHTS | ASKS_FOR.get(next(cues, ""), {})
     ranked = []
     for key, path, blob, score in _score_files(index, terms, list(by_file)):
         best, *others = (score for score, _ in by_file[key][:3])
@@ -135,7 +137,8 @@ def _chunk_query(question: str, terms: list[str]) -> Query:
         if words.is_identifier(word) or word in quoted or (len(terms) <= 2 and words.terms(word))
     ]
     parts += _each(CHUNKS, "defines", names[:MAX_TERMS], EXACT_WEIGHT)
-    parts += [_phrase(phrase, 1) for phrase in map(words.terms, quoted) if len(phrase) > 1]
+    exact = [*quoted, *filter(words.is_identifier, words.WORD.findall(question))][:MAX_TERMS]
+    parts += [_phrase(phrase, 1) for phrase in map(words.terms, exact) if len(phrase) > 1]
     return Query.boolean_query([(Occur.Should, part) for part in parts])
 
 

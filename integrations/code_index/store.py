@@ -16,7 +16,7 @@ from integrations.code_index import chunks, paths, words
 from integrations.errors import Permanent
 from integrations.git import Snapshot
 
-VERSION = 1  # Raise it when terms, chunks or masking change, and every index is built afresh.
+VERSION = 2  # Raise it when terms, chunks or masking change, and every index is built afresh.
 WRITER_BYTES = 32_000_000
 MARKER = "/"  # The path of the document that names the indexed commit. No file can have it.
 
@@ -55,6 +55,15 @@ class CodeIndex:
         """The commit that is indexed, or "" before the first build has ended."""
         return _marker(self.files)
 
+    def lacks(self, word: str) -> bool:
+        """Whether no file holds the word in any form, or a name's parts in that order."""
+        if not (terms := words.terms(word)):
+            return False
+        query = Query.term_query(CHUNKS, "body", terms[0])
+        if len(terms) > 1:
+            query = Query.phrase_query(CHUNKS, "body", [*terms])
+        return not self.chunks.searcher().search(query, 1, count=False).hits
+
     def update(self, snapshot: Snapshot, *, max_bytes: int | None = None) -> bool:
         """Index the files that differ. Returns False, with nothing done, if they come to more
         than `max_bytes` or if another process is at it."""
@@ -69,6 +78,8 @@ class CodeIndex:
             sizes = {path: n for path, n in sizes.items() if paths.is_worth_indexing(path, n)}
             if max_bytes is None or sum(sizes.values()) <= max_bytes:
                 self.write(snapshot, sizes, replacing=changed)
+                for older in range(VERSION) if self._directory and changed is None else ():
+                    shutil.rmtree(f"{self._directory}/{older}", ignore_errors=True)
                 return True
         return False
 

@@ -27,7 +27,8 @@ STOP_WORDS = frozenset(
 # How people ask for a place, as against what they look for.
 ASKING = re.compile(
     r"\b(?:(?:defined|declared|implemented|located|lives?|handled|set|kept)(?=\W*$| in\b)"
-    r"|(?:which|what) files?|(?:show|tell) me|codebase|explain)\b",
+    r"|(?:which|what) files?|(?:show|tell) me|codebase|explain|(?:who|what) (?:calls|uses)"
+    r"|do we (?:support|have|use)|how many times)\b",
     re.IGNORECASE,
 )
 

@@ -68,6 +68,35 @@ def test_the_file_that_was_meant_comes_first(shop, question, best):
     assert shop.find(question)[0] == best
 
 
+@pytest.mark.parametrize(
+    ("question", "best"),
+    [
+        ("how can I run the tests on my laptop?", "README.md"),
+        ("who calls drain_queue?", "jobs/cron.py"),
+    ],
+)
+def test_a_question_can_say_which_kind_of_file_it_is_after(tmp_path, question, best):
+    origin = Origin(tmp_path / "origin.git")
+    origin.commit(
+        {
+            "README.md": "# Shop\n\nSells things.\n\n## Tests\n\nRun `make test`.\n",
+            "jobs/calls.py": "def call_queue(calls):\n    return queue(calls) or drain(calls)\n",
+            "jobs/cron.py": "import time\n\ntime.sleep(5)\ndrain_queue()\n",
+            "tests/test_run.py": "def test_run():\n    assert run(tests)\n",
+        }
+    )
+    mirror = Mirror(tmp_path / "mirror.git", Remote(str(origin.path)))
+    mirror.refresh()
+    index = CodeIndex()
+    index.update(mirror.at())
+    assert search(index, question, limit=1)[0].path == best
+
+
+def test_the_index_knows_which_words_it_lacks(shop):
+    asked = ["coupons", "walrus", "tax_for", "coupon_tax", "the"]
+    assert list(filter(shop.index.lacks, asked)) == ["walrus", "coupon_tax"]
+
+
 def test_parts_of_other_words_generated_files_and_data_do_not_match(shop):
     assert {"parser.py", "package-lock.json"}.isdisjoint(shop.find("tax") + shop.find("coupon"))
     assert shop.find("walrus") == []
@@ -150,7 +179,43 @@ def test_definitions_are_known_in_the_common_languages(line):
     assert chunks.defined_on(line) == "total"
 
 
-@pytest.mark.parametrize("line", ["  if (total) {", "    return total(cart)", "class of goods is"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "    MAX_SIZE = 5",
+        "    MAX_SIZE: Final[int] = 5",
+        "export const MAX_SIZE = 5;",
+        "  static readonly MAX_SIZE: number = 5;",
+        "    private static final int MAX_SIZE = 5;",
+        "    static final List<String> MAX_SIZE = List.of();",
+        "    public const int MaxSize = 5;",
+        "    const val MAX_SIZE = 5",
+        "    static let MAX_SIZE = 5",
+        "const MaxSize = 5",
+        "pub const MAX_SIZE: usize = 5;",
+        "  MAX_SIZE = 5.megabytes",
+        "    public const MAX_SIZE = 5;",
+        "constexpr int MAX_SIZE = 5;",
+        "#define MAX_SIZE 5",
+        "export MAX_SIZE=5",
+    ],
+)
+def test_constants_are_known_in_the_common_languages(line):
+    [chunk] = chunks.split(line, is_page=False)
+    assert [words.whole_name(name) for name in chunk.defines] == ["maxsize"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "  if (total) {",
+        "    return total(cart)",
+        "class of goods is",
+        "    if MAX_SIZE == 5:",
+        "    size = MAX_SIZE",
+        "    MAX_SIZE => 5,",
+    ],
+)
 def test_a_use_is_no_definition(line):
     assert chunks.defined_on(line) == ""
 
