@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import re
+import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -12,9 +14,15 @@ from pydantic import BaseModel, ValidationError
 from integrations.claude.errors import (
     NOT_THE_API,
     ConnectionRefused,
+    NoReply,
     UnusableReply,
 )
-from integrations.claude.prices import Usage
+from integrations.claude.prices import (
+    CHARACTERS_PER_TOKEN,
+    OUTPUT_TOKENS_PER_SECOND,
+    TOKENS_PER_IMAGE,
+    Usage,
+)
 from integrations.errors import BadCredentials, Permanent, ServiceError
 
 if TYPE_CHECKING:
@@ -25,6 +33,7 @@ Effort = Literal["low", "medium", "high"]
 
 API_URL = "https://api.anthropic.com"
 NUL = re.compile(r"(\\\\)|\\u0000")  # As JSON spells it. PostgreSQL cannot store one.
+IMAGE_DATA = re.compile(r'"data": "[\w+/=]*"')
 USABLE_STOPS = {"end_turn", "stop_sequence", "tool_use", "pause_turn"}
 OFF_SCHEMA = "Claude's reply did not have the form that was asked for."
 UNUSABLE_STOPS = {
@@ -39,8 +48,8 @@ MAX_COMPILE_SECONDS = 200  # Anthropic gives up on a schema after three minutes.
 
 
 class Claude:
-    """`before_call` may raise to stop a call. `on_usage` hears of every reply, usable or not,
-    and `on_failure` of every call that gets none.
+    """`before_call` may raise to stop a call. `on_usage` hears of every call that may be billed,
+    and `on_failure` of every call that gets no reply.
     """
 
     def __init__(
@@ -144,14 +153,17 @@ class Claude:
             "output_config": output,
             "timeout": timeout,
         }
+        began, parts = time.monotonic(), list["Message"]()
         try:
             if max_tokens <= MAX_UNSTREAMED_TOKENS:
                 reply = self._api.create(**request)
             else:
-                reply = self._api.stream(
-                    on_broken=lambda part: self._on_usage(_usage(part, model)), **request
-                )
+                reply = self._api.stream(on_broken=parts.append, **request)
         except ServiceError as error:
+            if parts:
+                self._on_usage(replace(_usage(parts[0], model), estimated=True))
+            elif isinstance(error, NoReply):
+                self._on_usage(_estimate(request, seconds=time.monotonic() - began))
             self._on_failure(error)
             raise
         usage = _usage(reply, model)
@@ -172,6 +184,17 @@ def parse(reply: Message, shape: type[Shape]) -> Shape:
 
 def _text(reply: Message) -> str:
     return "".join(block.text for block in reply.content if block.type == "text")
+
+
+def _estimate(request: dict[str, Any], *, seconds: float) -> Usage:
+    """What a call with no reply may have cost: all of its prompt, and writing all that time."""
+    sent, images = IMAGE_DATA.subn("", json.dumps(request, ensure_ascii=False, default=str))
+    return Usage(
+        model=request["model"],
+        input_tokens=int(len(sent.encode()) / CHARACTERS_PER_TOKEN) + images * TOKENS_PER_IMAGE,
+        output_tokens=min(request["max_tokens"], int(seconds * OUTPUT_TOKENS_PER_SECOND)),
+        estimated=True,
+    )
 
 
 def _usage(reply: Message, model: str) -> Usage:

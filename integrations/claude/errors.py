@@ -9,7 +9,11 @@ class UnusableReply(Permanent):
     """Claude answered, and was paid, but refused, was cut off or missed the schema."""
 
 
-class TimedOut(Retryable):
+class NoReply(Retryable):
+    """The request was sent and nothing came back. Anthropic may well have billed it."""
+
+
+class TimedOut(NoReply):
     pass
 
 

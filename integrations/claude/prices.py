@@ -10,6 +10,10 @@ OPUS = "claude-opus-5-5"
 
 CACHE_WRITE_FACTOR = Decimal("1.25")
 LONG_PROMPT_TOKENS = 100_000
+# For estimates, which must not count for too little.
+CHARACTERS_PER_TOKEN = 2.5
+TOKENS_PER_IMAGE = 4800
+OUTPUT_TOKENS_PER_SECOND = 200
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,7 @@ class Usage:
     output_tokens: int
     cache_write_tokens: int = 0
     cache_read_tokens: int = 0
+    estimated: bool = False  # The reply, which states the counts, did not arrive whole.
 
     @property
     def prompt_tokens(self) -> int:

@@ -20,16 +20,18 @@ from integrations.claude.errors import (
     ConnectionRefused,
     KeyRefused,
     ModelRefused,
+    NoReply,
     RequestRefused,
     TimedOut,
 )
+from integrations.claude.prices import CHARACTERS_PER_TOKEN
 from integrations.errors import Permanent, Retryable, ServiceError
 
 CONNECT_SECONDS = 5
 MAX_IDLE_SECONDS = 300
 MAX_SAID_CHARACTERS = 500
 MIN_QUOTE_CHARACTERS = 20
-CHARACTERS_PER_TOKEN = 2.5
+NOT_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
 # Only its wording tells these apart from any other 400.
 NO_FUNDS = re.compile(r"credit balance|usage limit|spend(ing)?[ _]limit", re.I)
 BAD_SCHEMA = re.compile(r"schema is too complex|grammar|output_config", re.I)
@@ -100,7 +102,7 @@ class Api:
                     elif event.type == "message_stop":
                         reply = None
                         return events.get_final_message()
-                raise Retryable("Claude's reply broke off.")
+                raise NoReply("Claude's reply broke off.")
             finally:
                 if reply:  # The count of its output would have come last.
                     length = sum(len(block.to_json(indent=None)) for block in reply.content)
@@ -112,10 +114,13 @@ class Api:
         try:
             with call_to("Claude"):
                 yield
-        except (anthropic.APITimeoutError, httpx2.TimeoutException) as error:
-            raise TimedOut("Claude did not answer in time.") from error
         except (anthropic.APIConnectionError, httpx2.RequestError) as error:
-            raise Retryable("Claude could not be reached.") from error
+            cause = error.__cause__ if isinstance(error, anthropic.APIError) else error
+            if isinstance(cause, NOT_SENT):
+                raise Retryable("Claude could not be reached.") from error
+            if isinstance(cause, httpx2.TimeoutException):
+                raise TimedOut("Claude did not answer in time.") from error
+            raise NoReply("The connection to Claude broke off.") from error
         except anthropic.APIStatusError as error:
             said = str(error.api_message or "").replace(self._api_key, "…")
             said = " ".join(said.replace("\0", "").split())[:MAX_SAID_CHARACTERS]

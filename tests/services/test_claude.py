@@ -136,6 +136,43 @@ def test_three_timeouts_in_a_row_mark_the_connection(server, workspace, connect)
     assert marked == [False] * 6 + [True, False]
 
 
+@pytest.mark.parametrize("streamed", [False, True])
+@pytest.mark.parametrize("fault", [Fault(fails(500), delay=1), Fault(drop=True)])
+def test_a_call_that_gets_no_reply_counts_toward_the_cap(
+    server, workspace, connect, fault, streamed
+):
+    connect()
+    workspace.model_calls.all().delete()
+    workspace.daily_spend_cap = Decimal("0.01")
+    server.respond = {"text": "Here."}
+    server.misbehave(fault)
+    client = claude.client(workspace, purpose="answer", message=None)
+    options = {"model": OPUS, "system": "", "timeout": 0.2, "max_tokens": 4096 + streamed}
+
+    with pytest.raises(Retryable):
+        client.ask(Answered, prompt="word " * 4000, **options)
+
+    assert workspace.model_calls.get().input_tokens >= 4000
+    with pytest.raises(claude.CapReached):
+        client.ask(Answered, prompt="Again", **options)
+
+
+def test_a_call_that_never_left_or_was_turned_away_costs_nothing(
+    server, workspace, connect, settings
+):
+    connect()
+    workspace.model_calls.all().delete()
+    server.queue(fails(529))
+    with pytest.raises(Retryable):
+        ask(workspace)
+    with FakeClaude() as stopped:
+        settings.ANTHROPIC_BASE_URL = stopped.url
+    with pytest.raises(Retryable):
+        ask(workspace)
+
+    assert not workspace.model_calls.exists()
+
+
 def test_one_refused_request_reaches_the_admins_and_breaks_nothing(server, workspace, connect):
     connect()
     server.queue(fails(400, "prompt is too long"))

@@ -41,6 +41,8 @@ def client(workspace: Workspace, *, purpose: str, message: Message | None) -> Cl
 
     def on_usage(usage: Usage) -> None:
         count(workspace, usage, purpose=purpose, message=message)
+        if usage.estimated:
+            return
         cache.delete(timeouts)
         # That one model works says nothing of a problem with another.
         others = set(MODELS.values()) - {usage.model}
