@@ -14,6 +14,8 @@ from routing.models.workspaces import Channel, Workspace
 # A webhook's address is often a credential in itself, so it is kept among the secrets.
 WEBHOOK_URL = "webhook address"
 SIGNING_SECRET = "signing secret"
+ENVIRONMENT_PARAMETERS = ("environment", "env", "stage", "target")
+VERSION_PARAMETERS = ("commit", "sha", "ref", "tag", "version")
 
 
 class SavedActions(models.QuerySet["SavedAction"]):
@@ -143,19 +145,26 @@ class Run(models.Model):
         return f"/w/{self.workspace.slug}/runs/{self.pk}/"
 
     def superseded_by(self) -> "Run | None":
-        """A run for a later request, whose work this one would now overwrite.
-
-        Parameters with choices name where it goes, such as staging. The others say what is sent.
-        """
+        """A run for a later request to the same place, whose work this one would overwrite."""
         if self.action is None:
             return None
-        places = [one["name"] for one in self.action.parameters if one.get("choices")]
+        # A parameter with choices names where it goes, such as staging.
+        places = [
+            one["name"]
+            for one in self.action.parameters
+            if one.get("choices") or one["name"].lower() in ENVIRONMENT_PARAMETERS
+        ]
         later = self.action.runs.filter(repo=self.repo_id, decision__gt=self.decision_id)
         not_failed = later.exclude(effect__state=Effect.State.FAILED).defer("output")
         for run in not_failed.order_by("-pk"):
             if all(run.parameters.get(name) == self.parameters.get(name) for name in places):
                 return run
         return None
+
+    @property
+    def what_it_sends(self) -> list[str]:
+        named = sorted(self.parameters.items())
+        return [self.commit, *(to for name, to in named if name.lower() in VERSION_PARAMETERS)]
 
     @property
     def is_active(self) -> bool:

@@ -5,10 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from routing.models import SavedAction, Workspace
-from routing.models.actions import Run
+from routing.models.actions import ENVIRONMENT_PARAMETERS, VERSION_PARAMETERS, Run
 
-ENVIRONMENT_PARAMETERS = ("environment", "env", "stage", "target")
-VERSION_PARAMETERS = ("commit", "sha", "ref", "tag", "version")
 USUAL_ENVIRONMENTS = {
     **dict.fromkeys(("production", "prod", "prd", "live"), "production"),
     **dict.fromkeys(("staging", "stage", "stg"), "staging"),

@@ -75,15 +75,26 @@ def why_not_start(run: Run) -> str:
         return "The saved action has been changed since this was asked for. Ask again."
     if not action.allows(decision.author, decision.channel):
         return "The saved action is now limited to other people or channels."
-    is_retry = run.effect.runs.filter(pk__lt=run.pk).exists()
-    if is_retry and (newer := run.superseded_by()):
-        return f"It is superseded by {newer}."
+    if (newer := run.superseded_by()) and _would_undo(run, action, newer):
+        return f"It is superseded by {newer}, which was asked for later. If need be, ask again."
     if held := action.runs.filter(holds=True).first():
         return (
             f"Nobody knows yet what run {held.pk} did, so {action} is on hold. Settle that run"
             " in its thread or on its page, then ask again."
         )
     return ""
+
+
+def _would_undo(run: Run, action: SavedAction, newer: Run) -> bool:
+    """A retry always yields. A first run yields only if it would send out something older."""
+    if run.effect.runs.filter(pk__lt=run.pk).exists():
+        return True
+    sends_out = action.kind not in (SavedAction.Kind.BUILD, SavedAction.Kind.CHECK)
+    if not (sends_out and newer.started_at and newer.what_it_sends != run.what_it_sends):
+        return False
+    # One that waited for a merge was given its commit only just now.
+    waited = run.decision.effects.filter(name=Effect.WAIT, result__commit=run.commit)
+    return not (run.commit and waited.exists())
 
 
 @transaction.atomic
