@@ -1,11 +1,10 @@
 """Writing to the outside world once, however often the job that does it is run."""
 
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
 from django.dispatch import Signal
 from django.utils import timezone
 
@@ -19,7 +18,8 @@ Values = dict[str, Any]
 # Sent with `effect`, `happened` and `actor`, in the transaction that records the outcome.
 outcome_resolved = Signal()
 
-STUCK_AFTER = timedelta(seconds=1)
+HARMLESS = "harmless"  # Among the arguments of an event's job, if it can withdraw nothing.
+LOOK_AGAIN_SECONDS = 0.2
 WITHDRAWN = "The request, or words that it repeats, had been taken back."
 INTERRUPTED = "Relay was cut off while this was under way, and cannot tell whether it happened."
 
@@ -72,10 +72,11 @@ def perform(
 
 
 def check_not_withdrawn(message: Message) -> None:
-    """Called just before a write. An event that is stuck in the thread's queue may withdraw it."""
-    stuck = Q(run_at__lt=timezone.now() - STUCK_AFTER) | ~Q(error="")
-    if Job.objects.filter(stuck, key=message.thread.key, state__in=Job.UNFINISHED).exists():
-        raise Retryable("I am still reading what was said after this.", retry_after=1)
+    """Called just before a write. An event that is stored but not yet handled may withdraw it."""
+    queued = Job.objects.filter(key=message.thread.key, state__in=Job.UNFINISHED)
+    if errors := list(queued.exclude(arguments__has_key=HARMLESS).values_list("error", flat=True)):
+        seconds = 1 if any(errors) else LOOK_AGAIN_SECONDS
+        raise Retryable("I am still reading what was said after this.", retry_after=seconds)
     if message.is_withdrawn():
         raise Permanent(WITHDRAWN)
 

@@ -14,12 +14,14 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from integrations.slack import events, links, text
-from integrations.slack.types import Content
-from routing import jobs
+from integrations.slack.types import Content, Message
+from routing import dialogue, jobs
 from routing.conversations.text import calls_relay, clean, with_usual_name
+from routing.jobs.effects import HARMLESS
 from routing.jobs.waking import wake
 from routing.models import Connection, Identity, Job, Service, Source, Thread, thread_key
 from routing.models.slack import CopiedMessage
+from routing.understand.types import RELAY
 
 REMEMBER_SECONDS = 2  # How long another process's change of settings can go unnoticed.
 CATCH_UP = "slack-gap:"  # Opens the key of a job that waits its turn to fetch what was missed.
@@ -204,8 +206,14 @@ def _enqueue_message(app: SlackApp, posted: events.Posted, *, late: bool) -> Non
             **posted.model_dump(exclude={"message"}, exclude_defaults=True),
             "message": _cleaned(kept),
             "late": late,
+            **({} if _may_withdraw(app, message) else {HARMLESS: True}),
         },
     )
+
+
+def _may_withdraw(app: SlackApp, message: Message) -> bool:
+    words = text.decode(message.content.words, {app.bot_user: RELAY}.get)
+    return bool(message.edited_ts) or dialogue.may_overtake(with_usual_name(words, app.bot_name))
 
 
 def _cleaned(value: Any) -> Any:
@@ -219,4 +227,6 @@ def _cleaned(value: Any) -> Any:
 
 def _enqueue(kind: str, app: SlackApp, event: events.Event, key: str, subject: int = 0) -> None:
     arguments = event.model_dump(mode="json")
+    if isinstance(event, events.Click) and event.action == "approve":
+        arguments[HARMLESS] = True  # The work that it starts must not wait for its job to end.
     jobs.enqueue(kind, workspace_id=app.workspace_id, key=key, subject=subject, arguments=arguments)

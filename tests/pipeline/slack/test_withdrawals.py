@@ -2,12 +2,13 @@
 
 import pytest
 
+from routing.jobs import Queue, effects
 from routing.models import Decision, Job
 from routing.pipeline.slack import edits
 from tests.fakes.server import Answer, Fault
 from tests.fakes.slack import BEN
 from tests.support.trackers import fake, tracker
-from tests.support.worker import Crash
+from tests.support.worker import Crash, run_next
 
 __all__ = ["fake", "tracker"]
 
@@ -103,5 +104,37 @@ def test_nobody_else_can_cancel_a_waiting_request(slack, tracker, worker):
 
     slack.say("@Relay cancel", thread=ask, user=BEN)
     recover(tracker, worker)
+
+    assert len(tracker.writes) == 1
+
+
+@pytest.mark.parametrize("how", TAKE_BACK)
+def test_a_withdrawal_that_is_acknowledged_just_before_the_write_wins(
+    slack, tracker, worker, monkeypatch, how
+):
+    def take_back_then_check(message, check=effects.check_not_withdrawn):
+        monkeypatch.setattr(effects, "check_not_withdrawn", check)
+        with monkeypatch.context() as patch:
+            patch.setattr(worker, "_run_due", lambda: None)  # Stored, and not yet handled.
+            TAKE_BACK[how](slack, ask)
+        check(message)
+
+    monkeypatch.setattr(effects, "check_not_withdrawn", take_back_then_check)
+    ask = slack.write("@Relay close ENG-2")
+
+    slack.tell_of(ask)
+    recover(tracker, worker)
+
+    assert tracker.writes == []
+    assert "Not done" in " ".join(reply.text for reply in slack.replies(ask))
+
+
+def test_a_write_does_not_wait_for_events_that_cannot_withdraw_it(slack, tracker, worker):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(worker, "_run_due", lambda: None)
+        ask = slack.say("@Relay close ENG-2")  # Its second event is queued behind it.
+        slack.say("thanks", thread=ask, user=BEN)
+
+    run_next(Queue.DECIDE)
 
     assert len(tracker.writes) == 1
