@@ -64,7 +64,10 @@ class Snapshot:
     """What reading needs of a workspace. Lines that come in quick succession can share one."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self.workspace, self.names = workspace, reading.Names(workspace)
+        of_actions = (f"actions__{one}" for one in ("repo", "other_repos", "people", "channels"))
+        related = ("repos", "connections", *of_actions)
+        self.workspace = Workspace.objects.prefetch_related(*related).get(pk=workspace.pk)
+        self.names = reading.Names(self.workspace)
         self._taken_at = monotonic()
         self.person = cache(self._person)
 
@@ -128,7 +131,9 @@ def warm_up(workspace: Workspace) -> None:
     understand.warm_up()
     meaning.download()  # A server does this in the background, and a dry run must match it.
     similarity.warm_up()
-    read_with(readers.with_head(None), workspace, Line(text="close ENG-1"))
+    for text in ("how does login work in the app?", "run the tests on main"):
+        line = Line(text=text)
+        route(workspace, line, read_with(readers.with_head(None), workspace, line))
 
 
 def _turns(line: Line) -> tuple[Turn, ...]:

@@ -54,7 +54,7 @@ def _candidates(context: HandlerContext, repos: dict[int, Name]) -> list[int]:
     prose = URL.sub(" ", PASTED.sub(" ", context.text))
     if outright := _named_as_repo(prose, repos):
         return outright
-    rows = list(context.workspace.repos.filter(pk__in=repos))
+    rows = [repo for repo in context.workspace.repos.all() if repo.pk in repos]
     if linked := _linked(context.text, rows):
         return linked
     if REPO_PAGE.search(context.text):

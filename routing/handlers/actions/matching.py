@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 
 from rapidfuzz import fuzz
 
@@ -60,7 +61,7 @@ def match(context: HandlerContext, *, branch: str = "", on_merge_commit: bool = 
 
 
 def _action(context: HandlerContext) -> SavedAction:
-    actions = list(context.workspace.actions.order_by("name"))
+    actions = sorted(context.workspace.actions.all(), key=attrgetter("name"))
     if not actions:
         raise Doubt(NO_ACTIONS)
     name = context.answers.get(ACTION, context.request.action)
@@ -88,7 +89,7 @@ def _action(context: HandlerContext) -> SavedAction:
 def _repo(context: HandlerContext, action: SavedAction) -> Repo | None:
     if action.repo is None:
         return None
-    repos = [action.repo, *action.other_repos.order_by("name")]
+    repos = [action.repo, *sorted(action.other_repos.all(), key=attrgetter("name"))]
     if named := context.answers.get(REPO, context.request.repo):
         fitting = [repo for repo in repos if spelling(named) in _spellings(repo)]
         if len(fitting) == 1:

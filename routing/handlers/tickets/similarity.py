@@ -17,6 +17,7 @@ MAX_BY_WORDS = 40
 MAX_RECENT = 80  # Open tickets that are compared by meaning even if they share no word.
 MAX_TERMS = 30
 MAX_CACHED_TEXTS = 5000
+MAX_CACHED_PAIRS = 50_000
 MAX_DESCRIPTION_LENGTH = 600
 
 # A ticket's score is the share of the words that it holds, plus the closeness of its title.
@@ -171,6 +172,7 @@ def _weights(wanted: Sequence[str], ticket: Ticket) -> list[float]:
     ]
 
 
+@lru_cache(MAX_CACHED_PAIRS)
 def _likeness(term: str, held: str) -> float:
     """1 for the same word, one cut short ("cert") or one misspelt. Less for half a compound."""
     if not (term.isascii() and held.isascii()):  # Some scripts have no spaces between words.

@@ -18,7 +18,8 @@ NOT_A_COMMAND = {
 }
 _CANNOT = {
     Unsupported.MERGE: (
-        "I can't merge, approve or close pull requests, but I can review one or show its checks."
+        "I can't merge, approve or close pull requests or ask for reviewers, but I can review one"
+        " or show its checks."
     ),
     Unsupported.PAGE: (
         "I can't page anyone or manage alerts, but I can file an urgent ticket and assign it."

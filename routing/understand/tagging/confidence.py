@@ -7,6 +7,8 @@ import numpy as np
 from routing.understand.tagging.labels import FREE_TEXT, TARGETS, WAITS, Kind, Role
 from routing.understand.tagging.words import Form, NameType, Word
 
+CERTAIN = 0.99
+
 _KIND_AT = {kind: at for at, kind in enumerate(Kind)}
 _ROLE_AT = {role: at for at, role in enumerate(Role)}
 # Whether one of these is inside a span or beside it changes nothing.
@@ -38,9 +40,12 @@ def of_roles(
     chances: np.ndarray, kind: Kind, roles: Sequence[Role], words: Sequence[Word]
 ) -> list[float]:
     """For each word, the chance that it has its role or one that comes to the same."""
-    exact = [row[_ROLE_AT[role]] for row, role in zip(chances.tolist(), roles, strict=True)]
+    exact = chances[range(len(roles)), [_ROLE_AT[role] for role in roles]].tolist()
     found = []
     for at, (word, role) in enumerate(zip(words, roles, strict=True)):
+        if exact[at] > CERTAIN:
+            found.append(exact[at])
+            continue
         near = range(max(at - 1, 0), min(at + 2, len(words)))
         alike = {role}
         if word.spelling in _SMALL_WORDS or (word.text == '"' and role is Role.NONE):

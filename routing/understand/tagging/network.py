@@ -30,7 +30,12 @@ def session() -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # Workers run side by side; a pool would only spin.
     options.enable_mem_pattern = False  # It would plan afresh for each length of message.
-    loaded = onnxruntime.InferenceSession(MODEL, options, providers=["CPUExecutionProvider"])
+    loaded = onnxruntime.InferenceSession(
+        MODEL,
+        options,
+        providers=["CPUExecutionProvider"],
+        disabled_optimizers=["SkipLayerNormFusion"],  # Slower than the two steps that it joins.
+    )
     trained_on = loaded.get_modelmeta().custom_metadata_map
     if trained_on.get("heads") != json.dumps(HEADS) or trained_on["features"] != json.dumps(
         FEATURES

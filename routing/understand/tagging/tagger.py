@@ -36,7 +36,7 @@ def warm_up() -> None:
 def setting_of(request: ReaderInput) -> set[Setting]:
     thread = request.thread
     reply = next((turn.text for turn in reversed(thread) if turn.author == RELAY), "")
-    words = spot(reply[:MAX_CHARACTERS_OF_A_REPLY], request.vocabulary)
+    words = spot(reply[:MAX_CHARACTERS_OF_A_REPLY], request.vocabulary) if reply else []
     shown = {name_type for word in words for name_type in word.names}
     holds = {
         Setting.OVERHEARD: not request.addressed,
