@@ -44,9 +44,5 @@ class Effect(OutsideWrite):
         constraints = [models.UniqueConstraint(fields=["decision", "name"], name="one_effect")]
         indexes = [
             models.Index(fields=["workspace", "state"], name="effect_state"),
-            models.Index(
-                fields=["workspace", "ticket"],
-                condition=models.Q(ticket__gt=""),
-                name="effect_ticket",
-            ),
+            models.Index(fields=["workspace", "ticket", "state"], name="effect_ticket"),
         ]

@@ -36,6 +36,7 @@ class SampleTicket(models.Model):
             models.UniqueConstraint(fields=["workspace", "external_id"], name="one_sample_id"),
             models.UniqueConstraint(fields=["workspace", "key"], name="one_sample_key"),
         ]
+        indexes = [models.Index(fields=["workspace", "parent"], name="sample_parent")]
 
 
 class SampleStore:

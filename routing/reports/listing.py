@@ -191,7 +191,7 @@ def _unordered_filters(
         # A decision that changes several tickets, or creates one, names them only in its effects.
         named = workspace.decisions.filter(ticket__in=tickets).exclude(ticket="")
         effects = Effect.objects.filter(ticket__in=tickets)
-        changed = effects.filter(workspace=workspace, ticket__gt="")
+        changed = effects.filter(workspace=workspace)
         yield (
             Q(ticket__in=tickets) | having(effects),
             named.values_list("pk").union(changed.values_list("decision"), all=True),

@@ -4,7 +4,10 @@ from django.db import connection
 from routing.models.tickets import SampleStore
 from tests.support.slack import person_of, slack  # noqa: F401
 
-REQUESTS = ("show ENG-4", "comment on ENG-{number}: seen", "delete ENG-9", "fix the login", "help")
+REQUESTS = (
+    *("show ENG-4", "comment on ENG-{number}: seen", "set the estimate of ENG-{number} to 13"),
+    *("delete ENG-19", "fix the login", "help"),
+)
 ROUNDS = 10
 
 
