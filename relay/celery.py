@@ -14,9 +14,8 @@ IN_PROCESS = settings.CELERY_BROKER_URL.startswith("memory:")
 app = Celery("relay", fixups=[], include=["relay.workers"])
 app.conf.update(
     broker_url=settings.CELERY_BROKER_URL,
-    broker_transport_options=(
-        {"polling_interval": 0.002} if IN_PROCESS else {"socket_connect_timeout": 2}
-    ),
+    broker_transport="relay.broker:Transport" if IN_PROCESS else None,
+    broker_transport_options={"socket_connect_timeout": 2},
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     task_ignore_result=True,
