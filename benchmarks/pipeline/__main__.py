@@ -38,21 +38,33 @@ def latency(options: Namespace) -> None:
     with ExitStack() as stack:
         rigs = {name: stack.enter_context(connected(checkout=at)) for name, at in checkouts.items()}
         for rig in rigs.values():
-            rig.authors = cycle(
-                list(islice(rig.authors, WARM_UP))
-            )  # None is new once timing starts.
+            rig.authors = cycle(list(islice(rig.authors, WARM_UP)))
             rig.relay.serve()
-        turns = [
-            [_reply_seconds(rig, request) for rig, request in zip(rigs.values(), turn, strict=True)]
-            for turn in zip(
-                *(rig.mentions(WARM_UP + options.mentions) for rig in rigs.values()), strict=True
-            )
-        ]
-    times = list(zip(*turns[WARM_UP:], strict=True))
-    for name, seconds in zip(rigs, times, strict=True):
-        print(f"Mention to posted reply, {name}: {_spread(list(seconds))}")
-    if options.baseline:
+        _take_turns(rigs, WARM_UP)
+        _compare(rigs, options.mentions, "known authors")
+        for rig in rigs.values():
+            rig.authors = map(rig.slack.add_user, (f"New{n}" for n in range(options.mentions)))
+        _compare(rigs, options.mentions, "each author new")
+
+
+def _compare(rigs: dict[str, Rig], mentions: int, authors: str) -> None:
+    cpu = {name: rig.cpu_seconds() for name, rig in rigs.items()}
+    times = _take_turns(rigs, mentions)
+    print(f"Mention to posted reply, {authors}:")
+    for (name, rig), seconds in zip(rigs.items(), times, strict=True):
+        each = (rig.cpu_seconds() - cpu[name]) / mentions
+        print(f"  {name}: {_spread(list(seconds))}, {each * 1000:.1f} ms of CPU each")
+    if len(times) > 1:
         print(f"  {median(times[0]) / median(times[1]):.2f}x the baseline's median (target 1.3x)")
+
+
+def _take_turns(rigs: dict[str, Rig], mentions: int) -> list[tuple[float, ...]]:
+    """Each rig's seconds to reply."""
+    turns = [
+        [_reply_seconds(rig, request) for rig, request in zip(rigs.values(), turn, strict=True)]
+        for turn in zip(*(rig.mentions(mentions) for rig in rigs.values()), strict=True)
+    ]
+    return list(zip(*turns, strict=True))
 
 
 def sustained(options: Namespace) -> None:
