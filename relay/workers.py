@@ -1,5 +1,6 @@
 """A Celery task for each kind of job, and the loops that run beside a process's worker."""
 
+import gc
 import os
 import socket
 import threading
@@ -97,6 +98,7 @@ def _warm_up() -> None:
     similarity.warm_up()
     if Connection.objects.filter(service=Service.CLAUDE).exists():
         import_module("anthropic")  # It takes a second, in which acknowledgements would lag.
+    gc.freeze()  # Else each full collection pauses every thread to walk over all that is loaded.
 
 
 def _keep_leases() -> None:

@@ -1,22 +1,60 @@
 """Finding, storing and watching over connections. Each service builds its client from one."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from routing import audit
 from routing.models import Connection, Person, Workspace
+from routing.services import registry
 
 
 def find(workspace: Workspace, service: str, *, owner: Person | None = None) -> Connection | None:
+    if owner is None and workspace.preloaded_connections is not None:
+        shared = (one for one in workspace.preloaded_connections if one.owner_id is None)
+        return next((one for one in shared if one.service == service), None)
     return by_ids(workspace.pk, service, owner_id=owner.pk if owner else None)
 
 
 def by_ids(workspace_id: int, service: str, *, owner_id: int | None = None) -> Connection | None:
     connections = Connection.objects.select_related("workspace")
-    return connections.filter(workspace=workspace_id, service=service, owner=owner_id).first()
+    with suppress(Connection.DoesNotExist):
+        return connections.get(workspace=workspace_id, service=service, owner=owner_id)
+    return None
+
+
+def to_trackers(workspace: Workspace) -> list[Connection]:
+    """The workspace's connections to trackers, and everyone's own."""
+    trackers = registry.trackers()
+    if workspace.preloaded_connections is None:
+        return list(workspace.connections.filter(service__in=trackers))
+    return [one for one in workspace.preloaded_connections if one.service in trackers]
+
+
+def preload(workspace: Workspace) -> None:
+    """Let one query serve all the look-ups above, for an instance that is soon thrown away."""
+    workspace.preloaded_connections = list(workspace.connections.filter(_preloaded()))
+
+
+def preloaded_workspace(workspace_id: int) -> Workspace | None:
+    """The workspace comes in the same query as its connections, so it is None if it has none."""
+    rows = Connection.objects.select_related("workspace")
+    connections = list(rows.filter(_preloaded(), workspace=workspace_id))
+    if not connections:
+        return None
+    workspace = connections[0].workspace
+    workspace.preloaded_connections = connections
+    for connection in connections:
+        connection.workspace = workspace
+    return workspace
+
+
+def _preloaded() -> Q:
+    return Q(owner=None) | Q(service__in=registry.trackers())
 
 
 @transaction.atomic

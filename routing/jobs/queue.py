@@ -23,6 +23,11 @@ _AHEAD = Job.objects.filter(
     state__in=Job.UNFINISHED,
 )
 _FIRST_OF_KEY = Job.objects.filter(~Exists(_AHEAD), state=Job.State.WAITING).order_by("run_at")
+_IN_TURN = (
+    Job.objects.filter(state__in=Job.UNFINISHED)
+    .order_by("state", "pk")  # "running" sorts first.
+    .values_list("pk", flat=True)
+)
 
 
 def enqueue(
@@ -61,25 +66,27 @@ def ready(*, by: datetime | None = None, **filters: Any) -> QuerySet[Job]:
     return _FIRST_OF_KEY.filter(run_at__lte=by or timezone.now(), **filters)
 
 
-def next_of(key: str) -> Job | None:
-    """The key's running job, or else its oldest waiting one. Far cheaper than `ready`."""
-    unfinished = Job.objects.filter(key=key, state__in=Job.UNFINISHED)
-    return next(iter(unfinished.order_by("state", "pk")[:1]), None)  # "running" sorts first.
+def _first_id(key: str) -> int | None:
+    """Of the key's running job, or else its oldest waiting one. Far cheaper than `ready`."""
+    return next(iter(_IN_TURN.filter(key=key)[:1]), None)
+
+
+def _if_due(job_id: int) -> Job | None:
+    job = next(iter(Job.objects.filter(pk=job_id)), None)
+    return job if job and job.state == Job.State.WAITING and job.run_at <= timezone.now() else None
 
 
 def wake_next(key: str) -> None:
-    job = next_of(key)
-    if job and job.state == Job.State.WAITING and job.run_at <= timezone.now():
+    if (job_id := _first_id(key)) and (job := _if_due(job_id)):
         wake(job)
 
 
 def claim(job_id: int) -> Job | None:
     """Take a job, unless it is not ready or another worker is quicker."""
-    now = timezone.now()
-    key = next(iter(Job.objects.filter(pk=job_id).values_list("key", flat=True)), None)
-    job = next_of(key) if key else None
-    if not job or job.pk != job_id or job.state != Job.State.WAITING or job.run_at > now:
+    job = _if_due(job_id)
+    if job is None or _first_id(job.key) != job_id:
         return None
+    now = timezone.now()
     unchanged = Job.objects.filter(
         pk=job.pk, state=job.state, key=job.key, attempts=job.attempts, run_at__lte=now
     )
@@ -104,7 +111,7 @@ def move_to_key(job: Job, key: str) -> None:
     mine = Job.objects.filter(pk=job.pk, lease=job.lease, state=Job.State.RUNNING)
     moved, has_turn = {"key": key, "message": job.message_id}, False
     with suppress(IntegrityError):  # Another job has just started under that key.
-        has_turn = next_of(key) is None and bool(mine.update(**moved))
+        has_turn = _first_id(key) is None and bool(mine.update(**moved))
     if not has_turn:
         waiting = {"state": Job.State.WAITING, "lease": "", "lease_until": None}
         mine.update(**moved, **waiting, attempts=job.attempts - 1)

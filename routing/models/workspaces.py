@@ -62,6 +62,8 @@ class Workspace(models.Model):
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     restored_at = models.DateTimeField(null=True, blank=True, editable=False)
 
+    preloaded_connections: "list[Connection] | None" = None  # See `clients.preload`.
+
     def __str__(self) -> str:
         return self.name
 

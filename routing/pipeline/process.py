@@ -6,31 +6,36 @@ picks up from what the one before it has stored.
 
 from django.db import transaction
 
-from routing import dialogue, jobs, router
+from routing import clients, dialogue, jobs, router
 from routing.conversations import replies
 from routing.handlers.context import HandlerContext, turns
 from routing.models import Job, Message
 from routing.pipeline import controls, matching, reading, recording, running, situation
 from routing.pipeline.recording import Stopwatch
+from routing.understand.types import Turn
 
 
 def process_queued(job: Job) -> None:
     messages = Message.objects.select_related("workspace", "thread__channel", "author")
-    process(messages.get(jobs=job), job=job)
+    message = messages.get(jobs=job)
+    clients.preload(message.workspace)
+    process(message, job=job)
 
 
-def process(message: Message, *, job: Job) -> None:
+def process(message: Message, *, job: Job, is_first: bool = False) -> None:
+    """`is_first`: this job has just stored the message, and it is all that its thread holds."""
     if message.handled:
         return
     job.message = message
     if not dialogue.may_overtake(message.text):
         _wait_for_turn(message, job)
-        message.refresh_from_db(fields=["handled", "retracted", "cancelled", "matches"])
+        if not is_first:
+            message.refresh_from_db(fields=["handled", "retracted", "cancelled", "matches"])
     if message.handled:
         return
 
     if message.matches is None:
-        contexts = _decide(message, job)
+        contexts = _decide(message, job, earlier=() if is_first else turns(message))
     else:
         contexts = [HandlerContext.at(message, place) for place in range(len(message.matches))]
 
@@ -41,9 +46,9 @@ def process(message: Message, *, job: Job) -> None:
         _mark_handled(message)
 
 
-def _decide(message: Message, job: Job) -> list[HandlerContext]:
+def _decide(message: Message, job: Job, *, earlier: tuple[Turn, ...]) -> list[HandlerContext]:
     """Give the message its decisions, and return the requests that are left to run."""
-    clock, earlier, names = Stopwatch(), turns(message), reading.Names(message.workspace)
+    clock, names = Stopwatch(), reading.Names(message.workspace)
 
     # 1. Interpret: what is the message in its conversation?
     move = dialogue.interpret(situation.load(message, earlier))

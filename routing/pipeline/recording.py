@@ -94,7 +94,7 @@ def record_other(message: Message, move: dialogue.Move, **columns: Any) -> Decis
 
 def close_questions(move: dialogue.Move) -> OpenQuestion | None:
     """Returns the first of them."""
-    closed = list(OpenQuestion.objects.filter(pk__in=move.closes))
+    closed = list(OpenQuestion.objects.filter(pk__in=move.closes)) if move.closes else []
     for asked in closed:
         questions.close(asked)
     return closed[0] if closed else None

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from integrations.chat import plain
 from integrations.errors import Busy, Retryable, ServiceError
-from routing import approvals, jobs
+from routing import approvals, clients, jobs
 from routing.approvals.waits import Wait
 from routing.handlers import actions, answer, plan, tickets, waits
 from routing.handlers.context import HandlerContext
@@ -56,6 +56,8 @@ def start(context: HandlerContext) -> None:
             context.reply(f"{HELD[Earlier.UNFINISHED]} {plain(proposal_of(context).title)}")
             _resume_later(context)
         return
+    if decision.outcome == Outcome.ACT:  # A connection may have been removed since it was matched.
+        clients.preload(context.workspace)
     try:
         _handle(context)
     except ServiceError as error:

@@ -134,7 +134,7 @@ class TrackerGateway:
 def open_gateways(context: HandlerContext) -> list[TrackerGateway]:
     """Never a third person's connection. The sample steps aside once a real tracker is there."""
     owner_id = context.message.on_behalf_of_id or context.author.pk
-    connections = context.workspace.connections.filter(service__in=registry.trackers())
+    connections = clients.to_trackers(context.workspace)
     remote = registry.remote_trackers()
     real = any(connection.service in remote for connection in connections)
     gateways = []

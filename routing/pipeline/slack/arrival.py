@@ -5,12 +5,13 @@ from django.db import transaction
 from integrations.errors import Permanent, Retryable
 from integrations.slack import types as slack
 from integrations.slack.events import Posted
+from routing import clients
 from routing.conversations import inbox
 from routing.handlers.context import CONTEXT_MESSAGES, EVIDENCE_MESSAGES, FENCE, OPENING_MESSAGES
-from routing.models import Channel, Connection, Job, Message, Source, Thread
+from routing.models import Channel, Connection, Job, Message, Service, Source, Thread
 from routing.pipeline.slack.audience import Audience, is_followed
 from routing.pipeline.slack.reading import MessageReader
-from routing.services.slack.conversation import client_for, find_connection
+from routing.services.slack.conversation import client_for
 from routing.services.slack.directory import Directory
 
 PATIENT_ATTEMPTS = 3  # After these, a look-up that keeps failing counts as failed.
@@ -18,7 +19,8 @@ PATIENT_ATTEMPTS = 3  # After these, a look-up that keeps failing counts as fail
 
 def directory_for(job: Job) -> Directory | None:
     """None if Slack has been disconnected since the job was made."""
-    app = find_connection(job.workspace_id)
+    workspace = clients.preloaded_workspace(job.workspace_id)
+    app = clients.find(workspace, Service.SLACK) if workspace else None
     return Directory(app, patient=job.attempts <= PATIENT_ATTEMPTS) if app else None
 
 

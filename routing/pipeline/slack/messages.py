@@ -36,7 +36,7 @@ def take(directory: Directory, posted: Posted, *, job: Job, late: bool) -> None:
     else:
         message = _keep(directory, posted, thread, external_id=said.ts, late=late)
     if message:
-        process(message, job=job)
+        process(message, job=job, is_first=thread is None and said.ts == said.root_ts)
 
 
 def _predates_restore(workspace: Workspace, sent_at: datetime, job: Job) -> bool:

@@ -1,6 +1,6 @@
 """Relay's copy of who and what is in Slack. A row is trusted for a while, then asked for again."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -35,7 +35,9 @@ class Directory:
         self.workspace = connection.workspace
         self._patient = patient
 
-    def known(self, users: Iterable[str]) -> dict[str, Identity]:
+    def known(self, users: Collection[str]) -> dict[str, Identity]:
+        if not users:
+            return {}
         rows = self.workspace.identities.filter(source=Source.SLACK, external_id__in=users)
         return {row.external_id: row for row in rows.select_related("person")}
 
@@ -100,7 +102,7 @@ class Directory:
     def review(self, cursor: str) -> tuple[list[slack.Member], str]:
         """Bring the known people on one page of Slack's directory up to date. Returns the page."""
         members, cursor = client_for(self.connection).members(cursor)
-        known = self.known(member.id for member in members)
+        known = self.known([member.id for member in members])
         for member in members:
             if member.id in known and known[member.id].standing != self.standing(member):
                 self.note(member)

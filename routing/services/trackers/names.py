@@ -4,32 +4,34 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
-from django.db.models import Q
+from django.core.cache import cache
 
 from integrations.code_index import meaning
 from integrations.errors import ServiceError
 from integrations.tracker import Named, TicketReader
-from routing import jobs
+from routing import clients, jobs
 from routing.models import Connection, Job, Person, Workspace
 from routing.models.tickets import TrackerNames
 from routing.services import registry
 
 MAX_TEAMS_CONSULTED = 20  # Each costs a call for its statuses.
 MAX_NAMES = 500  # Of each kind.
+SAMPLE_SECONDS = 60  # Its people are the workspace's. The names are only hints for the model.
 
 Names = dict[str, list[str]]
 
 
 def known(workspace: Workspace, person: Person) -> Names:
     """From the connections that this person may use. It never calls a tracker's service."""
-    usable = Q(owner=None) | Q(owner=person.pk or 0)
-    connections = workspace.connections.filter(usable, service__in=registry.trackers())
+    connections = [
+        one for one in clients.to_trackers(workspace) if one.owner_id in (None, person.pk)
+    ]
     remote = [one for one in connections if one.service in registry.remote_trackers()]
     if remote:
         stored = TrackerNames.objects.filter(connection__in=remote).order_by("pk")
         copies = list(stored.values_list("names", flat=True))
     else:
-        copies = [_read(registry.trackers()[one.service].client(one)) for one in connections]
+        copies = [_of_sample(one) for one in connections]
     merged: Names = defaultdict(list)
     for names in copies:
         for kind, held in names.items():
@@ -57,6 +59,14 @@ def refresh_queued(job: Job) -> None:
     if connection := Connection.objects.filter(pk=job.subject).first():
         meaning.download()  # It finds tickets by description.
         refresh(connection)
+
+
+def _of_sample(connection: Connection) -> Names:
+    key = f"sample-names:{connection.pk}:{connection.checked_at.timestamp()}"
+    if (names := cache.get(key)) is None:
+        names = _read(registry.trackers()[connection.service].client(connection))
+        cache.set(key, names, SAMPLE_SECONDS)
+    return names
 
 
 def _read(tracker: TicketReader) -> Names:
