@@ -3,6 +3,7 @@
 import argparse
 import gc
 from argparse import Namespace
+from collections.abc import Sequence
 from contextlib import ExitStack
 from itertools import cycle, islice
 from pathlib import Path
@@ -11,12 +12,13 @@ from time import perf_counter, time
 
 from benchmarks.pipeline import load
 from benchmarks.pipeline.hanging import hanging
-from benchmarks.pipeline.rig import Rig, connected
+from benchmarks.pipeline.rig import AUTHORS, Rig, connected
 from tests.fakes.claude import FakeClaude
 from tests.fakes.server import Fault
 from tests.support.relay import wait_for
 
 WARM_UP = 30
+TURN = 120
 
 
 def acknowledging(options: Namespace) -> None:
@@ -25,7 +27,7 @@ def acknowledging(options: Namespace) -> None:
         claude.choose_fault = lambda call: Fault(delay=600)
         rig.relay.serve()
         texts = ("checkout breaks with {ticket} items, can you fix it",)
-        requests = rig.mentions(options.mentions * 5, texts)
+        requests = list(rig.mentions(options.mentions * 5, texts))
         seconds = load.send(rig.relay.port, requests, connections=16, rate=50)
         print(f"Acknowledgement at 50 a second, while Claude hangs: {_spread(seconds)}")
 
@@ -68,26 +70,30 @@ def _take_turns(rigs: dict[str, Rig], mentions: int) -> list[tuple[float, ...]]:
 
 
 def sustained(options: Namespace) -> None:
-    """A new home is measured last, to tell the cost of growth from a change in the machine."""
-    batch = options.messages // 10
-    for home, batches in ("One home", 10), ("A new home", 1):
-        with connected(checkout=options.checkout) as rig:
-            start = perf_counter()
-            rig.relay.serve()
-            print(f"{home}: ready in {perf_counter() - start:.1f} s, {rig.megabytes():.0f} MB")
-            _answer(rig, min(batch, 600))
-            for number in range(1, batches + 1):
-                gc.freeze()  # Else the fake Slack pauses ever longer to walk over all its posts.
-                cpu = rig.cpu_seconds()
-                seconds = _answer(rig, batch)
-                print(
-                    f"  up to {number * batch:,}: {batch / seconds:.0f} answered a second,"
-                    f" {(rig.cpu_seconds() - cpu) / batch * 1000:.1f} ms of CPU each,"
-                    f" {rig.megabytes():.0f} MB",
-                    flush=True,
-                )
-            if rig.count("routing_decision WHERE model IN ('', 'none')"):
-                raise RuntimeError("Some requests were not read, so the figures are too good.")
+    """A new home then takes turns with the grown one, to tell growth from a change in load."""
+    block = options.messages // 10
+    with connected(checkout=options.checkout) as grown:
+        start = perf_counter()
+        grown.relay.serve()
+        print(f"Ready in {perf_counter() - start:.1f} s, {grown.megabytes():.0f} MB")
+        _answer(grown, min(block, AUTHORS))
+        for number in range(1, 11):
+            rate = _rate([_answer(grown, block)], block)
+            print(f"  up to {number * block:,}: {rate}, {grown.megabytes():.0f} MB", flush=True)
+        if grown.count("routing_decision WHERE model IN ('', 'none')"):
+            raise RuntimeError("Some requests were not read, so the figures are too good.")
+
+        with connected(checkout=options.checkout) as new:
+            new.relay.serve()
+            _answer(new, min(block, AUTHORS))
+            turns = [(_answer(grown, TURN), _answer(new, TURN)) for _ in range(10)]
+    for name, spent in zip(("grown", "new"), zip(*turns, strict=True), strict=True):
+        print(f"  taking turns, the {name} home: {_rate(spent, TURN)}")
+
+
+def _rate(spent: Sequence[tuple[float, float]], each: int) -> str:
+    seconds, cpu = (sum(column) / len(spent) / each for column in zip(*spent, strict=True))
+    return f"{1 / seconds:.0f} answered a second, {cpu * 1000:.1f} ms of CPU each"
 
 
 def _reply_seconds(rig: Rig, request: bytes) -> float:
@@ -96,14 +102,15 @@ def _reply_seconds(rig: Rig, request: bytes) -> float:
     return float(wait_for(lambda: rig.slack.posts[before:])[0].ts) - start
 
 
-def _answer(rig: Rig, count: int) -> float:
-    """Seconds from the first event to the last reply."""
+def _answer(rig: Rig, count: int) -> tuple[float, float]:
+    """Seconds from the first event to the last reply, by the clock and of the server's CPU."""
+    gc.freeze()  # Else the fake Slack pauses ever longer to walk over all its posts.
     rig.slack.calls.clear()
-    expected, requests = len(rig.slack.posts) + count, rig.mentions(count)
-    start = perf_counter()
-    load.send(rig.relay.port, requests, connections=4)
-    wait_for(lambda: len(rig.slack.posts) >= expected, seconds=60 + count / 10)
-    return perf_counter() - start
+    expected, start, cpu = len(rig.slack.posts) + count, perf_counter(), rig.cpu_seconds()
+    load.send(rig.relay.port, rig.mentions(count), connections=4)
+    while (seen := len(rig.slack.posts)) < expected:
+        wait_for(lambda seen=seen: len(rig.slack.posts) > seen, seconds=300)
+    return perf_counter() - start, rig.cpu_seconds() - cpu
 
 
 def _spread(seconds: list[float]) -> str:

@@ -32,15 +32,13 @@ class Rig:
     relay: Relay
     authors: Iterator[str]
 
-    def mentions(self, count: int, texts: tuple[str, ...] = MIX) -> list[bytes]:
+    def mentions(self, count: int, texts: tuple[str, ...] = MIX) -> Iterator[bytes]:
         """Signed `message` events, the one kind that Relay's manifest subscribes to."""
-        requests = []
         for number in range(count):
             priority = ("low", "medium", "high", "urgent")[number // 7 % 4]
             text = texts[number % len(texts)].format(ticket=number % 19 + 1, priority=priority)
             post = self.slack.write(f"@Relay {text}", user=next(self.authors))
-            requests.append(on_the_wire(self.slack.signed(self.slack.events_for(post)[0])))
-        return requests
+            yield on_the_wire(self.slack.signed(self.slack.events_for(post)[0]))
 
     def count(self, rows: str) -> int:
         with closing(sqlite3.connect(self.relay.home / "relay.sqlite3")) as database:
