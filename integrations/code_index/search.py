@@ -64,12 +64,14 @@ class Found:
     def best_lines(self, question: str) -> list[tuple[int, str]]:
         """The number and text of the line that fits best in each passage."""
         wanted = set(words.asked_terms(question))
+        exact = list(filter(words.is_identifier, words.WORD.findall(question)))
 
         def fit(numbered: tuple[int, str]) -> float:
             line = numbered[1]
             name = set(words.terms(chunks.defined_on(line)))
             in_name = len(wanted & name) * (1.5 + (name <= wanted))
-            return len(wanted.intersection(words.terms(line))) + in_name + bool(line.strip()) / 2
+            in_line = len(wanted.intersection(words.terms(line)))
+            return in_line + in_name + any(one in line for one in exact) + bool(line.strip()) / 2
 
         lines = (enumerate(passage.text.split("\n"), passage.first) for passage in self.passages)
         return [max(numbered, key=fit) for numbered in lines]
@@ -133,10 +135,12 @@ def _chunk_query(question: str, terms: list[str]) -> Query:
     # In a question of a word or two, each may be a name.
     names = [
         words.whole_name(word)
-        for word in words.WORD.findall(question)
+        for word in words.WORD.findall(words.ASKING.sub(" ", question))
         if words.is_identifier(word) or word in quoted or (len(terms) <= 2 and words.terms(word))
     ]
-    parts += _each(CHUNKS, "defines", names[:MAX_TERMS], EXACT_WEIGHT)
+    # Where one name is the whole question, its definition beats any amount of its parts.
+    is_one_name = any(words.terms(word) == terms for word in words.WORD.findall(question))
+    parts += _each(CHUNKS, "defines", names[:MAX_TERMS], EXACT_WEIGHT * (3 if is_one_name else 1))
     exact = [*quoted, *filter(words.is_identifier, words.WORD.findall(question))][:MAX_TERMS]
     parts += [_phrase(phrase, 1) for phrase in map(words.terms, exact) if len(phrase) > 1]
     return Query.boolean_query([(Occur.Should, part) for part in parts])

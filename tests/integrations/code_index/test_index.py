@@ -73,6 +73,7 @@ def test_the_file_that_was_meant_comes_first(shop, question, best):
     [
         ("how can I run the tests on my laptop?", "README.md"),
         ("who calls drain_queue?", "jobs/cron.py"),
+        ("where is MAX_JOBS defined?", "jobs/limits.py"),
     ],
 )
 def test_a_question_can_say_which_kind_of_file_it_is_after(tmp_path, question, best):
@@ -80,6 +81,8 @@ def test_a_question_can_say_which_kind_of_file_it_is_after(tmp_path, question, b
     origin.commit(
         {
             "README.md": "# Shop\n\nSells things.\n\n## Tests\n\nRun `make test`.\n",
+            "jobs/limits.py": "class Limits:\n    MAX_JOBS = 5\n",
+            "jobs/max.py": "def max_job_size(jobs):\n    return max(jobs) or MAX_JOB_SIZE\n",
             "jobs/calls.py": "def call_queue(calls):\n    return queue(calls) or drain(calls)\n",
             "jobs/cron.py": "import time\n\ntime.sleep(5)\ndrain_queue()\n",
             "tests/test_run.py": "def test_run():\n    assert run(tests)\n",
