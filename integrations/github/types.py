@@ -31,6 +31,7 @@ class Pull:
     from_fork: bool
     reviewers: tuple[str, ...]  # Whose review is asked for and not yet given.
     merged_at: datetime | None
+    has_conflicts: bool  # Known only of one that is read by its number.
 
     @classmethod
     def parse(cls, pull: Json) -> Self:
@@ -48,6 +49,7 @@ class Pull:
             from_fork=_repo_of(pull["head"]) != _repo_of(pull["base"]),
             reviewers=tuple(user["login"] for user in pull.get("requested_reviewers") or ()),
             merged_at=datetime.fromisoformat(at) if (at := pull.get("merged_at")) else None,
+            has_conflicts=pull.get("mergeable") is False,
         )
 
 

@@ -7,7 +7,7 @@ from integrations.errors import ServiceError
 from integrations.operations import ListTickets
 from integrations.tracker import TICKET_KEY
 from routing.handlers import tickets
-from routing.handlers.answer import builtin, matches, with_claude
+from routing.handlers.answer import builtin, matches, tracker, with_claude
 from routing.handlers.answer.asked import Asked
 from routing.handlers.context import HandlerContext
 from routing.models import Job, Person, Repo
@@ -29,7 +29,7 @@ def respond(context: HandlerContext) -> None:
     """Whatever waits for git or Claude is a job of its own, so that it holds up no message."""
     asked = Asked(context)
     connected = claude.is_connected(context.workspace)
-    if (found := context.match.proposal) and _tracker_says_it_all(context, connected):
+    if (found := context.match.proposal) and _tracker_says_it_all(asked, connected):
         tickets.execute(context, found.payload, approval=None)
     elif not connected and (text := builtin.without_fetching(asked)):
         _reply(context, text)
@@ -37,12 +37,18 @@ def respond(context: HandlerContext) -> None:
         _begin(context, slow=connected or not all(map(_is_at_hand, asked.repos)))
 
 
-def _tracker_says_it_all(context: HandlerContext, has_claude: bool) -> bool:
+def _tracker_says_it_all(asked: Asked, has_claude: bool) -> bool:
     """Lists and counts are exact. Claude may say more about one ticket, as may its commits."""
-    if not tickets.is_asked_about(context.request):
+    context, relation = asked.context, tracker.relation_in(asked)
+    if not tickets.is_asked_about(context.request) or tracker.is_standup(asked):
         return False
-    lists = all(isinstance(one, ListTickets) for one in context.request.operations)
-    return lists or not (has_claude or TICKET_KEY.search(context.text))
+    if builtin.kind_of(asked) is not QuestionKind.TICKETS or relation == "parent":
+        return False
+    if all(isinstance(one, ListTickets) for one in context.request.operations):
+        return True
+    return not (
+        has_claude or TICKET_KEY.search(context.text) or (relation and context.match.ticket)
+    )
 
 
 def _is_at_hand(repo: Repo) -> bool:

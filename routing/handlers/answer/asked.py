@@ -10,6 +10,7 @@ from integrations.chat import code, plain
 from integrations.errors import ServiceError
 from routing import dates
 from routing.conversations.text import without_call
+from routing.handlers.answer import wording
 from routing.handlers.codebase import loops, terms
 from routing.handlers.context import HandlerContext
 from routing.models import Decision, Person, Repo
@@ -19,24 +20,23 @@ from routing.understand.types import QuestionKind
 MAX_CHARACTERS = 500
 MAX_REPOS = 5
 MAX_FOLLOW_UPS = 5
-GOES_ON = re.compile(r"(?:and|what about|how about|same for)\b", re.IGNORECASE)
-POINTS_BACK = re.compile(
-    r"\b(?:it|its|those|these|them|they)\b|\b(?:that|this|there)\b(?=\W*$| one\b)"
-    r"|\b(?:is|was|does|did|has) (?:that|this)\b(?! (?:week|month|morning|repo))",
-    re.IGNORECASE,
-)
 MINE = re.compile(
-    r"\b(?:my|mine)\b|\b(?:for|on|by|from|to) me\b|\bi (?:\w+ ){0,2}(?:review|approve|open|push)",
+    r"\b(?:my|mine)\b|\b(?:for|on|by|from|to) me\b"
+    r"|\bi (?:\w+ ){0,2}(?:review|approve|open|push|merge)",
     re.IGNORECASE,
-)
-# Words that ask how things stand, whatever the source.
-ABOUT_STATE = (
-    r"status|state|last|latest|recent\w*|current\w*|yet|already|ok|okay|good|fine|list|many|mine"
-    r"|pass\w*|fail\w*|succe\w+|finish\w*|green|red|brok\w+|break\w*|wrong|run|runs|running|ran"
-    r"|wait\w*|pending|went|gone|got|been|far|moment|atm|rn|time|idea|clue|anymore|ready|whos"
 )
 
 Detail = TypeVar("Detail")
+
+
+class Unanswerable(Exception):
+    """A source can make nothing of some of the question's words. Its text tells the author."""
+
+    def __init__(self, words: Iterable[str], source: str, example: str) -> None:
+        super().__init__(
+            f"I can't answer that: I found nothing for {', '.join(map(code, words))} in {source}."
+            f" I can answer questions such as “{example}”"
+        )
 
 
 @dataclass(frozen=True)
@@ -50,13 +50,14 @@ class Asked:
     @cached_property
     def kind(self) -> QuestionKind:
         kind = _kind_of(self.context)
-        if GOES_ON.match(without_call(self.text)) and kind is QuestionKind.GENERAL and self.earlier:
+        says_little = kind is QuestionKind.GENERAL or not terms.of(without_call(self.text))
+        if wording.GOES_ON.match(without_call(self.text)) and says_little and self.earlier:
             return _kind_of(self.earlier[0])
         return kind
 
     @property
     def points_back(self) -> bool:
-        return _points_back(self.text)
+        return wording.points_back(self.text)
 
     @cached_property
     def earlier(self) -> list[HandlerContext]:
@@ -70,7 +71,7 @@ class Asked:
                 if decision.message.erased:
                     break
                 found.append(HandlerContext.of(decision))
-                if not _points_back(found[-1].text):
+                if not wording.points_back(found[-1].text[:MAX_CHARACTERS]):
                     break
         return found
 
@@ -105,11 +106,13 @@ class Asked:
     def unused(self, known: str, *used: str) -> list[str]:
         """The question's words that are neither in the pattern `known` nor in the `used` names."""
         taken = {word for name in used for word in re.findall(r"\w+", name.casefold())}
+        question = re.sub(r"(?i)\bmost recent", "recent", wording.question_in(self.text))
         return [
             word
-            for word in terms.of_text(self.context, self.repos, self.text).values()
-            if not re.fullmatch(f"{ABOUT_STATE}|{known}", word, re.IGNORECASE)
-            and not (word.casefold() in taken or (self.period and dates.WORD.fullmatch(word)))
+            for word in terms.of_text(self.context, self.repos, question).values()
+            if not wording.is_known(word, known)
+            and taken.isdisjoint({word.casefold(), f"{word.casefold()}s", word.casefold()[:-1]})
+            and not (self.period and dates.WORD.fullmatch(word))
         ]
 
     def person_in(self, text: str) -> Person | None:
@@ -133,23 +136,21 @@ class Asked:
 
     def in_each_repo(self, part: Callable[[Repo], str], repos: list[Repo] | None = None) -> str:
         """One repo that cannot be read does not cost the answer about the others."""
-        parts = []
+        parts, unanswerable = [], None
         for repo in repos or self.repos:
             try:
                 parts.append(part(repo))
+            except Unanswerable as error:
+                unanswerable = error
             except ServiceError as error:
                 parts.append(f"I could not look that up in {code(repo.name)}. {plain(str(error))}")
         if parts:
             return joined(dict.fromkeys(parts))
+        if unanswerable:
+            raise unanswerable
         if self.context.workspace.repos.exists():
             return "Name a repo, and I'll look in it."
         return "No repo is set up yet. An admin can add one in Settings → Repos."
-
-
-def not_narrowed(words: Iterable[str]) -> str:
-    """Opens an answer, so that it cannot pass for the answer to a narrower question."""
-    listed = ", ".join(map(code, words))
-    return f"I could not narrow this by {listed}." if listed else ""
 
 
 def from_tracker(part: Callable[[], str]) -> str:
@@ -166,8 +167,3 @@ def joined(parts: Iterable[str]) -> str:
 def _kind_of(context: HandlerContext) -> QuestionKind:
     """It has none where the author, not the model, said that it is a question."""
     return context.request.question_kind or QuestionKind.CODE
-
-
-def _points_back(text: str) -> bool:
-    text = without_call(text[:MAX_CHARACTERS])
-    return bool(GOES_ON.match(text) or POINTS_BACK.search(text))

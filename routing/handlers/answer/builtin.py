@@ -1,72 +1,124 @@
-"""Answers that need no model. Each kind of question has one source, and no other stands in."""
+"""Answers that need no model.
 
-import re
+Each kind of question has its source. One that cannot use every word of the question raises
+Unanswerable, and then only a source that the question names, and that can, may stand in.
+"""
+
 from contextlib import suppress
-from functools import partial
 
 from integrations.chat import code, plain
-from integrations.errors import ServiceError
-from integrations.tracker import TICKET_KEY
 from routing.handlers import help
-from routing.handlers.answer import deploys, history, matches, pull_requests, status
-from routing.handlers.answer.asked import Asked, from_tracker, joined
-from routing.handlers.codebase import tickets
+from routing.handlers.answer import deploys, history, matches, pull_requests, status, tracker
+from routing.handlers.answer.asked import Asked, Unanswerable, joined
+from routing.handlers.answer.scope import COMMIT
+from routing.handlers.codebase import terms
 from routing.handlers.codebase.view import View
-from routing.models import Repo
+from routing.models import Repo, SavedAction
 from routing.understand.types import QuestionKind
+from routing.workspaces.actions.parameters import Parameter
 
-NEEDS_CLAUDE = {
-    QuestionKind.THREAD: "I can't summarise or draft without Claude.",
-    QuestionKind.GENERAL: (
-        "I have no source for that. Without Claude I can only look things up in your repos,"
-        " tickets, CI and runs."
-    ),
-}
+NO_DRAFTS = "I can't summarise or draft without Claude."
+NO_SOURCE = (
+    "I have no source for that. Without Claude I can only look things up in your repos,"
+    " tickets, CI and runs."
+)
+WHICH_TICKETS = "I can't tell which tickets you mean. Name one, or ask for “my open tickets”."
 MAY_NAME_TICKETS = (
     QuestionKind.TICKETS,
     QuestionKind.CODE,
     QuestionKind.GENERAL,
     QuestionKind.HISTORY,
 )
-WHICH_TICKETS = "I can't tell which tickets you mean. Name one, or ask for “my open tickets”."
+REFS = r"branch(?:es)?|tags?|releases?|versions?"
+# The words by which a question names a source.
+STAND_INS = {
+    QuestionKind.PULLS: r"prs?|pull requests?|\d+ (?:\w+ ){0,2}(?:approved|reviewed|merged)",
+    QuestionKind.DEPLOYS: r"(?:un)?deploy\w*|prod|production|staging",
+    QuestionKind.HISTORY: r"commit\w*|touch\w*|changed|in v\d+|landed|merged",
+}
+# A search of code or commits finds something for any words. So it gives way to an exact source
+# if the question holds the cue, and no word that the source does not know.
+OVERRULES = (
+    (QuestionKind.HISTORY, rf"{history.KNOWING}|commit {COMMIT.pattern}", r".*"),
+    (QuestionKind.WORKSPACE, r"(?:what'?s|is) \w+ (?:last|latest|newest) (?:tag|release)", REFS),
+    (QuestionKind.RUNS, r"run #?\d+", r"\d+|output|logs?"),
+    (
+        QuestionKind.CI,
+        r"(?:ci|build) (?:\w+ )?(?:green|red|fixed|broken|passing|failing|wise)",
+        pull_requests.CI_WORDS,
+    ),
+    (
+        QuestionKind.DEPLOYS,
+        r"staging (?:and|vs) prod\w*|prod\w* (?:and|vs) staging",
+        r"diff\w*|prod\w*|staging|vs|between",
+    ),
+)
 BUILDS = r"builds?|tests?|checks?"  # People call both CI and saved actions by these names.
+ABILITY_WORDS = (
+    r"able|abilit\w+|capab\w+|support\w*|commands?|features?|possible|syntax|bot|ask|tickets?"
+    r"|repos|actions?"
+)
 
 
 def answer(asked: Asked) -> str:
-    return without_fetching(asked) or _from_repos(asked)
+    if trace := _trace(asked):
+        return matches.about_trace(asked, trace)
+    kind = kind_of(asked)
+    try:
+        return _at_once(asked, kind) or _from_repos(asked, kind)
+    except Unanswerable as error:
+        for other, cue in STAND_INS.items():
+            with suppress(Unanswerable):
+                if other is not kind and kind is not QuestionKind.ABILITIES and asked.says(cue):
+                    return _from_repos(asked, other)
+        return str(error)
 
 
 def without_fetching(asked: Asked) -> str:
-    """The answer, or "" where it has to wait for a repo's server."""
-    kind = asked.kind
-    if _trace(asked):
-        return ""
-    if kind in MAY_NAME_TICKETS and (found := _named_tickets(asked)):
+    """The answer, or "" where it may have to wait for a repo's server."""
+    with suppress(Unanswerable):
+        return "" if _trace(asked) else _at_once(asked, kind_of(asked))
+    return ""
+
+
+def kind_of(asked: Asked) -> QuestionKind:
+    """The model's, unless the question plainly names another source."""
+    if asked.kind is QuestionKind.TICKETS and not tracker.is_meant(asked):
+        bare_number = QuestionKind.PULLS if asked.says(r"\d{2,6}(?=\W*$)") else asked.kind
+        return next((kind for kind, cue in STAND_INS.items() if asked.says(cue)), bare_number)
+    if asked.kind in (QuestionKind.CODE, QuestionKind.HISTORY) and not asked.says("where"):
+        for kind, cue, known in OVERRULES:
+            if asked.says(cue) and not asked.unused(known):
+                return kind
+    return asked.kind
+
+
+def _at_once(asked: Asked, kind: QuestionKind) -> str:
+    if tracker.is_standup(asked):
+        return tracker.standup(asked)
+    if kind in MAY_NAME_TICKETS and (found := tracker.named_tickets(asked)):
         return found
     match kind:
         case QuestionKind.TICKETS:
-            return WHICH_TICKETS
+            about_work = asked.points_back or asked.says(tracker.TICKET_WORDS)
+            return WHICH_TICKETS if about_work else NO_SOURCE
         case QuestionKind.APPROVALS:
             return status.approvals(asked)
         case QuestionKind.RUNS if not _may_mean_ci(asked):
             return status.runs(asked)
         case QuestionKind.ABILITIES:
-            return help.describe(asked.context.message)
-        case QuestionKind.WORKSPACE if asked.says("repos?|repositories") and not _about_refs(asked):
-            repos = asked.context.workspace.repos.order_by("name")
-            names = ", ".join(code(repo.name) for repo in repos)
-            return f"I can read {names}." if names else ""
-        case QuestionKind.WORKSPACE if not _about_refs(asked):
-            if asked.unused("workspace|things|overview|happening|update"):
-                return NEEDS_CLAUDE[QuestionKind.GENERAL]
-            return joined([status.approvals(asked), status.runs(asked)])
-    return NEEDS_CLAUDE.get(kind, "")
+            return _abilities(asked)
+        case QuestionKind.WORKSPACE if not asked.says(REFS):
+            return _workspace(asked)
+        case QuestionKind.THREAD:
+            return NO_DRAFTS
+        case QuestionKind.GENERAL:
+            return NO_SOURCE
+    return ""
 
 
-def _from_repos(asked: Asked) -> str:
-    if trace := _trace(asked):
-        return matches.about_trace(asked, trace)
-    match asked.kind:
+def _from_repos(asked: Asked, kind: QuestionKind) -> str:
+    match kind:
         case QuestionKind.CI | QuestionKind.RUNS:
             return _builds(asked)
         case QuestionKind.PULLS:
@@ -85,46 +137,58 @@ def _trace(asked: Asked) -> str:
     return matches.trace_meant(asked) if about_code and asked.repos else ""
 
 
-def _about_refs(asked: Asked) -> bool:
-    return asked.says("branch(?:es)?|tags?|releases?|versions?")
-
-
 def _may_mean_ci(asked: Asked) -> bool:
     return asked.says(BUILDS) and any(repo.github for repo in asked.repos)
 
 
 def _builds(asked: Asked) -> str:
     """CI comes first where there is any, then the runs of a saved action that has that name."""
-    runs = status.runs(asked) if status.actions_named(asked) else ""
-    parts = [pull_requests.about_ci(asked), runs]
+    runs = ""
+    with suppress(Unanswerable):
+        runs = status.runs(asked) if status.actions_named(asked) else ""
+    try:
+        parts = [pull_requests.about_ci(asked), runs]
+    except Unanswerable:
+        if runs:
+            return runs
+        raise
     return joined(parts if any(repo.github for repo in asked.repos) else parts[::-1])
 
 
-def _named_tickets(asked: Asked) -> str:
-    """The state of the tickets that the question names, and the commits that mention them."""
-    context, text = asked.context, asked.context.text
-    about_tickets = asked.kind is QuestionKind.TICKETS
-    points_at_one = asked.points_back or asked.says("(?:the|this|that) (?:ticket|issue)")
-    if about_tickets and points_at_one and not TICKET_KEY.search(text):
-        text += f" {context.thread.ticket}"
-    found = from_tracker(partial(tickets.named, context, text))
-    keys = list(dict.fromkeys(key.upper() for key in TICKET_KEY.findall(text[-2000:])))[:3]
-    missing = ", ".join(
-        key
-        for key in (keys if about_tickets else ())  # Elsewhere "UTF-8" looks like a key too.
-        # Beside a ticket that was found, only an id with its prefix is surely one too.
-        if not found or (key[: key.index("-") + 1] in found and not re.search(rf"{key}\b", found))
-    )
-    not_found = f"I can't find {plain(missing)} in any tracker that I may use." if missing else ""
-    if not found:
-        return not_found
+def _workspace(asked: Asked) -> str:
+    if asked.says("repos?|repositories"):
+        repos = asked.context.workspace.repos.order_by("name")
+        names = ", ".join(code(repo.name) for repo in repos)
+        return f"I can read {names}." if names else ""
+    if unused := asked.unused(status.OVERVIEW_WORDS):
+        raise Unanswerable(unused, "this workspace's queue and runs", "what's running now?")
+    return joined([status.approvals(asked), status.runs(asked)])
 
-    def commits(repo: Repo) -> str:
-        with suppress(ServiceError):  # An empty repo is no news to someone asking about a ticket.
-            return joined(history.mentioning(repo, key) for key in keys)
-        return ""
 
-    return joined([found, not_found, *map(commits, asked.repos)])
+def _abilities(asked: Asked) -> str:
+    context = asked.context
+    actions = [
+        action
+        for action in status.actions_named(asked)
+        if action.allows(context.author, context.thread.channel)
+    ]
+    if actions and asked.says("how|able|can|syntax|does|default"):
+        return joined(map(_how_to_run, actions))
+    described = help.describe(context.message)
+    if unused := [one for one in asked.unused(ABILITY_WORDS) if not terms.are_in([one], described)]:
+        raise Unanswerable(unused, "the list of what I can do", "what can you do?")
+    return described
+
+
+def _how_to_run(action: SavedAction) -> str:
+    lines = [
+        f"- {code(one.name)}: {plain(' or '.join(one.choices) or 'any that it allows')}"
+        + (f", by default {plain(one.default)}" if one.default else "")
+        for one in Parameter.all(action.parameters)
+    ]
+    when = "waits for an approver" if action.waits_for_approval else "needs no approver"
+    opening = f"Say “run {plain(action.name)}”. That saved action {when}"
+    return "\n".join([f"{opening}, and takes:" if lines else f"{opening}.", *lines])
 
 
 def _branches_and_tags(repo: Repo) -> str:

@@ -4,30 +4,34 @@ import re
 from dataclasses import dataclass
 
 from integrations.chat import code, plain
-from integrations.git import Commit
-from integrations.tracker import TICKET_KEY
 from routing import dates
 from routing.conversations.scope import may_be_told
-from routing.conversations.text import without_call
-from routing.handlers.answer import history, scope, status
-from routing.handlers.answer.asked import Asked, joined, not_narrowed
-from routing.handlers.codebase import pulls, terms
-from routing.handlers.codebase.view import View, cite_commit, github_of
+from routing.handlers.answer import deployed, history, status
+from routing.handlers.answer.asked import Asked, Unanswerable, joined
+from routing.handlers.codebase import terms
+from routing.handlers.codebase.view import cite_commit
 from routing.handlers.context import HandlerContext
 from routing.models import Person, Repo, SavedAction
+from routing.models.actions import Run
 from routing.reports import deployments
 from routing.reports.deployments import Deployment
 
 MAX_LINES = 10
 SOURCE = "I know only of the deploys that I ran myself."
 NOT_YET_OUT = (
-    r"(?:would|will|to) (?:go out|ship|be deployed|be shipped)|up[ -]to[ -]date|behind|in sync"
+    r"(?:would|will|to) (?:go out|ship|be deployed|be shipped)|up[ -]to[ -]date"
+    r"|behind|in sync|on the latest"
     r"|un(?:deployed|shipped|released)|(?:not|isn't|hasn't|haven't)\b.*\b(?:yet|deployed|shipped|in|on)"
 )
 DEPLOY_WORDS = (
     r"(?:un|re)?(?:deploy|ship|releas|roll)\w*|back|version|commits?|sha|changes?|env\w*|main|master"
-    r"|date|behind|sync|reach\w*|made|landed|hasn|haven|next|diff\w*|pushed|prs?"
+    r"|date|behind|sync|reach\w*|made|landed|hasn|haven|next|diff\w*|push\w*|prs?|same|both|match\w*"
+    r"|revision|tag|branch|available|servers?|sitting|new|merged|stuff|today|compared?|ahead|between|vs|progress"
 )
+A_DESCRIBED_CHANGE = r"(?:the|that|this|our)(?: [\w-]+){1,4} (?:fix|change|feature|patch|work|pr)"
+MY_CHANGE = r"my (?:\w+ )?(?:fix|changes?|feature|patch|work|pr|pull request|branch|commits?|code)"
+COMPARING = r"same|diff\w*|between|vs|ahead of|behind \w+|match\w*"
+ROLLBACKS = r"roll\w* ?backs?"
 NOT_AN_ENVIRONMENT = terms.FILLER | {"main", "master", "date", "ship", "deploy", "pr", "track"}
 
 
@@ -66,7 +70,7 @@ class Record:
         how = "was rolled back to" if one.is_rollback else "got"
         if not one.succeeded:
             how = "was to be rolled back to" if one.is_rollback else "was to get"
-        return f"{place(one)} {how} {what}. {status.run_line(run)}"
+        return f"{deployed.place(one)} {how} {what}. {status.run_line(run)}"
 
     def state(self) -> list[str]:
         """What each environment has, then each later attempt that may have changed that."""
@@ -95,20 +99,33 @@ def answer(asked: Asked) -> str:
         context.author if asked.says("did i|i last|my deploys?") else asked.person_in(asked.text)
     )
     used = [environment, *deployments.USUAL_ENVIRONMENTS, person.name if person else ""]
-    unused = asked.unused(DEPLOY_WORDS, *used, *(one.environment for one in current))
-    change = asked.detail(_change_in)
-    if not change and re.match(r"(?:is|are|has|have|did)\b", without_call(asked.text).lower()):
-        change = " ".join(unused)  # As in "is the timezone fix in prod?"
-    if change and current:
-        parts = [_is_out(asked, one, change) for one in current[:MAX_LINES]]
+    unused = asked.unused(DEPLOY_WORDS, *used, *(one.environment for one in record.every))
+    change = asked.detail(deployed.change_in)
+    if not change and unused and asked.says(A_DESCRIBED_CHANGE):
+        change = " ".join(unused)
+    elif not change and asked.says(MY_CHANGE):
+        if not (change := deployed.authors_change(asked)):
+            return "I can't tell which change is yours. Name its pull request, ticket or commit."
+    elif unused and not change:
+        raise Unanswerable(unused, "the deploys that I ran", "what's on production?")
+    if (
+        len(current) == 2
+        and not environment
+        and asked.says(COMPARING)
+        and not asked.says("main|master")
+    ):
+        parts = [deployed.not_yet_out(asked, one, other) for one, other in (current, current[::-1])]
+    elif change and current:
+        parts = [deployed.is_out(asked, one, change) for one in current[:MAX_LINES]]
     elif asked.says(NOT_YET_OUT) and current:
-        parts = [not_narrowed(unused), *(_not_yet_out(asked, one) for one in current[:MAX_LINES])]
-    elif asked.period or person:
-        return joined([not_narrowed(unused), _listed(asked, record, person), SOURCE])
-    elif any(one.succeeded for one in record.every):
-        parts = [not_narrowed([change] if change else unused)]
+        parts = [deployed.not_yet_out(asked, one) for one in current[:MAX_LINES]]
+    elif asked.period or person or asked.says(ROLLBACKS):
+        return joined([_listed(asked, record, person), SOURCE])
+    elif asked.says("deploying|shipping|in progress|under ?way"):
+        active = [record.line(one) for one in record.every if one.run.state in Run.ACTIVE]
+        return joined([*(active or ["No deploy is under way."]), SOURCE])
     else:
-        parts = [record.nothing]
+        parts = [] if any(one.succeeded for one in record.every) else [record.nothing]
     waiting = _waiting(context, environment)
     parts += (
         [waiting, *record.state()]
@@ -127,12 +144,6 @@ def describe(context: HandlerContext) -> str:
         if one.run.pk in record.may_tell
     ]
     return joined(["Now:", *(record.state() or [record.nothing]), "Latest first:", *latest, SOURCE])
-
-
-def place(one: Deployment) -> str:
-    repo = code(one.run.repo.name) if one.run.repo else ""
-    where = f"**{plain(one.environment.capitalize())}**" if one.environment else ""
-    return " of ".join(filter(None, [where, repo])) or "An unnamed environment"
 
 
 def _environment_in(text: str, asked: Asked) -> str:
@@ -156,80 +167,15 @@ def _environment_in(text: str, asked: Asked) -> str:
     return ""
 
 
-def _change_in(text: str) -> str:
-    """A ticket's key, a pull request as "#12", or a commit."""
-    if key := TICKET_KEY.search(text):
-        return key[0].upper()
-    if number := re.search(pulls.NAMED, text, re.I) or re.search(r"/pull/(\d{1,9})", text):
-        return f"#{number[1]}"
-    return next(filter(scope.COMMIT.fullmatch, re.findall(r"\w+", text)), "")
-
-
-def _deployed(one: Deployment) -> tuple[View, View] | None:
-    """The default branch and what the environment has, if Relay can tell."""
-    if one.run.repo and one.revision:
-        view = View.best_available(one.run.repo)
-        if view.mirror.find(one.revision):
-            return view, view.at(one.revision)
-    return None
-
-
-def _is_out(asked: Asked, one: Deployment, change: str) -> str:
-    def in_repo(repo: Repo) -> str:
-        if not (views := _deployed(one)):
-            return cannot_tell
-        tip, deployed = views
-        out = _commits_of(change, deployed)
-        missing = [commit for commit in _commits_of(change, tip) if commit not in out]
-        if not (out or missing):
-            return f"I found no merged commit for {plain(change)} in {code(repo.name)}."
-        verdict = "Partly" if out and missing else "Yes" if out else "No"
-        has = "lacks" if missing else "has"
-        lines = [history.line(repo, commit) for commit in (missing or out)[:MAX_LINES]]
-        return "\n".join([f"**{verdict}.** {place(one)} {has} this for {plain(change)}:", *lines])
-
-    cannot_tell = f"I can't tell whether {place(one)} has {plain(change)}."
-    return asked.in_each_repo(in_repo, [one.run.repo]) if one.run.repo else cannot_tell
-
-
-def _commits_of(change: str, view: View) -> list[Commit]:
-    commit = change if scope.COMMIT.fullmatch(change) else ""
-    if not commit:
-        mentions = view.snapshot.log(
-            mentioning=change.split(), whole_words=True, limit=MAX_LINES * 5
-        )
-        if mentions or not (change.startswith("#") and view.repo.github):
-            return mentions
-        commit = github_of(view.repo).merge_commit(view.repo.github, int(change[1:]))
-    if not view.mirror.find(commit) or view.at(commit).snapshot.log(after=view.snapshot, limit=1):
-        return []
-    return view.at(commit).snapshot.log(limit=1)
-
-
-def _not_yet_out(asked: Asked, one: Deployment) -> str:
-    def in_repo(repo: Repo) -> str:
-        if not (views := _deployed(one)):
-            return cannot_tell
-        tip, deployed = views
-        branch = code(tip.mirror.default_branch)
-        commits = tip.snapshot.log(after=deployed.snapshot, limit=history.MAX_COUNTED)
-        if commits:
-            heading = f"{place(one)} lacks {history.counted(commits)} of {branch}:"
-            return joined(["\n".join([heading, *history.lines(repo, commits)]), tip.warning])
-        more = "" if tip.snapshot.id == deployed.snapshot.id else ", and has other commits too"
-        return joined([f"{place(one)} is up to date with {branch}{more}.", tip.warning])
-
-    cannot_tell = f"I can't tell what {place(one)} lacks."
-    return asked.in_each_repo(in_repo, [one.run.repo]) if one.run.repo else cannot_tell
-
-
 def _listed(asked: Asked, record: Record, author: Person | None) -> str:
-    period = asked.period
+    period, rollbacks = asked.period, asked.says(ROLLBACKS)
+    what = "rollback" if rollbacks else "deploy"
     lines = [
         f"- {record.line(one)}"
         for one in record.every
         if (not period or status.is_within(period, one.run.started_at))
         and author in (None, one.run.decision.author)
+        and (one.is_rollback or not rollbacks)
     ]
     where = record.environment and f"to {plain(record.environment)}"
     words = " ".join(
@@ -238,10 +184,11 @@ def _listed(asked: Asked, record: Record, author: Person | None) -> str:
             [where, f"for {plain(author.name)}" if author else "", period.words if period else ""],
         )
     )
-    listing = f"I ran no deploy {words}."
+    listing = f"I ran no {what} {words}".strip() + "."
     if lines:
-        listing = "\n".join([f"**Deploys {words} ({len(lines)})**", *lines[:MAX_LINES]])
-    if record.environment or author or not period:
+        heading = f"{what.capitalize()}s {words}".strip()
+        listing = "\n".join([f"**{heading} ({len(lines)})**", *lines[:MAX_LINES]])
+    if record.environment or author or rollbacks or not period:
         return listing
     return joined([listing, asked.in_each_repo(lambda repo: history.in_period(repo, period))])
 

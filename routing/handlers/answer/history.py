@@ -18,7 +18,7 @@ from integrations.git.command import Git
 from integrations.tracker import TICKET_KEY
 from routing.dates import Period
 from routing.handlers.answer import scope as scopes
-from routing.handlers.answer.asked import Asked, from_tracker, joined, not_narrowed
+from routing.handlers.answer.asked import Asked, Unanswerable, from_tracker, joined
 from routing.handlers.answer.scope import COMMIT, Scope
 from routing.handlers.answer.status import ago
 from routing.handlers.codebase import finding, terms, tickets
@@ -64,15 +64,24 @@ def _about(asked: Asked, view: View, scope: Scope) -> str:
     subject = [word for word in scope.words if not re.fullmatch(f"(?i){ADDING}|{REMOVING}", word)]
     if subject and is_event and not scope.line:
         return _event(asked, view, replace(scope, words=subject))
-    if subject and not scope.paths and asked.says("who|when"):
-        words = " ".join(subject)
-        for file in finding.find(view, words, limit=1).files:
-            scope = replace(scope, paths=[file.path], line=file.best_lines(words)[0][0], words=[])
+    if subject and not scope.paths and not asked.period and asked.says("whos?|when"):
+        scope = _placed(view, replace(scope, words=subject))
     if scope.paths and asked.says(KNOWING):
         return _authors(view, scope.paths)
     return changes(
         view, replace(scope, words=scope.words and subject), asked.period, why=asked.says("why")
     )
+
+
+def _placed(view: View, scope: Scope) -> Scope:
+    """The scope, with the code that its words describe in their place."""
+    words = " ".join(scope.words)
+    if len(scope.words) == 1 and (named := scopes.paths_named(f"in {words}", view)):
+        return replace(scope, paths=named[1], words=[])
+    found = finding.find(view, words, limit=1)
+    for file in () if found.absent else found.files:
+        return replace(scope, paths=[file.path], line=file.best_lines(words)[0][0], words=[])
+    return scope
 
 
 def _event(asked: Asked, view: View, scope: Scope) -> str:
@@ -103,6 +112,9 @@ def _event(asked: Asked, view: View, scope: Scope) -> str:
     heading = (
         f"Going by messages and diffs in {code(view.repo.name)}, the best fit for {listed} is:"
     )
+    if removing and not (commits[0] in said and verb.search(commits[0].subject)):
+        kept = view.snapshot.holding(changing)
+        heading = f"{listed} is still in {code(kept[0])}. {heading}" if kept else heading
     return joined([f"{heading}\n{line(view.repo, commits[0])}", _reason(commits[0]), others])
 
 
@@ -132,10 +144,11 @@ def changes(view: View, scope: Scope, period: Period | None, *, why: bool = Fals
     log = partial(tip.log, paths=scope.paths, line=scope.line, author=scope.author, after=base)
     since, until = (period.since, period.until) if period else (None, None)
     bounded = period or base
-    within = partial(log, since=since, until=until, limit=MAX_COUNTED if bounded else MAX_COMMITS)
+    limit = scope.count or (MAX_COUNTED if bounded else MAX_COMMITS)
     stems = [terms.stem(word.lower()) for word in scope.words]
-    about = within(mentioning=stems) if stems else []
-    commits = about or within()
+    commits = log(mentioning=stems, since=since, until=until, limit=limit)
+    if stems and not (commits or log(mentioning=stems, limit=1)):
+        raise Unanswerable(scope.words, "the commit messages", "what changed this week?")
     places = " or ".join(
         code(f"{path}:{scope.line}" if scope.line else path) for path in scope.paths
     )
@@ -145,17 +158,16 @@ def changes(view: View, scope: Scope, period: Period | None, *, why: bool = Fals
         between,
         scope.author and f"by {plain(scope.author)}",
         period.words if period else "",
-        f"that mention {plain(' '.join(scope.words))}" if about else "",
+        f"that mention {plain(' '.join(scope.words))}" if stems else "",
     )
     words = " ".join(filter(None, parts))
     if commits:
         heading = f"**{counted(commits) if bounded else 'Latest commits'} {words}**"
     else:
-        commits = log(limit=1) if period else []
+        commits = log(mentioning=stems, limit=1) if period else []
         heading = f"No commits {words}.{' The latest:' if commits else ''}"
-    caveat = not_narrowed([] if about else scope.words)
     reason = f"About the latest:\n\n{_reason(commits[0])}" if why and commits else ""
-    return joined([caveat, "\n".join([heading, *lines(view.repo, commits)]), reason])
+    return joined(["\n".join([heading, *lines(view.repo, commits)]), reason])
 
 
 def counted(commits: list[Commit]) -> str:
@@ -190,7 +202,9 @@ def _range(view: View, scope: Scope) -> tuple[Snapshot, Snapshot | None, str]:
             return at(new), at(old), f"that {code(new)} has and {code(old)} has not"
         case [old] if scope.after:
             return view.snapshot, at(old), f"since {code(old)}"
-        case [tag] if tag in view.mirror.names("tags"):
+        case [tag] if tag in (tags := view.mirror.names("tags")):
+            for old in tags[tags.index(tag) + 1 :][:1]:
+                return at(tag), at(old), f"that {code(tag)} has and {code(old)} has not"
             return at(tag), None, f"up to {code(tag)}"
         case [branch] if branch != default:
             return at(branch), view.snapshot, f"that {code(branch)} has and {code(default)} has not"

@@ -4,20 +4,22 @@ import re
 from functools import partial
 
 from integrations.chat import code, code_block, plain
-from integrations.code_index import Found, words
+from integrations.code_index import MANIFEST, Found, words
 from integrations.errors import Permanent
 from routing.handlers.answer import history, scope
 from routing.handlers.answer.asked import Asked, from_tracker, joined
+from routing.handlers.answer.wording import question_in
 from routing.handlers.codebase import finding, terms, tickets, traces
 from routing.handlers.codebase.view import View
 from routing.models import Repo
-from routing.understand.types import RELAY
+from routing.understand.types import RELAY, QuestionKind
 
 MAX_FILES = 5
 MAX_LINES = 100
 MAX_SHOWN_CHARACTERS = 6000
 MAX_FOLLOW_UP_TERMS = 3
 OPENING_LINES = 12
+MAX_MANIFESTS = 30
 RANGE = re.compile(
     r"(?:\blines? |(?<=\w):|#L|\bL)(\d{1,7})(?: ?(?:-|–|\.\.|to|through|and) ?L?(\d{1,7}))?\b"
     r"|\b(first|last) (\d{1,7}) lines",
@@ -41,6 +43,8 @@ def answer(asked: Asked) -> str:
         return joined([introduction, NO_TERMS])
     found: list[tuple[View, Found]] = []
     shown: list[str] = []
+    declared: list[str] = []
+    absent = set(wanted.values())
 
     def search(repo: Repo) -> str:
         view = View.best_available(repo)
@@ -50,28 +54,39 @@ def answer(asked: Asked) -> str:
             shown.append(named)
         if named and (RANGE.search(asked.text) or asked.says("show|print|paste")):
             return view.warning
+        if declaration := _dependency(asked, view):
+            declared.append(declaration)
+            return view.warning
         findings = finding.find(view, subject, limit=MAX_FILES)
+        absent.intersection_update(findings.absent)
         found.extend((findings.view, file) for file in findings.files)
         return joined([view.warning, findings.note])
 
     problems = asked.in_each_repo(search)
-    if not repos or (shown and not found):
-        return joined([*shown, problems])
+    if not repos or declared or (shown and not found):
+        return joined([*declared, *shown, problems])
     best = sorted(found, key=lambda pair: -pair[1].score)[:MAX_FILES]
-    listed = ", ".join(map(code, wanted.values()))
-    sections = [] if shown else [_absent(subject, [file for _, file in best])]
+    names = ", ".join(code(repo.name) for repo in repos)
+    present = [word for word in wanted.values() if word not in absent]
+    best = best if present or len(wanted) > 1 else []  # Only parts of the one name matched.
+    listed = ", ".join(map(code, present if best and present else wanted.values()))
+    missed = [] if shown or not best else _missed(asked, absent, [file for _, file in best])
+    note = f"I did not find {', '.join(map(code, missed[:3]))} itself." if missed else ""
+    # It comes first where the matches may be about something else altogether.
+    matters = 2 * len(missed) >= len(wanted) or any(map(words.is_identifier, missed))
+    sections, afterword = ([note], "") if matters else ([], note)
     for view in {view.repo.pk: view for view, _ in best}.values():
         lines = [line for its, file in best if its is view for line in _lines(view, file, subject)]
         sections.append("\n".join([f"Best matches for {listed} in {view.label}:", *lines]))
     if not best:
-        sections = [f"Nothing in {', '.join(code(repo.name) for repo in repos)} matches {listed}."]
+        sections = [f"Nothing in {names} matches {listed}."]
     elif asked.says("show|print|paste"):
         view, file = best[0]
         passage = file.passages[0]
         last = passage.first + passage.text.rstrip().count("\n")
         shown.append(_show(view, file.path, passage.first, last))
     related = from_tracker(partial(tickets.matching, context, " ".join(wanted.values()), limit=3))
-    return joined([*shown, *sections, related, problems, ONLY_MATCHES])
+    return joined([*shown, *sections, afterword, related, problems, ONLY_MATCHES])
 
 
 def trace_meant(asked: Asked) -> str:
@@ -112,16 +127,46 @@ def _subject(asked: Asked) -> str:
     own = subject(asked.context.text)
     if not asked.points_back or len(terms.of(own)) > MAX_FOLLOW_UP_TERMS:
         return own
+    if attached := asked.context.attachments:  # "This" is what came with the question.
+        return "\n".join([own, *(subject(one.text) for one in attached)])
     people = [turn.text for turn in asked.context.turns if turn.author != RELAY]
+    for last in asked.earlier[:1]:
+        # After other talk, "this" is seldom a question that was not about code.
+        if last.request.question_kind is not QuestionKind.CODE and people[-1:] != [
+            last.original.text
+        ]:
+            return own
     return "\n".join([own, *map(subject, asked.texts[1:] or people[:1])])
 
 
-def _absent(subject: str, files: list[Found]) -> str:
-    """Parts of a name match too, so say when the name itself was not seen."""
+def _missed(asked: Asked, absent: set[str], files: list[Found]) -> list[str]:
+    """The words that the matches are not about. Parts of a name match too."""
+    if "```" in asked.text:  # Much of a pasted error is bound to be missing.
+        return []
     seen = " ".join(file.path + passage.text for file in files for passage in file.passages)
-    names = filter(words.is_identifier, dict.fromkeys(words.WORD.findall(subject)))
-    absent = [name for name in names if words.whole_name(name) not in words.whole_name(seen)]
-    return f"I did not find {', '.join(map(code, absent[:3]))} itself." if absent else ""
+    return [
+        word
+        for word in terms.of_text(asked.context, asked.repos, question_in(asked.text)).values()
+        if word in absent
+        or (words.is_identifier(word) and words.whole_name(word) not in words.whole_name(seen))
+    ]
+
+
+def _dependency(asked: Asked, view: View) -> str:
+    """The lines that declare a library, if the question is which version of it is used."""
+    names = asked.unused("versions?|pinned|install\\w*|requir\\w+|support\\w*|minimum")
+    if not (asked.says("versions?|pinned") and len(names) == 1):
+        return ""
+    manifests = sorted(filter(MANIFEST.search, view.snapshot.entries), key=len)[:MAX_MANIFESTS]
+    declaring = re.compile(rf"(?<![\w]){re.escape(names[0])}(?![\w-]).{{0,20}}\d", re.IGNORECASE)
+    lines = [
+        f"- {view.cite(path, number)} {code(line.strip()[:160])}"
+        for path, text in view.snapshot.read_many(view.snapshot.sizes_of(manifests))
+        for number, line in enumerate(text.split("\n"), 1)
+        if declaring.search(line[:200])
+    ]
+    heading = f"{view.label} declares this for {code(names[0])}:"
+    return "\n".join([heading, *lines[:MAX_FILES]]) if lines else ""
 
 
 def _introduction(repo: Repo) -> str:

@@ -7,32 +7,39 @@ from functools import partial
 from django.utils import timezone
 
 from integrations.chat import code, link, plain
-from integrations.errors import NotFound
 from integrations.github import Pull
 from integrations.tracker import TICKET_KEY
 from routing import dates
 from routing.conversations.links import console_url
-from routing.handlers.answer import scope, status
-from routing.handlers.answer.asked import MINE, Asked, joined, not_narrowed
+from routing.handlers.answer import history, scope, status
+from routing.handlers.answer.asked import MINE, Asked, Unanswerable, joined
 from routing.handlers.codebase import ci, pulls, terms
 from routing.handlers.codebase.view import View, github_of
 from routing.models import Person, Repo
 
 MAX_PULLS_EXPLAINED = 3
+MAX_COMMITS_CHECKED = 10
 BARE_NUMBER = re.compile(
     r"(?<![\w./-])(\d{1,6})(?![\w/-]|\.\d| (?:hour|day|week|month|pr|pull))", re.I
 )
 RUN_LINK = re.compile(r"/actions/runs/(\d{1,18})")
 BRANCH_LIKE = re.compile(
-    r"\b(?:on|for|of|is) `?([\w.-]+/[\w./-]*\w)|\bon (?:the )?`?([\w./-]+)`? branch"
+    r"\b(?:on|for|of|is) `?([\w.-]+/[\w./-]*\w)"
+    r"|\bon (?:the )?`?(?!(?:my|this|that|the|our|default) )([\w./-]+)`? branch"
 )
+ONE_OF_THEIRS = re.compile(r"(?:\bmy|['’]s) (?:pr|pull request)\b", re.IGNORECASE)
+SEVERAL = r"prs|pull requests"
+RED = r"red|fail\w*|broken"
+COMMENTS = r"comment\w*|feedback|say|said|says|think|thinks|asked for|requested"
 PULL_WORDS = (
     r"prs?|pulls?|requests?|open\w*|merg\w+|closed|drafts?|review\w*|new|outstanding|approv\w+"
-    r"|whose|author\w*|attention"
+    r"|whose|author\w*|attention|comment\w*|feedback|said|says|github|queue|land\w*|assigned"
+    r"|oldest|ci|checks?|mergeable"
 )
 CI_WORDS = (
     r"ci|builds?|tests?|checks?|pipelines?|jobs?|workflows?|github|actions|branch|main|master|trunk"
-    r"|logs?|errors?|healthy|stable|flak\w+|real|ship|deploy|merge|safe"
+    r"|logs?|errors?|healthy|stable|flak\w+|real|ship|deploy|merge|safe|default|commit"
+    r"|results?|suite|runner|build\w+|dead|busted|clean|alright|today|back|normal|fixed|stuck|long|since"
 )
 
 
@@ -40,11 +47,13 @@ def about_ci(asked: Asked) -> str:
     judgement = ""
     if asked.says(r"flak\w+"):
         judgement = "I can't judge whether that is flaky without Claude. This is what CI says."
-    return joined([judgement, _on_github(asked, _ci)])
+    is_list = asked.says(SEVERAL) and not _person(asked, asked.text)
+    return joined([judgement, _on_github(asked, _pulls if is_list else _ci)])
 
 
 def about_pulls(asked: Asked) -> str:
-    return _on_github(asked, _ci if asked.says(r"(?:ci|why).*(?:fail\w*|red)") else _pulls)
+    about_checks = asked.says(r"(?:ci|why).*(?:fail\w*|red)") and not asked.says(SEVERAL)
+    return _on_github(asked, _ci if about_checks else _pulls)
 
 
 def _on_github(asked: Asked, part: Callable[[Asked, Repo], str]) -> str:
@@ -58,7 +67,7 @@ def _ci(asked: Asked, repo: Repo) -> str:
         if run := RUN_LINK.search(text):
             return ci.checks(repo, client.run(repo.github, int(run[1])).sha, of=code(repo.name))
         if number := _number_in(text, repo):
-            return ci.pull_checks(repo, _pull(repo, number))
+            return ci.pull_checks(repo, ci.read_pull(repo, number))
         view = View.best_available(repo)
         if named := scope.revisions_named(text, view):
             return _on_branch(view, named[0])
@@ -77,10 +86,27 @@ def _ci(asked: Asked, repo: Repo) -> str:
         number = pulls.number_in_thread(asked.context, repo)
         if number is None:
             return "Which pull request or branch do you mean? Ask again with its number or name."
-        return ci.pull_checks(repo, _pull(repo, number))
-    unused = [*asked.unused(CI_WORDS, view.mirror.default_branch)]
-    unused += [asked.period.words] if asked.period else []
-    return joined([not_narrowed(unused), _on_branch(view, view.mirror.default_branch)])
+        return ci.pull_checks(repo, ci.read_pull(repo, number))
+    answer = _on_branch(view, view.mirror.default_branch)
+    # The results answer for each job or test that they name.
+    unused = [word for word in asked.unused(CI_WORDS) if not terms.are_in([word], answer)]
+    if asked.period and not asked.says("today|this morning"):
+        unused.append(asked.period.words)
+    if unused:
+        raise Unanswerable(unused, "the latest CI results", "is CI green?")
+    return joined([_broken_since(view) if asked.says("who|when|long|since") else "", answer])
+
+
+def _broken_since(view: View) -> str:
+    repo, commits = view.repo, view.snapshot.log(limit=MAX_COMMITS_CHECKED)
+    for at, commit in enumerate(commits):
+        verdict = ci.verdict_on(repo, commit.id)
+        if at == 0 and verdict != "failing":
+            return ""
+        if verdict == "passed":
+            heading = f"CI last passed at {view.cite_commit(commit.id)}. These commits came after:"
+            return "\n".join([heading, *history.lines(repo, commits[:at])])
+    return f"I can't tell when CI broke: I see no pass in the last {len(commits)} commits."
 
 
 def _on_branch(view: View, name: str) -> str:
@@ -94,11 +120,18 @@ def _pulls(asked: Asked, repo: Repo) -> str:
     number = asked.detail(lambda text: _number_in(text, repo))
     if not number and asked.says(r"(?:this|that|the) (?:pr|pull request)(?! for)"):
         number = pulls.number_in_thread(asked.context, repo)
+    status_of = partial(ci.pull_status, repo, with_comments=asked.says(COMMENTS))
     if number:
-        return ci.pull_status(repo, _pull(repo, number))
+        return status_of(ci.read_pull(repo, number))
     person = _person(asked, text)
     if person and not person.github_login:
         return _no_login(asked, person)
+    if person and ONE_OF_THEIRS.search(text):
+        # "Is my PR merged?" is about the one at hand, whatever its state.
+        found, _ = _narrowed(ci.read_pulls(repo, "open"), text, person)
+        found = found or _narrowed(ci.read_pulls(repo, "merged"), text, person)[0][:1]
+        if len(found) == 1:
+            return status_of(found[0])
     named = re.search(r"\b(?:merged?|closed)\b", text.lower().replace("to merge", ""))
     state = "open" if not named else "closed" if named[0] == "closed" else "merged"
     found, words = _narrowed(ci.read_pulls(repo, state), text, person)
@@ -108,13 +141,31 @@ def _pulls(asked: Asked, repo: Repo) -> str:
         words += f" {asked.period.words}"
     elif asked.period:
         unused.append(asked.period.words)
-    titled = [
-        pull for pull in found if all(terms.stem(w.lower()) in pull.title.lower() for w in unused)
-    ]
-    if unused and titled:
-        found, words, unused = titled, f"{words} about {plain(' '.join(unused))}", []
-    caveat = not_narrowed(unused)
-    return joined([caveat, ci.listing(repo, found, f"{state} pull requests {words.strip()}")])
+    if unused:
+        found = [pull for pull in found if terms.are_in(unused, pull.title)]
+        words += f" about {plain(' '.join(unused))}"
+        if not found:
+            source = f"the titles of {state} pull requests"
+            raise Unanswerable(unused, source, "which PRs are waiting on my review?")
+    if asked.says("oldest") and found:
+        found, state = [min(found, key=lambda pull: pull.number)], f"oldest of the {state}"
+    return _by_checks(asked, repo, found, f"{state} pull requests {words.strip()}".strip())
+
+
+def _by_checks(asked: Asked, repo: Repo, found: list[Pull], words: str) -> str:
+    """The listing, narrowed to those that are red or green if the question asks for that."""
+    ready = asked.says("ready to merge|mergeable")
+    if not (ready or asked.says(f"{RED}|green|passing")):
+        return ci.listing(repo, found, words)
+    wanted = "failing" if asked.says(RED) else "passed"
+    checked = found[: ci.MAX_PULLS]
+    fitting = [pull for pull in checked if ci.verdict_on(repo, pull.head_sha) == wanted]
+    words += " whose CI is failing" if wanted == "failing" else " whose CI passed"
+    if ready:
+        fitting = [pull for pull in fitting if not (pull.draft or pull.reviewers)]
+        words += " and that wait for no reviewer"
+    cut = f"I checked only the latest {len(checked)}." if len(found) > len(checked) else ""
+    return joined([ci.listing(repo, fitting, words), cut])
 
 
 def _narrowed(found: list[Pull], text: str, person: Person | None) -> tuple[list[Pull], str]:
@@ -148,14 +199,10 @@ def _number_in(text: str, repo: Repo) -> int | None:
     return pulls.number_in(text, repo) or (int(bare[1]) if bare and not is_date else None)
 
 
-def _pull(repo: Repo, number: int) -> Pull:
-    try:
-        return github_of(repo).pull(repo.github, number)
-    except NotFound:
-        raise NotFound(f"It has no pull request {number}, or the token cannot see it.") from None
-
-
 def _person(asked: Asked, text: str) -> Person | None:
+    """In "what did Bo say on my PR?", the pull request is the asker's."""
+    if re.search(r"(?i)\bmy (?:pr|pull)", text):
+        return asked.context.author
     return asked.person_in(text) or (asked.context.author if MINE.search(text) else None)
 
 

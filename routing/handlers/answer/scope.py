@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from routing import dates
 from routing.handlers.answer.asked import Asked
+from routing.handlers.answer.wording import question_in
 from routing.handlers.codebase import terms
 from routing.handlers.codebase.view import View
 from routing.handlers.context import HandlerContext
@@ -14,12 +15,16 @@ MAX_PATHS = 5
 WORD = re.compile(r"[.\w](?:[\w./-]*\w)?")
 COMMIT = re.compile(r"(?=.*\d)[0-9a-f]{7,40}")
 FILE_LIKE = re.compile(r"\w/\w|\w\.[a-z]{1,4}$")
+VERSION = re.compile(r"v\d+(?:\.\d+)+")
+COUNT = re.compile(r"\b(?:last|latest) (\d{1,3})(?= (?:commits|changes))", re.IGNORECASE)
 LAST_TAG = re.compile(r"\bsince (?:the |our )?(?:last|latest) (?:release|tag|version)\b", re.I)
 ASKING = re.compile(
     r"(?:chang|commit|land|merg|ship|push|touch|edit|modif|updat|recent|happen|branch)\w*"
-    r"|wrote|written|new|latest|lately|history|been|between|summary|summari[sz]e|list|made|tags?"
-    r"|repos|folder|directory|module|far|team|everyone|time|went|gone|far|lately|notes?|log|messages?|mention\w*"
-    r"|first|originally|ever|anymore|reason|knows?|most|owns?|experts?|ask|maintain\w*|familiar|worked",
+    r"|wrote|written|new|newest|latest|lately|history|been|between|summary|summari[sz]e|list|made|tags?"
+    r"|repos|folder|directory|module|far|team|everyone|time|went|gone|notes?|log|messages?"
+    r"|first|originally|ever|anymore|reason|knows?|most|owns?|experts?|ask|maintain\w*|familiar"
+    r"|mention\w*|worked|got|everything|write|draft|releases?|version|blame|old|layer|diff|main"
+    r"|master|whos|owner|overview|shipped|stuff|integration|package|best|well",
     re.IGNORECASE,
 )
 
@@ -31,8 +36,9 @@ class Scope:
     author: str = ""
     paths: list[str] = field(default_factory=list)
     line: int = 0  # Of the one path.
+    count: int = 0  # "The last 5 commits".
     words: list[str] = field(default_factory=list)  # What else the question is about.
-    missing: list[str] = field(default_factory=list)  # Files and people that the repo lacks.
+    missing: list[str] = field(default_factory=list)  # Files, people and revisions that it lacks.
 
 
 def of(asked: Asked, view: View) -> Scope:
@@ -55,6 +61,8 @@ def _in_text(context: HandlerContext, text: str, view: View) -> Scope:
     )
     if LAST_TAG.search(text) and (tags := view.mirror.names("tags")):
         scope.revisions, scope.after, text = tags[:1], True, LAST_TAG.sub(" ", text)
+    if count := COUNT.search(text):
+        scope.count, text = int(count[1]), text.replace(count[0], " ")
     text = _without(text, *scope.revisions, *scope.author.split())
     if named := paths_named(text, view):
         word, scope.paths = named
@@ -62,13 +70,14 @@ def _in_text(context: HandlerContext, text: str, view: View) -> Scope:
         if line and len(scope.paths) == 1:
             scope.line, text = int(line[1] or line[2]), text.replace(line[0], " ")
         text = _without(text, word)
-    text = terms.subject(context, [view.repo], text)
+    text = terms.subject(context, [view.repo], question_in(text))
     scope.words = [
         word
         for word in terms.of(text, ignoring=[view.repo.name]).values()
         if not (ASKING.fullmatch(word) or dates.WORD.fullmatch(word))
     ]
     files = [word for word in WORD.findall(text) if FILE_LIKE.search(word)]
+    files += filter(lambda w: COMMIT.fullmatch(w) or VERSION.fullmatch(w), WORD.findall(text))
     people = re.findall(r"\b(?:did|has|by) ([A-Z][a-z]+)\b", text)
     scope.missing = files + [name for name in people if name in scope.words]
     return scope

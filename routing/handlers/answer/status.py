@@ -13,7 +13,8 @@ from routing.approvals import may_approve
 from routing.conversations.links import console_url
 from routing.conversations.scope import may_be_told
 from routing.dates import Period
-from routing.handlers.answer.asked import Asked, joined, not_narrowed
+from routing.handlers.answer.asked import Asked, Unanswerable, joined
+from routing.handlers.codebase import terms
 from routing.handlers.context import HandlerContext
 from routing.models import Approval, SavedAction
 from routing.models.actions import Run
@@ -21,7 +22,16 @@ from routing.reports.deployments import USUAL_ENVIRONMENTS, usual_name
 
 MAX_LINES = 10
 MAX_RUNS_READ = 500
-RUN_WORDS = r"actions?|jobs?|builds|deploys|ships|output|logs?|errors?|progress|workspace|things"
+OVERVIEW_WORDS = r"workspace|things|overview|happening"
+RUN_WORDS = (
+    r"actions?|jobs?|builds|deploys|ships|output|logs?|errors?|progress|asked"
+    rf"|start\w*|complete\w*|results?|saved|kicked|off|queued|{OVERVIEW_WORDS}"
+)
+APPROVAL_WORDS = (
+    r"approv\w+|queue\w*|sign\w*|off|requests?|asked|plans?|changes?|deploys?|ships?|own|review\w*"
+    r"|outstanding|open|stuck|blocked|attention|reject\w*|decided?|inbox|items?"
+    rf"|{OVERVIEW_WORDS}"
+)
 STATES = {
     r"(?:running|in progress)": Run.ACTIVE,
     r"(?:what|which|any\w*|last|recent)(?: \w+)? (?:failed|failures?)": (
@@ -43,10 +53,13 @@ def waiting(context: HandlerContext) -> QuerySet[Approval]:
 
 def approvals(asked: Asked) -> str:
     context = asked.context
+    if asked.says(r"who (?:can|may|(?:has|needs|is allowed) to) approve"):
+        return _approvers(context)
     found, heading = list(waiting(context)), "for approval"
-    if asked.says(r"my (?:own )?(?:plans?|requests?|changes?|deploys?|ships?|runs?)|i asked"):
+    person, last = None, ""
+    if asked.says(r"my (?:\w+ )?(?:plans?|requests?|changes?|deploys?|ships?|runs?)|i asked"):
         found = [one for one in found if one.decision.author == context.author]
-        heading = "for approval at your request"
+        heading, last = "for approval at your request", _last_decided(context)
     elif asked.is_mine:
         found = [one for one in found if may_approve(one, context.author)]
         heading = "for your approval"
@@ -57,13 +70,33 @@ def approvals(asked: Asked) -> str:
         else:
             found = [one for one in found if may_approve(one, person)]
             heading = f"for {plain(person.name)}'s approval"
-    if not found:
-        return f"Nothing is waiting {heading}."
     public = set(waiting(context).filter(may_be_told(context.message)))
+    if words := asked.unused(APPROVAL_WORDS, person.name if person else ""):
+        # Titles that may not be told here are not searched either.
+        found = [one for one in found if one in public and terms.are_in(words, one.title)]
+        heading += f", about {plain(' '.join(words))}"
+        if not found:
+            raise Unanswerable(words, "the approval queue", "what's waiting for my approval?")
+    if not found:
+        return f"Nothing is waiting {heading}.{last}"
     lines = [approval_line(one) for one in found if one in public][:MAX_LINES]
     if len(found) > len(lines):
         lines.append(f"- {len(found) - len(lines)} that I can't list here; see the queue in Relay")
     return "\n".join([f"**Waiting {heading} ({len(found)})**", *lines])
+
+
+def _approvers(context: HandlerContext) -> str:
+    people = context.workspace.people.filter(is_approver=True, is_active=True).order_by("name")
+    names = plain(", ".join(person.name for person in people)) or "Nobody"
+    return f"{names} can approve in this workspace. A repo may have its own approvers for plans."
+
+
+def _last_decided(context: HandlerContext) -> str:
+    own = context.workspace.approvals.filter(
+        may_be_told(context.message), decision__author=context.author, needs_approver=True
+    )
+    last = own.exclude(state=Approval.State.PENDING).order_by("pk").last()
+    return f" Your latest was {last.state}:\n{approval_line(last)}" if last else ""
 
 
 def approval_line(approval: Approval) -> str:
@@ -114,15 +147,16 @@ def runs(asked: Asked) -> str:
     if period := asked.period:
         latest = [run for run in latest if is_within(period, run.created_at)]
         words.append(period.words)
+    names = [name for action in actions_named(asked) for name in (action.name, *action.aliases)]
+    names += [] if latest else ["build", "test"]  # With no runs, there are none of these.
+    if unused := asked.unused(RUN_WORDS, *words, *names, *USUAL_ENVIRONMENTS):
+        raise Unanswerable(unused, "the runs of saved actions", "which runs failed today?")
     if not latest:
         return f"I have no runs {' '.join(words)}".strip() + " to show."
     heading = f"**Recent runs {' '.join(words)}".strip() + "**"
     listing = "\n".join([heading, *(f"- {run_line(run)}" for run in latest[:MAX_LINES])])
-    aliases = [alias for action in actions_named(asked) for alias in action.aliases]
-    unused = asked.unused(RUN_WORDS, *words, *aliases, *USUAL_ENVIRONMENTS)
-    listing = joined([not_narrowed(unused), listing])
-    wants_output = latest[0].state != Run.State.SUCCEEDED and asked.says("why|output|logs?|error")
-    if wants_output and latest[0].output:
+    went_wrong = latest[0].state != Run.State.SUCCEEDED and asked.says("why|error|happened")
+    if (went_wrong or asked.says("output|logs?")) and latest[0].output:
         ending = code_block(last_lines(latest[0].output))
         return joined([listing, f"The output of run {latest[0].pk} ends:", ending])
     return listing

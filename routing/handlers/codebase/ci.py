@@ -1,6 +1,7 @@
 """Pull requests, their checks, and the logs of those that failed."""
 
 from integrations.chat import code, code_block, link, plain
+from integrations.errors import NotFound
 from integrations.git import secrecy
 from integrations.github import Checks, CommitStatus, Job, Pull
 from integrations.process import last_lines
@@ -13,13 +14,29 @@ MAX_PULLS_READ = 200
 MAX_FILES = 10
 MAX_CHECKS = 30
 MAX_LOGS = 3
+MAX_QUOTED_CHARACTERS = 2000
+MAX_DESCRIPTION_CHARACTERS = 400
+VERDICTS = {
+    "failing": "**CI is failing** on",
+    "running": "**CI is still running** on",
+    "unknown": "**I can't tell** whether CI passed on",
+    "passed": "**CI passed** on",
+    "none": "**I see no CI results** for",
+}
 
 
 def read_pulls(repo: Repo, state: str) -> list[Pull]:
-    """`state` is open, merged or closed. The most recently updated come first."""
-    asked = "open" if state == "open" else "closed"
+    """`state` is open, merged, closed or all. The most recently updated come first."""
+    asked = "closed" if state == "merged" else state
     found = github_of(repo).pulls(repo.github, state=asked, limit=MAX_PULLS_READ)
     return [pull for pull in found if state in (asked, pull.state)]
+
+
+def read_pull(repo: Repo, number: int) -> Pull:
+    try:
+        return github_of(repo).pull(repo.github, number)
+    except NotFound:
+        raise NotFound(f"It has no pull request {number}, or the token cannot see it.") from None
 
 
 def listing(repo: Repo, found: list[Pull], words: str) -> str:
@@ -36,7 +53,7 @@ def listing(repo: Repo, found: list[Pull], words: str) -> str:
     )
 
 
-def pull_status(repo: Repo, pull: Pull) -> str:
+def pull_status(repo: Repo, pull: Pull, *, with_comments: bool = False) -> str:
     client = github_of(repo)
     state = "a draft" if pull.draft and pull.state == "open" else pull.state
     files = [file.path for file in client.files(repo.github, pull.number)]
@@ -50,7 +67,18 @@ def pull_status(repo: Repo, pull: Pull) -> str:
     reviews = [f"{plain(name)} {did}." for name, did in verdicts.items() if did != "dismissed"]
     reviews = reviews or ["Nobody has approved it or asked for changes."]
     opening = f"{_title(pull)} by {plain(pull.author)} is {state}{_reviewers(pull)}."
-    return f"{' '.join([opening, changed, *reviews])}\n\n{checks(repo, pull.head_sha)}"
+    conflicts = "It has merge conflicts." if pull.has_conflicts else ""
+    parts = [" ".join(filter(None, [opening, changed, *reviews, conflicts]))]
+    if with_comments:
+        said = review_comments(repo, pull.number)[-MAX_QUOTED_CHARACTERS:]
+        parts += (
+            ["Its latest review comments:", code_block(said)]
+            if said
+            else ["It has no review comments."]
+        )
+    elif description := pulls.without_secrets(pull.body).strip():
+        parts += ["Its description begins:", code_block(description[:MAX_DESCRIPTION_CHARACTERS])]
+    return "\n\n".join([*parts, checks(repo, pull.head_sha)])
 
 
 def pull_checks(repo: Repo, pull: Pull) -> str:
@@ -86,7 +114,7 @@ def checks(repo: Repo, commit: str, *, of: str = "", log_lines: int = 12) -> str
         + (f" ({plain(one.summary)})" if isinstance(one, CommitStatus) and one.summary else "")
         for one in found.results[:MAX_CHECKS]
     ]
-    parts = ["\n".join([_verdict(found, place), *lines])]
+    parts = ["\n".join([f"{VERDICTS[_verdict(found)]} {place}.", *lines])]
     failed = [job for job in found.results if isinstance(job, Job) and job.failed]
     for job in failed[:MAX_LOGS]:
         log = pulls.without_secrets(client.log_or_reason(repo.github, job))
@@ -97,13 +125,14 @@ def checks(repo: Repo, commit: str, *, of: str = "", log_lines: int = 12) -> str
     return "\n\n".join([*parts, *unread, "Read from GitHub Actions and commit statuses."])
 
 
-def _verdict(found: Checks, place: str) -> str:
+def verdict_on(repo: Repo, commit: str) -> str:
+    """A key of VERDICTS."""
+    return _verdict(github_of(repo).checks(repo.github, commit))
+
+
+def _verdict(found: Checks) -> str:
     if any(one.failed for one in found.results):
-        return f"**CI is failing** on {place}."
+        return "failing"
     if not all(one.finished for one in found.results):
-        return f"**CI is still running** on {place}."
-    if found.unread:
-        return f"**I can't tell** whether CI passed on {place}."
-    return (
-        f"**CI passed** on {place}." if found.results else f"**I see no CI results** for {place}."
-    )
+        return "running"
+    return "unknown" if found.unread else "passed" if found.results else "none"

@@ -69,6 +69,11 @@ def of(text: str, *, ignoring: Iterable[str] = ()) -> dict[str, str]:
     return dict(list(terms.items())[:MAX_TERMS])
 
 
+def are_in(words: Iterable[str], text: str) -> bool:
+    """Whether the text holds each of the words, in some form."""
+    return all(re.search(rf"\b{re.escape(stem(word.lower()))}", text.lower()) for word in words)
+
+
 def stem(word: str) -> str:
     """A prefix that the word's other forms share: "validated" and "validation" give "valid…"."""
     short = ENDING.sub("", word)

@@ -1,7 +1,9 @@
 """Tickets for other handlers, through the connections that the request's author may use."""
 
+from collections.abc import Iterable
+
 from integrations.errors import Busy, ServiceError
-from integrations.operations import ListTickets
+from integrations.operations import Condition, ListTickets, Selection
 from integrations.tracker import Query, Ticket, TicketReader
 from routing.handlers.context import HandlerContext
 from routing.handlers.tickets import listing, similarity, wording
@@ -29,6 +31,13 @@ def listed(context: HandlerContext, operation: ListTickets) -> str:
         return unclear.question.text
     hits = listing.find(step, gateways)
     return listing.describe(step, hits, gateways, line=wording.with_every_field)
+
+
+def fitting(context: HandlerContext, conditions: Iterable[Condition]) -> Hits:
+    """Raises Unclear if a name in the conditions is."""
+    gateways = require_gateways(context)
+    operation = ListTickets(tickets=Selection(conditions=tuple(conditions)))
+    return listing.find(listing.step_for(Selector(context, gateways), operation), gateways)
 
 
 def named(context: HandlerContext, text: str) -> list[tuple[TicketReader, Ticket]]:

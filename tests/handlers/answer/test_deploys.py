@@ -113,8 +113,74 @@ def test_a_person_or_a_short_name_narrows_it(ask, deploy):
 
 
 @pytest.mark.parametrize("kind", ["deploys", "runs", "ci", "pulls", "history"])
-def test_a_word_that_was_not_used_is_named_first(ask, deploy, hosted, kind):
+def test_a_word_that_cannot_be_used_leaves_the_question_unanswered(ask, deploy, hosted, kind):
     deploy("staging")
-    assert ask("what's the latest for Frankfurt?", kind).startswith(
-        "I could not narrow this by `Frankfurt`."
-    )
+    answer = ask("what's the latest for Frankfurt?", kind)
+    assert answer.startswith("I can't answer that: I found nothing for `Frankfurt` in ")
+    assert "\n" not in answer
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "whats on staging? the customer demo is at three",
+        "customer demo at three, what's on staging",
+        "what's on staging because marketing wants screenshots",
+        "waht is deplyoed on staging lol",
+    ],
+)
+def test_background_and_slips_do_not_stop_an_answer(ask, deploy, question):
+    deploy("staging")
+    assert ask(question, "deploys").startswith("**Staging** of `api` got")
+
+
+@pytest.mark.parametrize(
+    "question", ["in Frankfurt, what's on staging?", "what was on staging before the outage?"]
+)
+def test_a_condition_is_not_taken_for_background(ask, deploy, question):
+    deploy("staging")
+    assert ask(question, "deploys").startswith("I can't answer that")
+
+
+def test_a_stray_word_in_a_commit_is_no_reason_to_say_yes(ask, deploy, origin):
+    origin.commit({"a.py": ""}, message="Keep the same branch healthy on holiday")
+    deploy("production")
+    for question in ("is my branch on prod?", "is prod on the same commit?", "is prod on holiday"):
+        assert "Yes" not in ask(question, "deploys")
+
+
+def test_a_branch_a_version_or_the_askers_pull_request_is_a_change(
+    ask, deploy, hosted, origin, ana
+):
+    ana.github_login = "ana"
+    ana.save()
+    origin.git("tag", "v1.0", "main")
+    deploy("production")
+    hosted.merge(hosted.add_pull(head="ana/tax", number=7), origin.commit({"a.py": ""}))
+    origin.git("branch", "ana/tax", "main")
+    assert ask("is 1.0 on prod?", "deploys").startswith("**Yes.**")
+    assert ask("is ana/tax on prod?", "deploys").startswith("**No.**")
+    assert "lacks this for \\#7" in ask("is my change on prod?", "deploys")
+
+
+def test_a_deploy_is_not_given_as_a_rollback(ask, deploy):
+    deploy("production")
+    assert ask("when did we last roll back?", "deploys").startswith("I ran no rollback.")
+    deploy("staging", "rollback")
+    assert ask("any rollbacks?", "deploys").startswith("**Rollbacks (1)**\n- **Staging**")
+
+
+@pytest.mark.parametrize("kind", ["deploys", "history"])
+def test_two_environments_are_compared_with_each_other(ask, deploy, origin, kind):
+    deploy("production")
+    origin.commit({"a.py": ""}, message="Add coupons")
+    deploy("staging")
+    origin.commit({"b.py": ""}, message="Add gift cards")
+    answer = ask("what's the diff between staging and prod?", kind)
+    assert "**Production** of `api` lacks 1 commit of staging:" in answer
+    assert ("Add coupons" in answer, "gift cards" in answer) == (True, False)
+
+
+def test_a_finished_deploy_is_not_one_under_way(ask, deploy):
+    deploy("production")
+    assert ask("is anyone deploying?", "deploys").startswith("No deploy is under way.")

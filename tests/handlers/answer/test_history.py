@@ -27,6 +27,8 @@ def commits(repo, origin):
         ("what changed since the last release?", {"Add helpers"}),
         ("what changed between v1.1 and v1.0?", {"Round the tax"}),
         ("what's on the banner branch?", {"Try a banner"}),
+        ("draft release notes for everything since v1.1", {"Add helpers"}),
+        ("show the last 2 commits", {"Round the tax", "Add helpers"}),
         ("what did Priya change?", {"Round the tax"}),
         ("show Priya’s latest commits", {"Round the tax"}),
         ("what did Bo change?", set()),
@@ -39,7 +41,7 @@ def commits(repo, origin):
 def test_history_is_narrowed_by_all_that_the_question_names(ask, commits, bo, question, subjects):
     answer = ask(question, "history")
     assert {subject for subject in SUBJECTS if subject in answer} == subjects
-    assert "could not narrow" not in answer
+    assert "can't answer" not in answer
 
 
 @pytest.mark.parametrize("name", ["billing.py", "Zed"])
@@ -48,9 +50,29 @@ def test_other_commits_never_stand_in_for_a_file_or_person_that_is_not_there(ask
     assert ask(question, "history") == f"I found no `{name}` in `api`."
 
 
-def test_what_could_not_narrow_it_is_said_first(ask, commits):
+def test_words_that_match_no_commit_bring_no_other_commits(ask, commits):
     answer = ask("what changed last semester?", "history")
-    assert answer.startswith("I could not narrow this by `semester`.")
+    assert answer.startswith("I can't answer that: I found nothing for `semester`")
+    assert not any(subject in answer for subject in SUBJECTS)
+
+
+@pytest.mark.parametrize(
+    ("question", "kind", "opening"),
+    [
+        (
+            "what's new in v1.1?",
+            "deploys",
+            "**1 commit in `api` that `v1.1` has and `v1.0` has not",
+        ),
+        ("what's new in v7.7?", "history", "I found no `v7.7`"),
+        ("show me commit 1234abc", "code", "I found no `1234abc`"),
+        ("who's the expert on checkout?", "code", "Ana (80%), Priya Shah (20%)"),
+        ("what's the newest tag?", "history", "**Branches of `api`**"),
+        ("who signed up today?", "history", "I can't answer that"),
+    ],
+)
+def test_a_question_of_another_kind_than_the_model_said(ask, commits, question, kind, opening):
+    assert ask(question, kind).startswith(opening)
 
 
 def test_a_range_is_counted(ask, commits):
@@ -88,6 +110,18 @@ def test_why_something_went_is_the_commits_own_reason(ask, story):
     assert ask("why did we drop kafka?", "history").startswith(
         "No commit in `api` mentions `kafka`"
     )
+
+
+def test_what_was_never_dropped_is_said_to_be_there(ask, story):
+    assert ask("why did we drop scrypt?", "history").startswith(
+        "`scrypt` is still in `shop/hashing.py`."
+    )
+
+
+def test_a_files_bare_name_is_the_whole_file_and_why_goes_on_from_it(ask, story):
+    assert "Hash twice" in ask("when was hashing last changed?", "history").splitlines()[1]
+    commit, _, reason = ask("why?", "code").splitlines()[1:4]
+    assert ("Hash twice" in commit, reason) == (True, "Its message gives no further reason.")
 
 
 def test_history_is_no_way_to_guess_a_secret_file(ask, story):

@@ -33,6 +33,7 @@ def test_a_saved_action_that_passed_does_not_hide_red_ci(ask, chat, red, workspa
     [
         "what broke CI on my pull request",
         "why is my branch red?",
+        "why did the tests fail on my branch",
         "is 12 green?",
         "is ana/limits green?",
         "why is the PR for ENG-2 failing?",
@@ -73,17 +74,63 @@ def test_a_follow_up_stays_with_its_pull_request(ask, red):
         ("are my PRs waiting for review?", [12]),
         ("what are Ana's PRs?", [12]),
         ("any PRs about retries?", [13]),
+        ("which PRs are red?", [12]),
+        ("any green PRs?", [13]),
+        ("which PRs are ready to merge?", []),
+        ("what's the oldest open PR?", [12]),
         ("show me the open PRs", [12, 13]),
     ],
 )
 def test_pull_requests_are_narrowed_by_all_that_is_asked(ask, red, question, numbers):
     answer = ask(question, "pulls")
     assert [number for number in (12, 13) if f"/pull/{number}" in answer] == numbers
-    assert "could not narrow" not in answer
+    assert "can't answer" not in answer
 
 
 def test_a_pull_request_comes_with_its_files(ask, red):
     assert "It changes `retry.py`." in ask("what's in #13?", "pulls")
+
+
+def test_my_pull_request_comes_with_what_was_asked_of_it(ask, red, hosted, bo):
+    hosted.pulls[0].update(body="Five a minute.", mergeable=False)
+    hosted.comment(hosted.pulls[0], "Name this better", path="limits.py", line=1, by="bo")
+    assert "bo (limits.py:1): Name this better" in ask("what did Bo say on my PR?", "pulls")
+    answer = ask("is my PR approved?", "pulls")
+    assert all(part in answer for part in ("Nobody has approved", "conflicts", "Five a minute."))
+    assert "conflicts" not in ask("has 13 been approved?", "approvals")
+    assert "Retry posts" in ask("has 13 been approved?", "approvals")
+
+
+def test_who_broke_ci_is_the_commits_since_it_passed(ask, hosted, origin):
+    hosted.finish(hosted.add_run(), "success")
+    assert ask("who broke the build?", "ci").startswith("**CI passed**")
+    origin.commit({"a.py": ""}, message="Tidy up", author="Chen")
+    hosted.finish(hosted.add_run(), "failure")
+    since, commit = ask("how long has main been red?", "ci").splitlines()[:2]
+    assert (since.startswith("CI last passed at"), "Tidy up (Chen" in commit) == (True, True)
+
+
+@pytest.mark.parametrize("word", ["stale", "password", "worker", "broker"])
+def test_a_word_that_resembles_a_neutral_one_still_counts(ask, red, word):
+    assert ask(f"any {word} PRs?", "pulls").startswith("I can't answer that")
+
+
+@pytest.mark.parametrize(
+    ("question", "kind", "opening"),
+    [
+        ("could you tell me if the build is fixed", "code", "**CI is failing**"),
+        ("who opened 13", "tickets", "[\\#13 Retry posts]"),
+        ("any PRs failing?", "ci", "**Open pull requests whose CI is failing"),
+    ],
+)
+def test_a_question_that_plainly_names_its_source_gets_it(ask, red, question, kind, opening):
+    assert ask(question, kind).startswith(opening)
+
+
+def test_ci_answers_only_for_what_its_results_name(ask, red):
+    assert ask("is test_reports failing?", "ci").startswith("**CI is failing**")
+    for question in ("is the nightly job ok?", "is github down?", "did CI fail yesterday?"):
+        assert ask(question, "ci").startswith("I can't answer that")
 
 
 def test_a_missing_log_or_permission_does_not_sink_the_answer(ask, red, hosted, github):

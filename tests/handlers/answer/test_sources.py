@@ -21,7 +21,9 @@ def test_only_a_question_about_code_gets_a_code_search(ask, repo, kind):
     ("question", "kind", "opening"),
     [
         ("can you sum up this thread", "thread", "I can't summarise or draft without Claude."),
-        ("write up my standup", "thread", "I can't summarise or draft without Claude."),
+        ("write up my standup", "thread", "I could not read the tracker. No tracker is connected"),
+        ("who has the pager tonight", "tickets", "I have no source for that."),
+        ("do you keep my messages", "abilities", "I can't answer that"),
         ("who has the pager tonight", "general", "I have no source for that."),
         ("what are you able to do with tickets", "abilities", "Here is what I can do"),
     ],
@@ -63,6 +65,32 @@ def test_a_definition_is_shown_when_asked_to(ask, repo):
 
 def test_a_name_that_is_not_there_is_said_first(ask, repo):
     assert ask("who calls login_user?").startswith("I did not find `login_user` itself.")
+
+
+def test_a_word_that_no_file_holds_is_not_said_to_match(ask, repo):
+    missing, matches = ask("where is the stripe checkout?").split("\n\n")[:2]
+    assert missing == "I did not find `stripe` itself."
+    assert matches.startswith("Best matches for `checkout` in")
+
+
+def test_a_librarys_version_is_read_from_where_it_is_declared(ask, repo, origin):
+    needs = "celery-beat==2.0\nCelery[redis]>=5.4\n"
+    origin.commit({"requirements.txt": needs, "celery.py": "celery_version = 1"})
+    assert ask("which celery version do we run?").splitlines()[1:] == [
+        "- `requirements.txt:2` `Celery[redis]>=5.4`"
+    ]
+
+
+def test_this_is_not_an_old_question_about_something_else(ask, chat, repo, bo):
+    ask("did the login change land today?", "history")
+    chat.say("the graphs look odd", by=bo, addressed=False, understood={"intent": "ignore"})
+    assert ask("what do you think of this?").startswith("Without Claude I can only search.")
+
+
+def test_a_picture_is_not_answered_with_the_threads_first_words(ask, chat, repo, bo):
+    chat.say("login is odd", by=bo, addressed=False, understood={"intent": "ignore"})
+    ask("what do you think of this?", attachments=[{"kind": "image", "source": "graph.png"}])
+    assert "auth.py" not in " ".join(chat.replies)
 
 
 def test_a_branch_that_is_named_is_searched(ask, repo, origin):
@@ -115,6 +143,15 @@ def test_my_approval_is_the_askers(ask, chat, repo, tracker, bo):
     assert ask(question, "approvals") == "Nothing is waiting for your approval."
     assert "login loop" in ask(question, "approvals", by=bo)
     assert "login loop" in ask("is my plan approved?", "approvals")
+
+
+def test_an_approval_that_was_decided_is_told(ask, chat, repo, tracker, bo):
+    chat.say("fix the login loop", understood={"intent": "code_task"})
+    assert "login loop" in ask("is the login plan still waiting?", "approvals")
+    assert ask("is the billing plan still waiting?", "approvals").startswith("I can't answer")
+    assert ask("who can approve it?", "approvals").startswith("Bo can approve")
+    chat.tap("Approve", by=bo)
+    assert "Your latest was approved" in ask("did my plan get approved?", "approvals")
 
 
 def test_what_needs_only_anothers_consent_is_not_listed(ask, chat, repo, tracker, ana, bo):

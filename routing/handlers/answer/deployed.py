@@ -1,0 +1,116 @@
+"""Whether an environment has a change, and what it lacks, going by the commit that it got."""
+
+import re
+from contextlib import suppress
+
+from integrations.chat import code, plain
+from integrations.errors import ServiceError
+from integrations.git import Commit
+from integrations.tracker import TICKET_KEY
+from routing.handlers.answer import history, scope
+from routing.handlers.answer.asked import Asked, joined
+from routing.handlers.codebase import ci, pulls
+from routing.handlers.codebase.view import View, github_of
+from routing.models import Repo
+from routing.reports.deployments import Deployment
+
+MAX_LINES = 10
+REVISION = re.compile(r"(?<![\w/.:])(?:[\w-]+/[\w./-]*\w|v?\d+(?:\.\d+)+)")
+
+
+def place(one: Deployment) -> str:
+    repo = code(one.run.repo.name) if one.run.repo else ""
+    where = f"**{plain(one.environment.capitalize())}**" if one.environment else ""
+    return " of ".join(filter(None, [where, repo])) or "An unnamed environment"
+
+
+def change_in(text: str) -> str:
+    """A ticket's key, a pull request as "#12", a branch, a version or a commit."""
+    if key := TICKET_KEY.search(text):
+        return key[0].upper()
+    if number := re.search(pulls.NAMED, text, re.I) or re.search(r"/pull/(\d{1,9})", text):
+        return f"#{number[1]}"
+    if bare := re.search(r"\b(?:is|has|did) (\d{2,6})\b(?!\.\d)", text, re.IGNORECASE):
+        return f"#{bare[1]}"
+    if (revision := REVISION.search(text)) and not re.search(r"(?i)\bwhat", text):
+        return revision[0]
+    return next(filter(scope.COMMIT.fullmatch, re.findall(r"\w+", text)), "")
+
+
+def authors_change(asked: Asked) -> str:
+    """The asker's most recently updated pull request that is open or merged."""
+    login, repo = asked.context.author.github_login.lower(), asked.context.repo
+    with suppress(ServiceError):
+        for pull in ci.read_pulls(repo, "all") if repo and login else ():
+            if pull.author.lower() == login and pull.state != "closed":
+                return f"#{pull.number}"
+    return ""
+
+
+def _deployed(one: Deployment) -> tuple[View, View] | None:
+    """The default branch and what the environment has, if Relay can tell."""
+    if one.run.repo and one.revision:
+        view = View.best_available(one.run.repo)
+        if view.mirror.find(one.revision):
+            return view, view.at(one.revision)
+    return None
+
+
+def is_out(asked: Asked, one: Deployment, change: str) -> str:
+    def in_repo(repo: Repo) -> str:
+        if not (views := _deployed(one)):
+            return cannot_tell
+        tip, deployed = views
+        out = _commits_of(change, deployed)
+        missing = [commit for commit in _commits_of(change, tip) if commit not in out]
+        if not (out or missing):
+            return f"I found no merged commit for {plain(change)} in {code(repo.name)}."
+        verdict = "Partly" if out and missing else "Yes" if out else "No"
+        has = "lacks" if missing else "has"
+        lines = [history.line(repo, commit) for commit in (missing or out)[:MAX_LINES]]
+        basis = "" if change_in(change) else ", going by commit messages"
+        heading = f"**{verdict}.** {place(one)} {has} this for {plain(change)}{basis}:"
+        return "\n".join([heading, *lines])
+
+    cannot_tell = f"I can't tell whether {place(one)} has {plain(change)}."
+    return asked.in_each_repo(in_repo, [one.run.repo]) if one.run.repo else cannot_tell
+
+
+def _commits_of(change: str, view: View) -> list[Commit]:
+    commit = ""
+    if scope.COMMIT.fullmatch(change) or REVISION.fullmatch(change):
+        commit = view.mirror.find(change) or view.mirror.find(f"v{change}") or ""
+    else:
+        mentions = view.snapshot.log(
+            mentioning=change.split(), whole_words=True, limit=MAX_LINES * 5
+        )
+        if mentions or not (change.startswith("#") and view.repo.github):
+            return mentions
+        pull = ci.read_pull(view.repo, int(change[1:]))
+        commit = github_of(view.repo).merge_commit(view.repo.github, pull.number) or pull.head_sha
+    if not view.mirror.find(commit) or view.at(commit).snapshot.log(after=view.snapshot, limit=1):
+        return []
+    return view.at(commit).snapshot.log(limit=1)
+
+
+def not_yet_out(asked: Asked, one: Deployment, other: Deployment | None = None) -> str:
+    """What the environment lacks of the default branch, or of another environment."""
+
+    def in_repo(repo: Repo) -> str:
+        if not (views := _deployed(one)):
+            return cannot_tell
+        tip, deployed = views
+        goal = code(tip.mirror.default_branch)
+        if other:
+            if other.run.repo != repo or not (its := _deployed(other)):
+                return cannot_tell
+            tip, goal = its[1], plain(other.environment) or "the other"
+        commits = tip.snapshot.log(after=deployed.snapshot, limit=history.MAX_COUNTED)
+        if commits:
+            heading = f"{place(one)} lacks {history.counted(commits)} of {goal}:"
+            return joined(["\n".join([heading, *history.lines(repo, commits)]), tip.warning])
+        more = "" if tip.snapshot.id == deployed.snapshot.id else ", and has other commits too"
+        return joined([f"{place(one)} is up to date with {goal}{more}.", tip.warning])
+
+    cannot_tell = f"I can't tell what {place(one)} lacks."
+    return asked.in_each_repo(in_repo, [one.run.repo]) if one.run.repo else cannot_tell

@@ -1,0 +1,141 @@
+"""Questions that the tracker answers, beyond a plain list: named tickets, and a standup."""
+
+import re
+from contextlib import suppress
+from datetime import timedelta
+from functools import partial
+
+from integrations.chat import plain
+from integrations.errors import ServiceError
+from integrations.operations import Condition, ListTickets
+from integrations.tracker import TICKET_KEY, TicketRef
+from routing import dates
+from routing.handlers.answer import history
+from routing.handlers.answer.asked import Asked, from_tracker, joined
+from routing.handlers.codebase import loops, tickets
+from routing.handlers.tickets import reading, wording
+from routing.handlers.tickets.asking import Unclear
+from routing.models import Repo
+from routing.understand.types import QuestionKind
+
+TICKET_WORDS = r"tickets?|issues?|tasks?|bugs?|work\w*"
+STANDUP = r"stand[ -]?ups?|(?:daily|weekly) (?:update|summary)"
+STANDUP_WORDS = (
+    r"stand\w*|ups?|daily|weekly|summar\w+|write|draft|prep\w*|notes?|report|post|everyone|whole"
+    r"|generate|together"
+)
+# A ticket's field, the words that ask for the tickets in it, and how to say that it has any.
+RELATIONS = {
+    "blocks": (
+        r"(?:does|is) \S+ block(?:ing)?|(?:blocked|waiting) (?:by|on) (?:it|this)",
+        "blocks",
+    ),
+    "blocked_by": (r"blocked (?:by|on)|blockers?|blocking|blocks|depends? on", "is blocked by"),
+    "parent": (r"(?:the|its|\S+'s) (?:parent|epic)(?= of| ticket|\W*$)", "is part of"),
+}
+
+
+def is_meant(asked: Asked) -> bool:
+    """False where nothing but the model's guess says that the question is about tickets."""
+    if asked.says(TICKET_WORDS) or TICKET_KEY.search(asked.text):
+        return True
+    if asked.earlier and asked.earlier[0].request.question_kind is not QuestionKind.TICKETS:
+        return False
+    return any(one != ListTickets() for one in asked.context.request.operations)
+
+
+def named_tickets(asked: Asked) -> str:
+    """The state of the tickets that the question names, and the commits that mention them."""
+    context, text = asked.context, asked.context.text
+    about_tickets = asked.kind is QuestionKind.TICKETS
+    relation = relation_in(asked) if about_tickets else ""
+    points_at_one = asked.points_back or asked.says("(?:the|this|that) (?:ticket|issue)")
+    if about_tickets and (points_at_one or relation) and not TICKET_KEY.search(text):
+        text += f" {context.match.ticket or context.thread.ticket}"
+    if relation and (related := from_tracker(partial(_related, asked, text, relation))):
+        return related
+    found = from_tracker(partial(tickets.named, context, text))
+    keys = list(dict.fromkeys(key.upper() for key in TICKET_KEY.findall(text[-2000:])))[:3]
+    missing = ", ".join(
+        key
+        for key in (keys if about_tickets else ())  # Elsewhere "UTF-8" looks like a key too.
+        # Beside a ticket that was found, only an id with its prefix is surely one too.
+        if not found or (key[: key.index("-") + 1] in found and not re.search(rf"{key}\b", found))
+    )
+    not_found = f"I can't find {plain(missing)} in any tracker that I may use." if missing else ""
+    if not found:
+        return not_found
+
+    def commits(repo: Repo) -> str:
+        with suppress(ServiceError):  # An empty repo is no news to someone asking about a ticket.
+            return joined(history.mentioning(repo, key) for key in keys)
+        return ""
+
+    return joined([found, not_found, *map(commits, asked.repos)])
+
+
+def relation_in(asked: Asked) -> str:
+    """The field that holds the tickets asked about, as in "who owns the one it's blocked on?"."""
+    return next((field for field, (cue, _) in RELATIONS.items() if asked.says(cue)), "")
+
+
+def _related(asked: Asked, text: str, field: str) -> str:
+    if len(found := reading.named(asked.context, text)) != 1:
+        return ""
+    [(reader, ticket)] = found
+    held, verb = getattr(ticket, field), RELATIONS[field][1]
+    keys = [one.key for one in ([held] if isinstance(held, TicketRef) else held or ())]
+    heading = f"{plain(ticket.key)} {verb} {plain(', '.join(keys))}."
+    if not keys:
+        heading = f"The tracker has no ticket that {plain(ticket.key)} {verb}."
+        said = " ".join(comment.body for comment in reader.comments(ticket).newest)
+        keys = [key for key in TICKET_KEY.findall(said) if key != ticket.key]
+    lines = [wording.line(one) for _, one in reading.named(asked.context, " ".join(keys))]
+    if lines and not held:
+        heading += " Its comments name:"
+    return joined([heading, wording.bullets(lines)])
+
+
+def is_standup(asked: Asked) -> bool:
+    """Not "when is standup?", nor "where is the standup bot defined?"."""
+    if not asked.says(STANDUP) or asked.says("when|where|who|why|time|thread"):
+        return False
+    person = asked.person_in(asked.text)
+    return not asked.unused(STANDUP_WORDS, person.name if person else "")
+
+
+def standup(asked: Asked) -> str:
+    """What was finished since the last working day, what is under way and what is blocked."""
+    context, now = asked.context, loops.now_for(asked.context)
+    person = asked.person_in(asked.text)
+    if not person and (asked.says("my|i") or not asked.says("team|everyone|our|all|us")):
+        person = context.author
+    days = 7 if asked.says("week|weekly") else {0: 3, 6: 2}.get(now.weekday(), 1)
+    since = now - timedelta(days=days)
+    if asked.period and not asked.says("today|this morning"):  # Those say when it is given.
+        since = asked.period.since
+    sections = {
+        f"Done since {dates.written(since.date())}": [
+            Condition(field="status", values=("done",)),
+            Condition(field="closed", test="at_least", values=(f"{since:%F}",)),
+        ],
+        "Under way": [Condition(field="status", values=("started",))],
+        "Blocked": [Condition(field="blocked")],
+    }
+    name = "me" if person == context.author else person.name if person else ""
+    whose = [Condition(field="assignee", values=(name,))] if name else []
+
+    def written() -> str:
+        parts = [
+            f"**Standup for {plain(person.name) if person else 'the team'}**, from the tracker"
+        ]
+        for heading, conditions in sections.items():
+            hits = reading.fitting(context, [*whose, *conditions])
+            lines = [*map(wording.line, hits.tickets), *["and more"] * hits.cut]
+            parts.append(f"**{heading}**\n{wording.bullets(lines or ['nothing'])}")
+        return joined(parts)
+
+    try:
+        return from_tracker(written)
+    except Unclear as unclear:
+        return unclear.question.text
