@@ -18,7 +18,7 @@ REVIEWING = re.compile(
 )
 MERGING = re.compile(
     r"(?:(?:can|could|would) you )?(?:(?:approve|squash|rebase)(?: and| &)? )?merge"
-    r" (?:(?:the |this |that |my )?(?:pr|pull request)(?![a-z])"
+    r" (?:(?:the |this |that |my )?(?:pr|pull request)s?(?![a-z])"
     r"|#?\d+(?=$|\W* (?:if|when|once|in|now))"
     r"|\S+/pull/\d|(?:it|this|that)$)",
     re.IGNORECASE,

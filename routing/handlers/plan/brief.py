@@ -9,10 +9,11 @@ from integrations.errors import Permanent, ServiceError
 from integrations.tracker import Ticket
 from routing.approvals import Proposal
 from routing.conversations.text import without_call
-from routing.handlers.codebase import finding, terms
+from routing.handlers.codebase import ci, finding, terms
 from routing.handlers.codebase.view import View
 from routing.handlers.context import HandlerContext
 from routing.handlers.plan import origin
+from routing.handlers.plan.origin import Origin
 from routing.handlers.plan.task import Task
 from routing.handlers.plan.types import Brief, CannotPlan
 from routing.handlers.tickets import briefs
@@ -92,15 +93,17 @@ def _where_to_look(task: Task, ticket: Ticket | None) -> list[str]:
     words = terms.subject(task.context, [task.repo], "\n".join(texts))
     try:
         view = View.best_available(task.repo)
-        base = view.mirror.default_branch
+        start = Origin(view, view.mirror.default_branch)
         with suppress(CannotPlan):  # A person can take the brief up where Relay could not.
             start = origin.find(task, view)
-            view, base = start.view, start.base_branch
-        found = finding.find(view, words, limit=MAX_FILES)
+        place = f"**Repo:** {start.view.label} on {code(start.base_branch)}. {view.warning}".strip()
+        if start.pull:  # Its own files, comments and checks say more than the request's words.
+            return [place, ci.pull_status(task.repo, start.pull, with_comments=True)]
+        found = finding.find(start.view, words, limit=MAX_FILES)
     except ServiceError as error:
         return [f"**Repo:** {code(task.repo.name)}, which I could not read. {plain(str(error))}"]
-    view = found.view
-    files = [f"- {view.cite(file.path, file.best_lines(words)[0][0])}" for file in found.files]
+    cite = found.view.cite
+    files = [f"- {cite(file.path, file.best_lines(words)[0][0])}" for file in found.files]
     heading = "**Likely files**, going by the request's words"
     likely = "\n".join([heading, *files]) if files else "No file matches the request's words."
-    return [f"**Repo:** {view.label} on {code(base)}. {view.warning}".strip(), likely]
+    return [place, likely]

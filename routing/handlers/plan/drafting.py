@@ -102,7 +102,7 @@ def _propose(task: Task, *, last_try: bool) -> Proposal:
     if reverting.is_asked(task):
         return reverting.propose(task)
     if not claude.is_connected(context.workspace):
-        return brief.propose(task, why="Claude is not connected.")
+        return _without_claude(task, why="Claude is not connected.")
     _show_start(context, task.request)
     try:
         propose = review.propose if asking.for_review(task.request) else planning.propose
@@ -110,4 +110,11 @@ def _propose(task: Task, *, last_try: bool) -> Proposal:
     except ServiceError as error:
         if isinstance(error, Retryable) and not last_try:
             raise
-        return brief.propose(task, why=str(error))
+        return _without_claude(task, why=str(error))
+
+
+def _without_claude(task: Task, *, why: str) -> Proposal:
+    """A change can be handed to a person as a brief. A ticket is no stand-in for a review."""
+    if asking.for_review(task.request):
+        raise CannotPlan(review.instead(task, why=why))
+    return brief.propose(task, why=why)

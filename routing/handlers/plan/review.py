@@ -1,10 +1,12 @@
 """Reviewing a pull request. The approver sees the very words that will be posted."""
 
+from contextlib import suppress
+
 from integrations.chat import code, link, plain
-from integrations.errors import Permanent
+from integrations.errors import Permanent, ServiceError
 from integrations.github import Pull, ReviewNote
 from routing.approvals import Proposal
-from routing.handlers.codebase import pulls
+from routing.handlers.codebase import ci, pulls
 from routing.handlers.codebase.prose import Prose
 from routing.handlers.codebase.pull_tools import PullTools
 from routing.handlers.codebase.tools import CodeTools
@@ -50,6 +52,14 @@ def propose(task: Task) -> Proposal:
         *(f"{code(f'{note.path}:{note.line}')}\n\n{prose(note.body)}" for note in review.notes),
     ]
     return task.proposal(work, title=f"Review of PR {pull.number} in {task.repo.name}", parts=parts)
+
+
+def instead(task: Task, *, why: str) -> str:
+    """What Relay can say of the pull request with no model."""
+    reason = f"I can't review that. {plain(why)}"
+    with suppress(CannotPlan, ServiceError):
+        return f"{reason}\n\n{ci.pull_status(task.repo, _pull_meant(task))}"
+    return reason
 
 
 def post(context: HandlerContext, work: PullReview, approval: Approval) -> None:

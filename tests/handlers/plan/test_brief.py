@@ -41,6 +41,24 @@ def test_with_nowhere_to_file_it_nobody_is_asked_to_approve(request_change, chat
     assert not Approval.objects.exists()
 
 
+def test_a_review_is_not_filed_as_a_ticket(request_change, chat, hosted, origin, tracker):
+    origin.commit({"tax.py": "1"}, branch="tax")
+    hosted.add_pull(head="tax", number=7)
+    request_change("review PR 7")
+    assert chat.replies[-1].startswith("I can't review that. Claude is not connected.")
+    assert "It changes `tax.py`." in chat.replies[-1]
+    assert not Approval.objects.exists()
+
+
+def test_a_brief_for_a_pull_request_has_its_files_and_comments(
+    request_change, chat, hosted, origin, tracker
+):
+    origin.commit({"tax.py": "1"}, branch="tax")
+    hosted.comment(hosted.add_pull(head="tax", number=7), "Round it", path="tax.py", line=1)
+    request_change("address the review comments on PR 7")
+    assert all(part in chat.replies[-1] for part in ("on `tax`", "`tax.py`", "Round it"))
+
+
 def test_a_refusal_leaves_a_brief(request_change, chat, repo, tracker, claude):
     claude.queue(refuses())
     request_change()
