@@ -87,8 +87,8 @@ class Directory:
         identity.standing, identity.checked_at = standing, timezone.now()
         identity.email = (member.email or "")[:254] if member.is_email_confirmed else ""
         identity.save(update_fields=["standing", "checked_at", "email"])
-        if standing == Standing.MEMBER:
-            people.adopt(identity)
+        if standing == Standing.MEMBER and people.adopt(identity):
+            self.workspace.preloaded_connections = None  # Some have a new owner.
         return identity
 
     def standing(self, member: slack.Member) -> str:

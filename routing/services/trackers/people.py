@@ -51,14 +51,17 @@ def person_for(
     return identity.person
 
 
-def adopt(member: Identity) -> None:
+def adopt(member: Identity) -> bool:
     """Someone whom Relay knew only from a tracker has turned up in Slack. They are one person."""
     others = Identity.objects.filter(workspace=member.workspace_id).exclude(source=member.source)
-    take_over(_members_at(member.email, others), member.person)
+    return take_over(_members_at(member.email, others), member.person)
 
 
-def take_over(identities: QuerySet[Identity], person: Person) -> None:
-    """Give the person those of the identities, with their keys, that belong to nobody else."""
+def take_over(identities: QuerySet[Identity], person: Person) -> bool:
+    """Give the person those of the identities, with their keys, that belong to nobody else.
+
+    False if there are none.
+    """
     strays = identities.filter(
         workspace=person.workspace_id,
         source__in=registry.remote_trackers(),
@@ -69,6 +72,7 @@ def take_over(identities: QuerySet[Identity], person: Person) -> None:
         theirs = person.connections.values("service")
         stray.person.connections.exclude(service__in=theirs).update(owner=person)
         Identity.objects.filter(pk=stray.pk).update(person=person)
+    return bool(strays)
 
 
 def _members_at(address: str, identities: QuerySet[Identity]) -> QuerySet[Identity]:
