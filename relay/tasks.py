@@ -44,6 +44,7 @@ KINDS = {
     "slack.original_changed": Kind(copies.original_changed, Queue.DECIDE),
     "slack.click": Kind(clicks.clicked, Queue.DECIDE),
     "slack.whisper": Kind(clicks.reply_privately, Queue.DELIVER),
+    "slack.echo": Kind(lambda job: None, Queue.DELIVER),  # The live check looks for its row.
     "slack.member": Kind(accounts.member_changed, Queue.DECIDE),
     "slack.revoked": Kind(accounts.revoked, Queue.DECIDE),
     "slack.channel_moved": Kind(accounts.channel_moved, Queue.DECIDE),

@@ -9,6 +9,8 @@ from slack_sdk.signature import SignatureVerifier
 
 from integrations.slack.types import Content, Id, Member, Message, OptionalId, Shape, Text, Ts
 
+ECHO_KEY = "relay-live-check-"  # Opens the key of a post that Relay wants to hear come back.
+
 
 class Malformed(ValueError):
     """Not something that Slack would send. The message never quotes the payload."""
@@ -39,6 +41,12 @@ class Deleted(Shape):
     # Only for telling whether it was a request. They are not stored.
     channel_type: OptionalId = Field("", exclude=True)
     text: Text = Field("", validation_alias=AliasPath("previous_message", "text"), exclude=True)
+
+
+class Echo(Shape):
+    """The live check's own post, on its way back. It shows that Slack's events arrive."""
+
+    ts: Ts
 
 
 class Revoked(Shape):
@@ -86,7 +94,7 @@ class Click(Shape):
         return self.action_id.rpartition("#")[0]
 
 
-Event = Posted | Deleted | Revoked | Uninstalled | MemberChanged | ChannelMoved | Click
+Event = Posted | Deleted | Echo | Revoked | Uninstalled | MemberChanged | ChannelMoved | Click
 
 
 _SIMPLE: dict[str, type[Revoked | Uninstalled | MemberChanged | ChannelMoved]] = {
@@ -143,7 +151,7 @@ def teams_of(payload: dict[str, Any]) -> set[str]:
     return {team for team in found if isinstance(team, str)}
 
 
-def _message(event: dict[str, Any], payload: dict[str, Any]) -> Posted | Deleted | None:
+def _message(event: dict[str, Any], payload: dict[str, Any]) -> Posted | Deleted | Echo | None:
     if event.get("subtype") == "message_deleted":
         return Deleted.model_validate(event)
     changed = event.get("subtype") == "message_changed"
@@ -157,6 +165,9 @@ def _message(event: dict[str, Any], payload: dict[str, Any]) -> Posted | Deleted
         }
     )
     message = posted.message
+    marks = (block.block_id for block in message.blocks or ())
+    if message.from_app and any(mark.startswith(ECHO_KEY) for mark in marks):
+        return Echo(ts=message.ts)
     if message.subtype == "tombstone":  # A deleted message that still has replies.
         return Deleted.model_validate(event | {"deleted_ts": message.ts})
     if changed and _lost_a_part(message, event.get("previous_message")):

@@ -34,6 +34,7 @@ def site(workspace, settings, monkeypatch, slack, claude, github, hosted):
     """Every service, connected and working."""
     monkeypatch.setattr("routing.understand.warm_up", lambda: None)
     monkeypatch.setattr("integrations.process.sandbox.problem", lambda: "")
+    monkeypatch.setattr("routing.services.slack.live.sleep", lambda seconds: slack.tell())
     person_of(workspace, BEN, is_admin=True)
     claude.respond = {"to_relay": 1.0, "requests": [CLOSE]}
     hosted.add_branch("fix")
@@ -71,7 +72,13 @@ def test_a_working_site_passes_and_is_left_as_it_was(site, origin):
     report = doctor("--live", "--ticket")
 
     assert problems(report) == []
-    for step in ("delete the DM", "call a tool", "read a CI log of acme/api", "be allowed to push"):
+    for step in (
+        "as an event",
+        "delete the DM",
+        "call a tool",
+        "read a CI log of acme/api",
+        "be allowed to push",
+    ):
         assert any(line.startswith("ok") and line.endswith(step) for line in report.splitlines())
     [dm] = site.slack.posts
     assert (dm.channel, dm.deleted, len(dm.earlier_texts)) == (site.slack.dm(BEN), True, 1)
@@ -81,6 +88,14 @@ def test_a_working_site_passes_and_is_left_as_it_was(site, origin):
     assert not list(origin.path.glob("refs/heads/relay/*"))
     assert site.workspace.model_calls.count() == len(site.claude.trials + site.claude.requests)
     assert "Initech" not in report and "Ben" not in report
+
+
+def test_messages_that_arrived_earlier_do_not_vouch_for_slacks_events(site):
+    site.slack.say("@Relay help")
+    doctor("--live")
+    site.slack.echo = False
+
+    assert "did not reach Relay" in doctor("--live")
 
 
 def test_without_consent_no_ticket_is_written_and_without_live_nothing_is_spent(site):
@@ -138,6 +153,14 @@ FAULTS = {
     "the app's DMs are off": (
         slack_refuses("chat.postMessage", "messages_tab_disabled"),
         "post a DM: Slack refused: messages_tab_disabled",
+    ),
+    "Slack sends no events": (
+        lambda site: setattr(site.slack, "echo", False),
+        "come back as an event: Slack's event did not reach Relay",
+    ),
+    "the signing secret is another app's": (
+        lambda site: setattr(site.slack, "signing_secret", "0" * 32),
+        "/hooks/acme/slack and is verified, that Relay has the app's signing secret",
     ),
     "history does not show a post": (
         answers("slack", "conversations.history", Answer({"ok": True, "messages": []})),

@@ -21,6 +21,7 @@ from routing.jobs.effects import HARMLESS
 from routing.jobs.waking import wake
 from routing.models import Connection, Identity, Job, Service, Source, Thread, thread_key
 from routing.models.slack import CopiedMessage
+from routing.services.slack import live
 from routing.understand.types import RELAY
 
 REMEMBER_SECONDS = 2  # How long another process's change of settings can go unnoticed.
@@ -109,6 +110,8 @@ def store(app: SlackApp, event: events.Event, *, late: bool = False) -> None:
             key = key_for(app, event.channel, event.thread_ts or event.user)
             _catch_up_first(app, event.channel, event.thread_ts)
             _enqueue("slack.click", app, event, key)
+        case events.Echo():
+            _enqueue(live.ECHO, app, event, live.echo_key(workspace_id, event.ts))
         case events.MemberChanged(member=member):
             known = Identity.objects.filter(workspace=workspace_id, source=Source.SLACK)
             if member.id == app.bot_user or known.filter(external_id=member.id).exists():

@@ -1,5 +1,6 @@
-"""Slack's live check: read the directory, then post, find, update and delete a DM."""
+"""Slack's live check: read the directory, then post, hear, find, update and delete a DM."""
 
+from time import sleep
 from uuid import uuid4
 
 from django.db.models import Q
@@ -7,11 +8,15 @@ from django.utils import timezone
 
 from integrations.chat import Button, Card
 from integrations.errors import Permanent
+from integrations.slack.events import ECHO_KEY
 from integrations.slack.manifest import OPTIONAL_SCOPES
-from routing.models import Source
+from routing.models import Job, Source
 from routing.services.live_check import LiveCheck, Skip
 from routing.services.slack import connecting, conversation
 
+ECHO = "slack.echo"
+MAX_ECHO_SECONDS = 15
+LOOKS_PER_SECOND = 4
 NOTE = "Relay is testing its connection to Slack, and will delete this message."
 CARD = Card(f"**Test.** {NOTE}", buttons=(Button("Test", action="test", value="0"),))
 # Slack measures an update in bytes, and these characters take three each.
@@ -37,18 +42,17 @@ def check(live: LiveCheck) -> None:
         if not client.channels():
             raise Skip("Relay is in none. In a channel, type /invite @Relay.")
     _use_a_dm(live)
-    with live.step("hear from Slack"):
-        if not connection.workspace.messages.filter(thread__channel__source=Source.SLACK).exists():
-            raise Skip("No message has arrived yet. Send Relay a DM that says help.")
 
 
 def _use_a_dm(live: LiveCheck) -> None:
-    key, began = str(uuid4()), timezone.now()
+    key, began = f"{ECHO_KEY}{uuid4()}", timezone.now()
     with live.step("post a DM") as posted:
         dm = conversation.direct_conversation(live.connection, _recipient(live))
         ts = dm.post(CARD, key=key)
     if not posted.passed:
         return
+    with live.step("hear the DM come back as an event"):
+        _wait_for_echo(live, ts)
     with live.step("find the DM again"):
         if dm.find(CARD, key=key, since=began) != ts:
             raise Permanent("Slack's history does not show it, so a reply could be posted twice.")
@@ -56,6 +60,31 @@ def _use_a_dm(live: LiveCheck) -> None:
         dm.update(ts, LONG_CARD, key=key)
     with live.step("delete the DM"):
         dm.client.delete(dm.channel, ts)
+
+
+def echo_key(workspace_id: int, ts: str) -> str:
+    return f"{ECHO}:{workspace_id}:{ts}"
+
+
+def _wait_for_echo(live: LiveCheck, ts: str) -> None:
+    """Whichever process gets the event stores a job for it, so this one need not be serving."""
+    workspace = live.connection.workspace
+    for _ in range(MAX_ECHO_SECONDS * LOOKS_PER_SECOND):
+        if Job.objects.filter(key=echo_key(workspace.pk, ts)).exists():
+            return
+        sleep(1 / LOOKS_PER_SECOND)
+    if connecting.uses_socket(live.connection):
+        way = "that Socket Mode is on, that nothing else uses the app's token"
+    else:
+        way = (
+            f"that the app's Request URL ends in /hooks/{workspace.slug}/slack and is verified,"
+            " that Relay has the app's signing secret"
+        )
+    raise Permanent(
+        f"Slack's event did not reach Relay in {MAX_ECHO_SECONDS} seconds, so requests would not"
+        f" either. Check that `relay serve` is running, {way}, and that the app's Event"
+        " Subscriptions are on and include message.im."
+    )
 
 
 def _recipient(live: LiveCheck) -> str:
