@@ -21,6 +21,7 @@ from routing.jobs import Queue, runner, sweep, waking
 from routing.jobs.kinds import THREADS
 from routing.jobs.queue import LEASE
 from routing.models import Connection, Service
+from routing.pipeline.slack import catch_up
 
 SWEEP_SECONDS = 0.5
 RENEW_SECONDS = LEASE.total_seconds() / 5
@@ -87,6 +88,7 @@ def stop_and_exit() -> None:
 
 def _start_loops(broker_queues: Container[str]) -> None:
     _warm_up()
+    surviving(catch_up.started)
     dispatcher.queues = [queue for queue in Queue if celery_name(queue) in broker_queues]
     start_waking()
     for loop in (_keep_leases, _keep_sweeping, _run_periodic_tasks):

@@ -6,15 +6,15 @@ from django.db import transaction
 from django.db.models import Q
 
 from integrations.chat import plain
-from routing import approvals, jobs
-from routing.conversations import buttons, replies
+from routing import approvals, dialogue, jobs
+from routing.conversations import buttons, replies, scope
 from routing.dialogue import Command, Control
 from routing.dialogue.controls import FOR_OUTSIDERS, IN_EVERY_MODE
 from routing.handlers import help, waits
 from routing.handlers.tickets import undo
 from routing.models import Approval, Decision, Job, Message, Mode
 from routing.pipeline import recording
-from routing.router import GUARDS, Outcome
+from routing.router import GUARDS, Outcome, Route
 
 OUTSIDER = next(guard for guard in GUARDS if guard.name == "outsider")
 USE_THE_CARD = (
@@ -24,6 +24,9 @@ USE_THE_CARD = (
 NOTHING_WAITS = (
     "No request of yours is waiting here, so I cancelled nothing. A run that is under way has a"
     " Cancel button."
+)
+DROPPED = (
+    "You corrected this while it was waiting, so I dropped the request and go by your new words."
 )
 CANCELLED = (
     "Cancelled. I'll start nothing more for that request. What is done already stays, and a run"
@@ -49,6 +52,23 @@ def run(message: Message, control: Control) -> None:
         text = HANDLERS[command](message, control.target) if mode is Mode.LIVE else ""
     if text:
         replies.reply(message, text)
+
+
+def drop_if_corrected(message: Message) -> None:
+    """A correction must not queue behind the mistake while that waits for a service."""
+    if not dialogue.is_correction(message.text) or message.is_withdrawn():
+        return
+    earlier = scope.conversation(message).filter(pk__lt=message.pk).order_by("pk")
+    # With no mention, it is for Relay only straight after the request.
+    last = (earlier.filter(author=message.author_id) if message.addressed else earlier).last()
+    if not (last and last.addressed and last.author_id == message.author_id) or last.is_withdrawn():
+        return
+    is_stuck = last.jobs.filter(state__in=Job.UNFINISHED).exclude(error="").exists()
+    if is_stuck and not last.decisions.filter(route=Route.PLAN).exists():  # That is revised.
+        with transaction.atomic():
+            approvals.cancel_request(last, actor=message.author)
+            if last.mode is Mode.LIVE:
+                replies.reply(last, DROPPED, name="dropped")
 
 
 def _is_owed(control: Control) -> bool:

@@ -28,6 +28,7 @@ def process(message: Message, *, job: Job, is_first: bool = False) -> None:
         return
     job.message = message
     if not dialogue.may_overtake(message.text):
+        controls.drop_if_corrected(message)
         _wait_for_turn(message, job)
         if not is_first:
             message.refresh_from_db(fields=["handled", "retracted", "cancelled", "matches"])

@@ -1,18 +1,28 @@
-"""Fetching what was said while no socket was open. Slack does not send it afterwards."""
+"""Fetching what was said while Relay could not hear. Slack may never send it afterwards."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Exists, Max, OuterRef
+from django.db.models import Exists, Max, OuterRef, Q
 from django.utils import timezone
 
 from integrations.errors import Permanent
 from integrations.slack import types as slack
 from integrations.slack.events import Posted
 from routing import jobs
-from routing.models import Approval, Channel, Connection, Job, Message, Source, Thread
+from routing.models import (
+    Approval,
+    Channel,
+    Connection,
+    Job,
+    Message,
+    Service,
+    Source,
+    Thread,
+    Workspace,
+)
 from routing.models.slack import SocketPresence
 from routing.pipeline.slack import arrival, copies, edits, intake, messages
 from routing.services.slack.conversation import client_for, find_connection
@@ -29,6 +39,7 @@ ACTIVE_BEFORE_LONG_GAP = timedelta(days=14)
 # Slack allows about 50 reads of threads a minute. Most of them are left for live requests.
 PACE = timedelta(seconds=4)
 UNPACED_JOBS = 5
+DUE_SOON = timedelta(minutes=15)
 
 CHANNEL_TYPES = {kind.value: channel_type for channel_type, kind in KINDS.items()}
 
@@ -67,8 +78,43 @@ def opened(app: Connection) -> None:
         for arguments in (gap, *(gap | {"links_of": str(pk)} for pk in linking[thread.pk]))
     ]
     _enqueue_paced("slack.catch_up_thread", app.workspace_id, work)
+    _look_for_withdrawals(app.workspace)
     key = f"{intake.CATCH_UP}{app.workspace_id}"
     jobs.enqueue("slack.catch_up", workspace_id=app.workspace_id, key=key, arguments=gap)
+
+
+@transaction.atomic
+def started() -> None:
+    """Called before a process takes any job, since waiting work would start at once."""
+    for app in Connection.objects.filter(service=Service.SLACK, owner=None):
+        _look_for_withdrawals(app.workspace)
+
+
+def _look_for_withdrawals(workspace: Workspace) -> None:
+    """Fetch the threads where work waits, however old they are. Work that is due waits for it."""
+    kind, now = "slack.catch_up_thread", timezone.now()
+    arguments = dict.fromkeys(("since", "until", "only_withdrawals"), slack.ts_of(now))
+    unfinished = workspace.jobs.filter(state__in=Job.UNFINISHED)
+    pending = workspace.approvals.filter(state=Approval.State.PENDING)
+    threads = workspace.threads.filter(channel__source=Source.SLACK).select_related("channel")
+    due = threads.filter(
+        pk__in=unfinished.filter(run_at__lt=now + DUE_SOON).values("message__thread")
+    )
+    later = threads.filter(
+        Q(pk__in=unfinished.values("message__thread"))
+        | Q(pk__in=pending.values("decision__message__thread"))
+    )
+    # Several processes may start in a row.
+    fetches = unfinished.filter(kind=kind, state=Job.State.WAITING).values("subject")
+    later = later.exclude(pk__in=fetches).exclude(pk__in=[one.pk for one in due])
+    work = [(one.pk, one.channel, one.external_id, arguments) for one in later]
+    _enqueue_paced(kind, workspace.pk, work)
+    for one in due:
+        if fetches.filter(key=one.key).exists():
+            continue
+        jobs.enqueue(
+            kind, workspace_id=workspace.pk, key=one.key, subject=one.pk, arguments=arguments
+        )
 
 
 def list_channels(job: Job) -> None:
@@ -132,11 +178,18 @@ def catch_up_thread(job: Job) -> None:
         for version in edits.versions(thread, ts):
             edits.retract(version)
     since = min(job.arguments["since"], max(kept, default="9"))
-    for message in said:
-        if message.from_person and _is_in_gap(message, since):
-            posted = _posted(thread.channel, message, seen_by=own.config["user"] if own else "")
-            messages.take(directory, posted, job=job, late=message.ts < job.arguments["until"])
-            job.message = None
+    missed = [message for message in said if message.from_person and _is_in_gap(message, since)]
+    edited = [message for message in missed if message.ts in stored]
+    new = [message for message in missed if message.ts not in stored]
+    app = intake.app_for(job.workspace.slug)
+    if "only_withdrawals" in job.arguments and not (
+        app and any(intake.may_withdraw(app, message) for message in new)
+    ):
+        new = []  # Their own events may yet come, and then they need no confirming.
+    for message in edited + new:  # A new request would wait for one that an edit withdraws.
+        posted = _posted(thread.channel, message, seen_by=own.config["user"] if own else "")
+        messages.take(directory, posted, job=job, late=message.ts < job.arguments["until"])
+        job.message = None
 
 
 def catch_up_channel(job: Job) -> None:

@@ -209,14 +209,15 @@ def _enqueue_message(app: SlackApp, posted: events.Posted, *, late: bool) -> Non
             **posted.model_dump(exclude={"message"}, exclude_defaults=True),
             "message": _cleaned(kept),
             "late": late,
-            **({} if _may_withdraw(app, message) else {HARMLESS: True}),
+            **({} if may_withdraw(app, message) else {HARMLESS: True}),
         },
     )
 
 
-def _may_withdraw(app: SlackApp, message: Message) -> bool:
+def may_withdraw(app: SlackApp, message: Message) -> bool:
     words = text.decode(message.content.words, {app.bot_user: RELAY}.get)
-    return bool(message.edited_ts) or dialogue.may_overtake(with_usual_name(words, app.bot_name))
+    words = with_usual_name(words, app.bot_name)
+    return bool(message.edited_ts) or dialogue.may_overtake(words) or dialogue.is_correction(words)
 
 
 def _cleaned(value: Any) -> Any:

@@ -3,8 +3,9 @@
 import pytest
 
 from routing.jobs import Queue, effects
-from routing.models import Decision, Job
-from routing.pipeline.slack import edits
+from routing.models import Approval, Decision, Job
+from routing.pipeline.slack import catch_up, edits
+from routing.services.slack.conversation import find_connection
 from tests.fakes.server import Answer, Fault
 from tests.fakes.slack import BEN
 from tests.support.trackers import fake, tracker
@@ -138,3 +139,68 @@ def test_a_write_does_not_wait_for_events_that_cannot_withdraw_it(slack, tracker
     run_next(Queue.DECIDE)
 
     assert len(tracker.writes) == 1
+
+
+@pytest.mark.parametrize("how", TAKE_BACK)
+@pytest.mark.parametrize("gap", ["restart", "socket"])
+def test_a_request_that_was_taken_back_while_relay_could_not_hear(
+    slack, workspace, tracker, worker, how, gap
+):
+    catch_up.opened(find_connection(workspace.pk))
+    for _ in range(catch_up.UNPACED_JOBS):
+        slack.say("@Relay delete ENG-3")  # These threads are fetched first.
+    break_down(tracker, writes_only=False)
+    ask = slack.say("@Relay close ENG-2")
+    with slack.holding_events():
+        TAKE_BACK[how](slack, ask)
+
+    catch_up.started() if gap == "restart" else catch_up.opened(find_connection(workspace.pk))
+    recover(tracker, worker)
+
+    assert tracker.writes == []
+
+
+def test_a_restart_finds_a_deleted_request_that_waits_and_leaves_new_ones_to_slack(slack, worker):
+    deleted, kept = slack.say("@Relay delete ENG-3"), slack.say("@Relay delete ENG-5")
+    with slack.holding_events() as held:
+        slack.delete(deleted)
+        held.clear()  # Slack has given up on that one.
+        slack.say("@Relay close ENG-4", thread=kept)
+
+    for _ in range(3):
+        catch_up.started()
+    worker.drain(wait=60)
+    assert len(slack.calls_to("conversations.replies")) == 2
+    slack.tell(*held)
+
+    assert [one.state for one in Approval.objects.order_by("pk")] == ["withdrawn", "pending"]
+    assert "→ Done" in slack.replies(kept)[-1].text
+
+
+@pytest.mark.parametrize("words", ["sorry, I meant ENG-1", "@Relay close ENG-1 instead"])
+@pytest.mark.parametrize("writes_only", [False, True])
+def test_a_correction_overtakes_the_request_that_waits_for_its_tracker(
+    slack, tracker, worker, words, writes_only
+):
+    break_down(tracker, writes_only=writes_only)
+    ask = slack.say("@Relay close ENG-2")
+
+    slack.say(words, thread=ask)
+    recover(tracker, worker)
+    for post in slack.replies(ask):
+        if "Confirm" in post.buttons:
+            slack.click(post, "Confirm")
+
+    assert [ticket.status == "Done" for ticket in tracker.tickets[:2]] == [True, False]
+    assert any("dropped the request" in post.text for post in slack.replies(ask))
+
+
+def test_a_correction_that_is_meant_for_a_colleague_drops_nothing(slack, tracker, worker):
+    break_down(tracker, writes_only=False)
+    ask = slack.say("@Relay close ENG-2")
+
+    slack.say("@Ana lunch on Friday?", thread=ask, user=BEN)
+    slack.say("@Ben I meant Monday", thread=ask)
+    recover(tracker, worker)
+
+    assert tracker.tickets[1].status == "Done"
