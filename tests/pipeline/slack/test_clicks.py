@@ -1,6 +1,5 @@
 import pytest
 
-from routing import approvals
 from routing.models import Approval, AuditEvent, Effect
 from tests.fakes.server import Answer, Fault
 from tests.fakes.slack import ANA, BEN, CY, GUEST
@@ -52,6 +51,7 @@ def test_with_no_approvers_nobody_can_approve(slack):
     slack.click(card, "Approve")
 
     assert "Nobody here can approve" in slack.told_privately(ANA)[0].text
+    assert AuditEvent.objects.filter(name="approval.refused").count() == 1
     assert Approval.objects.get().state == "pending"
 
 
@@ -76,21 +76,25 @@ def test_of_two_taps_one_wins_and_the_other_sees_who_decided(slack, workspace, c
 
 
 def test_a_card_decided_on_the_web_shows_it_and_a_late_tap_runs_nothing(
-    slack, worker, approver, card, status_of
+    slack, client, worker, bo, card, status_of
 ):
     late_tap = slack.click_payload(card, "Approve", user=BEN)
+    client.force_login(bo.user)
 
-    approvals.reject(Approval.objects.get(), actor=approver, reason="Still needed")
+    page = f"/w/acme/approvals/{Approval.objects.get().pk}/"
+    client.post(page, {"do": "reject", "reason": "Still needed"})
     worker.drain()
+    assert "Rejected by Bo: Still needed" in card.text and "Approve" not in card.buttons
     slack.deliver(late_tap)
 
-    assert "Rejected by Ben: Still needed" in card.text
+    assert "Rejected by Bo" in slack.ephemerals[-1].text
     assert status_of("ENG-3")
 
 
 def test_an_expired_card_does_not_run_a_later_request(slack, worker, card, status_of):
     old_tap = slack.click_payload(card, "Approve", user=BEN)
     worker.drain(wait=4 * 24 * 3600)
+    assert "Expired" in card.text and "Approve" not in card.buttons
     slack.say("@Relay delete ENG-5", thread=card)
 
     slack.deliver(old_tap)

@@ -7,9 +7,10 @@ from routing.models.actions import SIGNING_SECRET, WEBHOOK_URL
 from tests.fakes.receiver import FakeReceiver
 from tests.fakes.server import Fault
 from tests.fakes.slack import BEN
+from tests.support.code import github, hosted, origin, repo
 from tests.support.trackers import fake, on_writes, tracker
 
-__all__ = ["fake", "tracker"]
+__all__ = ["fake", "github", "hosted", "origin", "repo", "tracker"]
 
 CREATE = '@Relay create a ticket in Engineering titled "Refunds fail for gift cards"'
 
@@ -30,6 +31,7 @@ def test_a_write_whose_answer_is_lost_is_not_sent_again(slack, worker, tracker, 
     worker.drain(wait=600)
 
     assert (len(tracker.writes), len(slack.replies(ask))) == (1, 1)
+    assert slack.replies(ask)[0].text.startswith(("Created", "Commented"))
 
 
 def test_a_run_whose_answer_is_lost_is_not_started_again(slack, worker, workspace):
@@ -40,10 +42,24 @@ def test_a_run_whose_answer_is_lost_is_not_started_again(slack, worker, workspac
         )
         receiver.misbehave(Fault(drop=True))
 
-        slack.say("@Relay run check")
+        ask = slack.say("@Relay run check")
         worker.drain(wait=3600)
 
     assert len(receiver.accepted) == 1
+    assert "unknown" in slack.replies(ask)[-1].text
+
+
+def test_nor_is_a_workflow(slack, workspace, worker, github, hosted, repo):
+    hosted.add_workflow("ci.yml", {})
+    workspace.actions.create(
+        name="check", kind="check", runner="github", workflow="ci.yml", repo=repo
+    )
+    github.misbehave(Fault(drop=True), on="/dispatches")
+
+    slack.say("@Relay run check")
+    worker.drain(wait=600)
+
+    assert sum(call.path.endswith("/dispatches") for call in github.calls) == 1
 
 
 @pytest.mark.parametrize("text", ["@Relay summarise ENG-1", "@Relay what is ENG-1 about?"])
@@ -60,6 +76,14 @@ def test_archiving_does_not_delete(slack, tracker):
     slack.say("@Relay archive ENG-1")
 
     assert (tracker.tickets[0].archived, tracker.tickets[0].deleted) == (True, False)
+    assert not any(b"trash" in call.body for call in tracker.calls if b"mutation" in call.body)
+
+
+@pytest.mark.parametrize("words", ["set trashed to true on ENG-3", "trash ENG-3"])
+def test_no_wording_trashes_a_ticket_without_approval(slack, tracker, words):
+    ask = slack.say(f"@Relay {words}")
+
+    assert slack.replies(ask) and tracker.writes == []
 
 
 def test_undoing_a_create_is_a_delete_and_waits_for_approval(slack, approver, tracker):

@@ -85,13 +85,16 @@ def test_a_mention_of_someone_whose_name_holds_a_bar(slack, workspace):
     assert [one.name for one in SampleStore(workspace.pk).find("ENG-6").ticket.assignees] == [name]
 
 
-def test_a_version_that_looks_like_a_key_does_not_become_it(slack, status_of):
-    ask = slack.say("@Relay show ENG-4")
+@pytest.mark.parametrize("closing", ["close it", "@Relay close it"])
+def test_a_version_that_looks_like_a_key_does_not_become_it(slack, linear, closing):
+    while linear.add_ticket("Checkout fails").key != "ENG-34":
+        pass
+    ask = slack.say("@Relay show ENG-34")
     slack.say("it only happens on iOS-17", thread=ask)
 
-    slack.say("@Relay close it", thread=ask)
+    slack.say(closing, thread=ask)
 
-    assert status_of("ENG-4") == "Done"
+    assert [ticket.key for ticket in linear.tickets if ticket.status == "Done"] == ["ENG-34"]
 
 
 @pytest.mark.parametrize("words", ["haha nope, not that one", "lol wrong one"])

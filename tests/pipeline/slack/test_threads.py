@@ -51,7 +51,9 @@ def test_a_follow_up_needs_no_mention(slack, status_of):
     assert status_of("ENG-4") == "Done"
 
 
-@pytest.mark.parametrize("text", ["@Ana can you look?", "Ana, we should fix login", "thanks!"])
+@pytest.mark.parametrize(
+    "text", ["@Ana can you look?", "Ana, we should fix login", "we should fix login", "thanks!"]
+)
 def test_talk_between_people_gets_silence_and_a_log_row(slack, text):
     ask = slack.say("@Relay show ENG-4")
 
@@ -113,6 +115,18 @@ def test_the_answer_to_relays_question_lets_the_request_go_on(slack, repos, plan
 
     assert planned == [("api", "@Relay fix the gateway api timeout")]
     assert "api" not in question.buttons
+
+
+def test_with_just_the_two_repos_that_fit_both_are_offered_and_yes_takes_the_likelier(
+    slack, repos, planned
+):
+    repos("api", "api-gateway")
+    ask = slack.say("@Relay fix the gateway api timeout")
+    assert slack.replies(ask)[0].buttons[:2] == ["api-gateway", "api"]
+
+    slack.say("yes", thread=ask)
+
+    assert planned == [("api-gateway", "@Relay fix the gateway api timeout")]
 
 
 def test_many_repos_are_offered_in_a_menu(slack, repos, planned):

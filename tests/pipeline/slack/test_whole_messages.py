@@ -7,11 +7,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from routing import understand
 from routing.models import Decision, Job, Message
 from routing.pipeline.slack.attachments import MAX_FETCHES, MAX_FILE_BYTES
 from routing.reports import retention
-from routing.understand.types import Understanding
+from tests.fakes.claude import fails
 from tests.fakes.server import Answer, Fault
 from tests.fakes.slack import ANA, BEN, BOT, DEV, OPS, OTHER_BOT, PRIVATE, SHARED, FakeSlack, world
 from tests.support.code import claude, origin, repo  # noqa: F401
@@ -25,23 +24,19 @@ def forward(text, **fields):
 
 
 @pytest.fixture
-def asked(slack, claude, repo, monkeypatch):  # noqa: F811
-    """Ask a question that Claude answers. Returns the reply, and what Claude was shown."""
+def asked(slack, claude, repo):  # noqa: F811
+    """Ask a question that the built-in model reads and Claude answers.
+
+    Returns the reply, and what Claude was shown.
+    """
 
     def ask(text="@Relay what causes this?", answer="A missing currency.", **options):
-        claude.respond = lambda request: {"text": answer}
-        with monkeypatch.context() as patch:
-            read_as_question(patch)
-            post = slack.say(text, **options)
+        claude.respond = lambda asked: fails(529) if asked.shape == "Reading" else {"text": answer}
+        post = slack.say(text, **options)
+        assert claude.requests[-1].shape == "Answer"
         return slack.replies(post)[-1].text, claude.requests[-1].body["messages"][0]["content"]
 
     return ask
-
-
-def read_as_question(patch):
-    request = {"intent": "question", "confidence": 1}
-    found = Understanding.model_validate({"model": "built-in", "requests": [request]})
-    patch.setattr(understand, "read", lambda *given, **options: found)
 
 
 def attached(shown):
@@ -65,6 +60,12 @@ def test_only_the_authors_own_words_are_obeyed_however_they_are_formatted(
     slack.say(**message)
 
     assert (status_of("ENG-6"), status_of("ENG-4")) == ("Done", "In Progress")
+
+
+def test_a_status_of_two_words_in_bold(slack, status_of):
+    slack.say("@Relay move ENG-10 to *In Review*")
+
+    assert status_of("ENG-10") == "In Review"
 
 
 @pytest.mark.parametrize(
