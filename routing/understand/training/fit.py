@@ -24,8 +24,10 @@ from transformers import AutoModel
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
 REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 WIDTH, ATTENTION_HEADS = 384, 12
-PIECES_IN_A_BATCH = 640
+PIECES_IN_A_BATCH = 768
 WARM_UP_STEPS = 60
+# With these instructions bfloat16 is three times as quick. Without them it is far slower.
+HAS_BFLOAT16 = torch.cpu.get_capabilities().get("avx512_bf16", False)
 LOSS_WEIGHTS = {
     "role": 1.5, "kind": 0.8, "start": 2.5, "question_kind": 0.2, "unsupported": 0.1, "intent": 0.4
 }  # fmt: skip
@@ -42,7 +44,16 @@ class Network(nn.Module):
         self.features = nn.Linear(features, WIDTH, bias=False)
         nn.init.normal_(self.features.weight, std=0.012)
         self.head = nn.Linear(WIDTH, outputs)
-        self.dropout = nn.Dropout(0.1)  # At both ends only: in every layer it is slow on a CPU.
+        self.dropout = nn.Dropout(0.1)
+        # One product for query, key and value is quicker than three.
+        self.attention = nn.ModuleList(
+            _joined(own.query, own.key, own.value)
+            for own in (layer.attention.self for layer in self.base.encoder.layer)
+        )
+
+    def thinned(self, states: Tensor) -> Tensor:
+        """Dropout with one mask for each message. One for each word is slow on a CPU."""
+        return states * self.dropout(torch.ones_like(states[:, :1])) if self.training else states
 
     def forward(self, pieces: Tensor, features: Tensor) -> Tensor:
         """BERT's layers, written out so that the features go in and the export stays plain."""
@@ -51,19 +62,25 @@ class Network(nn.Module):
         states = table.word_embeddings(pieces) + places[: pieces.shape[1]] + self.features(features)
         states = self.dropout(table.LayerNorm(states))
         padding = (pieces == 0)[:, None, None, :] * -1e4
-        for layer in self.base.encoder.layer:
-            own, out = layer.attention.self, layer.attention.output
-            query, key, value = (
-                part(states).unflatten(2, (ATTENTION_HEADS, -1)).transpose(1, 2).float()
-                for part in (own.query, own.key, own.value)
-            )
+        shape = (len(pieces), -1, 3, ATTENTION_HEADS, WIDTH // ATTENTION_HEADS)
+        for layer, attention in zip(self.base.encoder.layer, self.attention, strict=True):
+            out = layer.attention.output
+            query, key, value = attention(states).view(shape).permute(2, 0, 3, 1, 4).float()
             with torch.autocast("cpu", enabled=False):  # Small products are slower in bfloat16.
                 scores = query @ key.transpose(2, 3) / math.sqrt(WIDTH / ATTENTION_HEADS)
-                seen = ((scores + padding).softmax(-1) @ value).transpose(1, 2).flatten(2)
-            states = out.LayerNorm(states + out.dense(seen))
+                seen = ((scores + padding).softmax(-1) @ value).transpose(1, 2)
+            seen = seen.reshape(len(pieces), -1, WIDTH)
+            states = out.LayerNorm(states + self.thinned(out.dense(seen)))
             inner = functional.gelu(layer.intermediate.dense(states))
-            states = layer.output.LayerNorm(states + layer.output.dense(inner))
+            states = layer.output.LayerNorm(states + self.thinned(layer.output.dense(inner)))
         return self.head(self.dropout(states))
+
+
+def _joined(*parts: nn.Linear) -> nn.Linear:
+    whole = nn.Linear(WIDTH, WIDTH * len(parts))
+    whole.weight = nn.Parameter(torch.cat([part.weight for part in parts]))
+    whole.bias = nn.Parameter(torch.cat([part.bias for part in parts]))
+    return whole
 
 
 class Batch:
@@ -92,7 +109,7 @@ class Batch:
                 self.targets[head] = torch.tensor([place for place, _ in known]), mask
 
     def scores(self, network: Network, heads: dict[str, list[str]]) -> dict[str, Tensor]:
-        with torch.autocast("cpu", torch.bfloat16):
+        with torch.autocast("cpu", torch.bfloat16, enabled=HAS_BFLOAT16):
             outputs = network(self.pieces, self.features)
         split = outputs.float().flatten(0, 1).split([len(labels) for labels in heads.values()], -1)
         by_head = dict(zip(heads, split, strict=True))
@@ -115,16 +132,17 @@ def loss_of(scores: Tensor, right: Tensor) -> Tensor:
     return (scores.logsumexp(-1) - scores.masked_fill(~right, -1e4).logsumexp(-1)).mean()
 
 
-def train(network: Network, data: dict[str, Any], rate: float, last_rate: float) -> None:
-    """One pass over the messages. The rate holds for a third of it, then falls to the last."""
+def train(network: Network, data: dict[str, Any], rate: float) -> None:
+    """One pass over the messages. The rate holds for a third of it, then falls to 0."""
     # The lower layers move least, and so keep more of the English that they came with.
-    speeds = {layer: 0.5 + at / 10 for at, layer in enumerate(network.base.encoder.layer)}
+    stacks = (network.base.encoder.layer, network.attention)
+    speeds = {layer: 0.5 + at / 10 for stack in stacks for at, layer in enumerate(stack)}
     speeds |= {network.features: 4, network.head: 10}
     groups = [{"params": part.parameters(), "speed": speed} for part, speed in speeds.items()]
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
     steps, mean = list(batches(data["training"], Random(0))), 0.0
     for step, rows in enumerate(steps, 1):
-        falling = last_rate + (rate - last_rate) * min(1, 1.5 * (1 - step / len(steps)))
+        falling = rate * min(1, 1.5 * (1 - step / len(steps)))
         for group in optimizer.param_groups:
             group["lr"] = group["speed"] * falling * min(1, step / WARM_UP_STEPS)
         batch = Batch(rows, data)
@@ -189,9 +207,8 @@ def main() -> None:
     parser.add_argument("messages", type=Path)
     parser.add_argument("output", type=Path)
     parser.add_argument("--rate", type=float, default=2e-4)
-    parser.add_argument("--last-rate", type=float, default=0)
-    parser.add_argument("--resume", type=Path, help="weights that an earlier run left")
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--resume", type=Path, help="the .pt file that an earlier pass saved")
     options = parser.parse_args()
     torch.manual_seed(0)
     torch.set_num_threads(options.threads)
@@ -199,7 +216,7 @@ def main() -> None:
     network = Network(len(data["features"]), sum(map(len, data["heads"].values())))
     if options.resume:
         network.load_state_dict(torch.load(options.resume))
-    train(network, data, options.rate, options.last_rate)
+    train(network, data, options.rate)
     torch.save(network.state_dict(), options.messages.with_suffix(".pt"))
     calibrate(network.eval(), data)
     export(network, data, options.output)

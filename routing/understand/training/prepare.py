@@ -14,8 +14,8 @@ from routing.understand.tagging.labels import ROLES_OF, Kind, Role
 from routing.understand.training import patterns, workspaces
 from routing.understand.training.messages import SOURCES, Message, Source, Writer
 
-HELD_OUT_MESSAGES = 2000
-_CODE_QUESTIONS = ("code", "history", "ci", "pulls")
+HELD_OUT_MESSAGES = 4000
+_TOPICS = {"question_code": ("code", "history", "ci", "pulls"), "question_general": ("general",)}
 _AT = {head: {label: at for at, label in enumerate(labels)} for head, labels in HEADS.items()}
 
 
@@ -39,7 +39,7 @@ def targets(message: Message) -> dict[str, list[tuple[int, ...]]]:
         known = len(kinds) <= 1
         starts = at > 0 and label.part != message.labels[at - 1].part
         role = label.role if label.role in ROLES_OF[label.kind] else Role.NONE
-        topics = _CODE_QUESTIONS if message.source.name == "question_code" else label.topic.split()
+        topics = _TOPICS.get(message.source.name) or label.topic.split()
         # "I meant web" is a follow-up, and just as well a run with its repo.
         vague = kinds == (Kind.FOLLOW_UP,) and len(message.words) > 2 and _has_names(message)
         found["role"].append([role] if known and not vague else [])
