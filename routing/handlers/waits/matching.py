@@ -1,11 +1,13 @@
 """What a request is to wait for. It is fixed now, and shown on the card with what will happen."""
 
+import re
 from collections.abc import Callable, Sequence
 from zoneinfo import ZoneInfo
 
 from django.utils import timezone
 
 from integrations.errors import Permanent
+from integrations.github.types import Pull
 from routing.approvals.waits import MAX_WAIT, Wait
 from routing.handlers import actions
 from routing.handlers.actions import commits
@@ -13,12 +15,16 @@ from routing.handlers.context import HandlerContext, Match
 from routing.handlers.waits import events, times
 from routing.models import Repo, SavedAction
 from routing.router import Intent
+from routing.understand.references import references
 from routing.workspaces.actions import spelling
 from routing.workspaces.actions.parameters import BRANCH
 
 CAN_WAIT_FOR = (
     "I can wait only for a time, an earlier run in the same message, green checks or a merge"
 )
+
+WHICH_PULL = "I can't tell which pull request to wait for. Please ask with its number."
+MAX_OPEN_PULLS = 100
 
 
 def match(
@@ -76,6 +82,11 @@ def _time(context: HandlerContext) -> Wait | None:
 
 def _on_github(context: HandlerContext, found: Match, event: events.Event) -> tuple[Wait, Match]:
     slug, number = (event.slug, event.pull) if event.pull else _last_pull(context, event)
+    tickets = {change.ticket.upper() for change in found.changes_shown}
+    # "Close ENG-4 once its PR is merged."
+    ticket = "".join(tickets) if event.about_a_pull and not number and len(tickets) == 1 else ""
+    if event.about_a_pull and not (number or references(ticket)):
+        raise Permanent(WHICH_PULL)
     repo = _repo(context, found, slug)
     on_same_repo = found.run is not None and repo is not None and found.repo_id == repo.pk
     given_branch = found.run.parameters.get(BRANCH, "") if found.run and on_same_repo else ""
@@ -87,6 +98,8 @@ def _on_github(context: HandlerContext, found: Match, event: events.Event) -> tu
     client = commits.github_client(context.workspace)
     if repo is None or not repo.github:
         raise Permanent("I can't tell which repo on GitHub to watch. Please name one of Relay's.")
+    if ticket:
+        number = _pull_for(ticket, client.pulls(repo.github, limit=MAX_OPEN_PULLS))
     wait = Wait(kind=event.kind, words="", repo=repo.github, pull=number)
     if number:
         pull = client.pull(repo.github, number)
@@ -125,8 +138,16 @@ def _last_pull(context: HandlerContext, event: events.Event) -> tuple[str, int]:
         if len({number for _, number in named}) == 1:
             return max(named)
         if named:
-            break
-    raise Permanent("I can't tell which pull request to wait for. Please ask with its number.")
+            raise Permanent(WHICH_PULL)
+    return "", 0
+
+
+def _pull_for(ticket: str, pulls: Sequence[Pull]) -> int:
+    key = re.compile(rf"(?<![a-z\d]){re.escape(ticket)}(?!\d)", re.IGNORECASE)
+    naming = [pull for pull in pulls if key.search(f"{pull.title} {pull.head} {pull.body}")]
+    if len(naming) != 1:
+        raise Permanent(WHICH_PULL)
+    return naming[0].number
 
 
 def _repo(context: HandlerContext, found: Match, slug: str) -> Repo | None:

@@ -183,6 +183,29 @@ def test_a_wait_for_checks_ends_and_says_why(remote, close, chat, wait, status, 
     assert status() == "In Progress" and why in chat.replies[-1]
 
 
+def test_a_tickets_own_pull_request_is_the_one_that_names_it(remote, close, status, wait):
+    remote.add_pull(head="eng-41-other", number=11)
+    pull = remote.add_pull(head="ana/eng-4-rounding", number=12)
+    close("once its PR is merged")
+    wait(minutes=1)
+    assert status() != "Done"
+
+    remote.merge(pull, remote.sha("main"))
+    wait(minutes=5)
+
+    assert status() == "Done"
+
+
+@pytest.mark.parametrize("count", [0, 2])
+def test_its_pull_request_has_to_be_the_only_one(remote, chat, close, count):
+    for at in range(count):
+        remote.add_pull(head=f"try-{at}", title="Fix ENG-4")
+
+    close("once its PR is merged", confirm=False)
+
+    assert "which pull request" in chat.cards[-1].text
+
+
 def test_a_run_after_a_merge_is_on_the_merges_commit(remote, chat, bo, wait):
     pull = remote.add_pull(head="fix/cart", number=12)
     chat.say("ship", understood=SHIP | {"wait": "after PR 12 merges"})
