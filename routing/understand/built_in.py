@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice, takewhile
 
+from integrations.operations import ChangeTicket, CreateTicket, FieldChange
+from routing.conversations.text import without_opening_call
 from routing.router import Intent
 from routing.understand import audience
 from routing.understand.assembly import english, free_text, second_thoughts, sentences
@@ -12,6 +14,7 @@ from routing.understand.assembly.clauses import ACTING, ParsedClause, phrase_of
 from routing.understand.assembly.memory import ThreadMemory
 from routing.understand.assembly.message import MAX_CONFIDENCE, REQUESTS, assemble
 from routing.understand.assembly.roles import clause_of
+from routing.understand.assembly.separating import separated
 from routing.understand.assembly.values import NAME_TYPES
 from routing.understand.learning.lessons import Lessons
 from routing.understand.tagging import tagger
@@ -38,7 +41,9 @@ SURE_OF_LEFTOVERS = 0.85
 STRAY = 0.6  # A part of a longer question or task that is less sure than this belongs to it.
 MAX_HEDGE_WORDS = 5  # "Do you think we should..."
 MAX_SUGGESTIONS = 4  # The turns that "do all of those" reaches back over.
+MIN_TITLE_WORDS = 3
 _SEVERAL = english.words("both all those these them everything")
+_AGREEING = english.words("agree agreed 1 sounds makes sense fine idea sgtm lgtm works")
 _NOISE = re.compile(r"h+m+|u+[hm]+|e+r+m*|[ao]+h+|hu+h|u+gh+|me+h|we+ll")
 
 _TALK = {Intent.QUESTION: Kind.QUESTION, Intent.CODE_TASK: Kind.CODE_TASK}
@@ -68,6 +73,8 @@ class BuiltInReader:
         clauses = clauses_of(tagging, request.text)
         clauses = _agreed(clauses, chances, request, taught=chances is not tagging.intents)
         requests, not_done = assemble(clauses, thread)
+        if new := _titled(thread, requests):
+            requests, not_done = [new], []
         if not requests and any(map(_asks_once_more, clauses)):
             requests = _once_more(thread)
         if not requests:
@@ -101,6 +108,7 @@ class BuiltInReader:
 
 def clauses_of(tagging: Tagging, text: str) -> list[ParsedClause]:
     parts = [second_thoughts.within(part) for part in free_text.mended(tagging.parts, text)]
+    parts = [each for part in parts for each in separated(part, text)]
     clauses = [clause_of(part) for part in parts]
     # A word that is in doubt in one part may belong to another.
     unsure = not all(
@@ -246,6 +254,25 @@ def _no_request(
     return audience.silence(intent, chances[intent])[0]
 
 
+def _titled(thread: ThreadMemory, requests: list[ParsedRequest]) -> ParsedRequest | None:
+    """After "what should the title be?", a statement is the title."""
+    request, title = thread.request, without_opening_call(thread.request.text).strip('"“” ')
+    if not (thread.relay_asked and re.search(r"\btitle\b[^.!?]*\?$", request.thread[-1].text)):
+        return None
+    match [each for one in requests for each in one.operations or filter(None, [one.action])]:
+        case [ChangeTicket(change=FieldChange(field="title", value=str(title))) as named]:
+            if not named.tickets.is_empty:
+                return None
+        case work if work or "?" in title or len(title.split()) < MIN_TITLE_WORDS:
+            return None
+    for earlier in thread.last_requests:
+        match earlier.operations:
+            case [CreateTicket(title="") as new] if request.thread[-2].author == request.author:
+                operations = (new.model_copy(update={"title": title}),)
+                return earlier.model_copy(update={"operations": operations, "stated": False})
+    return None
+
+
 def _asks_once_more(clause: ParsedClause) -> bool:
     """A noise such as "hmm" follows from what came before, but asks for nothing."""
     said = [word for word in clause.said.words if NameType.RELAY not in word.names]
@@ -261,9 +288,16 @@ def _once_more(thread: ThreadMemory) -> list[ParsedRequest]:
     )
     said = re.findall(r"\w+", thread.request.text.lower())
     count = MAX_SUGGESTIONS if _SEVERAL.intersection(said) else 1
-    last, *before = [_suggested(thread, at) for at in islice(by_people, count)] or [()]
+    places = [at for at in islice(by_people, MAX_SUGGESTIONS) if not _only_agrees(turns[at].text)]
+    named = [at for at in places if turns[at].author.lower().partition(" ")[0] in said]
+    last, *before = [_suggested(thread, at) for at in (named or places)[:count]] or [()]
     work = [each for found in before[::-1] for each in found if each.operations or each.action]
     return _as_guesses((*work, *last) or thread.last_requests)
+
+
+def _only_agrees(text: str) -> bool:
+    words = re.findall(r"[\w']+", text.lower())
+    return _AGREEING.issuperset(set(words) - english.FUNCTION)
 
 
 def _suggested(thread: ThreadMemory, at: int) -> tuple[ParsedRequest, ...]:

@@ -57,7 +57,7 @@ _LEAD_INS = (
 _LEAD_IN = re.compile(rf"(?:{'|'.join(_LEAD_INS)})\s*", re.IGNORECASE)
 _DECORATION = re.compile(r"(?<!\w):[a-z][\w+-]*:(?!\w)|^#+ |[*`]|(?<!\w)[_~]|[_~](?!\w)")
 _LIST_ITEM = re.compile(r"\s*(?:[-•*]|\d{1,2}[.)])\s")
-_SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)\s+")
+_SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)\s+|\s+(?=@Relay\b)")
 
 
 @dataclass(frozen=True)

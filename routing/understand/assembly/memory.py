@@ -67,13 +67,19 @@ class ThreadMemory:
                 continue
             if len(keys) == 1 or turn.author != RELAY:
                 return keys, False
-            asked_about = [
-                key
+            selections = [
+                operation.tickets
                 for request in self.last_requests
                 for operation in request.operations
-                if isinstance(operation, TicketOperation) and not operation.tickets.conditions
-                for key in operation.tickets.keys
+                if isinstance(operation, TicketOperation)
             ]
+            asked_about = [key for one in selections if not one.conditions for key in one.keys]
+            # After "what blocks ENG-5?", the talk is of the answer.
+            given = {
+                value for one in selections for each in one.conditions for value in each.values
+            }
+            if len(answers := [key for key in keys if key not in given]) == 1:
+                return answers, True
             items = self._items(turn)
             if named := [key for key in keys if key in asked_about]:
                 return named, len(named) > 1 and named != (items or keys)

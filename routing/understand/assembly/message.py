@@ -206,7 +206,7 @@ class Assembly:
             clause.unplaced.append(clause.wait)
 
     def _aside(self, clause: ParsedClause) -> None:
-        """ "Leave ENG-3 as it is" is an exception to the change before it."""
+        """ "Leave ENG-3 as it is" and "leave the priority" except from the change before."""
         keys = tuple(clause.said.names(NameType.TICKET))
         last = self._steps[-1] if self._steps else None
         if last and last.edits and keys and clause.says(_KEEPING):
@@ -215,6 +215,10 @@ class Assembly:
                     excluding = (*selection.excluding, Selection(keys=keys))
                     last.edits[at] = selection.model_copy(update={"excluding": excluding}), change
                     last.clauses[0].guessed = True
+        elif last and clause.says(_KEEPING) and (spared := fields_named(list(clause.said.words))):
+            kept = [edit for edit in last.edits if edit[1].field not in spared]
+            last.clauses[0].guessed |= kept != last.edits
+            last.edits = kept or last.edits
         else:
             self._tickets.mention(clause)
 

@@ -31,7 +31,8 @@ def _are_one(first: ParsedClause, second: ParsedClause) -> bool:
 
 def split(clause: ParsedClause, values: ValueReader) -> list[list[FieldChange]]:
     """The changes of each new ticket, its title among them."""
-    changes = [one for one in values.changes(clause) if one.mode != "remove"]  # It has none yet.
+    # It has nothing yet that could be taken off.
+    changes = [one for one in values.changes(clause) if one.mode not in ("remove", "clear")]
     titles = [at for at, change in enumerate(changes) if change.field == "title" and change.value]
     if not titles:  # The handler writes one from the thread, going by words such as these.
         pointers = [one.text for one in clause.targets if one.spelling.endswith(("thing", "stuff"))]

@@ -155,6 +155,8 @@ class RunWork:
         last = self._last
         if not last or clause.wait or clause.repeats or _own_verbs(clause):
             return False
+        if set(names_in(clause.loose, NameType.ACTION)) - {last.action}:
+            return False
         [parameters, *more] = self._parameters(last.action, given)
         differs = any(
             last.parameters.get(name, value) != value for name, value in parameters.items()

@@ -11,6 +11,7 @@ from routing.understand.tagging.types import Part
 from routing.understand.tagging.words import NameType
 
 CORRECTING = english.words("no wait sorry oops actually mean meant rather wrong scratch instead")
+_APOLOGISING = english.words("sorry oops mean meant scratch")
 _RETRACTING = CORRECTING | english.words(
     "not nope nah don't dont never mind nevermind nvm hold forget cancel ignore kidding joking jk"
     " yet but second thought thoughts"
@@ -23,11 +24,16 @@ def within(part: Part) -> Part:
     placed = [at for at, span in enumerate(spans) if span.role not in (Role.NONE, Role.CORRECTION)]
     for one, other in pairwise(placed):
         gap = {word.spelling for span in spans[one + 1 : other] for word in span.words}
-        roles = {spans[one].role, spans[other].role}
-        alike = roles <= TARGETS - {Role.REFERENCE} or (len(roles) == 1 and not roles & FREE_TEXT)
-        if alike and gap & CORRECTING:
-            spans[one] = replace(spans[one], role=Role.OLD, confidence=0)
+        # Past the span just before, only a bare value corrects: "Bo's bugs, no, Ana's".
+        reached = placed[: placed.index(other)] if other == placed[-1] else [one]
+        rivals = [at for at in reached if _are_alike(spans[at].role, spans[other].role)]
+        if rivals and gap & (CORRECTING if one in rivals else _APOLOGISING):
+            spans[rivals[-1]] = replace(spans[rivals[-1]], role=Role.OLD, confidence=0)
     return replace(part, spans=tuple(spans))
+
+
+def _are_alike(one: Role, other: Role) -> bool:
+    return {one, other} <= TARGETS - {Role.REFERENCE} or (one is other and one not in FREE_TEXT)
 
 
 def across(clauses: Sequence[ParsedClause]) -> list[ParsedClause]:

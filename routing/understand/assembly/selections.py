@@ -32,6 +32,7 @@ _CONDITION_OF = {
     NameType.PRIORITY: "priority",
     NameType.STATUS: "status",
     NameType.LABEL: "label",
+    NameType.TEAM: "team",
 }
 
 
@@ -126,6 +127,8 @@ class ReferenceResolver:
         own = list(dict.fromkeys(self.named))
         pool = own if len(own) > 1 else self.thread.listed
         places = [english.PLACES[w.spelling] for w in phrase.words if w.spelling in english.PLACES]
+        if places and len(pool) < len(self.thread.keys) and len(pool) < 2:
+            clause.guessed, pool = True, self.thread.keys[::-1]  # They came up one at a time.
         count = next(
             (int(n) for n in phrase.names(NameType.NUMBER) if n.isdecimal() and n != "1"), 0
         )

@@ -22,14 +22,15 @@ _CANNOT = {
         " or show its checks."
     ),
     Unsupported.PAGE: (
-        "I can't page anyone or manage alerts, but I can file an urgent ticket and assign it."
+        "I can't page anyone or see alerts or who is on call, but I can file an urgent ticket and"
+        " assign it."
     ),
     Unsupported.EMAIL: (
         "I can't email or post elsewhere, but I can mention someone here or comment on a ticket."
     ),
     Unsupported.CALENDAR: "I have no calendar, but I can file a ticket with a due date.",
     Unsupported.REMINDER: (
-        "I can't set reminders or repeat a task, but I can give a ticket a due date."
+        "I can't remind you, keep watch or repeat a task, but I can give a ticket a due date."
     ),
     Unsupported.TIME_TRACKING: "I can't log time, but I can set an estimate or leave a comment.",
     Unsupported.TRACKER_SETUP: (
@@ -45,7 +46,7 @@ def cannot(what: Unsupported | None, vocabulary: Vocabulary) -> str:
         names = _either([action.name for action in vocabulary.actions])
         return f"No saved action does that, but I can run {names}."
     return _CANNOT.get(
-        what or Unsupported.OTHER, "I can't do that, but I can file a ticket for it."
+        what or Unsupported.OTHER, "I can't do that, but I can file a ticket so that someone does."
     )
 
 

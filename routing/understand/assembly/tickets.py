@@ -10,9 +10,11 @@ from integrations.operations import (
     Operation,
     Selection,
 )
+from routing.conversations.text import without_call
 from routing.understand.assembly import english, new_tickets
 from routing.understand.assembly.clauses import ParsedClause, names_in
 from routing.understand.assembly.edits import Edit, edits_in, has_value, paired
+from routing.understand.assembly.roles import fields_named
 from routing.understand.assembly.second_thoughts import CORRECTING
 from routing.understand.assembly.selections import ReferenceResolver, related
 from routing.understand.assembly.values import ValueReader
@@ -20,6 +22,8 @@ from routing.understand.tagging.labels import Kind
 from routing.understand.tagging.words import NameType
 
 _BESIDE_A_REPEAT = CORRECTING | english.words("well what plus")
+_RESTATING = english.words("update change fix set mark move reflect show make match leave keep")
+_EXCLUSIVE = ("assignee", "project", "team")
 _AS_WELL = english.words("too also well")
 
 
@@ -50,7 +54,10 @@ class TicketWork:
         tickets = self._select(clause) if _names_tickets(clause) else []
         changes = self.values.changes(clause)
         if tickets in ([], before) and self._only_restates(clause, changes):
-            clause.guessed |= len(english.content(clause.loose)) > 1
+            own = [word.spelling for word in english.content(clause.loose)]
+            clause.guessed |= len(own) > 1
+            if not changes and _opens_with_and(clause) and own and _RESTATING.isdisjoint(own):
+                clause.unplaced.append(clause.said.text)
             return []
         if tickets and goes_on and not (changes or clause.repeats) and self._leads_to(goes_on):
             known = [each for each in tickets if not each.is_empty]
@@ -59,12 +66,15 @@ class TicketWork:
         if not changes or clause.repeats:
             changes = (self._repeated(clause) if tickets or changes else []) + changes
         changes = changes or self.values.of_loose_names(clause)
-        if not (tickets or before) and goes_on and _names_keys(goes_on):
-            clause.guessed, tickets = True, self._select(goes_on)  # "Close and archive ENG-4."
+        if all(one.is_empty for one in (*tickets, *before)) and goes_on and _names_keys(goes_on):
+            # "Close and archive ENG-4", or "close these:" above a list.
+            clause.guessed, tickets = True, self._select(goes_on)
         if self._waiting and tickets and tickets != self._waiting:
             clause.guessed, tickets = True, [*self._waiting, *tickets]
         edits = [] if tickets or before else self._completed(clause, changes)
         tickets = tickets or [one for one, _ in edits[-1:]] or self._unnamed(clause, changes)
+        if any([change.value] == tickets for change in changes):
+            tickets = self._the_other(tickets, clause)
         self.selector.subject, self._waiting = tickets, []
         if not changes or clause.unplaced:
             return None
@@ -75,6 +85,14 @@ class TicketWork:
             tickets = [*tickets, related("parent", tickets)]
         edits += paired(tickets, changes, clause)
         return self._unlabelled(clause, edits) + edits
+
+    def _the_other(self, tickets: list[Selection], clause: ParsedClause) -> list[Selection]:
+        """In "it is a duplicate of that one", the two words cannot mean the same ticket."""
+        others = [key for key in self.selector.thread.keys if key not in tickets[0].keys]
+        if len(others) != 1 or _names_keys(clause):
+            return tickets
+        clause.guessed = True
+        return [Selection(keys=(others[0],))]
 
     def _only_restates(self, clause: ParsedClause, changes: list[FieldChange]) -> bool:
         """As the end of "ENG-4 is ready for review, so update its status" does."""
@@ -89,7 +107,10 @@ class TicketWork:
     def create(self, clause: ParsedClause) -> list[list[FieldChange]]:
         tickets = new_tickets.split(clause, self.values)
         for changes in tickets if (tracker := self._tracker(clause)) else ():
-            changes.append(FieldChange(field="team", value=tracker))
+            beside = any(change.field == "team" for change in changes)
+            changes.append(
+                FieldChange(field="team", mode="add" if beside else "set", value=tracker)
+            )
         titled = any(change.field == "title" for change in tickets[0])
         if not (titled or self.values.background) and (searched := self._last_search()):
             clause.guessed = True  # "File one, then."
@@ -104,6 +125,8 @@ class TicketWork:
     def read(self, clause: ParsedClause) -> list[Operation]:
         found = self._select(clause) if _names_tickets(clause) or self._tracker(clause) else []
         last = self._last_list() if clause.repeats or clause.corrects else None
+        if len(found) == 1 and found[0].keys and self._contradicts_last_list(found[0]):
+            found = [Selection(conditions=found[0].conditions)]
         if last and not clause.targets:
             own = found[0].conditions if found else ()
             kept = [
@@ -193,7 +216,21 @@ class TicketWork:
             return [Selection(keys=tuple(keys))]
         if any(word.spelling in english.RELATIVES | english.OTHERS for word in clause.loose):
             clause.guessed |= not any(one.field in ("parent", "duplicate_of") for one in changes)
-        return self.selector.unnamed(clause)
+        found = self.selector.unnamed(clause)
+        if changes and found == [Selection()] and (about := self._leftovers(clause)):
+            clause.guessed = True
+            return [Selection(description=about, one=True)]
+        return found
+
+    def _leftovers(self, clause: ParsedClause) -> str:
+        """With no ticket in sight, the words that have no other use may describe one."""
+        thread = self.selector.thread.request
+        if thread.thread or thread.in_a_ticket or clause.complete:
+            return ""
+        # The first is the verb.
+        own = [w for w in english.content(clause.loose)[1:] if not fields_named([w])]
+        heading = self.values.background if self.values.background.endswith(":") else ""
+        return " ".join(word.text for word in own) if len(own) > 1 else without_call(heading[:-1])
 
     def _repeated(self, clause: ParsedClause) -> list[FieldChange]:
         """The changes that "ditto ENG-13", or a ticket alone, asks for again."""
@@ -238,6 +275,18 @@ class TicketWork:
         named = {word.spelling for word in clause.loose}.intersection(trackers)
         return min(named) if len(named) == 1 else ""
 
+    def _contradicts_last_list(self, tickets: Selection) -> bool:
+        """After a list of Ana's, "which ones are Bo's?" cannot mean among those."""
+        last = self._last_list() if tickets.conditions else None
+        return any(
+            one.field == other.field in _EXCLUSIVE
+            and one.test == other.test == "is"
+            and not (one.negated or other.negated or {*one.values} & {"me", *other.values})
+            and other.values != ("me",)
+            for one in tickets.conditions
+            for other in (last.tickets.conditions if last else ())
+        )
+
     def _last_search(self) -> str:
         if not (self.selector.thread.relay_spoke_last and (last := self._last_list())):
             return ""
@@ -253,6 +302,10 @@ class TicketWork:
 
 def _names_tickets(clause: ParsedClause) -> bool:
     return bool(clause.targets or clause.criteria or clause.excepted)
+
+
+def _opens_with_and(clause: ParsedClause) -> bool:
+    return any(word.spelling in english.AND for word in clause.said.words[:1])
 
 
 def _moves_cycle(clause: ParsedClause) -> bool:

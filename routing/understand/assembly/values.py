@@ -40,6 +40,7 @@ STALE_AFTER = "2 weeks"
 
 _TYPES = FILTERS | {COMMENT: ValueType.TEXT, CHILD: ValueType.TICKET}
 _TYPES |= {DELETED: ValueType.FLAG, "archived": ValueType.FLAG}
+_PEOPLE = ("assignee", "creator")
 _QUOTES = ('""', "“”", "''", "‘’", "``")
 _TAKING = english.words("taking take grabbing grab claiming claim picking dibs own self")
 _WHEN = {"next": "next following upcoming", "last": "last previous", "this": "this current"}
@@ -115,6 +116,8 @@ class ValueReader:
         for criterion in clause.criteria:
             if clause.group_by == criterion.field and criterion.words.spelling in ("their", "who"):
                 continue  # "Who has the most on their plate?"
+            if criterion.words.spelling in ("we", "our") and criterion.field in _PEOPLE:
+                continue  # The whole team is no condition.
             if criterion.field not in FILTERS:
                 clause.unplaced.append(clause.said.text)
                 continue

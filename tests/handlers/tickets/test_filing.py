@@ -58,6 +58,12 @@ def test_the_title_is_the_sentence_that_states_the_problem(said, title):
     assert titles.best([Evidence("Bo", text, text) for text in said]) == title
 
 
+def test_a_problem_that_runs_into_the_call_is_the_title():
+    said = "coupons apply twice @Relay open a ticket for that"
+
+    assert titles.best([Evidence("Bo", said, said, to_relay=True)]) == "Coupons apply twice"
+
+
 @given(st.text("ab *_`[]()<>!#:-\n\\", max_size=60))
 def test_any_words_give_a_short_title_and_stay_text(text):
     rendered = MarkdownIt().render(markup.quoted("Bo", text))

@@ -415,3 +415,116 @@ def test_a_field_that_is_spoken_of_but_not_changed_is_named_as_not_done():
 )
 def test_only_a_hedge_that_may_bear_on_the_command_adds_a_tap(markup, stated):
     assert read(f"<change>{markup}").requests[0].stated is stated
+
+
+def test_a_correction_reaches_past_other_conditions():
+    found = one("<read>[if_assignee Bo]'s [if_label bugs], no sorry, [if_assignee Ana]'s")
+
+    assert found.operations == (listed(is_("label", "bug"), is_("assignee", "Ana")),)
+
+
+def test_a_field_can_be_spared_as_an_afterthought():
+    found = one(
+        "<change>[close close] [ticket ENG-4] and make it [priority low]. "
+        "<background>Actually leave the priority"
+    )
+
+    assert (found.operations, found.stated) == ((CLOSE,), False)
+
+
+def test_a_heading_gives_its_change_to_the_list_under_it():
+    found = one(
+        "<change>[close close] [reference these]:\n<change>[ticket ENG-4]\n<change>[ticket ENG-5]"
+    )
+
+    assert found.operations == (CLOSE, change("ENG-5", "status", "closed"))
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<background>dark theme: <change>make it [priority low]",
+        "<change>make dark theme [priority low]",
+    ],
+)
+def test_words_with_no_other_use_describe_the_ticket(markup):
+    found = one(markup)
+
+    assert found.operations == (
+        change(op.Selection(description="dark theme", one=True), "priority", "low"),
+    )
+    assert not found.stated
+
+
+def test_it_means_the_answer_to_a_question_about_a_relation():
+    asked = exchange("<read>what blocks [if_blocks ENG-5]", "ENG-5 is blocked by ENG-4.")
+    found = one("<change>[close close] [reference it]", *asked)
+
+    assert (found.operations, found.stated) == ((CLOSE,), False)
+
+
+def test_another_persons_tickets_are_not_sought_in_the_last_persons_list():
+    asked = exchange("<read>[if_assignee Ana]'s tickets", "1. ENG-1 “A”\n2. ENG-2 “B”")
+    found = one("<read>which [reference ones] are [if_assignee Bo]'s", *asked)
+
+    assert found.operations == (listed(is_("assignee", "Bo")),)
+
+
+@pytest.mark.parametrize("words", ["do it", "do what Bo said"])
+def test_a_suggestion_is_found_behind_an_agreement(words):
+    thread = ("Bo", "<change>[close close] [ticket ENG-4]"), ("Chen", "agreed")
+
+    assert one(f"<follow_up>{words}", *thread).operations == (CLOSE,)
+
+
+def test_a_statement_after_the_question_for_a_title_is_the_title():
+    asked = exchange("<create>file a [label bug]", "What should the title be?")
+    [new] = one("<code_task>Coupons never expire", *asked).operations
+
+    assert (new.title, len(new.changes)) == ("Coupons never expire", 1)
+
+
+def test_a_new_ticket_keeps_both_its_team_and_its_tracker():
+    [new] = one("<create>add a ClickUp task in [team ENG] to [title renew the keys]").operations
+
+    assert [each.value for each in new.changes] == ["Engineering", "clickup"]
+
+
+def test_a_title_can_be_given_as_a_renaming_of_the_ticket_that_is_not_filed_yet():
+    asked = exchange("<create>file a ticket", "What should the title be?")
+
+    assert one("<change>call it [title Slow]", *asked).operations == (create("Slow"),)
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "[close close] [ticket ENG-4] but only [delete delete] [ticket ENG-5]",
+        "[ticket ENG-4] [close done] / [ticket ENG-5] [delete delete]",
+    ],
+)
+def test_tickets_that_each_have_a_value_do_not_share_them(markup):
+    found = one(f"<change>{markup}")
+
+    assert (found.operations, found.stated) == ((CLOSE, delete("ENG-5")), False)
+
+
+def test_a_further_order_with_no_value_is_named_as_not_done():
+    found = read("<change>[close close] [ticket ENG-4] <change>and disown me")
+
+    assert found.not_done == ("and disown me",)
+
+
+def test_a_ticket_is_not_its_own_duplicate_when_the_thread_has_another():
+    thread = ("Bo", "ENG-4 comes from ENG-1"), ("Chen", "yes, ENG-1 is the cause")
+    found = one("<change>[reference it] is a dupe of [duplicate_of that one]", *thread)
+
+    assert found.operations == (change("ENG-4", "duplicate_of", tickets("ENG-1")),)
+    assert not found.stated
+
+
+def test_the_first_one_reaches_back_when_tickets_came_up_one_at_a_time():
+    thread = [*exchange("show ENG-4", "ENG-4 “A”"), *exchange("and ENG-5", "ENG-5 “B”")]
+    found = one("<change>[close close] [reference the first one]", *thread)
+
+    assert (found.operations, found.stated) == ((CLOSE,), False)

@@ -1,0 +1,49 @@
+"""Changes that the tagger ran together, although each has its own ticket and its own value."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from routing.understand.assembly import english
+from routing.understand.assembly.free_text import IN_DOUBT
+from routing.understand.tagging.labels import VALUES, Kind, Role
+from routing.understand.tagging.types import Part, Span, text_of
+
+_SEPARATORS = english.AND | english.words(", ; . but while") | {"\n"}
+
+
+def separated(part: Part, message: str) -> Iterator[Part]:
+    """ "Delete ENG-1 but only archive ENG-2" must not do both to both."""
+    spans = part.spans
+    tickets = [at for at, span in enumerate(spans) if span.role in (Role.TICKET, Role.DESCRIBED)]
+    cuts = [0]
+    for one, other in pairwise(tickets if part.kind is Kind.CHANGE else []):
+        gaps = [at for at in range(one + 1, other) if _separates(spans[at])]
+        if (
+            gaps
+            and spans[one].role is spans[other].role
+            and spans[one].spelling != spans[other].spelling
+            and all(map(_has_a_value, (spans[one:other], spans[cuts[-1] : gaps[-1]])))
+            and _has_a_value(spans[gaps[-1] :])
+        ):
+            cuts.append(gaps[-1])
+    if len(cuts) == 1:
+        yield part
+        return
+    for start, end in pairwise([*cuts, len(spans)]):
+        words = tuple(word for span in spans[start:end] for word in span.words)
+        yield replace(
+            part,
+            spans=spans[start:end],
+            words=words,
+            text=text_of(message, words),
+            confidence=min(part.confidence, IN_DOUBT),
+        )
+
+
+def _separates(span: Span) -> bool:
+    return span.role is Role.NONE and any(word.spelling in _SEPARATORS for word in span.words)
+
+
+def _has_a_value(spans: Sequence[Span]) -> bool:
+    return any(span.role in VALUES for span in spans)
