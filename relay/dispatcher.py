@@ -8,6 +8,7 @@ from queue import SimpleQueue
 from time import monotonic
 
 from django.db import connection
+from django.utils import timezone
 
 from relay.celery import IN_PROCESS, app
 from routing.jobs import Queue, runner
@@ -84,8 +85,12 @@ class Dispatcher:
     def sweep(self) -> None:
         """Find the ready jobs that no task is on its way for: timers, retries and lost tasks."""
         runner.resume_parked()
-        for queue in self.queues:
-            self._fill(queue)
+        due = Job.objects.filter(
+            state=Job.State.WAITING, queue__in=self.queues, run_at__lte=timezone.now()
+        )
+        if due.exists():  # Seldom, so an idle process makes this one query.
+            for queue in self.queues:
+                self._fill(queue)
 
     def send_forever(self) -> None:
         while True:

@@ -1,7 +1,6 @@
 """Finding, storing and watching over connections. Each service builds its client from one."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from django.db import transaction
@@ -10,6 +9,7 @@ from django.utils import timezone
 
 from routing import audit
 from routing.models import Connection, Person, Workspace
+from routing.models.rows import one_or_none
 from routing.services import registry
 
 
@@ -17,14 +17,13 @@ def find(workspace: Workspace, service: str, *, owner: Person | None = None) -> 
     if owner is None and workspace.preloaded_connections is not None:
         shared = (one for one in workspace.preloaded_connections if one.owner_id is None)
         return next((one for one in shared if one.service == service), None)
-    return by_ids(workspace.pk, service, owner_id=owner.pk if owner else None)
+    return one_or_none(workspace.connections.filter(service=service, owner=owner and owner.pk))
 
 
 def by_ids(workspace_id: int, service: str, *, owner_id: int | None = None) -> Connection | None:
-    connections = Connection.objects.select_related("workspace")
-    with suppress(Connection.DoesNotExist):
-        return connections.get(workspace=workspace_id, service=service, owner=owner_id)
-    return None
+    return one_or_none(
+        Connection.objects.filter(workspace=workspace_id, service=service, owner=owner_id)
+    )
 
 
 def to_trackers(workspace: Workspace) -> list[Connection]:

@@ -29,7 +29,9 @@ def unread_note(reply: Reply) -> str:
     message = reply.message
     if message is None or reply.recipient_id or message.outsider:
         return ""
-    unread = [(row.pk, one) for row in _carriers(message) for one in row.attached if one.unread]
+    is_first = message.external_id == message.thread.external_id
+    carriers = [message] if is_first else _carriers(message)
+    unread = [(row.pk, one) for row in carriers for one in row.attached if one.unread]
     if not unread:
         return ""
     earlier = _posts(message.thread_id).filter(pk__lt=reply.pk).values_list("message", flat=True)

@@ -14,6 +14,7 @@ from routing import audit
 from routing.jobs.kinds import KINDS, Reschedule
 from routing.jobs.waking import wake
 from routing.models import Job, Message, Person
+from routing.models.rows import one_or_none
 
 LEASE = timedelta(seconds=15)
 
@@ -23,11 +24,13 @@ _AHEAD = Job.objects.filter(
     state__in=Job.UNFINISHED,
 )
 _FIRST_OF_KEY = Job.objects.filter(~Exists(_AHEAD), state=Job.State.WAITING).order_by("run_at")
-_IN_TURN = (
-    Job.objects.filter(state__in=Job.UNFINISHED)
-    .order_by("state", "pk")  # "running" sorts first.
-    .values_list("pk", flat=True)
+# In SQL, since it runs six times for each message and the ORM takes longer to build it than to run.
+_NEXT_IN_TURN = (
+    "SELECT * FROM routing_job WHERE key = {key} AND state IN ('running', 'waiting')"
+    " ORDER BY state, id LIMIT 1"
 )
+_NEXT_OF_KEY = _NEXT_IN_TURN.format(key="%s")
+_NEXT_BESIDE_JOB = _NEXT_IN_TURN.format(key="(SELECT key FROM routing_job WHERE id = %s)")
 
 
 def enqueue(
@@ -66,25 +69,24 @@ def ready(*, by: datetime | None = None, **filters: Any) -> QuerySet[Job]:
     return _FIRST_OF_KEY.filter(run_at__lte=by or timezone.now(), **filters)
 
 
-def _first_id(key: str) -> int | None:
-    """Of the key's running job, or else its oldest waiting one. Far cheaper than `ready`."""
-    return next(iter(_IN_TURN.filter(key=key)[:1]), None)
+def _next_of(key: str) -> Job | None:
+    """The key's running job, or else its oldest waiting one."""
+    return one_or_none(Job.objects.raw(_NEXT_OF_KEY, [key]))
 
 
-def _if_due(job_id: int) -> Job | None:
-    job = next(iter(Job.objects.filter(pk=job_id)), None)
-    return job if job and job.state == Job.State.WAITING and job.run_at <= timezone.now() else None
+def _is_due(job: Job) -> bool:
+    return job.state == Job.State.WAITING and job.run_at <= timezone.now()
 
 
 def wake_next(key: str) -> None:
-    if (job_id := _first_id(key)) and (job := _if_due(job_id)):
+    if (job := _next_of(key)) and _is_due(job):
         wake(job)
 
 
 def claim(job_id: int) -> Job | None:
     """Take a job, unless it is not ready or another worker is quicker."""
-    job = _if_due(job_id)
-    if job is None or _first_id(job.key) != job_id:
+    job = one_or_none(Job.objects.raw(_NEXT_BESIDE_JOB, [job_id]))
+    if job is None or job.pk != job_id or not _is_due(job):
         return None
     now = timezone.now()
     unchanged = Job.objects.filter(
@@ -111,7 +113,7 @@ def move_to_key(job: Job, key: str) -> None:
     mine = Job.objects.filter(pk=job.pk, lease=job.lease, state=Job.State.RUNNING)
     moved, has_turn = {"key": key, "message": job.message_id}, False
     with suppress(IntegrityError):  # Another job has just started under that key.
-        has_turn = _first_id(key) is None and bool(mine.update(**moved))
+        has_turn = _next_of(key) is None and bool(mine.update(**moved))
     if not has_turn:
         waiting = {"state": Job.State.WAITING, "lease": "", "lease_until": None}
         mine.update(**moved, **waiting, attempts=job.attempts - 1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from django.db import models, transaction
 from django.db.models.functions import Cast
@@ -39,6 +39,11 @@ class SampleTicket(models.Model):
         indexes = [models.Index(fields=["workspace", "parent"], name="sample_parent")]
 
 
+@cache
+def _record_texts() -> models.QuerySet[SampleTicket, str]:
+    return SampleTicket.objects.values_list(Cast("record", models.TextField()), flat=True)
+
+
 class SampleStore:
     """One workspace's rows, as an `integrations.sample.Store`."""
 
@@ -48,6 +53,9 @@ class SampleStore:
     @property
     def _rows(self) -> models.QuerySet[SampleTicket]:
         return SampleTicket.objects.filter(workspace=self._workspace_id)
+
+    def _texts(self, *tests: models.Q, **values: str) -> models.QuerySet[SampleTicket, str]:
+        return _record_texts().filter(*tests, workspace=self._workspace_id, **values)
 
     def fill(self) -> None:
         add_starting_tickets(self, timezone.now())
@@ -61,14 +69,14 @@ class SampleStore:
             yield
 
     def records(self) -> Iterator[Record]:
-        return _records(self._rows.order_by("-pk"))
+        return map(_parse, self._texts().order_by("-pk"))
 
     def find(self, id_or_key: str) -> Record | None:
-        named = self._rows.filter(models.Q(external_id=id_or_key) | models.Q(key=id_or_key))
-        return next(_records(named), None)
+        named = models.Q(external_id=id_or_key) | models.Q(key=id_or_key)
+        return next(map(_parse, self._texts(named)), None)
 
     def children(self, ticket_id: str) -> Iterator[Record]:
-        return _records(self._rows.filter(parent=ticket_id).order_by("pk"))
+        return map(_parse, self._texts(parent=ticket_id).order_by("pk"))
 
     def next_key(self, team_key: str) -> str:
         return f"{team_key}-{self._rows.filter(key__startswith=f'{team_key}-').count() + 1}"
@@ -87,7 +95,3 @@ class SampleStore:
 
     def remove(self, ticket_id: str) -> None:
         self._rows.filter(external_id=ticket_id).delete()
-
-
-def _records(rows: models.QuerySet[SampleTicket]) -> Iterator[Record]:
-    return map(_parse, rows.values_list(Cast("record", models.TextField()), flat=True))

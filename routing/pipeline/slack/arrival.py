@@ -9,6 +9,7 @@ from routing import clients
 from routing.conversations import inbox
 from routing.handlers.context import CONTEXT_MESSAGES, EVIDENCE_MESSAGES, FENCE, OPENING_MESSAGES
 from routing.models import Channel, Connection, Job, Message, Service, Source, Thread
+from routing.models.rows import one_or_none
 from routing.pipeline.slack.audience import Audience, is_followed
 from routing.pipeline.slack.reading import MessageReader
 from routing.services.slack.conversation import client_for
@@ -31,7 +32,7 @@ def find_thread(directory: Directory, channel: str, root_ts: str) -> Thread | No
         channel__external_id=channel,
         external_id=root_ts,
     )
-    if thread := threads.first():
+    if thread := one_or_none(threads):
         thread.workspace = directory.workspace
     return thread
 

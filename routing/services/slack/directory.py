@@ -12,6 +12,7 @@ from integrations.errors import NotFound, Permanent, Retryable
 from integrations.slack import types as slack
 from routing import audit
 from routing.models import Channel, Connection, Identity, Person, Source
+from routing.models.rows import one_or_none
 from routing.services.slack.conversation import client_for
 from routing.services.trackers import people
 
@@ -149,8 +150,9 @@ class Directory:
         self, external_id: str, *, channel_type: str, known: Channel | None, through: Connection
     ) -> Channel:
         """If Slack will not say what kind of place it is, it counts as shared, for this once."""
-        channels = self.workspace.channels.filter(source=Source.SLACK)
-        known = known or channels.filter(external_id=external_id).first()
+        known = known or one_or_none(
+            self.workspace.channels.filter(source=Source.SLACK, external_id=external_id)
+        )
         kind = KINDS.get(channel_type)
         if known and _is_fresh(known.checked_at) and kind in (None, known.kind):
             return known

@@ -7,6 +7,7 @@ from routing import audit, jobs
 from routing.conversations.buttons import Refused
 from routing.models import Person, Workspace
 from routing.models.learning import Head
+from routing.models.rows import one_or_none
 from routing.understand.learning import examples
 
 TRAIN_JOB = "head.train"
@@ -15,7 +16,7 @@ _NEVER_USED = (Head.State.TRAINING, Head.State.FAILED, Head.State.PREVIEW)
 
 
 def active(workspace: Workspace) -> Head | None:
-    return workspace.heads.filter(state=Head.State.ACTIVE).first()
+    return one_or_none(Head.objects.filter(workspace=workspace.pk, state=Head.State.ACTIVE))
 
 
 def draft(workspace: Workspace) -> Head | None:
