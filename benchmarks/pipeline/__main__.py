@@ -3,7 +3,7 @@
 import argparse
 import gc
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import cycle, islice
 from pathlib import Path
@@ -18,7 +18,8 @@ from tests.fakes.server import Fault
 from tests.support.relay import wait_for
 
 WARM_UP = 30
-TURN = 120
+TURN, TURNS = 60, 3
+MAX_UNANSWERED = 8
 
 
 def acknowledging(options: Namespace) -> None:
@@ -70,30 +71,27 @@ def _take_turns(rigs: dict[str, Rig], mentions: int) -> list[tuple[float, ...]]:
 
 
 def sustained(options: Namespace) -> None:
-    """A new home then takes turns with the grown one, to tell growth from a change in load."""
+    """At each tenth, the grown home takes turns with a small one, to tell growth from load."""
     block = options.messages // 10
-    with connected(checkout=options.checkout) as grown:
-        start = perf_counter()
-        grown.relay.serve()
-        print(f"Ready in {perf_counter() - start:.1f} s, {grown.megabytes():.0f} MB")
-        _answer(grown, min(block, AUTHORS))
-        for number in range(1, 11):
-            rate = _rate([_answer(grown, block)], block)
-            print(f"  up to {number * block:,}: {rate}, {grown.megabytes():.0f} MB", flush=True)
+    with (
+        connected(checkout=options.checkout) as grown,
+        connected(checkout=options.checkout) as small,
+    ):
+        for rig in (grown, small):
+            rig.relay.serve()
+            _answer(rig, min(block, AUTHORS))
+        for _ in range(10):
+            seconds, cpu = _answer(grown, block)
+            turns = [[_answer(rig, TURN)[1] for rig in (grown, small)] for _ in range(TURNS)]
+            ours, theirs = map(sum, zip(*turns, strict=True))
+            print(
+                f"After {grown.count('routing_decision'):,}: {block / seconds:.0f} a second,"
+                f" {cpu / block * 1000:.1f} ms of CPU each, {grown.megabytes():.0f} MB."
+                f" In turns, {ours / theirs:.2f}x the small home's CPU",
+                flush=True,
+            )
         if grown.count("routing_decision WHERE model IN ('', 'none')"):
             raise RuntimeError("Some requests were not read, so the figures are too good.")
-
-        with connected(checkout=options.checkout) as new:
-            new.relay.serve()
-            _answer(new, min(block, AUTHORS))
-            turns = [(_answer(grown, TURN), _answer(new, TURN)) for _ in range(10)]
-    for name, spent in zip(("grown", "new"), zip(*turns, strict=True), strict=True):
-        print(f"  taking turns, the {name} home: {_rate(spent, TURN)}")
-
-
-def _rate(spent: Sequence[tuple[float, float]], each: int) -> str:
-    seconds, cpu = (sum(column) / len(spent) / each for column in zip(*spent, strict=True))
-    return f"{1 / seconds:.0f} answered a second, {cpu * 1000:.1f} ms of CPU each"
 
 
 def _reply_seconds(rig: Rig, request: bytes) -> float:
@@ -106,10 +104,18 @@ def _answer(rig: Rig, count: int) -> tuple[float, float]:
     """Seconds from the first event to the last reply, by the clock and of the server's CPU."""
     gc.freeze()  # Else the fake Slack pauses ever longer to walk over all its posts.
     rig.slack.calls.clear()
-    expected, start, cpu = len(rig.slack.posts) + count, perf_counter(), rig.cpu_seconds()
-    load.send(rig.relay.port, rig.mentions(count), connections=4)
-    while (seen := len(rig.slack.posts)) < expected:
-        wait_for(lambda seen=seen: len(rig.slack.posts) > seen, seconds=300)
+    before, start, cpu = len(rig.slack.posts), perf_counter(), rig.cpu_seconds()
+
+    def wait_for_replies(wanted: int) -> None:
+        wait_for(lambda: len(rig.slack.posts) - before >= wanted, seconds=300, every=0.01)
+
+    def paced() -> Iterator[bytes]:
+        for sent, request in enumerate(rig.mentions(count)):
+            wait_for_replies(sent - MAX_UNANSWERED + 1)
+            yield request
+
+    load.send(rig.relay.port, paced(), connections=1)
+    wait_for_replies(count)
     return perf_counter() - start, rig.cpu_seconds() - cpu
 
 

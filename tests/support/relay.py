@@ -30,12 +30,12 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_for(condition, *, seconds=60):
+def wait_for(condition, *, seconds=60, every=0.05):
     """Poll until `condition()` is true, and return its value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "It did not happen in time."
-        time.sleep(0.05)
+        time.sleep(every)
     return value
 
 
