@@ -7,7 +7,7 @@ from integrations.errors import ServiceError
 from integrations.operations import ListTickets
 from integrations.tracker import TICKET_KEY
 from routing.handlers import tickets
-from routing.handlers.answer import builtin, matches, tracker, with_claude
+from routing.handlers.answer import builtin, matches, standup, tracker, with_claude
 from routing.handlers.answer.asked import Asked
 from routing.handlers.context import HandlerContext
 from routing.models import Job, Person, Repo
@@ -40,7 +40,7 @@ def respond(context: HandlerContext) -> None:
 def _tracker_says_it_all(asked: Asked, has_claude: bool) -> bool:
     """Lists and counts are exact. Claude may say more about one ticket, as may its commits."""
     context, relation = asked.context, tracker.relation_in(asked)
-    if not tickets.is_asked_about(context.request) or tracker.is_standup(asked):
+    if not tickets.is_asked_about(context.request) or standup.is_asked(asked):
         return False
     if builtin.kind_of(asked) is not QuestionKind.TICKETS or relation == "parent":
         return False

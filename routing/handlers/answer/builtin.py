@@ -8,7 +8,15 @@ from contextlib import suppress
 
 from integrations.chat import code, plain
 from routing.handlers import help
-from routing.handlers.answer import deploys, history, matches, pull_requests, status, tracker
+from routing.handlers.answer import (
+    deploys,
+    history,
+    matches,
+    pull_requests,
+    standup,
+    status,
+    tracker,
+)
 from routing.handlers.answer.asked import Asked, Unanswerable, joined
 from routing.handlers.answer.scope import COMMIT
 from routing.handlers.codebase import terms
@@ -63,6 +71,8 @@ ABILITY_WORDS = (
 def answer(asked: Asked) -> str:
     if trace := _trace(asked):
         return matches.about_trace(asked, trace)
+    if standup.is_asked(asked):
+        return standup.answer(asked)
     kind = kind_of(asked)
     try:
         return _at_once(asked, kind) or _from_repos(asked, kind)
@@ -77,7 +87,7 @@ def answer(asked: Asked) -> str:
 def without_fetching(asked: Asked) -> str:
     """The answer, or "" where it may have to wait for a repo's server."""
     with suppress(Unanswerable):
-        return "" if _trace(asked) else _at_once(asked, kind_of(asked))
+        return "" if _trace(asked) or standup.is_asked(asked) else _at_once(asked, kind_of(asked))
     return ""
 
 
@@ -94,8 +104,6 @@ def kind_of(asked: Asked) -> QuestionKind:
 
 
 def _at_once(asked: Asked, kind: QuestionKind) -> str:
-    if tracker.is_standup(asked):
-        return tracker.standup(asked)
     if kind in MAY_NAME_TICKETS and (found := tracker.named_tickets(asked)):
         return found
     match kind:

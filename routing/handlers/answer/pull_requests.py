@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from datetime import datetime
 from functools import partial
 
 from django.utils import timezone
@@ -54,6 +55,29 @@ def about_ci(asked: Asked) -> str:
 def about_pulls(asked: Asked) -> str:
     about_checks = asked.says(r"(?:ci|why).*(?:fail\w*|red)") and not asked.says(SEVERAL)
     return _on_github(asked, _ci if about_checks else _pulls)
+
+
+def merged_and_open(asked: Asked, person: Person | None, since: datetime) -> str:
+    """A person's or the whole team's, for a standup. Empty where no repo is on GitHub."""
+
+    def in_repo(asked: Asked, repo: Repo) -> str:
+        def theirs(state: str) -> list[Pull]:
+            found = ci.read_pulls(repo, state)
+            return [pull for pull in found if not login or pull.author.lower() == login]
+
+        merged = [pull for pull in theirs("merged") if pull.merged_at and pull.merged_at >= since]
+        sections = {
+            f"pull requests merged since {dates.written(since.date())}": merged,
+            "open pull requests": theirs("open"),
+        }
+        return joined(ci.listing(repo, found, words) for words, found in sections.items() if found)
+
+    if not asked.context.workspace.repos.exclude(github="").exists():
+        return ""
+    if person and not person.github_login:
+        return f"Pull requests are left out. {_no_login(asked, person)}"
+    login = person.github_login.lower() if person else ""
+    return _on_github(asked, in_repo)
 
 
 def _on_github(asked: Asked, part: Callable[[Asked, Repo], str]) -> str:
@@ -209,5 +233,5 @@ def _person(asked: Asked, text: str) -> Person | None:
 def _no_login(asked: Asked, person: Person) -> str:
     page = link("Your connections", console_url(asked.context.workspace, "me/"))
     if person == asked.context.author:
-        return f"I don't know your GitHub login. Give it under {page}, or name the pull request."
+        return f"I don't know your GitHub login. Give it under {page}."
     return f"I don't know {plain(person.name)}'s GitHub login. They can give it under {page}."

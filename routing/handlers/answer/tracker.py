@@ -1,29 +1,21 @@
-"""Questions that the tracker answers, beyond a plain list: named tickets, and a standup."""
+"""Questions that the tracker answers, beyond a plain list: named tickets and their relations."""
 
 import re
 from contextlib import suppress
-from datetime import timedelta
 from functools import partial
 
 from integrations.chat import plain
 from integrations.errors import ServiceError
-from integrations.operations import Condition, ListTickets
+from integrations.operations import ListTickets
 from integrations.tracker import TICKET_KEY, TicketRef
-from routing import dates
 from routing.handlers.answer import history
 from routing.handlers.answer.asked import Asked, from_tracker, joined
-from routing.handlers.codebase import loops, tickets
+from routing.handlers.codebase import tickets
 from routing.handlers.tickets import reading, wording
-from routing.handlers.tickets.asking import Unclear
 from routing.models import Repo
 from routing.understand.types import QuestionKind
 
 TICKET_WORDS = r"tickets?|issues?|tasks?|bugs?|work\w*"
-STANDUP = r"stand[ -]?ups?|(?:daily|weekly) (?:update|summary)"
-STANDUP_WORDS = (
-    r"stand\w*|ups?|daily|weekly|summar\w+|write|draft|prep\w*|notes?|report|post|everyone|whole"
-    r"|generate|together"
-)
 # A ticket's field, the words that ask for the tickets in it, and how to say that it has any.
 RELATIONS = {
     "blocks": (
@@ -94,48 +86,3 @@ def _related(asked: Asked, text: str, field: str) -> str:
     if lines and not held:
         heading += " Its comments name:"
     return joined([heading, wording.bullets(lines)])
-
-
-def is_standup(asked: Asked) -> bool:
-    """Not "when is standup?", nor "where is the standup bot defined?"."""
-    if not asked.says(STANDUP) or asked.says("when|where|who|why|time|thread"):
-        return False
-    person = asked.person_in(asked.text)
-    return not asked.unused(STANDUP_WORDS, person.name if person else "")
-
-
-def standup(asked: Asked) -> str:
-    """What was finished since the last working day, what is under way and what is blocked."""
-    context, now = asked.context, loops.now_for(asked.context)
-    person = asked.person_in(asked.text)
-    if not person and (asked.says("my|i") or not asked.says("team|everyone|our|all|us")):
-        person = context.author
-    days = 7 if asked.says("week|weekly") else {0: 3, 6: 2}.get(now.weekday(), 1)
-    since = now - timedelta(days=days)
-    if asked.period and not asked.says("today|this morning"):  # Those say when it is given.
-        since = asked.period.since
-    sections = {
-        f"Done since {dates.written(since.date())}": [
-            Condition(field="status", values=("done",)),
-            Condition(field="closed", test="at_least", values=(f"{since:%F}",)),
-        ],
-        "Under way": [Condition(field="status", values=("started",))],
-        "Blocked": [Condition(field="blocked")],
-    }
-    name = "me" if person == context.author else person.name if person else ""
-    whose = [Condition(field="assignee", values=(name,))] if name else []
-
-    def written() -> str:
-        parts = [
-            f"**Standup for {plain(person.name) if person else 'the team'}**, from the tracker"
-        ]
-        for heading, conditions in sections.items():
-            hits = reading.fitting(context, [*whose, *conditions])
-            lines = [*map(wording.line, hits.tickets), *["and more"] * hits.cut]
-            parts.append(f"**{heading}**\n{wording.bullets(lines or ['nothing'])}")
-        return joined(parts)
-
-    try:
-        return from_tracker(written)
-    except Unclear as unclear:
-        return unclear.question.text

@@ -155,3 +155,13 @@ def test_a_member_gives_their_login_as_they_would_paste_it(client, ana, typed, s
     response = client.post("/w/acme/me/github/", {"login": typed})
     ana.refresh_from_db()
     assert (ana.github_login, response.status_code) == (saved, 200 if typed and not saved else 302)
+
+
+def test_a_standup_says_which_source_it_lacks(ask, red, ana):
+    answer = ask("write up my standup", "thread")
+    assert "No tracker is connected" in answer
+    assert "/pull/12" in answer
+    ana.github_login = ""
+    ana.save()
+    answer = ask("write up my standup", "thread")
+    assert ("Pull requests are left out" in answer, "/pull/" in answer) == (True, False)

@@ -21,7 +21,6 @@ def test_only_a_question_about_code_gets_a_code_search(ask, repo, kind):
     ("question", "kind", "opening"),
     [
         ("can you sum up this thread", "thread", "I can't summarise or draft without Claude."),
-        ("write up my standup", "thread", "I could not read the tracker. No tracker is connected"),
         ("who has the pager tonight", "tickets", "I have no source for that."),
         ("do you keep my messages", "abilities", "I can't answer that"),
         ("who has the pager tonight", "general", "I have no source for that."),

@@ -139,12 +139,18 @@ def test_a_follow_up_narrows_what_went_out(ask, file, touched):
     assert answer.startswith(f"**1 commit {place}" if touched else f"No commits {place}")
 
 
-def test_a_standup_is_written_from_the_tracker(ask):
+def test_a_standup_is_written_from_the_tracker_and_pull_requests(ask):
     ask("close ENG-6")
-    done, under_way, blocked = ask("write my standup").split("\n\n")[1:]
+    done, under_way, blocked, pulls = ask("write my standup").split("\n\n")[1:]
     assert ("ENG-6" in done, "ENG-1 " in under_way, "ENG-4" in under_way) == (True, True, False)
     assert blocked.endswith("nothing")
-    assert "ENG-5" in ask("draft the team's standup").partition("**Blocked**")[2]
+    assert ("Rate limits" in pulls, "Retry posts" in pulls) == (True, False)
+
+
+def test_the_teams_standup_has_each_ticket_once(ask):
+    before, _, after = ask("draft the team's standup").partition("**Blocked**")
+    assert ("ENG-5 " in before, "ENG-5 " in after) == (False, True)
+    assert all(f"/pull/{number})" in after for number in (5, 12, 13))
 
 
 def test_the_blocker_is_not_the_blocked_ticket(ask):
