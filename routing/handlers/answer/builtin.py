@@ -18,7 +18,6 @@ from routing.handlers.answer import (
     tracker,
 )
 from routing.handlers.answer.asked import Asked, Unanswerable, joined
-from routing.handlers.answer.scope import COMMIT
 from routing.handlers.codebase import terms
 from routing.handlers.codebase.view import View
 from routing.models import Repo, SavedAction
@@ -44,23 +43,6 @@ STAND_INS = {
     QuestionKind.DEPLOYS: r"(?:un)?deploy\w*|prod|production|staging",
     QuestionKind.HISTORY: r"commit\w*|touch\w*|changed|in v\d+|landed|merged",
 }
-# A search of code or commits finds something for any words. So it gives way to an exact source
-# if the question holds the cue, and no word that the source does not know.
-OVERRULES = (
-    (QuestionKind.HISTORY, rf"{history.KNOWING}|commit {COMMIT.pattern}", r".*"),
-    (QuestionKind.WORKSPACE, r"(?:what'?s|is) \w+ (?:last|latest|newest) (?:tag|release)", REFS),
-    (QuestionKind.RUNS, r"run #?\d+", r"\d+|output|logs?"),
-    (
-        QuestionKind.CI,
-        r"(?:ci|build) (?:\w+ )?(?:green|red|fixed|broken|passing|failing|wise)",
-        pull_requests.CI_WORDS,
-    ),
-    (
-        QuestionKind.DEPLOYS,
-        r"staging (?:and|vs) prod\w*|prod\w* (?:and|vs) staging",
-        r"diff\w*|prod\w*|staging|vs|between",
-    ),
-)
 BUILDS = r"builds?|tests?|checks?"  # People call both CI and saved actions by these names.
 ABILITY_WORDS = (
     r"able|abilit\w+|capab\w+|support\w*|commands?|features?|possible|syntax|bot|ask|tickets?"
@@ -92,14 +74,10 @@ def without_fetching(asked: Asked) -> str:
 
 
 def kind_of(asked: Asked) -> QuestionKind:
-    """The model's, unless the question plainly names another source."""
+    """The model's, unless it says tickets and found nothing about tickets in the question."""
     if asked.kind is QuestionKind.TICKETS and not tracker.is_meant(asked):
         bare_number = QuestionKind.PULLS if asked.says(r"\d{2,6}(?=\W*$)") else asked.kind
         return next((kind for kind, cue in STAND_INS.items() if asked.says(cue)), bare_number)
-    if asked.kind in (QuestionKind.CODE, QuestionKind.HISTORY) and not asked.says("where"):
-        for kind, cue, known in OVERRULES:
-            if asked.says(cue) and not asked.unused(known):
-                return kind
     return asked.kind
 
 

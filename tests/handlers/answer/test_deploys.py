@@ -170,13 +170,12 @@ def test_a_deploy_is_not_given_as_a_rollback(ask, deploy):
     assert ask("any rollbacks?", "deploys").startswith("**Rollbacks (1)**\n- **Staging**")
 
 
-@pytest.mark.parametrize("kind", ["deploys", "history"])
-def test_two_environments_are_compared_with_each_other(ask, deploy, origin, kind):
+def test_two_environments_are_compared_with_each_other(ask, deploy, origin):
     deploy("production")
     origin.commit({"a.py": ""}, message="Add coupons")
     deploy("staging")
     origin.commit({"b.py": ""}, message="Add gift cards")
-    answer = ask("what's the diff between staging and prod?", kind)
+    answer = ask("what's the diff between staging and prod?", "deploys")
     assert "**Production** of `api` lacks 1 commit of staging:" in answer
     assert ("Add coupons" in answer, "gift cards" in answer) == (True, False)
 

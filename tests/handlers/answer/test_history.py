@@ -65,13 +65,13 @@ def test_words_that_match_no_commit_bring_no_other_commits(ask, commits):
             "**1 commit in `api` that `v1.1` has and `v1.0` has not",
         ),
         ("what's new in v7.7?", "history", "I found no `v7.7`"),
-        ("show me commit 1234abc", "code", "I found no `1234abc`"),
-        ("who's the expert on checkout?", "code", "Ana (80%), Priya Shah (20%)"),
-        ("what's the newest tag?", "history", "**Branches of `api`**"),
+        ("show me commit 1234abc", "history", "I found no `1234abc`"),
+        ("who's the expert on checkout?", "history", "Ana (80%), Priya Shah (20%)"),
+        ("what's the newest tag?", "workspace", "**Branches of `api`**"),
         ("who signed up today?", "history", "I can't answer that"),
     ],
 )
-def test_a_question_of_another_kind_than_the_model_said(ask, commits, question, kind, opening):
+def test_versions_commits_and_experts_have_their_own_answers(ask, commits, question, kind, opening):
     assert ask(question, kind).startswith(opening)
 
 

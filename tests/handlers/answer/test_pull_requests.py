@@ -118,7 +118,7 @@ def test_a_word_that_resembles_a_neutral_one_still_counts(ask, red, word):
 @pytest.mark.parametrize(
     ("question", "kind", "opening"),
     [
-        ("could you tell me if the build is fixed", "code", "**CI is failing**"),
+        ("could you tell me if the build is fixed", "ci", "**CI is failing**"),
         ("who opened 13", "tickets", "[\\#13 Retry posts]"),
         ("any PRs failing?", "ci", "**Open pull requests whose CI is failing"),
     ],
