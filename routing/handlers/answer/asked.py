@@ -20,9 +20,10 @@ from routing.understand.types import QuestionKind
 MAX_CHARACTERS = 500
 MAX_REPOS = 5
 MAX_FOLLOW_UPS = 5
+# Not the "me" of "show me", nor the "I" of "can I see".
 MINE = re.compile(
-    r"\b(?:my|mine)\b|\b(?:for|on|by|from|to) me\b"
-    r"|\bi (?:\w+ ){0,2}(?:review|approve|open|push|merge)",
+    r"\b(?:my|mine)\b|\b(?:for|on|by|from|to|needs?) me\b"
+    r"|\bi (?:\w+ ){0,2}(?:review|approve|open|push|merge)|\b(?:do|have) i (?:\w+ )?(?:have|got)\b",
     re.IGNORECASE,
 )
 

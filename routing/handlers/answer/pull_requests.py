@@ -14,6 +14,7 @@ from routing import dates
 from routing.conversations.links import console_url
 from routing.handlers.answer import history, scope, status
 from routing.handlers.answer.asked import MINE, Asked, Unanswerable, joined
+from routing.handlers.answer.wording import question_in
 from routing.handlers.codebase import ci, pulls, terms
 from routing.handlers.codebase.view import View, github_of
 from routing.models import Person, Repo
@@ -37,6 +38,7 @@ PULL_WORDS = (
     r"|whose|author\w*|attention|comment\w*|feedback|said|says|github|queue|land\w*|assigned"
     r"|oldest|ci|checks?|mergeable"
 )
+RESOLVING = r"(?:fix|clos|resolv|solv|implement|address|link)\w*"
 CI_WORDS = (
     r"ci|builds?|tests?|checks?|pipelines?|jobs?|workflows?|github|actions|branch|main|master|trunk"
     r"|logs?|errors?|healthy|stable|flak\w+|real|ship|deploy|merge|safe|default|commit"
@@ -116,9 +118,12 @@ def _ci(asked: Asked, repo: Repo) -> str:
     unused = [word for word in asked.unused(CI_WORDS) if not terms.are_in([word], answer)]
     if asked.period and not asked.says("today|this morning"):
         unused.append(asked.period.words)
+    about_its_past = re.findall(r"(?i)\b(?:who|when|how long|since)\b", question_in(asked.text))
+    if not asked.says(f"{RED}|br(?:oke|eak)\\w*|pass\\w*|green"):
+        unused += about_its_past  # Of CI's past, only where it turned red is known.
     if unused:
         raise Unanswerable(unused, "the latest CI results", "is CI green?")
-    return joined([_broken_since(view) if asked.says("who|when|long|since") else "", answer])
+    return joined([_broken_since(view) if about_its_past else "", answer])
 
 
 def _broken_since(view: View) -> str:
@@ -158,8 +163,12 @@ def _pulls(asked: Asked, repo: Repo) -> str:
             return status_of(found[0])
     named = re.search(r"\b(?:merged?|closed)\b", text.lower().replace("to merge", ""))
     state = "open" if not named else "closed" if named[0] == "closed" else "merged"
+    known = PULL_WORDS
+    if TICKET_KEY.search(text):  # A ticket's pull request is still its own once it is merged.
+        state, known = state if asked.says("open") else "all", f"{known}|{RESOLVING}"
     found, words = _narrowed(ci.read_pulls(repo, state), text, person)
-    unused = asked.unused(PULL_WORDS, person.name if person else "")
+    unused = asked.unused(known, person.name if person else "")
+    label = "" if state == "all" else state
     if asked.period and state == "merged":
         found = [pull for pull in found if status.is_within(asked.period, pull.merged_at)]
         words += f" {asked.period.words}"
@@ -169,11 +178,11 @@ def _pulls(asked: Asked, repo: Repo) -> str:
         found = [pull for pull in found if terms.are_in(unused, pull.title)]
         words += f" about {plain(' '.join(unused))}"
         if not found:
-            source = f"the titles of {state} pull requests"
+            source = f"the titles of {label or 'the'} pull requests"
             raise Unanswerable(unused, source, "which PRs are waiting on my review?")
     if asked.says("oldest") and found:
-        found, state = [min(found, key=lambda pull: pull.number)], f"oldest of the {state}"
-    return _by_checks(asked, repo, found, f"{state} pull requests {words.strip()}".strip())
+        found, label = [min(found, key=lambda pull: pull.number)], f"oldest of the {label}".strip()
+    return _by_checks(asked, repo, found, f"{label} pull requests {words.strip()}".strip())
 
 
 def _by_checks(asked: Asked, repo: Repo, found: list[Pull], words: str) -> str:
@@ -200,7 +209,7 @@ def _narrowed(found: list[Pull], text: str, person: Person | None) -> tuple[list
         theirs = re.search(
             r"(?i)(?:\bmy|['’]s) (?:\w+ )?(?:prs?|pull)|\b(?:by|from) (?!me\b)", text
         )
-        if re.search(r"(?i)\b(?:review|approv|wait)", text) and not theirs:
+        if re.search(r"(?i)\b(?:review|approv|wait|need)", text) and not theirs:
             found = [pull for pull in found if login in map(str.lower, pull.reviewers)]
             words.append(f"waiting for a review from {plain(person.github_login)}")
         else:

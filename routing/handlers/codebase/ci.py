@@ -45,7 +45,9 @@ def listing(repo: Repo, found: list[Pull], words: str) -> str:
     if not found:
         return f"I found no {words}."
     lines = [
-        f"- {_title(pull)} by {plain(pull.author)}{_reviewers(pull)}" for pull in found[:MAX_PULLS]
+        f"- {_title(pull)} by {plain(pull.author)}"
+        + (_reviewers(pull) if pull.state == "open" else f", {pull.state}")
+        for pull in found[:MAX_PULLS]
     ]
     more = ["- and older ones"] if found[MAX_PULLS:] else []
     return "\n".join(

@@ -165,3 +165,22 @@ def test_a_standup_says_which_source_it_lacks(ask, red, ana):
     ana.save()
     answer = ask("write up my standup", "thread")
     assert ("Pull requests are left out" in answer, "/pull/" in answer) == (True, False)
+
+
+@pytest.mark.parametrize("question", ["do I have anything to review?", "which PRs need me?"])
+def test_i_and_me_mean_the_asker_too(ask, red, question):
+    answer = ask(question, "pulls")
+    assert ("/pull/13" in answer, "/pull/12" in answer) == (True, False)
+
+
+@pytest.mark.parametrize("question", ["how long does CI take?", "who runs the pipeline?"])
+def test_when_ci_broke_is_no_answer_to_other_questions_about_its_past(ask, red, question):
+    assert ask(question, "ci").startswith("I can't answer that")
+
+
+@pytest.mark.parametrize("question", ["which PR fixed ENG-9?", "is there a PR for ENG-9?"])
+def test_a_tickets_pull_request_is_found_after_its_merge(ask, red, hosted, origin, question):
+    hosted.merge(hosted.add_pull(head="tz", number=9, title="ENG-9 Zones"), origin.commit({}))
+    [line] = ask(question, "pulls").splitlines()[1:]
+    assert ("/pull/9" in line, line.endswith(", merged")) == (True, True)
+    assert ask("any open PR for ENG-9?", "pulls").startswith("I found no open pull requests")
