@@ -115,7 +115,8 @@ def _from_repos(asked: Asked, kind: QuestionKind) -> str:
             return history.answer(asked)
         case QuestionKind.WORKSPACE:
             return asked.in_each_repo(_branches_and_tags)
-    return matches.answer(asked)
+    # Who knows some code is not written in it, but in its blame.
+    return history.answer(asked) if asked.says(history.KNOWING) else matches.answer(asked)
 
 
 def _trace(asked: Asked) -> str:

@@ -66,7 +66,7 @@ def test_words_that_match_no_commit_bring_no_other_commits(ask, commits):
         ),
         ("what's new in v7.7?", "history", "I found no `v7.7`"),
         ("show me commit 1234abc", "history", "I found no `1234abc`"),
-        ("who's the expert on checkout?", "history", "Ana (80%), Priya Shah (20%)"),
+        ("who's the expert on checkout?", "code", "Ana (80%), Priya Shah (20%)"),
         ("what's the newest tag?", "workspace", "**Branches of `api`**"),
         ("who signed up today?", "history", "I can't answer that"),
     ],
