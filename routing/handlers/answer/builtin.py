@@ -9,6 +9,7 @@ from contextlib import suppress
 from integrations.chat import code, plain
 from routing.handlers import help
 from routing.handlers.answer import (
+    deployed,
     deploys,
     history,
     matches,
@@ -110,9 +111,9 @@ def _from_repos(asked: Asked, kind: QuestionKind) -> str:
         case QuestionKind.PULLS:
             return pull_requests.about_pulls(asked)
         case QuestionKind.DEPLOYS:
-            return deploys.answer(asked)
+            return deployed.in_release(asked) or deploys.answer(asked)
         case QuestionKind.HISTORY:
-            return history.answer(asked)
+            return deployed.in_release(asked) or history.answer(asked)
         case QuestionKind.WORKSPACE:
             return asked.in_each_repo(_branches_and_tags)
     # Who knows some code is not written in it, but in its blame.

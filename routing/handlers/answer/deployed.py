@@ -1,4 +1,4 @@
-"""Whether an environment has a change, and what it lacks, going by the commit that it got."""
+"""Whether an environment or a release has a change, and what it lacks, going by its commit."""
 
 import re
 from contextlib import suppress
@@ -16,6 +16,7 @@ from routing.reports.deployments import Deployment
 
 MAX_LINES = 10
 REVISION = re.compile(r"(?<![\w/.:])(?:[\w-]+/[\w./-]*\w|v?\d+(?:\.\d+)+)")
+IN_RELEASE = re.compile(r"\b(?:in|into|part of) (?:(?:release|version|tag) )?`?(v?\d+(?:\.\d+)+)")
 
 
 def place(one: Deployment) -> str:
@@ -60,20 +61,38 @@ def is_out(asked: Asked, one: Deployment, change: str) -> str:
     def in_repo(repo: Repo) -> str:
         if not (views := _deployed(one)):
             return cannot_tell
-        tip, deployed = views
-        out = _commits_of(change, deployed)
-        missing = [commit for commit in _commits_of(change, tip) if commit not in out]
-        if not (out or missing):
-            return f"I found no merged commit for {plain(change)} in {code(repo.name)}."
-        verdict = "Partly" if out and missing else "Yes" if out else "No"
-        has = "lacks" if missing else "has"
-        lines = [history.line(repo, commit) for commit in (missing or out)[:MAX_LINES]]
-        basis = "" if change_in(change) else ", going by commit messages"
-        heading = f"**{verdict}.** {place(one)} {has} this for {plain(change)}{basis}:"
-        return "\n".join([heading, *lines])
+        return _has(change, *views, name=place(one))
 
     cannot_tell = f"I can't tell whether {place(one)} has {plain(change)}."
     return asked.in_each_repo(in_repo, [one.run.repo]) if one.run.repo else cannot_tell
+
+
+def in_release(asked: Asked) -> str:
+    """The answer to "is ENG-9 in v1.2?", or "" if that is not what is asked."""
+    release = IN_RELEASE.search(asked.text)
+    if not release or not (change := change_in(asked.text[: release.start()])):
+        return ""
+
+    def in_repo(repo: Repo) -> str:
+        tip = View.best_available(repo)
+        for name in scope.revisions_named(release[1], tip):
+            return _has(change, tip, tip.at(name), name=f"{code(name)} of {code(repo.name)}")
+        return f"I found no {code(release[1])} in {code(repo.name)}."
+
+    return asked.in_each_repo(in_repo)
+
+
+def _has(change: str, tip: View, held: View, *, name: str) -> str:
+    """Whether `held`, which is called `name`, has what the default branch has of the change."""
+    out = _commits_of(change, held)
+    missing = [commit for commit in _commits_of(change, tip) if commit not in out]
+    if not (out or missing):
+        return f"I found no merged commit for {plain(change)} in {code(tip.repo.name)}."
+    verdict = "Partly" if out and missing else "Yes" if out else "No"
+    has = "lacks" if missing else "has"
+    lines = [history.line(tip.repo, commit) for commit in (missing or out)[:MAX_LINES]]
+    basis = "" if change_in(change) else ", going by commit messages"
+    return "\n".join([f"**{verdict}.** {name} {has} this for {plain(change)}{basis}:", *lines])
 
 
 def _commits_of(change: str, view: View) -> list[Commit]:

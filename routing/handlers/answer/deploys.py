@@ -26,11 +26,12 @@ NOT_YET_OUT = (
 DEPLOY_WORDS = (
     r"(?:un|re)?(?:deploy|ship|releas|roll)\w*|back|version|commits?|sha|changes?|env\w*|main|master"
     r"|date|behind|sync|reach\w*|made|landed|hasn|haven|next|diff\w*|push\w*|prs?|same|both|match\w*"
-    r"|revision|tag|branch|available|servers?|sitting|new|merged|stuff|today|compared?|ahead|between|vs|progress"
+    r"|revision|tag|branch|available|servers?|sitting|new|merged|stuff|today|compared?|ahead|between|vs|progress|live|pull|requests?"
 )
 A_DESCRIBED_CHANGE = r"(?:the|that|this|our)(?: [\w-]+){1,4} (?:fix|change|feature|patch|work|pr)"
 MY_CHANGE = r"my (?:\w+ )?(?:fix|changes?|feature|patch|work|pr|pull request|branch|commits?|code)"
 COMPARING = r"same|diff\w*|between|vs|ahead of|behind \w+|match\w*"
+LAST_DEPLOY = r"(?:last|latest|recent|who|when)\b.*\b(?:deploy|ship)\w*"
 ROLLBACKS = r"roll\w* ?backs?"
 NOT_AN_ENVIRONMENT = terms.FILLER | {"main", "master", "date", "ship", "deploy", "pr", "track"}
 
@@ -84,6 +85,12 @@ class Record:
         return lines[:MAX_LINES]
 
     @property
+    def last_deploy(self) -> str:
+        """A rollback is not one."""
+        deploys = (one for one in self.every if one.succeeded and not one.is_rollback)
+        return next(map(self.line, deploys), self.nothing)
+
+    @property
     def nothing(self) -> str:
         where = f"to {plain(self.environment)}" if self.environment else "of anything"
         return f"I have no record of a finished deploy {where}."
@@ -99,14 +106,14 @@ def answer(asked: Asked) -> str:
         context.author if asked.says("did i|i last|my deploys?") else asked.person_in(asked.text)
     )
     used = [environment, *deployments.USUAL_ENVIRONMENTS, person.name if person else ""]
-    unused = asked.unused(DEPLOY_WORDS, *used, *(one.environment for one in record.every))
-    change = asked.detail(deployed.change_in)
-    if not change and unused and asked.says(A_DESCRIBED_CHANGE):
-        change = " ".join(unused)
+    change = asked.detail(deployed.change_in) or ""
+    unused = asked.unused(DEPLOY_WORDS, change, *used, *(one.environment for one in record.every))
+    if unused and asked.says(A_DESCRIBED_CHANGE):
+        change = change or " ".join(unused)
     elif not change and asked.says(MY_CHANGE):
         if not (change := deployed.authors_change(asked)):
             return "I can't tell which change is yours. Name its pull request, ticket or commit."
-    elif unused and not change:
+    elif unused:
         raise Unanswerable(unused, "the deploys that I ran", "what's on production?")
     if (
         len(current) == 2
@@ -124,6 +131,8 @@ def answer(asked: Asked) -> str:
     elif asked.says("deploying|shipping|in progress|under ?way"):
         active = [record.line(one) for one in record.every if one.run.state in Run.ACTIVE]
         return joined([*(active or ["No deploy is under way."]), SOURCE])
+    elif asked.says(LAST_DEPLOY) and any(one.is_rollback for one in current):
+        parts = [record.last_deploy]
     else:
         parts = [] if any(one.succeeded for one in record.every) else [record.nothing]
     waiting = _waiting(context, environment)
@@ -132,7 +141,7 @@ def answer(asked: Asked) -> str:
         if asked.says("status|going|done")
         else [*record.state(), waiting]
     )
-    return joined([*parts, SOURCE])
+    return joined([*dict.fromkeys(parts), SOURCE])
 
 
 def describe(context: HandlerContext) -> str:

@@ -44,12 +44,19 @@ def answer(asked: Asked) -> str:
         return joined([_about(asked, view, found[-1]), view.warning])
 
     parts = [asked.in_each_repo(in_repo)]
-    if (period := asked.period) and all(scope == Scope() for scope in found):
+    if asked.says("write|draft"):
+        parts.insert(0, "I can't write that without Claude. These are the commits for it.")
+    elif (period := asked.period) and _is_about_everything(asked, found):
         # A tracker knows only when a ticket last changed, so its period has no end.
         words = f"since {period.since:%F}" if period.until else period.words
         updated = partial(tickets.updated, asked.context, since=period.since, words=words)
         parts.append(from_tracker(updated))
     return joined(parts)
+
+
+def _is_about_everything(asked: Asked, scopes: list[Scope]) -> bool:
+    only_git = asked.says(r"(?:commit|merg|land|push)\w*|prs?|code")
+    return not only_git and all(scope == Scope() for scope in scopes)
 
 
 def in_period(repo: Repo, period: Period) -> str:

@@ -183,3 +183,31 @@ def test_two_environments_are_compared_with_each_other(ask, deploy, origin):
 def test_a_finished_deploy_is_not_one_under_way(ask, deploy):
     deploy("production")
     assert ask("is anyone deploying?", "deploys").startswith("No deploy is under way.")
+
+
+def test_a_rollback_is_not_the_last_deploy(ask, deploy):
+    question = "who did the last prod deploy?"
+    deploy("production", "rollback")
+    assert ask(question, "deploys").startswith("I have no record of a finished deploy to prod")
+    deploy("production")
+    deploy("production", "rollback")
+    last, now = ask(question, "deploys").split("\n\n")[:2]
+    assert (" got " in last, " was rolled back " in now) == (True, True)
+
+
+def test_a_named_change_does_not_excuse_other_words(ask, deploy, origin):
+    origin.commit({"a.py": ""}, message="ENG-9 Fix zones")
+    deploy("production")
+    assert ask("is the ENG-9 timezone fix live on prod?", "deploys").startswith("**Yes.**")
+    assert ask("was ENG-9 on prod before the outage?", "deploys").startswith("I can't answer")
+
+
+@pytest.mark.parametrize("kind", ["deploys", "history"])
+def test_a_release_is_not_answered_for_by_production(ask, deploy, origin, kind):
+    origin.commit({"a.py": ""}, message="ENG-8 Round once")
+    origin.git("tag", "v1.0", "main")
+    origin.commit({"b.py": ""}, message="ENG-9 Fix zones (#41)")
+    deploy("production")
+    assert ask("did ENG-8 make it into 1.0?", kind).startswith("**Yes.** `v1.0` of `api` has")
+    assert ask("is 41 in v1.0", kind).startswith("**No.** `v1.0` of `api` lacks")
+    assert ask("is ENG-9 in v3.0?", kind) == "I found no `v3.0` in `api`."

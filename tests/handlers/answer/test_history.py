@@ -148,3 +148,14 @@ def test_ci_is_looked_up_on_the_branch_that_was_named(ask, commits, hosted, orig
         True,
         False,
     )
+
+
+def test_tickets_are_no_answer_to_what_was_merged(ask, commits, tracker):
+    assert "Tickets updated" in ask("what happened in the last 30 days?", "history")
+    assert "Tickets updated" not in ask("what got merged in the last 30 days?", "history")
+
+
+def test_a_list_of_commits_is_not_passed_off_as_release_notes(ask, commits):
+    answer = ask("write the release notes for v1.1", "history")
+    assert answer.startswith("I can't write that without Claude.")
+    assert "Round the tax" in answer
