@@ -71,9 +71,12 @@ class Pulls(Api):
         ]
 
     def merge_commit(self, slug: str, number: int) -> str:
-        """The commit that a merge made. This version of the API gives it only as an event."""
+        """The commit that a merge made, or "". This version of the API gives it only as an event.
+
+        It needs no Issues permission. https://docs.github.com/en/rest/issues/events
+        """
         events = self.each(f"{repo_path(slug)}/issues/{number:d}/events")
-        return next((event["commit_id"] for event in events if event["event"] == "merged"), "")
+        return next((one["commit_id"] or "" for one in events if one["event"] == "merged"), "")
 
     def commit_subjects(self, slug: str, number: int) -> list[str]:
         """Oldest first."""

@@ -70,7 +70,9 @@ def _merged_by(view: View, number: int) -> tuple[str, str, str]:
     pull = client.pull(repo.github, number)
     if pull.state != "merged":
         raise Permanent(f"PR {number} has not been merged.")
-    after = view.at(client.merge_commit(repo.github, number)).snapshot
+    if not (commit := client.merge_commit(repo.github, number)):
+        raise Permanent(f"GitHub does not say which commit merged PR {number}. Name the commit.")
+    after = view.at(commit).snapshot
     subjects = client.commit_subjects(repo.github, number)
     # A merge by rebase leaves all of its commits, where the other kinds leave one.
     landed = [commit.subject for commit in reversed(after.log(limit=len(subjects)))]

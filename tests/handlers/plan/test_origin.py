@@ -146,6 +146,12 @@ def test_a_revert_needs_no_model(request_change, chat, bo, hosted, origin, subje
     assert "Claude" not in hosted.pulls[-1]["body"]
 
 
+def test_a_revert_guesses_at_no_commit(request_change, chat, hosted):
+    hosted.merge(hosted.add_pull(head="main", number=410), None)
+    request_change("revert PR 410")
+    assert "GitHub does not say which commit merged PR 410" in chat.replies[-1]
+
+
 def test_a_revert_that_conflicts_is_refused(request_change, chat, repo, origin):
     commit = origin.commit({"README.md": "One"})
     origin.commit({"README.md": "Two"})
