@@ -45,7 +45,7 @@ def _tracker_says_it_all(asked: Asked, has_claude: bool) -> bool:
     if builtin.kind_of(asked) is not QuestionKind.TICKETS or relation == "parent":
         return False
     if all(isinstance(one, ListTickets) for one in context.request.operations):
-        return True
+        return tracker.is_plain_list(asked)
     return not (
         has_claude or TICKET_KEY.search(context.text) or (relation and context.match.ticket)
     )

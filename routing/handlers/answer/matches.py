@@ -3,28 +3,21 @@
 import re
 from functools import partial
 
-from integrations.chat import code, code_block, plain
+from integrations.chat import code
 from integrations.code_index import MANIFEST, Found, words
 from integrations.errors import Permanent
-from routing.handlers.answer import history, scope
+from routing.handlers.answer import excerpts, history, scope
 from routing.handlers.answer.asked import Asked, from_tracker, joined
 from routing.handlers.answer.wording import question_in
 from routing.handlers.codebase import finding, terms, tickets, traces
 from routing.handlers.codebase.view import View
+from routing.handlers.tickets import reading, wording
 from routing.models import Repo
 from routing.understand.types import RELAY, QuestionKind
 
 MAX_FILES = 5
-MAX_LINES = 100
-MAX_SHOWN_CHARACTERS = 6000
 MAX_FOLLOW_UP_TERMS = 3
-OPENING_LINES = 12
 MAX_MANIFESTS = 30
-RANGE = re.compile(
-    r"(?:\blines? |(?<=\w):|#L|\bL)(\d{1,7})(?: ?(?:-|–|\.\.|to|through|and) ?L?(\d{1,7}))?\b"
-    r"|\b(first|last) (\d{1,7}) lines",
-    re.IGNORECASE,
-)
 ONLY_MATCHES = "I searched for your words without Claude, so I can point but not explain."
 NO_TERMS = (
     "Without Claude I can only search. Name a function, a file or a ticket,"
@@ -37,8 +30,8 @@ def answer(asked: Asked) -> str:
     subject = _subject(asked)
     wanted = terms.of(subject, ignoring=[repo.name for repo in repos])
     if not wanted:
-        names = [re.escape(repo.name) for repo in repos]
-        about_repo = context.repo and asked.says("|".join(["repo|repository|codebase", *names]))
+        patterns = [re.escape(repo.name) for repo in repos]
+        about_repo = context.repo and asked.says("|".join(["repo|repository|codebase", *patterns]))
         introduction = asked.in_each_repo(_introduction) if about_repo else ""
         return joined([introduction, NO_TERMS])
     found: list[tuple[View, Found]] = []
@@ -50,10 +43,10 @@ def answer(asked: Asked) -> str:
         view = View.best_available(repo)
         for revision in scope.revisions_named(asked.text, view)[:1]:
             view = view.at(revision)
-        if named := _file_named(asked, view):
+        if named := excerpts.file_named(asked, view):
             shown.append(named)
-        if named and (RANGE.search(asked.text) or asked.says("show|print|paste")):
-            return view.warning
+            if excerpts.RANGE.search(asked.text) or excerpts.is_all_that_is_asked(asked):
+                return view.warning
         if declaration := _dependency(asked, view):
             declared.append(declaration)
             return view.warning
@@ -66,27 +59,34 @@ def answer(asked: Asked) -> str:
     if not repos or declared or (shown and not found):
         return joined([*declared, *shown, problems])
     best = sorted(found, key=lambda pair: -pair[1].score)[:MAX_FILES]
-    names = ", ".join(code(repo.name) for repo in repos)
     present = [word for word in wanted.values() if word not in absent]
-    best = best if present or len(wanted) > 1 else []  # Only parts of the one name matched.
-    listed = ", ".join(map(code, present if best and present else wanted.values()))
-    missed = [] if shown or not best else _missed(asked, absent, [file for _, file in best])
-    note = f"I did not find {', '.join(map(code, missed[:3]))} itself." if missed else ""
-    # It comes first where the matches may be about something else altogether.
-    matters = 2 * len(missed) >= len(wanted) or any(map(words.is_identifier, missed))
-    sections, afterword = ([note], "") if matters else ([], note)
+    if best and (present or len(wanted) > 1):  # Or else only parts of the one name matched.
+        missed = [] if shown else _missed(asked, absent, [file for _, file in best])
+        # That comes first where the matches may be about something else altogether.
+        in_doubt = 2 * len(missed) >= len(wanted) or any(map(words.is_identifier, missed))
+        sections = _matches(best, subject, present or list(wanted.values()))
+        if asked.says(excerpts.SHOWING):
+            sections.insert(0, excerpts.passage(*best[0]))
+        elif not (in_doubt or shown):
+            sections.append(excerpts.around_best_line(*best[0], subject))
+        if missed:
+            names = " or ".join(map(code, missed[:3])) + ("" if missed[1:] else " itself")
+            sections.insert(0 if in_doubt else len(sections), f"I did not find {names}.")
+    else:
+        places = ", ".join(code(repo.name) for repo in repos)
+        sections = [f"Nothing in {places} matches {', '.join(map(code, wanted.values()))}."]
+    related = from_tracker(partial(tickets.matching, context, " ".join(wanted.values()), limit=3))
+    return joined([*shown, *sections, related, problems, ONLY_MATCHES])
+
+
+def _matches(best: list[tuple[View, Found]], subject: str, matched: list[str]) -> list[str]:
+    """A list for each repo."""
+    sections = []
     for view in {view.repo.pk: view for view, _ in best}.values():
         lines = [line for its, file in best if its is view for line in _lines(view, file, subject)]
-        sections.append("\n".join([f"Best matches for {listed} in {view.label}:", *lines]))
-    if not best:
-        sections = [f"Nothing in {names} matches {listed}."]
-    elif asked.says("show|print|paste"):
-        view, file = best[0]
-        passage = file.passages[0]
-        last = passage.first + passage.text.rstrip().count("\n")
-        shown.append(_show(view, file.path, passage.first, last))
-    related = from_tracker(partial(tickets.matching, context, " ".join(wanted.values()), limit=3))
-    return joined([*shown, *sections, afterword, related, problems, ONLY_MATCHES])
+        heading = f"Best matches for {', '.join(map(code, matched))} in {view.label}:"
+        sections.append("\n".join([heading, *lines]))
+    return sections
 
 
 def trace_meant(asked: Asked) -> str:
@@ -101,7 +101,9 @@ def trace_meant(asked: Asked) -> str:
 
 
 def about_trace(asked: Asked, trace: str) -> str:
-    return asked.in_each_repo(lambda repo: frames_in(View.best_available(repo), trace))
+    frames = asked.in_each_repo(lambda repo: frames_in(View.best_available(repo), trace))
+    ticket = reading.spoken_of(asked.context, traces.gist(trace))
+    return joined([frames, f"This may be {wording.line(ticket)}" if ticket else ""])
 
 
 def frames_in(view: View, trace: str) -> str:
@@ -173,57 +175,8 @@ def _introduction(repo: Repo) -> str:
     view = View.best_available(repo)
     for path in view.snapshot.files():
         if path.lower().partition(".")[0] == "readme":
-            return _show(view, path, 1, OPENING_LINES)
+            return excerpts.show(view, path, 1, excerpts.OPENING_LINES)
     return ""
-
-
-def _file_named(asked: Asked, view: View) -> str:
-    """The lines asked for, or else how the file begins, if the question spells its name out."""
-
-    def named(text: str) -> tuple[str, list[str]] | None:
-        spelled_out = " ".join(word for word in text.split() if re.search(r"[./]\w", word))
-        return scope.paths_named(re.sub(r"\S+/blob/[^/]+/", "", spelled_out), view)
-
-    wanted = RANGE.search(asked.text)
-    found = asked.detail(named) if wanted else named(asked.text)
-    paths = [path for path in (found[1] if found else ()) if path in view.snapshot.entries]
-    files = [word for word in scope.WORD.findall(asked.text) if re.search(r"\w\.[a-z]{1,4}$", word)]
-    if not found and files and (wanted or (asked.says("show|print|paste") and "/" in files[0])):
-        return f"I found no single file called {code(files[0])} in {view.label}."
-    if len(paths) != 1:
-        which = f"Several files have that name: {', '.join(map(code, paths))}. Which do you mean?"
-        return which if paths and wanted else ""
-    if not wanted:
-        return _show(
-            view, paths[0], 1, MAX_LINES if asked.says("show|print|paste") else OPENING_LINES
-        )
-    if wanted[3]:
-        count = int(wanted[4])
-        return _show(view, paths[0], *((1, count) if wanted[3].lower() == "first" else (-count, 0)))
-    first, last = sorted([int(wanted[1]), int(wanted[2] or wanted[1])])
-    return _show(view, paths[0], first, last)
-
-
-def _show(view: View, path: str, first: int, last: int) -> str:
-    """A negative `first` counts from the end."""
-    try:
-        lines = view.snapshot.read(path).removesuffix("\n").split("\n")
-    except Permanent as error:
-        return f"{code(path)}: {plain(str(error))}"
-    if first < 0:
-        first, last = len(lines) + first + 1, len(lines)
-    first, last = max(first, 1), min(max(last, 1), len(lines))
-    if first > len(lines):
-        return f"{view.cite(path)} of {view.label} has only {len(lines)} lines."
-    text = "\n".join(lines[first - 1 : min(last, first + MAX_LINES - 1)])
-    if len(text) > MAX_SHOWN_CHARACTERS:
-        text = text[:MAX_SHOWN_CHARACTERS].rpartition("\n")[0] or f"{text[:MAX_SHOWN_CHARACTERS]}…"
-    end = first + text.count("\n")
-    cut = f"That is as much as I show at once. Ask for line {end + 1} on." if end < last else ""
-    place = view.cite(path, first, end if end > first else 0)
-    return joined(
-        [f"{place} of {view.label}, which has {len(lines)} lines:", code_block(text), cut]
-    )
 
 
 def _lines(view: View, file: Found, subject: str) -> list[str]:

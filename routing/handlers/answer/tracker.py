@@ -6,7 +6,7 @@ from functools import partial
 
 from integrations.chat import plain
 from integrations.errors import ServiceError
-from integrations.operations import ListTickets
+from integrations.operations import Condition, ListTickets, Selection
 from integrations.tracker import TICKET_KEY, TicketRef
 from routing.handlers.answer import history
 from routing.handlers.answer.asked import Asked, from_tracker, joined
@@ -16,6 +16,7 @@ from routing.models import Repo
 from routing.understand.types import QuestionKind
 
 TICKET_WORDS = r"tickets?|issues?|tasks?|bugs?|work\w*"
+LIST_WORDS = r"open|board|tracker|linear|clickup|todos?|outstanding"
 # A ticket's field, the words that ask for the tickets in it, and how to say that it has any.
 RELATIONS = {
     "blocks": (
@@ -25,6 +26,20 @@ RELATIONS = {
     "blocked_by": (r"blocked (?:by|on)|blockers?|blocking|blocks|depends? on", "is blocked by"),
     "parent": (r"(?:the|its|\S+'s) (?:parent|epic)(?= of| ticket|\W*$)", "is part of"),
 }
+
+
+def is_plain_list(asked: Asked) -> bool:
+    """Not one ticket's blockers, nor every ticket in place of those that the reader missed."""
+    if asked.context.request.operations == (ListTickets(),):
+        return not asked.unused(f"{TICKET_WORDS}|{LIST_WORDS}")
+    return not _blockers_listed(asked)
+
+
+def _blockers_listed(asked: Asked) -> bool:
+    match asked.context.request.operations:
+        case [ListTickets(tickets=Selection(conditions=[Condition(field="blocks") as only]))]:
+            return len(only.values) == 1 and not only.negated
+    return False
 
 
 def is_meant(asked: Asked) -> bool:
@@ -68,6 +83,8 @@ def named_tickets(asked: Asked) -> str:
 
 def relation_in(asked: Asked) -> str:
     """The field that holds the tickets asked about, as in "who owns the one it's blocked on?"."""
+    if _blockers_listed(asked):
+        return "blocked_by"
     return next((field for field, (cue, _) in RELATIONS.items() if asked.says(cue)), "")
 
 

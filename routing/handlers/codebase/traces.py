@@ -1,6 +1,7 @@
 """A pasted stack trace, resolved to the frames that are in a repo."""
 
 import re
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from integrations.git import Snapshot
@@ -15,7 +16,12 @@ FRAME = re.compile(
     re.VERBOSE,
 )
 # Without one of these, "cart.py:12" is a place that someone asks about.
-TRACE = re.compile(r"""File ["“].*, line \d|\bat .*:(?:line )?\d|:\d+:in |:\d+ \+0x|#\d+ /""")
+TRACE = re.compile(
+    r"""File\ ["“].*,\ line\ \d | (?:^\W*|\s\s)at\ .*:(?:line\ )?\d | \bat\ [^\s(]+\ ?\(.*:\d
+    | :\d+:in\  | :\d+\ \+0x | \#\d+\ /""",
+    re.VERBOSE,
+)
+ERROR = re.compile(r"(?:[\w$]+\.)*[A-Z]\w+: |panic: ")
 LIBRARY = re.compile(r"(?:site|dist)-packages/|node_modules/|/gems/|/pkg/mod/|/lib/python\d|^node:")
 
 
@@ -26,6 +32,16 @@ class Frame(NamedTuple):
 
 def is_in(text: str) -> bool:
     return any(TRACE.search(line[:500]) for line in text[-MAX_CHARACTERS:].splitlines())
+
+
+def gist(trace: str) -> str:
+    """The error and the names of the files, which is what a ticket about it would say."""
+    trace = trace[-MAX_CHARACTERS:]
+    lines = [line.strip("` ")[:500] for line in trace.splitlines()]
+    paths = [frame["python"] or frame["path"] or frame["file"] for frame in FRAME.finditer(trace)]
+    names = [PurePosixPath(path).stem for path in paths if not LIBRARY.search(path)]
+    errors = [line for line in lines if ERROR.match(line)]
+    return " ".join([*errors[-1:], *dict.fromkeys(names[-MAX_FRAMES:])])
 
 
 def frames(trace: str, snapshot: Snapshot) -> list[Frame]:

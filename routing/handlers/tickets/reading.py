@@ -53,17 +53,28 @@ def named(context: HandlerContext, text: str) -> list[tuple[TicketReader, Ticket
 
 
 def likely(context: HandlerContext, text: str) -> list[str]:
-    """A line for each ticket that the text may describe. They are only hints, so faults pass."""
+    """A line for each ticket that the text may describe."""
+    text = text[: similarity.MAX_DESCRIPTION_LENGTH]
+    ranked = similarity.ranked(text, _candidates(context, text).found, is_open=None)
+    tickets = [one.found.ticket for one in ranked[:MAX_LIKELY]]
+    return [f"{one.key} {one.title} ({one.status.name})" for one in tickets]
+
+
+def spoken_of(context: HandlerContext, text: str) -> Ticket | None:
+    """The one ticket that the text seems to be about."""
+    text = text[: similarity.MAX_DESCRIPTION_LENGTH]
+    found = similarity.spoken_of(text, _candidates(context, text).found) if text else None
+    return found.ticket if found else None
+
+
+def _candidates(context: HandlerContext, text: str) -> Hits:
+    """They are only hints, so faults pass."""
     hits = Hits()
     for gateway in open_gateways(context):
         try:
-            hits |= similarity.candidates(
-                gateway, text[: similarity.MAX_DESCRIPTION_LENGTH], Query()
-            )
+            hits |= similarity.candidates(gateway, text, Query())
         except Busy:
             raise
         except ServiceError:
             continue
-    ranked = similarity.ranked(text[: similarity.MAX_DESCRIPTION_LENGTH], hits.found, is_open=None)
-    tickets = [one.found.ticket for one in ranked[:MAX_LIKELY]]
-    return [f"{one.key} {one.title} ({one.status.name})" for one in tickets]
+    return hits

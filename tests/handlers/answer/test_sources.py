@@ -158,3 +158,26 @@ def test_what_needs_only_anothers_consent_is_not_listed(ask, chat, repo, tracker
     Approval.objects.update(needs_approver=False, consent_from=ana)
     assert ask("what is waiting?", "approvals", by=bo) == "Nothing is waiting for approval."
     assert "login loop" in ask("what is waiting?", "approvals")
+
+
+def test_the_lines_under_the_best_match_are_quoted(ask, repo, origin):
+    origin.commit({"hooks.py": "def retry_webhook(hook):\n    tries_left = 3\n"})
+    answer = ask("how often do we retry a webhook?")
+    assert "`hooks.py:1-2` reads:" in answer
+    assert "tries_left = 3" in answer
+
+
+@pytest.mark.parametrize("question", ["open shop/auth.py", "what's in shop/auth.py?"])
+def test_a_file_that_is_only_named_is_shown_and_not_searched_for(ask, repo, question):
+    answer = ask(question)
+    assert ("def login" in answer, "Best matches" in answer) == (True, False)
+
+
+def test_a_place_in_a_sentence_is_no_stack_trace(ask, repo):
+    assert ask("what's at shop/auth.py:3?").startswith("`shop/auth.py:3` of `api`")
+
+
+def test_every_ticket_is_no_answer_to_a_narrower_question(ask, tracker):
+    every = {"operations": [{"kind": "list_tickets"}]}
+    assert "ENG-1 " in ask("what tickets are there?", "tickets", understood=every)
+    assert "ENG-" not in ask("what did we do about flamingos?", "tickets", understood=every)
