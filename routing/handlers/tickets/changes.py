@@ -14,6 +14,7 @@ from routing.handlers.tickets import drafting, markup, wording
 from routing.handlers.tickets.asking import Unclear, Unknown, ask, squashed
 from routing.handlers.tickets.gateways import Found
 from routing.handlers.tickets.selecting import Selector
+from routing.handlers.tickets.steps import NEW
 from routing.handlers.tickets.thread import turns_before_request
 from routing.handlers.tickets.values import NOTHING, PRIORITY_NAMES, Values
 from routing.understand.types import RELAY
@@ -234,9 +235,10 @@ class Changer:
         }
         names = dict.fromkeys(one.name for one in options.get(row.type, tuple)())
         now = wording.value(self.ticket, row.attribute)
+        name = "the new ticket" if self.ticket.id.startswith(NEW) else self.ticket.key
         question = "Which one do you mean?" if row.type is ValueType.LABEL else "What should it be?"
         raise ask(
-            f"The {row.label} of {self.ticket.key} “{self.ticket.title}” is {now}. {question}",
+            f"The {row.label} of {name} “{self.ticket.title}” is {now}. {question}",
             about=row.name,
             options=(Named(id=name, name=name) for name in names),
         )

@@ -137,6 +137,8 @@ def difference(attribute: str, before: Ticket, after: Ticket) -> str:
     if same(attribute, before, after):
         if attribute == "archived":
             return "is already archived" if after.archived else "is not archived"
+        if attribute in RELATIONS and items(getattr(after, attribute)):
+            return f"already {noun} {new}"
         return f"{noun} {'are' if attribute in NAMES else 'is'} already {new}"
     if attribute in RELATIONS:
         old, now = (items(getattr(one, attribute)) for one in (before, after))
