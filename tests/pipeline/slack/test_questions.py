@@ -6,9 +6,11 @@ import pytest
 
 from routing.models import Approval
 from routing.models.tickets import SampleStore, SampleTicket
+from tests.fakes.clickup import FakeClickUp
 from tests.fakes.slack import ANA, BEN
 from tests.support.code import github, hosted, origin, repo
 from tests.support.slack import person_of
+from tests.support.trackers import connect, point_at
 
 __all__ = ["github", "hosted", "origin", "repo"]
 
@@ -17,6 +19,7 @@ TRACE = """```Traceback (most recent call last):
 ZeroDivisionError: division by zero```"""
 NO_MERGING = ("I never merge", "I can't merge")  # The handler's words, or the reader's.
 CODE_SEARCH = "Best matches"
+MISREAD = pytest.mark.xfail(reason="The built-in reader gets this sentence wrong.")
 
 
 @pytest.fixture(autouse=True)
@@ -113,6 +116,7 @@ def test_only_what_i_may_approve_waits_for_me(ask):
         ("when did we move to bcrypt", "Going by messages and diffs"),
         ("what changed since v1.0", "**3 commits in `api` since `v1.0`**"),
         ("who knows the checkout code best", "Ana (100%)"),
+        ("who is on call tonight", ("I have no source for that.", "I can't page anyone")),
         ("what does PR 13 do", "[\\#13 Retry posts]"),
     ],
 )
@@ -123,6 +127,51 @@ def test_what_is_not_about_code_gets_no_search_and_no_plan(ask, workspace, quest
     assert not (Approval.objects.exists() or workspace.runs.exists())
 
 
+@pytest.mark.parametrize(
+    ("question", "right", "wrong"),
+    [
+        ("is there a ticket already for the checkout total being wrong?", "ENG-4 ", "ENG-1 "),
+        ("what still needs triage?", "ENG-3 ", "ENG-1 "),
+        ("how's the dark theme ticket doing?", "ENG-7 ", "ENG-1 "),
+        ("which tickets did we finish in the last 60 days?", "ENG-18 ", "ENG-1 "),
+        ("who has the most open tickets?", "Bo: ", "ENG-18"),
+        ("what has Dara finished?", "ENG-18 ", "ENG-19 "),
+        ("what's planned for this cycle?", "ENG-2 ", "ENG-3 "),
+        ("how far along is the Checkout project?", " done**", "ENG-1 "),
+        ("how many points are in this sprint?", " points** in all", "ENG-3 "),
+        pytest.param("what should I work on first?", "ENG-1 ", "ENG-4 ", marks=MISREAD),
+    ],
+)
+def test_the_tracker_answers_for_the_teams_work(ask, question, right, wrong):
+    answer = ask(question)
+    assert (right in answer, wrong in answer, CODE_SEARCH in answer) == (True, False, False)
+
+
+def test_what_production_has_is_not_in_the_code(ask, origin):
+    ask("deploy to production")
+    answer = ask("what's running in production at the moment?")
+    assert answer.startswith(f"**Production** of `api` got [{origin.git('rev-parse', 'main')[:7]}]")
+
+
+def test_whether_a_failure_is_flaky_is_not_guessed(ask):
+    answer = ask("do you think it's just flaky?", after="@Relay why is PR 12 failing?")
+    assert answer.startswith("I can't judge whether that is flaky")
+    assert ("test_limits broke" in answer, "test_invoices" in answer) == (True, False)
+
+
+def test_a_screenshot_is_said_to_be_unread(slack):
+    picture = slack.upload("graph.png", b"\x89PNG\r\n\x1a\n", "image/png")
+    [reply] = slack.replies(slack.say("@Relay what does this look like to you?", files=[picture]))
+    assert ("Not read: graph.png" in reply.text, "README" in reply.text) == (True, False)
+
+
+def test_it_is_the_ticket_that_was_just_filed(slack, workspace):
+    post = slack.say('@Relay create a ticket "Invoices go out twice"')
+    slack.say("@Relay link it to ENG-2", thread=post)
+    store = SampleStore(workspace.pk)
+    assert [one.key for one in store.find("ENG-21").ticket.related] == ["ENG-2"]
+
+
 def test_why_something_went_is_in_its_commit(ask):
     assert "It deadlocked." in ask("why did we stop using row_lock?")
 
@@ -130,6 +179,12 @@ def test_why_something_went_is_in_its_commit(ask):
 def test_a_trace_in_the_thread_is_what_this_means(ask):
     answer = ask("what could be behind this?", after=f"from the web logs {TRACE}")
     assert answer.splitlines()[1].startswith("- [shop/checkout.py:5]")
+
+
+def test_a_trace_points_at_the_ticket_about_it(ask):
+    assert "This may be" not in ask(f"what's causing this? {TRACE}")
+    trace = TRACE.replace("ZeroDivisionError: division by zero", "ValueError: total off by a cent")
+    assert "This may be ENG-4 " in ask(f"what's causing this? {trace}")
 
 
 @pytest.mark.parametrize(("file", "touched"), [("coupons", True), ("checkout", False)])
@@ -163,14 +218,39 @@ def test_a_tickets_parent_is_not_its_children(ask):
     assert ask("which ticket is the parent of ENG-17?").startswith("ENG-17 is part of ENG-15.")
 
 
-def test_a_blocker_that_only_a_comment_names_is_said_to_be_that(ask):
+@pytest.mark.parametrize(
+    "question", ["who has the one that it's blocked by?", "what's holding it up?"]
+)
+def test_a_blocker_that_only_a_comment_names_is_said_to_be_that(ask, question):
     assert "Comment" in ask('comment on ENG-4 "this needs ENG-8 first"')
     assert not Approval.objects.exists()
-    answer = ask("who has the one that it's blocked by?", after="@Relay how is ENG-4 going?")
+    answer = ask(question, after="@Relay how is ENG-4 going?")
     assert answer.startswith(
         "The tracker has no ticket that ENG-4 is blocked by. Its comments name"
     )
     assert "ENG-8 “" in answer
+
+
+def test_a_ticket_that_is_not_filed_yet_has_no_key(slack):
+    post = slack.say("exports take ages since Monday", user=BEN)
+    slack.say("@Relay file a ticket for this", thread=post)
+    slack.say("@Relay change the description", thread=post)
+    assert slack.replies(post)[-1].text.startswith("The description of the new ticket “")
+
+
+def test_a_relation_that_is_there_is_told_in_a_sentence(ask):
+    assert "already blocked by ENG-14" in ask("mark ENG-5 as blocked by ENG-14")
+
+
+@MISREAD
+def test_a_task_goes_to_the_tracker_and_the_list_that_are_named(slack, workspace, settings):
+    with FakeClickUp() as clickup:
+        point_at(clickup, settings)
+        connect(clickup, workspace)
+        post = slack.say("@Relay make a clickup task in operations to order a new router")
+        if Approval.objects.exists():
+            slack.click(slack.replies(post)[-1], "Confirm")
+        assert [ticket.team for ticket in clickup.tickets] == [clickup.ops]
 
 
 def test_fixing_a_ticket_files_no_second_one(slack):
