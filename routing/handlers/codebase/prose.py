@@ -5,10 +5,11 @@ a stranger as soon as a chat client previews it, so only addresses that it was s
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
 from integrations.chat import code, code_block, link, plain
@@ -17,6 +18,7 @@ URL = re.compile(r"(?:https?://|www\.)[^\s<>\"'`)\]]*[^\s<>\"'`)\].,;:!?]", re.I
 CITATION = re.compile(r"(?P<path>[^\s:`]+):(?P<first>\d{1,7})(?:[-–](?P<last>\d{1,7}))?")
 SPECIAL = re.compile(rf"({URL.pattern}|(?<![\w./-])[\w./-]+:\d+(?:[-–]\d+)?)", re.IGNORECASE)
 EMPHASIS = {"strong": "**", "em": "*", "s": "~~"}
+MAX_EMPHASIS_DEPTH = 10
 
 _parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 
@@ -30,10 +32,10 @@ class Prose:
     escape: Callable[[str], str] = plain
 
     def __call__(self, markdown: str) -> str:
-        return self._blocks(SyntaxTreeNode(_parser.parse(markdown)))
+        return self._blocks(_tree(_parser.parse(markdown)))
 
     def line(self, markdown: str) -> str:
-        return self._inline(SyntaxTreeNode(_parser.parseInline(" ".join(markdown.split()))))
+        return self._inline(_tree(_parser.parseInline(" ".join(markdown.split()))))
 
     def _blocks(self, parent: SyntaxTreeNode) -> str:
         return "\n\n".join(filter(None, map(self._block, parent.children)))
@@ -101,6 +103,23 @@ class Prose:
             cited = self.cite(place["path"], int(place["first"]), int(place["last"] or 0))
             return cited or otherwise(text)
         return otherwise(text)
+
+
+def _tree(tokens: list[Token]) -> SyntaxTreeNode:
+    """The parser limits how deep blocks nest, but not emphasis, which would overflow the stack."""
+    for token in tokens:
+        token.children = token.children and list(_without_deep_emphasis(token.children))
+    return SyntaxTreeNode(tokens)
+
+
+def _without_deep_emphasis(tokens: list[Token]) -> Iterator[Token]:
+    depth = 0
+    for token in tokens:
+        step = token.nesting if token.tag in EMPHASIS else 0
+        if not step or max(depth, depth + step) <= MAX_EMPHASIS_DEPTH:
+            token.children = token.children and list(_without_deep_emphasis(token.children))
+            yield token
+        depth += step
 
 
 def _joined(parts: Iterable[str]) -> str:

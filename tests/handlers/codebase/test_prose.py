@@ -49,3 +49,11 @@ def test_nothing_claude_writes_becomes_markup_that_reaches_out(markdown):
 def test_a_table_and_struck_text_stay_readable():
     written = Prose()("~~Old~~ news\n\n| Name | Days |\n|---|---|\n| `ttl` | 30 |\n| grace | |")
     assert written == "~~Old~~ news\n\n- Name: `ttl`; Days: 30\n- Name: grace"
+
+
+@pytest.mark.parametrize("mark", ["*", "_", "~~"])
+@pytest.mark.parametrize("around", ["so {}", "![{}](x)", f"[{{}}]({KNOWN})"])
+def test_deeply_nested_emphasis_keeps_its_words(mark, around):
+    markdown = around.format(f"{mark * 3000}walrus{mark * 3000}")
+
+    assert "walrus" in prose(markdown) and "walrus" in prose.line(markdown)
