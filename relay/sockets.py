@@ -2,7 +2,8 @@
 
 import logging
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from time import monotonic
 from typing import Any
 
@@ -31,13 +32,28 @@ class Listener:
         )
         self.ends_at = float("inf")  # When to replace it, once it has given up.
         self._beat_at = monotonic()
+        self._missed = threading.Event()  # An event could not be stored, as on a full disk.
         threading.Thread(target=self._listen, name="slack-socket", daemon=True).start()
 
     def beat(self) -> None:
         due = monotonic() - self._beat_at > catch_up.HEARTBEAT.total_seconds()
         if due and self.socket.is_open:
-            catch_up.still_open(self.app)
             self._beat_at = monotonic()
+            if self._missed.is_set():
+                self._missed.clear()
+                with self._noting_a_miss():
+                    catch_up.opened(self.app)
+            else:
+                catch_up.still_open(self.app)
+
+    @contextmanager
+    def _noting_a_miss(self) -> Iterator[None]:
+        """Slack soon stops trying again, so what it sent is fetched once the database works."""
+        try:
+            yield
+        except Error:
+            self._missed.set()
+            raise
 
     def _listen(self) -> None:
         wait = 0
@@ -60,8 +76,8 @@ class Listener:
 
     def _store(self, payload: dict[str, Any]) -> None:
         close_old_connections()
-        if app := intake.app_for(self.app.workspace.slug):
-            with suppress(Malformed):  # Sent again, it would be no better.
+        with self._noting_a_miss(), suppress(Malformed):  # Sent again, it would be no better.
+            if app := intake.app_for(self.app.workspace.slug):
                 intake.accept(app, payload)
 
 
