@@ -80,6 +80,7 @@ class Click(Shape):
     )
     thread_ts: Ts | None = Field(None, validation_alias=AliasPath("message", "thread_ts"))
     card_ts: Ts | None = Field(None, validation_alias=AliasPath("container", "message_ts"))
+    marker: Text = Field("", validation_alias=AliasPath("message", "blocks", 0, "block_id"))
     action_id: Text = Field(validation_alias=AliasPath("actions", 0, "action_id"))
     value: Text = Field(
         "",
@@ -92,6 +93,11 @@ class Click(Shape):
     def action(self) -> str:
         """The `Button.action` that was tapped: empty for a button that only opens a page."""
         return self.action_id.rpartition("#")[0]
+
+    @property
+    def card_key(self) -> str:
+        """The key that the card was posted with, if Slack sent the card along."""
+        return self.marker.rpartition(":")[0]
 
 
 Event = Posted | Deleted | Echo | Revoked | Uninstalled | MemberChanged | ChannelMoved | Click

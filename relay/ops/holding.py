@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from routing.approvals import waits
 from routing.models import Approval, Effect, Job, Notice, OpenQuestion, Reply, Workspace, ids
+from routing.models.accounts import OneTimeLink
 
 TIMERS = ("approval.remind", "approval.expire", "reply.remove_copies")
 HELD = "Held by a restore: it may have been done after the backup was made."
@@ -34,6 +35,8 @@ def hold_unfinished(apps: Any) -> None:
         state=Approval.State.WITHDRAWN, reason=HELD, decided_at=now
     )
     questions.all().delete()
+    # Any of them may have been used or revoked since.
+    apps.get_model(OneTimeLink._meta.label).objects.all().delete()
     for workspace in workspaces.all():
         key = f"restored:{now.isoformat()}"
         notices.create(

@@ -170,6 +170,7 @@ class Reply(OutsideWrite):
         constraints = [
             models.UniqueConstraint(fields=["message", "position", "name"], name="one_reply")
         ]
+        indexes = [models.Index(fields=["key"], name="reply_key")]
 
     @property
     def shown_buttons(self) -> tuple[Button, ...]:

@@ -16,7 +16,8 @@ from routing.models.tickets import SampleStore
 from routing.pipeline.slack import catch_up
 from routing.reports.listing import Criteria, Listing
 from routing.services.slack.conversation import find_connection
-from tests.fakes.slack import BEN
+from routing.workspaces import members
+from tests.fakes.slack import ANA, BEN
 from tests.support.slack import person_of
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -71,6 +72,46 @@ def test_old_buttons_never_act_on_newer_requests(slack, tracker, back_up):
     assert "restored" in slack.told_privately(BEN)[-1].text
     slack.click(new_delete, "Approve", user=BEN)
     assert tracker.find("ENG-7").deleted
+
+
+@pytest.mark.parametrize("is_marked", [False, True])
+def test_nor_do_they_after_the_database_is_put_back_by_hand(
+    slack, tracker, back_up, monkeypatch, is_marked
+):
+    kept = slack.replies(slack.say("@Relay delete ENG-5"))[0]
+    restore = back_up()
+    old = [
+        slack.replies(slack.say(f"@Relay {text}"))[0] for text in ("delete ENG-3", "close ENG-4")
+    ]
+    with monkeypatch.context() as patch:  # Only the rows come back, as with copied files.
+        patch.setattr("relay.ops.holding.hold_unfinished", lambda apps: None)
+        restore()
+    if is_marked:
+        call_command("markrestored")
+    new = [
+        slack.replies(slack.say(f"@Relay {text}"))[0] for text in ("delete ENG-7", "close ENG-6")
+    ]
+    ids = {dict(card.choices())["Approve"]["value"] for card in (old[0], new[0])}
+    assert len(ids) == (2 if is_marked else 1)
+
+    slack.click(old[0], "Approve", user=BEN)
+    slack.click(old[1], "Undo")
+    slack.click(kept, "Approve", user=BEN)
+
+    assert not any(tracker.find(key).deleted for key in ("ENG-3", "ENG-7"))
+    assert tracker.find("ENG-6").ticket.status.name == "Done"
+    assert "did nothing" in slack.told_privately(ANA)[-1].text
+    assert tracker.find("ENG-5").deleted != is_marked
+
+
+def test_an_invite_that_was_used_does_not_come_back(client, chen, back_up):
+    link = members.invite(name="Eve", roles=["admin"], actor=chen)
+    restore = back_up()
+    assert client.get(link).status_code == 200
+
+    restore()
+
+    assert client.get(link).status_code == 410
 
 
 def test_nothing_from_before_a_restore_is_taken_up_again(slack, tracker, back_up, worker):

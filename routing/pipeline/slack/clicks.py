@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from datetime import UTC, datetime
+from uuid import UUID
 
 from integrations.chat import Card, plain
 from integrations.errors import OutcomeUnknown, Permanent
@@ -9,13 +10,17 @@ from integrations.slack import blocks
 from integrations.slack.events import Click
 from routing import jobs
 from routing.conversations import buttons
-from routing.models import Job
+from routing.models import Job, Workspace
 from routing.pipeline.slack import arrival
 from routing.services.slack.conversation import client_for, direct_conversation, find_connection
 from routing.services.slack.directory import is_outsider
 
 FROM_BEFORE_RESTORE = (
     "That button is from before Relay was restored from a backup, so it did nothing."
+    " If this is still wanted, ask again."
+)
+UNKNOWN_CARD = (
+    "Relay has no record of that card, so the button did nothing."
     " If this is still wanted, ask again."
 )
 
@@ -29,6 +34,8 @@ def clicked(job: Job) -> None:
     posted_at = click.card_ts and datetime.fromtimestamp(float(click.card_ts), UTC)
     if click.action and posted_at and directory.workspace.was_restored_after(posted_at):
         told = FROM_BEFORE_RESTORE
+    elif click.action and click.card_key and not _has_card(directory.workspace, click.card_key):
+        told = UNKNOWN_CARD
     else:
         outsider = is_outsider(identity)
         told = buttons.press(identity.person, click.action, click.value, outsider=outsider)
@@ -39,6 +46,13 @@ def clicked(job: Job) -> None:
             subject=identity.pk,
             arguments={"click": job.arguments, "text": told},
         )
+
+
+def _has_card(workspace: Workspace, key: str) -> bool:
+    """An older copy of the database gives a forgotten card's ids to others, but never its key."""
+    with suppress(ValueError):
+        return workspace.replies.filter(key=UUID(key)).exists()
+    return False
 
 
 def reply_privately(job: Job) -> None:
