@@ -16,13 +16,21 @@ UNPREPARED = {
     "showmigrations",
 }
 # These make no sense in a new home, so a mistaken RELAY_HOME must not become one.
-NEED_DATA = {"backup", "connect", "dropcredentials", "log", "rotatekey", "route"}
+NEED_DATA = {
+    *("backup", "changepassword", "connect", "dropcredentials", "dumpdata", "eval", "log"),
+    *("markrestored", "rotatekey", "route"),
+}
 
 
 def main() -> None:
     arguments = sys.argv[1:] or ["help"]
     set_up("help" if {"-h", "--help", "--version"} & set(arguments) else arguments[0])
-    execute_from_command_line(["relay", *arguments])
+    try:
+        execute_from_command_line(["relay", *arguments])
+    except OperationalError as error:
+        if "--traceback" in arguments:
+            raise
+        sys.exit(f"Relay cannot use its database: {error}")
 
 
 def set_up(command: str) -> None:

@@ -45,11 +45,12 @@ def replace(path: Path, keys: str) -> None:
 @contextmanager
 def _draft(beside: Path, content: str) -> Iterator[Path]:
     """A file that is safely on disk, and that only its owner can read."""
-    with tempfile.NamedTemporaryFile("w", dir=beside.parent, delete=False) as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
+    descriptor, name = tempfile.mkstemp(dir=beside.parent)
     try:
-        yield Path(file.name)
+        with os.fdopen(descriptor, "w") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(descriptor)
+        yield Path(name)
     finally:
-        Path(file.name).unlink(missing_ok=True)
+        Path(name).unlink(missing_ok=True)

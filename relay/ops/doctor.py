@@ -26,6 +26,10 @@ APPARMOR_FIX = (
     " /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/ &&"
     " sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict`."
 )
+NO_WORKSPACE = (
+    "There is none, so no connection was checked. Unless this Relay is new, set RELAY_HOME or"
+    " DATABASE_URL as the server has it."
+)
 
 
 def examine(*, slug: str = "", live: LiveOptions | None = None) -> Iterator[Finding]:
@@ -46,6 +50,9 @@ def examine(*, slug: str = "", live: LiveOptions | None = None) -> Iterator[Find
     workspaces = Workspace.objects.filter(**{"slug__iexact": slug} if slug else {})
     if slug and not workspaces:
         yield Finding(f"Workspace {slug}", CheckStatus.FAILED, "There is none of that name.")
+    elif not workspaces:
+        verdict = CheckStatus.FAILED if live else CheckStatus.WARNING
+        yield Finding("Workspaces", verdict, NO_WORKSPACE)
     for workspace in workspaces.order_by("slug") if key.passed else ():
         yield from _connections(workspace, live)
 

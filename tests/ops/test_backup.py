@@ -92,7 +92,9 @@ def test_a_key_from_the_environment_is_not_in_the_backup(tmp_path):
     new.run("restore", file, RELAY_ENCRYPTION_KEY=key)
 
 
-@pytest.mark.parametrize("command", ["backup relay.zip", "log --workspace=acme", "rotatekey"])
+@pytest.mark.parametrize(
+    "command", ["backup relay.zip", "log --workspace=acme", "rotatekey", "markrestored", "dumpdata"]
+)
 def test_a_command_that_needs_data_makes_no_home(tmp_path, command):
     done = Relay(tmp_path).run(*command.split(), check=False, RELAY_HOME=str(tmp_path / "typo"))
     assert (done.returncode, list(tmp_path.iterdir())) == (1, [])

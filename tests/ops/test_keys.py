@@ -103,3 +103,10 @@ def test_a_full_disk_fails_the_health_check_and_the_doctor_says_so(db, client, m
     assert "The disk is full" in disk
     writers = 2 if connection.vendor == "sqlite" else 1  # PostgreSQL needs no lock file.
     assert ["No space left" in line for line in others] == [True] * writers
+
+
+def test_the_doctor_does_not_vouch_for_a_home_with_no_workspace(db, capsys):
+    with pytest.raises(CommandError):
+        call_command("doctor", "--live")
+
+    assert "FAIL  Workspaces: There is none" in capsys.readouterr().out
