@@ -27,7 +27,7 @@ from routing.models import (
     User,
     Workspace,
 )
-from routing.workspaces import members, roles
+from routing.workspaces import members, onetime, roles
 
 MAX_COLUMNS = 8
 NAMED = (Workspace, Person, Channel, Repo, SavedAction, User)  # Other rows go by their ids.
@@ -71,6 +71,8 @@ class UserAdmin(DjangoUserAdmin):
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         obj.is_staff = obj.is_superuser
+        if change and {"is_active", "is_superuser"} & set(form.changed_data):
+            onetime.revoke_all(obj.people.all())
         super().save_model(request, obj, form, change)
 
 
@@ -200,6 +202,8 @@ class PersonAdmin(SettingsAdmin):
             name = obj.name
             members.remove(obj, actor=_actor(request, obj))
             obj.name = name
+        if change and {"is_active", "is_admin"} & set(form.changed_data):
+            onetime.revoke_all([obj])
         super().save_model(request, obj, form, change)
 
 

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from routing import approvals, audit, clients
 from routing.conversations.buttons import Refused
-from routing.models import Approval, Person, User, Workspace
+from routing.models import Approval, Job, Person, User, Workspace
 from routing.models.accounts import OneTimeLink
 from routing.workspaces import onetime
 from routing.workspaces.onetime import Purpose
@@ -31,6 +31,8 @@ def remove(person: Person, *, actor: Person) -> None:
         involved = Q(consent_from=person) | Q(decision__author=person)
         for approval in person.workspace.approvals.filter(involved, state=Approval.State.PENDING):
             approvals.withdraw(approval, actor=actor, reason=f"{person} was removed.")
+        for message in person.messages.filter(jobs__state__in=Job.UNFINISHED).distinct():
+            approvals.cancel_request(message, actor=actor)
 
 
 def restore(person: Person, *, actor: Person) -> None:
@@ -108,14 +110,14 @@ def _changing(person: Person, event: str, *, actor: Person) -> Iterator[None]:
         _take_turns(person.workspace_id)
         person.refresh_from_db()
         had_an_admin, before = admins.exists(), audit.snapshot(person)
-        was_active = person.is_active
+        was_active, was_admin = person.is_active, person.is_admin
         yield
         person.save()
         if not (was_active and person.is_active):
             person.workspace.one_time_links.filter(person=person).delete()
         if had_an_admin and not admins.exists():
             raise Refused(last_admin(person))
-        if not person.is_admin:
+        if not (was_admin and person.is_admin):
             person.workspace.one_time_links.filter(issued_by=person).delete()
         if (after := audit.snapshot(person)) != before or event == "member.joined":
             audit.record(

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
 
@@ -63,6 +64,11 @@ def spend(link: OneTimeLink) -> None:
     deleted, _ = unspent(Purpose(link.purpose)).filter(pk=link.pk).delete()
     if not deleted:
         raise Spent
+
+
+def revoke_all(people: Iterable[Person]) -> None:
+    """The links for these people and by them, which must not work again when their rights do."""
+    OneTimeLink.objects.filter(Q(person__in=people) | Q(issued_by__in=people)).delete()
 
 
 def _digest(token: str) -> str:

@@ -189,6 +189,24 @@ def test_a_reset_link_stays_dead_once_its_member_is_removed_and_restored(
     assert client.post(link, NEW_PASSWORD).status_code == 410
 
 
+@pytest.mark.parametrize(
+    ("whose", "model", "right"),
+    [("ana", "user", "is_active"), ("chen", "user", "is_active"), ("chen", "person", "is_admin")],
+)
+def test_nor_does_it_return_with_a_right_that_djangos_admin_gives_back(
+    client, as_person, root, add_person, ana, chen, reset_link, whose, model, right
+):
+    add_person("Eli", is_admin=True)
+    link, person = shown_link(reset_link(ana)), {"ana": ana, "chen": chen}[whose]
+    url = f"/admin/routing/{model}/{person.user_id if model == 'user' else person.pk}/change/"
+    form = {"username": whose, "name": whose, "is_active": True}
+
+    for has_it in (False, True):
+        assert as_person(root).post(url, form | {right: has_it}).status_code == 302
+
+    assert client.post(link, NEW_PASSWORD).status_code == 410
+
+
 def test_an_open_reset_link_is_listed_and_can_be_revoked(client, as_person, ana, chen, reset_link):
     link, admin = shown_link(reset_link(ana)), as_person(chen)
     assert "Password reset for Ana" in admin.get("/w/acme/settings/members/").text
