@@ -3,10 +3,10 @@
 from datetime import datetime, timedelta
 from typing import Any
 
-from integrations.clickup import lists, values
+from integrations.clickup import lists, values, webhooks
 from integrations.clickup.client import Client
 from integrations.clickup.descriptions import mark
-from integrations.clickup.reader import ClickUpReader
+from integrations.clickup.reader import COMMENTS_A_PAGE, MAX_PAGES, ClickUpReader
 from integrations.errors import NotFound, Permanent
 from integrations.plain_text import as_text
 from integrations.tracker import (
@@ -24,6 +24,7 @@ from integrations.tracker import (
 from integrations.tracker.base import Content
 
 CLOCK_SLACK = timedelta(minutes=5)
+MAX_THREADS_OPENED = 10
 
 
 def accounts(client: Client) -> tuple[Account, ...]:
@@ -69,6 +70,21 @@ class ClickUpTracker(ClickUpReader, RemoteTracker):
             if values.moment(node["date"]) < since - CLOCK_SLACK:
                 break
         return None
+
+    def comment_text(self, ticket_id: str, comment_id: str, *, relay: Account) -> str | None:
+        """ClickUp cannot fetch one comment, and lists each thread's replies apart."""
+        others = []
+        for node in self._comments(ticket_id):
+            if str(node["id"]) == comment_id:
+                return webhooks.text_of(node, relay)
+            others.append(node)
+        threads = [str(node["id"]) for node in others if int(node.get("reply_count") or 0)]
+        for thread in threads[:MAX_THREADS_OPENED]:
+            for node in self._client.get("comment", thread, "reply")["comments"]:
+                if str(node["id"]) == comment_id:
+                    return webhooks.text_of(node, relay)
+        saw_all = len(threads) <= MAX_THREADS_OPENED and len(others) < MAX_PAGES * COMMENTS_A_PAGE
+        return "" if saw_all else None
 
     def edit_comment(self, comment_id: str, body: str, *, key: str) -> None:
         # ClickUp demands an assignee. Resolved and its author's own, it is on nobody's list.

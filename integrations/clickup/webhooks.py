@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
@@ -100,6 +101,12 @@ def comment_events(body: bytes, *, relay: Account) -> list[CommentEvent]:
             )
         )
     return events
+
+
+def text_of(fetched: dict[str, Any], relay: Account) -> str:
+    """The words of a comment from the REST API, as its webhook gives them."""
+    comment = _Comment.model_validate(fetched | {"text_content": fetched["comment_text"]})
+    return _text(comment, relay)[0].strip()
 
 
 def _text(comment: _Comment, relay: Account) -> tuple[str, bool]:

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from integrations.errors import NotFound, Permanent
-from integrations.linear import filters, values
+from integrations.linear import filters, values, webhooks
 from integrations.linear.client import AlreadyExists, Client
 from integrations.tracker import (
     COMMENTS_READ,
@@ -157,6 +157,12 @@ class LinearTracker(RemoteTracker):
         with suppress(NotFound):
             return self._client.run("FindComment", id=key)["comment"]["id"]
         return None
+
+    def comment_text(self, ticket_id: str, comment_id: str, *, relay: Account) -> str | None:
+        with suppress(NotFound):
+            body = self._client.run("FindComment", id=comment_id)["comment"]["body"]
+            return webhooks.text_of(body, relay)[0]
+        return ""
 
     def edit_comment(self, comment_id: str, body: str, *, key: str) -> None:
         self._client.run("UpdateComment", id=comment_id, body=body)

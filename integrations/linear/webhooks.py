@@ -60,18 +60,24 @@ def comment_events(body: bytes, *, relay: Account, now: datetime) -> list[Commen
     comment = payload.data
     if not comment.issue_id or not comment.user_id or comment.user_id == relay.member.id:
         return []
-    text, mentions = _mention(relay.member.handle).subn("@Relay", as_text(comment.body))
+    text, mentions_relay = text_of(comment.body, relay)
     event = CommentEvent(
         id=comment.id,
         ticket_id=comment.issue_id,
         parent_id=comment.parent_id or "",
         author=Named(id=comment.user_id, name=(payload.actor and payload.actor.name) or "Someone"),
         text=text,
-        mentions_relay=mentions > 0,
+        mentions_relay=mentions_relay,
         happening=HAPPENINGS[envelope.action],
         created=comment.created,
     )
     return [event]
+
+
+def text_of(body: str, relay: Account) -> tuple[str, bool]:
+    """A comment's plain words, and whether they mention Relay."""
+    text, mentions = _mention(relay.member.handle).subn("@Relay", as_text(body))
+    return text, mentions > 0
 
 
 def _mention(handle: str) -> re.Pattern[str]:

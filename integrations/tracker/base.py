@@ -18,6 +18,7 @@ from integrations.tracker.text import fold, ranked, stems_in
 from integrations.tracker.values import (
     CLOSED,
     RELATIONS,
+    Account,
     Area,
     Comments,
     Cycle,
@@ -265,3 +266,7 @@ class RemoteTracker(Tracker):
 
     @abstractmethod
     def edit_comment(self, comment_id: str, body: str, *, key: str) -> None: ...
+
+    @abstractmethod
+    def comment_text(self, ticket_id: str, comment_id: str, *, relay: Account) -> str | None:
+        """As its webhook would give it now: "" once it is deleted, None if that cannot be told."""

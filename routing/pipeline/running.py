@@ -13,6 +13,7 @@ from routing.approvals.waits import Wait
 from routing.handlers import actions, answer, plan, tickets, waits
 from routing.handlers.context import HandlerContext
 from routing.models import Approval, Decision, Effect, Job, Mode
+from routing.pipeline import staleness
 from routing.pipeline.ordering import Earlier, earlier_requests
 from routing.router import Outcome, Route
 
@@ -56,8 +57,9 @@ def start(context: HandlerContext) -> None:
             context.reply(f"{HELD[Earlier.UNFINISHED]} {plain(proposal_of(context).title)}")
             _resume_later(context)
         return
-    if decision.outcome == Outcome.ACT:  # A connection may have been removed since it was matched.
-        clients.preload(context.workspace)
+    if decision.outcome == Outcome.ACT:
+        context.wait_while_paused()  # Since an attempt that met an outage.
+        clients.preload(context.workspace)  # A connection may have gone since it was matched.
     try:
         _handle(context)
     except ServiceError as error:
@@ -122,7 +124,7 @@ def _execute(
             )
             return
         decision.effects.filter(name=Effect.SKIPPED).delete()  # Both have been retried since.
-    HANDLERS[Route(decision.route)](context, payload, approval=approval)
+    _carry_out(context, payload, approval)
 
 
 def _execute_when_due(context: HandlerContext, approval: Approval, wait: Wait) -> None:
@@ -135,7 +137,12 @@ def _execute_when_due(context: HandlerContext, approval: Approval, wait: Wait) -
         if earlier is Earlier.UNFINISHED:
             raise _look_again(decision)
     if (payload := waits.when_due(context, approval, wait, effect)) is not None:
-        HANDLERS[Route(decision.route)](context, payload, approval=approval)
+        _carry_out(context, payload, approval)
+
+
+def _carry_out(context: HandlerContext, payload: dict[str, Any], approval: Approval | None) -> None:
+    staleness.retract_if_changed(context.message)
+    HANDLERS[Route(context.decision.route)](context, payload, approval=approval)
 
 
 def _look_again(decision: Decision) -> jobs.Reschedule:

@@ -21,12 +21,14 @@ from routing.models import (
     Thread,
     thread_key,
 )
+from routing.pipeline import staleness
 from routing.pipeline.process import process
 from routing.services.trackers import comments, people
 from routing.services.trackers.conversation import message_id
 from routing.trackers import Config, TrackerAccess
 
 STANDING_SECONDS = 60
+PROMPT = timedelta(seconds=5)
 LATE = timedelta(minutes=30)  # Linear tries again after a minute, and then only after an hour.
 
 
@@ -57,6 +59,9 @@ def handle(job: Job) -> None:
     if event.happening != "posted":
         _retract(connection, event)
         return
+    if event.created and staleness.predates_restore(connection.workspace, event.created, job):
+        return
+    age = timezone.now() - event.created if event.created else timedelta()
     access = TrackerAccess(connection)
     try:
         ticket = access.tracker.get(event.ticket_id)
@@ -79,8 +84,10 @@ def handle(job: Job) -> None:
         url=ticket.url[:500],
         addressed=_is_addressed(event),
         outsider=member is None or member.guest or not author.is_active,
-        late=bool(event.created and timezone.now() - event.created > LATE),
+        late=age > LATE,
     )
+    if (job.error or age > PROMPT) and not message.handled:
+        staleness.retract_if_changed(message)
     process(message, job=job)
 
 

@@ -50,6 +50,10 @@ class BaseService:
         """A file in the message's thread. A ServiceError says, in a clause, why not."""
         raise NotImplementedError
 
+    def current_text(self, message: Message) -> str | None:
+        """Where no event need tell of a change: its words now, "" if it is deleted, else None."""
+        return None
+
     def is_one_conversation(self, channel_id: str) -> bool:
         """Whether all the channel's messages are handled in one order, whatever their threads."""
         return False

@@ -15,7 +15,7 @@ from routing.workspaces.roles import Role
 MODES = {
     Mode.LIVE: "Relay answers and acts.",
     Mode.WATCH: "Relay logs what it would have done, and answers no new request.",
-    Mode.PAUSED: "Relay answers no new request, and holds approved work that has not started.",
+    Mode.PAUSED: "Relay answers no new request, and holds work that has not started.",
 }
 ROLES = {
     Role.ADMIN: "Changes settings and members, and reads the log.",

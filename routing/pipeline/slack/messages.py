@@ -1,9 +1,8 @@
 """The job that takes one Slack message from its event to its reply."""
 
-from datetime import datetime
-
 from integrations.slack.events import Posted
-from routing.models import Job, Message, Thread, Workspace, ids
+from routing.models import Job, Message, Thread
+from routing.pipeline import staleness
 from routing.pipeline.process import process, process_queued
 from routing.pipeline.slack import arrival, edits
 from routing.pipeline.slack.audience import audience_of, is_call
@@ -23,7 +22,7 @@ def receive(job: Job) -> None:
 def take(directory: Directory, posted: Posted, *, job: Job, late: bool) -> None:
     """However often and in whichever order a message's events come, it is decided on once."""
     said = posted.message
-    if _predates_restore(directory.workspace, said.sent_at, job):
+    if staleness.predates_restore(directory.workspace, said.sent_at, job):
         _note_edit(directory, posted)
         return
     # Nobody expects an old message to be acted on because they touched it up.
@@ -37,12 +36,6 @@ def take(directory: Directory, posted: Posted, *, job: Job, late: bool) -> None:
         message = _keep(directory, posted, thread, external_id=said.ts, late=late)
     if message:
         process(message, job=job, is_first=thread is None and said.ts == said.root_ts)
-
-
-def _predates_restore(workspace: Workspace, sent_at: datetime, job: Job) -> bool:
-    """Such a request may have been finished. Only an admin's retry of its held job resumes it."""
-    at = workspace.restored_at
-    return at is not None and sent_at < at and job.pk > ids.last_id_before(at)
 
 
 def _note_edit(directory: Directory, posted: Posted) -> None:

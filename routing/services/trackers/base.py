@@ -7,7 +7,8 @@ from django import forms
 from integrations.chat import Conversation
 from integrations.errors import Permanent
 from integrations.tracker import Account, CommentEvent, RemoteTracker, Tracker
-from routing.models import Connection, Person, Reply, Workspace
+from routing import clients
+from routing.models import Connection, Message, Person, Reply, Workspace
 from routing.services.base import BaseService
 from routing.services.live_check import LiveCheck
 from routing.services.trackers import connecting, conversation, environment, live
@@ -89,3 +90,12 @@ class RemoteTrackerService(TrackerService):
 
     def conversation(self, reply: Reply) -> Conversation:
         return conversation.under_comment(reply)
+
+    def current_text(self, message: Message) -> str | None:
+        comment_id, is_comment, _ = message.external_id.partition("/")
+        connection = clients.find(message.workspace, self.name)
+        if not (is_comment and connection):
+            return None
+        return self.client(connection).comment_text(
+            message.thread.external_id, comment_id, relay=Config.of(connection).account
+        )

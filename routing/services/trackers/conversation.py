@@ -1,11 +1,12 @@
 """A ticket's comments as a conversation. Relay speaks there in the workspace's name alone."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
 from integrations import tracker
 from integrations.chat import Card, link
-from integrations.errors import Permanent
+from integrations.errors import NotFound, Permanent
 from routing import clients
 from routing.models import Reply
 from routing.services import registry
@@ -27,7 +28,11 @@ class TicketConversation:
     parent_id: str
 
     def post(self, card: Card, *, key: str) -> str:
-        return self.service.comment(self.ticket_id, _body(card), key=key, parent_id=self.parent_id)
+        with suppress(NotFound):  # The comment that it answers may have been deleted.
+            return self.service.comment(
+                self.ticket_id, _body(card), key=key, parent_id=self.parent_id
+            )
+        return self.service.comment(self.ticket_id, _body(card), key=key)
 
     def update(self, posted_id: str, card: Card, *, key: str) -> None:
         self.service.edit_comment(posted_id, _body(card), key=key)

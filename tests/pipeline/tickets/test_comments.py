@@ -3,12 +3,14 @@
 from datetime import timedelta
 
 import pytest
+from django.apps import apps
 
+from relay.ops.holding import hold_unfinished
 from routing import approvals
 from routing.models import Decision, Job, Message
 from tests.fakes.linear import FakeLinear
-from tests.fakes.server import Fault
-from tests.support.trackers import connect
+from tests.fakes.server import Answer, Fault
+from tests.support.trackers import connect, on_writes
 
 
 class Comments:
@@ -210,3 +212,60 @@ def test_a_reply_to_several_requests_names_the_words_for_each_ones_buttons(comme
 
     (reply,) = comments.replies
     assert "It is decided in Slack" in reply.body and "say “undo” or “cancel”." in reply.body
+
+
+UNHEARD = {
+    "deleted": lambda comments, comment: comments.ticket.comments.remove(comment),
+    "edited": lambda comments, comment: setattr(comment, "body", f"{comment.body}? No, keep it"),
+    "left": lambda comments, comment: None,
+}
+
+
+@pytest.mark.parametrize("how", UNHEARD)
+@pytest.mark.parametrize("is_reply", [False, True])
+def test_an_approved_request_is_read_again_in_case_no_webhook_told_of_its_change(
+    comments, fake, workspace, worker, bo, how, is_reply
+):
+    top = fake.add_comment(comments.ticket, fake.bo, "Any news?")
+    comment = comments.write("@Relay delete **ENG-3**", parent=top if is_reply else None)
+    UNHEARD[how](comments, comment)
+
+    approvals.approve(workspace.approvals.get(), actor=bo)
+    worker.drain(wait=60)
+
+    assert fake.tickets[2].deleted == (how == "left")
+    assert ("taken back" in comments.replies[-1].body) == (how != "left")
+
+
+@pytest.mark.parametrize("how", UNHEARD)
+def test_so_is_one_that_waited_for_its_tracker(comments, fake, worker, how):
+    on_writes(fake, *[Fault(Answer({}, 503))] * 50)
+    comment = comments.write("@Relay close ENG-2")
+    UNHEARD[how](comments, comment)
+
+    on_writes(fake)
+    worker.drain(wait=600)
+
+    assert (fake.tickets[1].status == "Done") == (how == "left")
+
+
+@pytest.mark.parametrize("how", UNHEARD)
+def test_so_is_one_whose_webhook_is_a_retry(comments, fake, how):
+    comment = fake.add_comment(comments.ticket, fake.ana, "@Relay close ENG-2")
+    comment.created -= timedelta(minutes=1)
+    webhook = fake.signed(fake.comment_payload(comments.ticket, comment))
+    UNHEARD[how](comments, comment)
+
+    comments.post(*webhook)
+
+    assert (fake.tickets[1].status == "Done") == (how == "left")
+
+
+def test_a_comment_from_before_a_restore_is_not_taken_up(comments, fake, workspace):
+    comment = fake.add_comment(comments.ticket, fake.ana, "@Relay close ENG-2")
+    comment.created -= timedelta(minutes=1)
+    hold_unfinished(apps)
+
+    comments.deliver(comments.ticket, comment)
+
+    assert not Message.objects.exists()
