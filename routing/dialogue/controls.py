@@ -56,4 +56,5 @@ def tie_code(text: str) -> str:
 
 def may_overtake(text: str) -> bool:
     """Whether the message need not wait for the conversation's earlier requests to finish."""
-    return words.says_only(words.CANCEL, text) or named_by(text) in (Command.HELP, Command.STOP)
+    cancels = words.says_only(words.CANCEL, text) or bool(words.called_off(text))
+    return cancels or named_by(text) in (Command.HELP, Command.STOP)

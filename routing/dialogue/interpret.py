@@ -10,6 +10,8 @@ from routing.dialogue.types import Aside, Control, Move, NewRequest, Refused, Si
 from routing.handlers.plan.revising import OUTRIGHT
 from routing.understand.types import RELAY
 
+_NEED_NO_REPLY = (*controls.IN_EVERY_MODE, Command.DROP, Command.STOP)
+
 
 def interpret(now: Situation) -> Move:
     if now.from_app:
@@ -26,7 +28,10 @@ def interpret(now: Situation) -> Move:
         return Refused(reason=reason, addressed=now.addressed and not now.withdrawn)
     if now.questions:
         if move := answers.interpret(now):
-            return move
+            counts = now.live or (isinstance(move, Control) and move.command in _NEED_NO_REPLY)
+            return (
+                move if counts else Aside(reason="Relay was not live, so its question stays open.")
+            )
         if not now.to_colleague:  # There, it may be a new request to that person.
             return Aside(reason="It does not answer Relay's question, which stays open.")
     elif now.tapped:
@@ -64,8 +69,14 @@ def _named(now: Situation) -> Control | None:
 
 
 def _cancel(now: Situation) -> Control | None:
-    if "?" in now.text or not words.says_only(words.CANCEL, now.text):
+    if "?" in now.text:
         return None
+    if not words.says_only(words.CANCEL, now.text):
+        named = [one for one, text in now.own_waiting.items() if words.calls_off(now.text, text)]
+        # Before Relay has answered, "stop" cannot mean that it talks too much.
+        if now.own_unanswered and without_call(now.text).casefold() == "stop":
+            named.append(now.own_unanswered)
+        return Control(command=Command.CANCEL, target=max(named)) if named else None
     waiting = [card.message_id for card in now.cards if card.own and not card.expired]
     # "Never mind" is about the last request. Only "cancel" reaches further back.
     if controls.named_by(now.text) is not Command.CANCEL:

@@ -45,6 +45,7 @@ class Situation:
     understood: bool = False  # It stands for a tap, such as Undo, that says what is wanted.
     withdrawn: bool = False
     muted: bool = False
+    live: bool = True  # Not paused, nor only watching.
     uninvited: bool = False  # Relay has not spoken in the thread.
     max_length: int
     max_per_minute: int
@@ -56,6 +57,8 @@ class Situation:
     last_answered: int | None = None
     own_last_answered: int | None = None
     own_unfinished: int | None = None  # The author's newest that Relay is still working on.
+    own_unanswered: int | None = None  # Their newest that has not had its answer yet.
+    own_waiting: Mapping[int, str] = field(default_factory=dict)  # With their words. No plans.
 
 
 @dataclass(frozen=True, kw_only=True)

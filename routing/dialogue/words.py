@@ -11,7 +11,8 @@ YES = (
 NO = r"n|no|nope|nah|don'?t|nothing|not (?:now|yet)|later|all good|that's (?:all|fine)"
 CANCEL = (
     r"(?:(?:no|nah|wait|sorry),? )*(?:never ?mind|nvm|no thanks|abort|cancel"
-    r"|(?:cancel|forget|forget about|scratch|skip|drop|leave|don'?t do) (?:it|that|this))"
+    r"|(?:cancel|forget|forget about|scratch|skip|drop|leave|don'?t do) (?:it|that|this)"
+    r"|(?:cancel|abort|withdraw|forget) (?:my|the|that|this)(?: last)? request)"
 )
 THANKS = (
     r"(?:(?:ok(?:ay)?|cool|great|good|nice|perfect|awesome)[,.!]* )?(?:(?:many )?thanks"
@@ -28,6 +29,10 @@ STALLING = (
 MAX_LENGTH = 100
 _LEAD = r"(?:[\s,.!:]|(?:oh|ah|actually)\b)*+"
 _TAIL = r"(?:[\s,.;!…]|[🙏🙂👍]|:\)|:pray:|(?:thanks|thank you|thx|ty|pls|plz|then|for now)\b)*"
+_CALLING_OFF = re.compile(
+    rf"{_LEAD}(?:(?:no|wait|sorry|please)\b{_LEAD})*+(?:don'?t|do not|cancel|abort|stop) (.+)"
+)
+_POINTING = {"it", "that", "this", "the", "my", "them", "one", "after", "all", "yet", "please"}
 _CORRECTION = re.compile(r"\bi meant\b|\bwrong (?:one|ticket|action)\b|\binstead\W*\Z", re.I)
 
 
@@ -43,6 +48,26 @@ def says_only(words: str, text: str) -> bool:
 def is_yes(text: str) -> bool:
     only_please = text.strip(" .!").casefold() == "please"
     return only_please or (says_only(YES, text) and not says_only(THANKS, text))
+
+
+def called_off(text: str) -> list[str]:
+    """The words by which "don't close it" or "cancel the deploy" names what it takes back."""
+    if len(text) > MAX_LENGTH:
+        return []
+    found = _CALLING_OFF.fullmatch(without_call(text).casefold().replace("’", "'"))
+    named = [word for word in _words_of(found[1]) if word not in _POINTING] if found else []
+    # "Cancel ENG-2" is a request about that ticket.
+    return named if named and named[0].isalpha() else []
+
+
+def calls_off(text: str, request: str) -> bool:
+    """Whether it forbids that request, and says nothing that the request did not."""
+    named = called_off(text)
+    return bool(named) and set(named) <= set(_words_of(request.casefold()))
+
+
+def _words_of(text: str) -> list[str]:
+    return re.findall(r"\w+(?:-\w+)*", text)
 
 
 def is_correction(text: str) -> bool:

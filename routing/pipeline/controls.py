@@ -12,7 +12,7 @@ from routing.dialogue import Command, Control
 from routing.dialogue.controls import FOR_OUTSIDERS, IN_EVERY_MODE
 from routing.handlers import help, waits
 from routing.handlers.tickets import undo
-from routing.models import Approval, Decision, Job, Message, Mode
+from routing.models import Approval, Decision, Job, Message, Mode, Thread
 from routing.pipeline import recording
 from routing.router import GUARDS, Outcome, Route
 
@@ -50,6 +50,8 @@ def run(message: Message, control: Control) -> None:
             message, control, **columns, outcome=outcome, reason=command.value, mode=mode
         )
         text = HANDLERS[command](message, control.target) if mode is Mode.LIVE else ""
+        if command is Command.STOP:  # In any mode.
+            Thread.objects.filter(pk=message.thread_id).update(muted=True)
     if text:
         replies.reply(message, text)
 
@@ -78,8 +80,6 @@ def _is_owed(control: Control) -> bool:
 
 def _stop(message: Message, target: int) -> str:
     thread = message.thread
-    thread.muted = True
-    thread.save(update_fields=["muted"])
     text = "I'll stay out of this thread until someone mentions me."
     waiting = Q(decisions__approvals__state=Approval.State.PENDING)
     under_way = Q(jobs__state__in=Job.UNFINISHED)

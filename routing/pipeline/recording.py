@@ -64,7 +64,9 @@ def record(
     answered = close_questions(move)
     if isinstance(move, dialogue.NewRequest):
         answered = None
-        if move.replaces and any(each.match.proposal for each in speaking):
+        # Also during a pause, or the mistake would go on waiting.
+        heard = [each for each in contexts if each.decision.outcome != Outcome.SILENCE]
+        if move.replaces and any(each.match.proposal for each in heard):
             approvals.withdraw_corrected(move.replaces, actor=message.author)
     for context in speaking:
         _respond(context, after=answered)

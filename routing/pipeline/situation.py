@@ -12,7 +12,7 @@ from routing.conversations import questions
 from routing.conversations.scope import conversation, is_top_of_dm
 from routing.handlers import clarify
 from routing.handlers.context import Question
-from routing.models import Approval, Channel, Decision, Job, Message, OpenQuestion, Workspace
+from routing.models import Approval, Channel, Decision, Job, Message, Mode, OpenQuestion, Workspace
 from routing.router import Outcome, Route
 from routing.understand.types import RELAY, Turn
 
@@ -43,6 +43,7 @@ def load(message: Message, turns: tuple[Turn, ...]) -> dialogue.Situation:
     now = replace(
         now,
         tapped=bool(message.completes_id),
+        live=message.mode is Mode.LIVE,
         uninvited=not any(turn.author == RELAY for turn in turns),
         sent_this_minute=_sent_this_minute(message),
     )
@@ -55,8 +56,9 @@ def load(message: Message, turns: tuple[Turn, ...]) -> dialogue.Situation:
         now,
         questions=_questions(message, own),
         cards=_cards(message, others),
-        own_unfinished=_newest(own.filter(_IN_PROGRESS, pk__lt=message.pk)) if cancels else None,
     )
+    if cancels:
+        now = _with_what_can_be_cancelled(now, own.filter(pk__lt=message.pk))
     if not (now.cards or dialogue.is_correction(message.text)):
         return now
     answered = Q(replies__isnull=False) & ~Q(decisions__kind=Decision.Kind.CONTROL)
@@ -86,6 +88,20 @@ def place(message: Message, move: dialogue.NewRequest | dialogue.Answer) -> None
 _IN_PROGRESS = Q(cancelled=False, retracted=False) & (
     Q(handled=False) | Q(jobs__state__in=Job.UNFINISHED)
 )
+
+
+def _with_what_can_be_cancelled(
+    now: dialogue.Situation, own: QuerySet[Message]
+) -> dialogue.Situation:
+    on_cards = Q(pk__in=[card.message_id for card in now.cards if not card.expired])
+    # "Don't add a test" changes a plan, and does not end it.
+    waiting = own.filter(_IN_PROGRESS | on_cards).exclude(decisions__route=Route.PLAN)
+    return replace(
+        now,
+        own_unfinished=_newest(own.filter(_IN_PROGRESS)),
+        own_unanswered=_newest(own.filter(_IN_PROGRESS, handled=False, addressed=True)),
+        own_waiting=dict(waiting.filter(addressed=True).values_list("pk", "text")),
+    )
 
 
 def _newest(messages: QuerySet[Message]) -> int | None:

@@ -129,6 +129,17 @@ def test_a_long_plan_is_posted_with_its_buttons(slack, approver, script, repo, g
     assert any("Approve" in post.buttons for post in posts)
 
 
+def test_a_long_japanese_card_loses_its_buttons_once_it_is_decided(slack, approver, script, repo):
+    script.append(plan(goal="決済が失敗しています。" * 250))
+    posts = slack.replies(slack.say("@Relay fix the session timeout"))
+    (card,) = (post for post in posts if "Approve" in post.buttons)
+
+    slack.click(card, "Reject", user=BEN)
+
+    assert card.text.count("決済") >= 250 and "Rejected" in card.text
+    assert "Approve" not in card.buttons
+
+
 def test_markdown_in_an_answer_is_shown_as_meant(slack, script, repo):
     script.append({"text": "**done** [PR](https://example.com/1) `a**b`"})
 

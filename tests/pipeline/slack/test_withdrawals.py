@@ -3,9 +3,10 @@
 import pytest
 
 from routing.jobs import Queue, effects
-from routing.models import Approval, Decision, Job
+from routing.models import Approval, Decision, Job, Workspace
 from routing.pipeline.slack import catch_up, edits
 from routing.services.slack.conversation import find_connection
+from routing.workspaces import members
 from tests.fakes.server import Answer, Fault
 from tests.fakes.slack import BEN
 from tests.support.trackers import fake, tracker
@@ -204,3 +205,68 @@ def test_a_correction_that_is_meant_for_a_colleague_drops_nothing(slack, tracker
     recover(tracker, worker)
 
     assert tracker.tickets[1].status == "Done"
+
+
+def test_a_pause_holds_a_change_that_was_waiting_for_its_tracker(slack, workspace, tracker, worker):
+    break_down(tracker, writes_only=True)
+    slack.say("@Relay close ENG-2")
+    Workspace.objects.update(mode="paused")
+
+    recover(tracker, worker)
+    assert tracker.writes == []
+    Workspace.objects.update(mode="live")
+    worker.drain(wait=600)
+
+    assert tracker.tickets[1].status == "Done"
+
+
+def test_removing_a_member_stops_what_was_under_way_for_them(
+    slack, tracker, worker, approver, chen
+):
+    card = slack.replies(slack.say("@Relay delete ENG-3"))[0]
+    break_down(tracker, writes_only=True)
+    slack.click(card, "Approve", user=BEN)
+    slack.say("@Relay close ENG-2")
+
+    members.remove(Decision.objects.first().author, actor=chen)
+    recover(tracker, worker)
+
+    assert tracker.writes == []
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "stop",
+        "@Relay don't close it",
+        "wait, do not close ENG-2!",
+        "cancel the close",
+        "@Relay cancel my request",
+    ],
+)
+def test_other_ways_to_call_off_what_waits_for_its_tracker(slack, tracker, worker, words):
+    break_down(tracker, writes_only=False)
+    ask = slack.say("@Relay close ENG-2")
+
+    slack.say(words, thread=ask)
+    recover(tracker, worker)
+
+    assert tracker.writes == []
+    assert any(post.text.startswith("Cancelled") for post in slack.replies(ask))
+
+
+@pytest.mark.parametrize(
+    ("words", "state"),
+    [
+        ("no, don't delete it", "withdrawn"),
+        ("@Relay cancel the delete", "withdrawn"),
+        ("@Relay don't delete ENG-5", "pending"),
+        ("@Relay don't forget to tell Ben", "pending"),
+        ("@Relay cancel ENG-3", "pending"),
+        ("@Relay stop", "pending"),
+    ],
+)
+def test_a_card_is_called_off_only_in_its_own_words(slack, words, state):
+    slack.say(words, thread=slack.say("@Relay delete ENG-3"))
+
+    assert Approval.objects.earliest("pk").state == state
