@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from integrations.operations import TicketOperation
+from integrations.operations import Selection, TicketOperation
 from routing.understand.assembly.clauses import names_in
 from routing.understand.tagging.spotter import spot
 from routing.understand.tagging.words import Form, NameType, Word
@@ -67,12 +67,7 @@ class ThreadMemory:
                 continue
             if len(keys) == 1 or turn.author != RELAY:
                 return keys, False
-            selections = [
-                operation.tickets
-                for request in self.last_requests
-                for operation in request.operations
-                if isinstance(operation, TicketOperation)
-            ]
+            selections = self.last_selections
             asked_about = [key for one in selections if not one.conditions for key in one.keys]
             # After "what blocks ENG-5?", the talk is of the answer.
             given = {
@@ -97,6 +92,11 @@ class ThreadMemory:
     @cached_property
     def last_requests(self) -> tuple[ParsedRequest, ...]:
         return next(self.earlier_requests(), ())
+
+    @property
+    def last_selections(self) -> list[Selection]:
+        operations = (each for request in self.last_requests for each in request.operations)
+        return [each.tickets for each in operations if isinstance(each, TicketOperation)]
 
     def earlier_requests(self) -> Iterator[tuple[ParsedRequest, ...]]:
         """Those of each message that Relay replied to, newest first."""

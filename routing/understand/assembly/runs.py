@@ -42,11 +42,14 @@ class RunWork:
     _bare: list[tuple[ParsedClause, WantedRun]] = field(default_factory=list)
 
     def runs(self, clause: ParsedClause, following: ParsedClause | None) -> list[WantedRun]:
-        """Empty if the clause only adds a detail to the run before it."""
+        """Empty if the clause only adds to a run beside it."""
         repos, given = self._repos(clause), self._given(clause)
         actions = [name for words in clause.actions for name in self._actions(words, clause)]
         if not actions and self._adds_to_last(clause, repos, given):
             return []
+        named = clause.actions or repos or given or clause.said.names(NameType.ACTION)
+        if not (named or clause.repeats) and following and following.kind is clause.kind:
+            return []  # It only leads up to the next, as "looks good" does to "now prod".
         earlier = None if clause.complete else self._last or self._last_in_thread(clause, actions)
         if not actions and (verbs := _own_verbs(clause)):
             return [WantedRun(verbs, repos[0] if repos else "", known=False)]

@@ -66,7 +66,10 @@ def _only_retracts(clause: ParsedClause) -> bool:
 
 
 def _amends(clause: ParsedClause, last: ParsedClause) -> bool:
-    corrects = clause.corrects or (clause.says(CORRECTING) and not clause.says(english.AND))
+    # The sign comes first. "ENG-9 no change" corrects nothing.
+    opening = {word.spelling for word in english.content(clause.said.words)[:1]}
+    signs = opening & CORRECTING or clause.says(CORRECTING - {"no"})
+    corrects = clause.corrects or (signs and not clause.says(english.AND))
     names = clause.targets or clause.repos or clause.parameters
     asks = clause.new_values or clause.actions or clause.wait or clause.complete
-    return clause.kind is last.kind and corrects and bool(names) and not asks
+    return clause.kind is last.kind and bool(corrects and names) and not asks

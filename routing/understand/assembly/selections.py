@@ -42,6 +42,7 @@ class ReferenceResolver:
     subject: list[Selection] = field(default_factory=list)  # What the message last spoke of.
     named: list[str] = field(default_factory=list)  # The keys that it has given so far.
     _typed: str = ""  # The last of those that it gave in full.
+    _described: dict[Selection, None] = field(default_factory=dict)
     _relatives: dict[str, list[Selection]] = field(default_factory=dict)
 
     def relate(self, tickets: list[Selection], change: FieldChange) -> None:
@@ -71,7 +72,9 @@ class ReferenceResolver:
         description = phrase.text.strip("\"“”'")
         if phrase.words[0].spelling == "my":  # A ticket shows its assignee by name.
             description = f"{self.thread.request.author}'s{description[2:]}"
-        return [Selection(description=description, likely=listed, one=one)]
+        found = Selection(description=description, likely=listed, one=one)
+        self._described[found] = None
+        return [found]
 
     def excepted(self, phrase: Phrase, clause: ParsedClause) -> list[Selection]:
         """ "Except the urgent ones" needs no list to pick from."""
@@ -123,8 +126,12 @@ class ReferenceResolver:
         if said & (_BLOCKERS | english.CHILDREN):
             clause.guessed = True
             relation = "blocks" if said & _BLOCKERS else "parent"
-            return [related(relation, self.unnamed(clause), one=not _is_plural(phrase))]
+            asked_for = [] if self.subject else self.thread.last_selections
+            same = [one for one in asked_for if [c.field for c in one.conditions] == [relation]]
+            return same[:1] or [related(relation, self.unnamed(clause), one=not _is_plural(phrase))]
         own = list(dict.fromkeys(self.named))
+        if "both" in said and self._described and len(own) + len(self._described) == 2:
+            return [*(Selection(keys=(key,)) for key in own), *self._described]
         pool = own if len(own) > 1 else self.thread.listed
         places = [english.PLACES[w.spelling] for w in phrase.words if w.spelling in english.PLACES]
         if places and len(pool) < len(self.thread.keys) and len(pool) < 2:

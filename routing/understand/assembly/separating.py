@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from routing.understand.assembly import english
+from routing.understand.assembly.clauses import spellings_of
 from routing.understand.assembly.free_text import IN_DOUBT
 from routing.understand.tagging.labels import VALUES, Kind, Role
 from routing.understand.tagging.types import Part, Span, text_of
@@ -15,13 +16,13 @@ _SEPARATORS = english.AND | english.words(", ; . but while") | {"\n"}
 def separated(part: Part, message: str) -> Iterator[Part]:
     """ "Delete ENG-1 but only archive ENG-2" must not do both to both."""
     spans = part.spans
-    tickets = [at for at, span in enumerate(spans) if span.role in (Role.TICKET, Role.DESCRIBED)]
+    tickets = [at for at, span in enumerate(spans) if _names_a_ticket(span)]
     cuts = [0]
     for one, other in pairwise(tickets if part.kind is Kind.CHANGE else []):
         gaps = [at for at in range(one + 1, other) if _separates(spans[at])]
         if (
             gaps
-            and spans[one].role is spans[other].role
+            and spans[other].role in (spans[one].role, Role.REFERENCE)
             and spans[one].spelling != spans[other].spelling
             and all(map(_has_a_value, (spans[one:other], spans[cuts[-1] : gaps[-1]])))
             and _has_a_value(spans[gaps[-1] :])
@@ -39,6 +40,12 @@ def separated(part: Part, message: str) -> Iterator[Part]:
             text=text_of(message, words),
             confidence=min(part.confidence, IN_DOUBT),
         )
+
+
+def _names_a_ticket(span: Span) -> bool:
+    """ "The latter" does, while "it" only names one again."""
+    placed = span.role is Role.REFERENCE and spellings_of(span) & english.PLACES.keys()
+    return bool(placed) or span.role in (Role.TICKET, Role.DESCRIBED)
 
 
 def _separates(span: Span) -> bool:

@@ -47,6 +47,7 @@ _WHEN = {"next": "next following upcoming", "last": "last previous", "this": "th
 _DATE_TESTS = {"at_most": "by", "below": "before", "above": "after"}
 _EVERY = english.words("all every its the of label labels tag tags link links")
 _SAID_ABOVE = english.words("above message said wrote what comment agreed suggested proposed")
+_THE_TALK = english.words("thread discussion conversation whole entire")
 _OUR_CYCLE = english.words("we we're our now ongoing running")
 _QUOTATION = re.compile(r'["“]([^"”]+)["”]')
 MAX_POINTING_WORDS = 4  # "Bo's last explanation"
@@ -240,6 +241,11 @@ class ValueReader:
         if any(Form.QUOTED in word.forms for word in words.words):
             return _unquoted(words.text)
         own = [w for w in english.content(words.words) if NameType.PERSON not in w.names]
+        titled = any(one.field == "title" and one.words is words for one in clause.new_values)
+        if own and not titled and _THE_TALK.issuperset(word.spelling for word in own):
+            clause.guessed = True
+            thread = [turn for turn in self.selector.thread.request.thread if turn.author != RELAY]
+            return "\n".join(f"{turn.author}: {turn.text}" for turn in thread)
         points = spellings_of(words) & (english.IT | _SAID_ABOVE)
         people, turns = words.names(NameType.PERSON), self._turns_meant(words)
         theirs = people and turns and len(words.words) <= MAX_POINTING_WORDS
@@ -250,7 +256,6 @@ class ValueReader:
                 return words.text  # "It's back."
         clause.guessed = True
         said = (not people and self.background) or next((turn.text for turn, _ in turns), "")
-        titled = any(one.field == "title" and one.words is words for one in clause.new_values)
         return quoted[1] if titled and (quoted := _QUOTATION.search(said)) else said
 
 

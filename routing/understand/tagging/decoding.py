@@ -7,7 +7,16 @@ import numpy as np
 
 from routing.router import Intent
 from routing.understand.tagging import confidence
-from routing.understand.tagging.labels import FREE_TEXT, ROLES_OF, Kind, Role, Unsupported
+from routing.understand.tagging.labels import (
+    CONDITIONS,
+    FREE_TEXT,
+    ROLES_OF,
+    TARGETS,
+    VALUES,
+    Kind,
+    Role,
+    Unsupported,
+)
 from routing.understand.tagging.network import Scores
 from routing.understand.tagging.types import Part, spans_of, text_of
 from routing.understand.tagging.words import Form, NameType, Word
@@ -17,6 +26,7 @@ MAX_CUT_SCORE = 5  # In log odds: the start of a part never outweighs the kinds 
 ASIDE_ODDS = 0.2  # What is left of the odds of an aside, in a message that calls Relay.
 SURELY_NO_ROLE = np.log(0.5)
 EDGE_COST = 1  # Of entering or leaving free text, so that one odd word does not split a title.
+NEED_BONUS = 1.3
 
 _KINDS, _ROLES = list(Kind), list(Role)
 _NONE, _REFERENCE = _ROLES.index(Role.NONE), _ROLES.index(Role.REFERENCE)
@@ -25,6 +35,10 @@ _ALLOWED = {
     for kind, roles in ROLES_OF.items()
 }
 _IS_TEXT = np.array([role in FREE_TEXT or role is Role.DESCRIBED for role in _ROLES], dtype=float)
+_NEEDED = [
+    np.array([role in roles for role in _ROLES])
+    for roles in (TARGETS | CONDITIONS, VALUES | {Role.SAME, Role.CORRECTION})
+]
 _COSTS = EDGE_COST * (_IS_TEXT[:, None] + _IS_TEXT) * (1 - np.eye(len(_ROLES)))
 _COSTS_IN = {kind: _COSTS[np.ix_(allowed, allowed)] for kind, allowed in _ALLOWED.items()}
 
@@ -90,11 +104,21 @@ def _cuts(scores: Scores) -> list[tuple[int, int, Kind]]:
 
 
 def _roles(words: Sequence[Word], scores: np.ndarray, kind: Kind) -> np.ndarray:
-    """The best role for each word among those that the kind allows, by Viterbi's method."""
-    allowed, costs = _ALLOWED[kind], _COSTS_IN[kind]
     if scores[:, _NONE].min() > SURELY_NO_ROLE:  # As in most questions and code tasks.
         return np.full(len(words), _NONE)
-    chances, scores = np.exp(scores), scores[:, allowed]
+    path = _best_path(scores, kind)
+    # A change needs a ticket and a value, so a near miss for the one that it lacks counts.
+    for needed in _NEEDED if kind is Kind.CHANGE else ():
+        if not needed[path].any():
+            other = _best_path(scores + NEED_BONUS * needed, kind)
+            path = other if all(each[other].any() for each in _NEEDED) else path
+    return _tidied(words, path, np.exp(scores), _ALLOWED[kind])
+
+
+def _best_path(scores: np.ndarray, kind: Kind) -> np.ndarray:
+    """The best role for each word among those that the kind allows, by Viterbi's method."""
+    allowed, costs = _ALLOWED[kind], _COSTS_IN[kind]
+    scores = scores[:, allowed]
     best, steps = scores[0], []
     for row in scores[1:]:
         ways = best[:, None] - costs
@@ -103,7 +127,7 @@ def _roles(words: Sequence[Word], scores: np.ndarray, kind: Kind) -> np.ndarray:
     backwards = [best.argmax()]
     for step in reversed(steps):
         backwards.append(step[backwards[-1]])
-    return _tidied(words, allowed[backwards[::-1]], chances, allowed)
+    return allowed[backwards[::-1]]
 
 
 def _tidied(

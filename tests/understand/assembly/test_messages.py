@@ -202,3 +202,16 @@ def test_among_several_people_a_question_must_surely_be_for_relay():
         return one("<question:code>why so slow?", *thread, to_relay=to_relay, **ALONE).intent
 
     assert (intent(0.6), intent(0.9)) == (Intent.IGNORE, Intent.QUESTION)
+
+
+def test_words_that_lead_up_to_a_run_do_not_repeat_the_last_one():
+    [(_, _, parameters)] = runs("<run>looks good, <run>now [parameter prod]", *SHIPPED)
+
+    assert parameters["environment"] == "production"
+
+
+def test_an_action_with_no_role_is_not_lost_in_the_run_before():
+    assert [run[0] for run in runs("<run>[action build] [repo web], <run>release")] == [
+        "build",
+        "release",
+    ]

@@ -528,3 +528,41 @@ def test_the_first_one_reaches_back_when_tickets_came_up_one_at_a_time():
     found = one("<change>[close close] [reference the first one]", *thread)
 
     assert (found.operations, found.stated) == ((CLOSE,), False)
+
+
+def test_the_latter_gets_only_its_own_value():
+    found = one(
+        "<change>[ticket ENG-4 and ENG-5] [close done], [reference the latter] [priority low]"
+    )
+
+    assert found.operations[1:] == (change("ENG-5", "priority", "low"),)
+
+
+def test_a_line_that_says_no_change_does_not_take_over_the_line_before():
+    found = read("<change>[ticket ENG-4] [close done]\n<change>[ticket ENG-5] no change")
+
+    assert [each for request in found.requests for each in request.operations] == [CLOSE]
+
+
+def test_both_takes_in_a_ticket_that_was_described():
+    found = one(
+        "<change>give [assignee Bo] [ticket ENG-4], <change>give [assignee me] [described the cert]"
+        " <change>and make [reference both] [priority low]"
+    )
+
+    assert sum(each.change.field == "priority" for each in found.operations) == 2
+
+
+def test_the_blocker_is_the_one_that_was_just_asked_for():
+    asked = exchange("<read>what blocks [if_blocks ENG-5]", "ENG-5 is blocked by ENG-4.")
+    [closing] = one("<change>[close close] [reference the blocker]", *asked).operations
+
+    assert closing.tickets.conditions == (is_("blocks", "ENG-5"),)
+
+
+def test_this_thread_as_a_comment_is_what_people_said_in_it():
+    thread = ("Bo", "it is the cache"), ("Chen", "confirmed")
+    found = one("<change>add [comment this thread] to [ticket ENG-4]", *thread)
+
+    assert found.operations == (comment("ENG-4", "Bo: it is the cache\nChen: confirmed"),)
+    assert not found.stated

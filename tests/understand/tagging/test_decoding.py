@@ -55,3 +55,12 @@ def test_doubt_between_roles_that_come_to_the_same_is_no_doubt():
 def test_doubt_whether_a_word_is_a_value_at_all_stays():
     part = decoded("now urgent", "none", {"priority": 0.55, "none": 0.45})
     assert min(span.confidence for span in part.spans) < 0.6
+
+
+def test_a_change_with_no_ticket_takes_a_near_miss_for_one():
+    part = decoded("close ENG-4", "close", {"old": 0.6, "ticket": 0.4})
+    assert spans(part) == [("close", "close"), ("ticket", "ENG-4")]
+
+
+def test_a_near_miss_for_a_ticket_does_not_take_the_only_value():
+    assert spans(decoded("5", {"estimate": 0.6, "ticket": 0.4})) == [("estimate", "5")]
