@@ -220,14 +220,13 @@ class Snapshot:
         marked = {name.partition(":")[2] for name in found.split("\0")} & paths
         return {*filter(secrecy.is_secret, paths), *filter(self._holds_key, marked)}
 
-    def export(self, directory: Path, *, with_secrets: bool = False) -> None:
-        """Write the files, and no `.git`, into an empty directory."""
+    def export(self, directory: Path) -> None:
+        """Write the files, except secret ones and `.git`, into an empty directory."""
         with self.index() as environment:
             for_checkout = {**environment, "GIT_WORK_TREE": str(directory)}
-            if not with_secrets:
-                names = "".join(f"{path}\0" for path in self.secret_files()).encode()
-                removal = ("update-index", "--force-remove", "-z", "--stdin")
-                self.git(*removal, stdin=names, environment=for_checkout)
+            names = "".join(f"{path}\0" for path in self.secret_files()).encode()
+            removal = ("update-index", "--force-remove", "-z", "--stdin")
+            self.git(*removal, stdin=names, environment=for_checkout)
             self.git("checkout-index", "--all", environment=for_checkout, timeout=300)
 
     @contextmanager

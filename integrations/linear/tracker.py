@@ -250,11 +250,6 @@ class LinearTracker(RemoteTracker):
             return self.get(key)
         return values.ticket(data["issueCreate"]["issue"], self._areas)
 
-    def _find_inserted(self, draft: Draft, key: str, since: datetime) -> Ticket | None:
-        with suppress(NotFound):
-            return self.get(key)
-        return None
-
     def _write(self, before: Ticket, after: Ticket) -> Ticket:
         changed = changed_fields(before, after)
         if before.archived and not after.archived:

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from datetime import UTC, datetime
 from uuid import uuid4
 
@@ -146,11 +145,6 @@ class SampleTracker(Tracker):
                     Record(ticket=ticket.replace(closed=None if ticket.is_open else now))
                 )
         return self.get(key)
-
-    def _find_inserted(self, draft: Draft, key: str, since: datetime) -> Ticket | None:
-        with suppress(NotFound):
-            return self.get(key)
-        return None
 
     def _write(self, before: Ticket, after: Ticket) -> Ticket:
         fields = {name: getattr(after, name) for name in changed_fields(before, after)}

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 _LINK = re.compile(
     r"slack(?:-gov)?\.com/(?:archives/(?P<channel>\w{1,30})(?:/p(?P<stamp>\d{16}))?"
@@ -17,6 +18,11 @@ class Link:
     channel: str
     ts: str  # Empty in a link to a whole channel.
     root_ts: str
+
+
+def time_of(ts: str) -> datetime:
+    """A message's `ts` is also the moment when it was posted."""
+    return datetime.fromtimestamp(float(ts), UTC)
 
 
 def message_id(channel: str, ts: str) -> str:

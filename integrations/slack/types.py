@@ -1,6 +1,6 @@
 """Slack's messages, people and channels, reduced to what Relay reads."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -16,6 +16,7 @@ from pydantic import (
 
 from integrations.json_body import UNSTORABLE
 from integrations.slack import content
+from integrations.slack.links import time_of
 
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_]{1,32}$")]
 OptionalId = Annotated[str, Field(pattern=r"^[A-Za-z0-9_]{0,32}$")]
@@ -132,7 +133,7 @@ class Message(Shape):
 
     @property
     def sent_at(self) -> datetime:
-        return datetime.fromtimestamp(float(self.ts), UTC)
+        return time_of(self.ts)
 
 
 class Member(Shape):

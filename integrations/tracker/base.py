@@ -178,8 +178,11 @@ class Tracker(TicketReader):
     def _insert(self, draft: Draft, key: str) -> Ticket:
         """Create the ticket in one call. Its cycle, relations and links may be left out."""
 
-    @abstractmethod
-    def _find_inserted(self, draft: Draft, key: str, since: datetime) -> Ticket | None: ...
+    def _find_inserted(self, draft: Draft, key: str, since: datetime) -> Ticket | None:
+        """Override this where the service does not take `key` as the ticket's id."""
+        with suppress(NotFound):
+            return self.get(key)
+        return None
 
     @abstractmethod
     def _write(self, before: Ticket, after: Ticket) -> Ticket:

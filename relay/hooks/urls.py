@@ -7,7 +7,7 @@ from django.urls import path
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from relay.hooks import slack, tickets
+from relay.hooks import refuse, slack, tickets
 
 
 # A signature, not a session, vouches for a hook.
@@ -17,7 +17,7 @@ from relay.hooks import slack, tickets
 def hook(request: HttpRequest, receive: Callable[..., HttpResponse], **parts: str) -> HttpResponse:
     length = request.META.get("CONTENT_LENGTH") or "0"
     if int(length) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
-        return HttpResponse("A body can be 1 MB at most.", status=413, content_type="text/plain")
+        return refuse(413, "A body can be 1 MB at most.")
     return receive(request, **parts)
 
 

@@ -6,9 +6,7 @@ from typing import Any
 from django.db.models import Q
 
 from routing.models import Approval, Decision, Effect, Job, Message, OpenQuestion
-from routing.router import Intent, Outcome
-
-ACTING = (Outcome.ACT, Outcome.CONFIRM, Outcome.APPROVAL)
+from routing.router import ACTING, Intent, Outcome
 
 
 class Earlier(Enum):

@@ -1,9 +1,8 @@
 """From a pasted Slack link to that message's decision, or to the reason why there is none."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
-from integrations.slack.links import Link
+from integrations.slack.links import Link, time_of
 from routing.models import Decision, Job, Service, Source, Workspace, thread_key
 from routing.services.slack.conversation import copies_of
 
@@ -63,7 +62,7 @@ def trace(workspace: Workspace, link: Link) -> Decision | NoDecision:
 def _why_unseen(workspace: Workspace, link: Link, *, channel_known: bool) -> str:
     if not workspace.connections.filter(service=Service.SLACK, owner=None).exists():
         return "This workspace is not connected to Slack, so Relay receives nothing from it."
-    if datetime.fromtimestamp(float(link.ts), UTC) < workspace.created_at:
+    if time_of(link.ts) < workspace.created_at:
         return "It was written before this workspace was set up."
     if not channel_known:
         return (

@@ -2,9 +2,10 @@
 
 from routing.router.guards import GUARDS, consent_is_enough
 from routing.router.rules import RULES
-from routing.router.types import Facts, Intent, Outcome, Route, Verdict, require_fraction
+from routing.router.types import ACTING, Facts, Intent, Outcome, Route, Verdict, require_fraction
 
 __all__ = [
+    "ACTING",
     "GUARDS",
     "RULES",
     "Facts",

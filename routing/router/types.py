@@ -28,6 +28,9 @@ class Outcome(StrEnum):
         return _STRICTNESS[self]
 
 
+ACTING = (Outcome.ACT, Outcome.CONFIRM, Outcome.APPROVAL)  # At once, or after a yes.
+
+
 class Route(StrEnum):
     IGNORE = "ignore"
     CLARIFY = "clarify"

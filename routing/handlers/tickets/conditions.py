@@ -15,8 +15,8 @@ from integrations.tracker import CLOSED, OPEN, Filter, Label, Query, Stage, Stat
 from routing import dates
 from routing.handlers.tickets.asking import Option, Unclear, Unknown, ask, by_name, squashed
 from routing.handlers.tickets.values import DONE, Values
+from routing.services.trackers.names import MAX_TEAMS_CONSULTED
 
-MAX_TEAMS_CONSULTED = 20  # Each costs a call for its statuses.
 MAX_QUERIES = 8
 
 STAGE_WORDS = {

@@ -16,7 +16,7 @@ from routing.handlers.tickets.gateways import TrackerGateway
 from routing.handlers.tickets.steps import Delete, Edit, Step, StepList, rebased
 from routing.handlers.tickets.writing import Writer, changes_since
 from routing.models import Decision, Effect, Message, Person
-from routing.router import Outcome
+from routing.router import ACTING
 from routing.understand import given
 
 NOTHING_TO_UNDO = (
@@ -51,9 +51,8 @@ def request(person: Person, value: str) -> None:
 
 def last_button(message: Message) -> Button | None:
     """Undo on the last thing that the author had done here, and never on an older one."""
-    acting = (Outcome.ACT, Outcome.CONFIRM, Outcome.APPROVAL)
     asked = scope.conversation(message).filter(author=message.author_id)
-    last = asked.filter(decisions__outcome__in=acting).order_by("pk").last()
+    last = asked.filter(decisions__outcome__in=ACTING).order_by("pk").last()
     if last and last.external_id.startswith("undo:"):  # That message's other parts are next.
         last = asked.filter(pk=last.external_id.split(":")[1]).first()
     said = last.replies.filter(name="reply").order_by("-position") if last else ()

@@ -5,13 +5,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
+from routing.handlers.codebase import pulls
 from routing.understand.assembly import english
 
-PULL = re.compile(
-    r"https?://\S+?/(?P<slug>[\w.-]+/[\w.-]+)/pull/(?P<linked>\d{1,9})\S*"
-    r"|(?:\b(?:pr|pull request|pull) ?#?|#)(?P<number>\d{1,9})\b",
-    re.IGNORECASE,
-)
+# Its groups are a link's repo and number, and else the number alone.
+PULL = re.compile(rf"{pulls.LINKED}\S*|{pulls.NAMED}", re.IGNORECASE)
 _BRANCH = re.compile(
     r"\b(?:on|for) (?:the )?(?:branch )?([\w./-]*\w)|\b(main|master|\w+/[\w./-]*\w)"
 )
@@ -49,7 +47,7 @@ def read(words: str, *, names: Collection[str], after_a_run: bool) -> Event | No
     pull = PULL.search(words)
     text = PULL.sub(" pr ", words)
     said = set(_split(text))
-    slug, number = (pull["slug"] or "", int(pull["linked"] or pull["number"])) if pull else ("", 0)
+    slug, number = (pull[1] or "", int(pull[2] or pull[3])) if pull else ("", 0)
     about_a_pull = bool(said & {"pr", "pull"})
     branches = [first or second for first, second in _BRANCH.findall(text)]
     branch = next(

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import Exists, Max, OuterRef, Q
@@ -11,6 +11,7 @@ from django.utils import timezone
 from integrations.errors import Permanent
 from integrations.slack import types as slack
 from integrations.slack.events import Posted
+from integrations.slack.links import time_of
 from routing import jobs
 from routing.models import (
     Approval,
@@ -62,7 +63,7 @@ def opened(app: Connection) -> None:
     # What an earlier gap has left to fetch is fetched with this one.
     left = app.workspace.jobs.filter(key__startswith=intake.CATCH_UP, state=Job.State.WAITING)
     for earlier in set(left.values_list("arguments__since", flat=True)):
-        since = min(since, datetime.fromtimestamp(float(earlier), UTC))
+        since = min(since, time_of(earlier))
     left.delete()
     active = ACTIVE_BEFORE_SHORT_GAP if now - since < SHORT_GAP else ACTIVE_BEFORE_LONG_GAP
     gap = {

@@ -1,13 +1,13 @@
 """Taps on buttons. Slack is asked afresh who tapped, since a tap can approve something."""
 
 from contextlib import suppress
-from datetime import UTC, datetime
 from uuid import UUID
 
 from integrations.chat import Card, plain
 from integrations.errors import OutcomeUnknown, Permanent
 from integrations.slack import blocks
 from integrations.slack.events import Click
+from integrations.slack.links import time_of
 from routing import jobs
 from routing.conversations import buttons
 from routing.models import Job, Workspace
@@ -31,7 +31,7 @@ def clicked(job: Job) -> None:
     if directory is None:
         return
     identity = directory.look_up(click.user)
-    posted_at = click.card_ts and datetime.fromtimestamp(float(click.card_ts), UTC)
+    posted_at = click.card_ts and time_of(click.card_ts)
     if click.action and posted_at and directory.workspace.was_restored_after(posted_at):
         told = FROM_BEFORE_RESTORE
     elif click.action and click.card_key and not _has_card(directory.workspace, click.card_key):
