@@ -4,13 +4,13 @@ import argparse
 import gc
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median, quantiles
 from time import perf_counter, time
 
-from benchmarks.pipeline import load
+from benchmarks.pipeline import copying, load
 from benchmarks.pipeline.hanging import hanging
 from benchmarks.pipeline.rig import AUTHORS, Rig, connected
 from tests.fakes.claude import FakeClaude
@@ -18,7 +18,8 @@ from tests.fakes.server import Fault
 from tests.support.relay import wait_for
 
 WARM_UP = 30
-TURN, TURNS = 60, 3
+WARM_HOME = AUTHORS  # Messages, after which no author is new.
+TURN = 60
 MAX_UNANSWERED = 8
 
 
@@ -73,25 +74,42 @@ def _take_turns(rigs: dict[str, Rig], mentions: int) -> list[tuple[float, ...]]:
 def sustained(options: Namespace) -> None:
     """At each tenth, the grown home takes turns with a small one, to tell growth from load."""
     block = options.messages // 10
-    with (
-        connected(checkout=options.checkout) as grown,
-        connected(checkout=options.checkout) as small,
-    ):
-        for rig in (grown, small):
-            rig.relay.serve()
-            _answer(rig, min(block, AUTHORS))
+    with _two_homes(options) as (grown, small):
         for _ in range(10):
             seconds, cpu = _answer(grown, block)
-            turns = [[_answer(rig, TURN)[1] for rig in (grown, small)] for _ in range(TURNS)]
-            ours, theirs = map(sum, zip(*turns, strict=True))
             print(
-                f"After {grown.count('routing_decision'):,}: {block / seconds:.0f} a second,"
-                f" {cpu / block * 1000:.1f} ms of CPU each, {grown.megabytes():.0f} MB."
-                f" In turns, {ours / theirs:.2f}x the small home's CPU",
+                f"{block / seconds:.0f} a second, {cpu / block * 1000:.1f} ms of CPU each,"
+                f" {grown.megabytes():.0f} MB. {_in_turns(grown, small, 3)}",
                 flush=True,
             )
-        if grown.count("routing_decision WHERE model IN ('', 'none')"):
+
+
+def history(options: Namespace) -> None:
+    """As `sustained`, but quick, since most of the grown home's rows are copies."""
+    with _two_homes(options) as (grown, small):
+        grown.relay.wait_until_idle()
+        copying.multiply(grown.relay.home, options.messages // WARM_HOME)
+        print(_in_turns(grown, small, 10))
+
+
+@contextmanager
+def _two_homes(options: Namespace) -> Iterator[tuple[Rig, Rig]]:
+    with connected(checkout=options.checkout) as one, connected(checkout=options.checkout) as other:
+        for rig in (one, other):
+            rig.relay.serve()
+            _answer(rig, WARM_HOME)
+        yield one, other
+        if one.count("routing_decision WHERE model IN ('', 'none')"):
             raise RuntimeError("Some requests were not read, so the figures are too good.")
+
+
+def _in_turns(grown: Rig, small: Rig, turns: int) -> str:
+    cpu = [[_answer(rig, TURN)[1] for rig in (grown, small)] for _ in range(turns)]
+    ours, theirs = (sum(column) / turns / TURN * 1000 for column in zip(*cpu, strict=True))
+    return (
+        f"At {grown.count('routing_decision'):,} messages, {ours:.1f} ms of CPU each in turns with"
+        f" {theirs:.1f} ms at {small.count('routing_decision'):,}: {ours / theirs:.2f}x"
+    )
 
 
 def _reply_seconds(rig: Rig, request: bytes) -> float:
@@ -125,14 +143,16 @@ def _spread(seconds: list[float]) -> str:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (acknowledging, latency, hanging, sustained)}
+    parts = {part.__name__: part for part in (acknowledging, latency, hanging, history, sustained)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))
     parser.add_argument("--mentions", type=int, default=300, help="how many `latency` times")
-    parser.add_argument("--messages", type=int, default=50_000, help="how many `sustained` sends")
+    parser.add_argument(
+        "--messages", type=int, default=50_000, help="for `history` and `sustained`"
+    )
     for name, meaning in {
         "--baseline": "another checkout of Relay, for `latency` to compare with",
-        "--checkout": "another checkout of Relay, for `hanging` and `sustained` to measure",
+        "--checkout": "another checkout of Relay, to measure in place of this one",
     }.items():
         parser.add_argument(name, type=lambda text: Path(text).resolve(), help=meaning)
     options = parser.parse_args()
