@@ -26,7 +26,7 @@ KINDS = {
     "reply": Kind(delivery.deliver, Queue.DELIVER, attempts=40),
     "reply.remove_copies": Kind(delivery.remove_copies, Queue.WORK),
     # Approvals
-    "approval.carry_out": Kind(requests.execute_approved, Queue.DECIDE),
+    "approval.execute": Kind(requests.execute_approved, Queue.DECIDE),
     "approval.remind": Kind(timers.remind, Queue.DELIVER),
     "approval.expire": Kind(timers.expire, Queue.DELIVER),
     # Trackers
@@ -35,7 +35,7 @@ KINDS = {
     "answer": Kind(answer.respond_slowly, Queue.ANSWER, attempts=3),
     # Plans
     "plan.draft": Kind(drafting.write_draft, Queue.ANSWER, attempts=drafting.TRIES_WITH_CLAUDE + 2),
-    "plan.carry_out": Kind(plan.make_change, Queue.WORK, attempts=4),
+    "plan.execute": Kind(plan.make_change, Queue.WORK, attempts=4),
     # Saved actions
     "action.run": Kind(running.advance, Queue.RUN),
     # Slack

@@ -86,7 +86,7 @@ def withdraw_corrected(message_id: int, *, actor: Person) -> None:
 
 def queue_work(approval: Approval) -> None:
     jobs.enqueue(
-        "approval.carry_out",
+        "approval.execute",
         workspace_id=approval.workspace_id,
         subject=approval.pk,
         arguments={"position": approval.decision.position},

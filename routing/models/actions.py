@@ -122,7 +122,7 @@ class Run(models.Model):
     )
     # Nobody knows what it did, so its action does not run until a person has looked.
     holds = models.BooleanField(default=False)
-    settlement = models.CharField(max_length=300, blank=True)
+    resolution = models.CharField(max_length=300, blank=True)
 
     commit = models.CharField(max_length=64, blank=True)
     github_repo = models.CharField(max_length=200, blank=True)

@@ -124,7 +124,7 @@ def _execute(
             )
             return
         decision.effects.filter(name=Effect.SKIPPED).delete()  # Both have been retried since.
-    _carry_out(context, payload, approval)
+    _call_handler(context, payload, approval)
 
 
 def _execute_when_due(context: HandlerContext, approval: Approval, wait: Wait) -> None:
@@ -137,10 +137,12 @@ def _execute_when_due(context: HandlerContext, approval: Approval, wait: Wait) -
         if earlier is Earlier.UNFINISHED:
             raise _look_again(decision)
     if (payload := waits.when_due(context, approval, wait, effect)) is not None:
-        _carry_out(context, payload, approval)
+        _call_handler(context, payload, approval)
 
 
-def _carry_out(context: HandlerContext, payload: dict[str, Any], approval: Approval | None) -> None:
+def _call_handler(
+    context: HandlerContext, payload: dict[str, Any], approval: Approval | None
+) -> None:
     staleness.retract_if_changed(context.message)
     HANDLERS[Route(context.decision.route)](context, payload, approval=approval)
 

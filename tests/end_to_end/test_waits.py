@@ -18,7 +18,7 @@ workspace.identities.create(person=ben, source="slack", external_id={ben!r})
 # In place of sleeping through the half minute between two looks at GitHub.
 LOOK_NOW = """
 from django.utils import timezone
-Job.objects.filter(kind="approval.carry_out", state="waiting").update(run_at=timezone.now())
+Job.objects.filter(kind="approval.execute", state="waiting").update(run_at=timezone.now())
 """
 REQUESTS = (
     "close {} once CI passes",

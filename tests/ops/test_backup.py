@@ -70,7 +70,7 @@ print(Workspace.objects.create(slug="next").pk > 10**9)
     )
     assert state.splitlines() == [
         "approved withdrawn",
-        "('approval.carry_out', 'failed')",
+        "('approval.execute', 'failed')",
         "True",
         "True",
     ]

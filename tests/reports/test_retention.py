@@ -89,7 +89,7 @@ def test_every_text_column_that_hangs_off_a_message_is_erased_or_holds_no_words(
         "ModelCall": {"purpose", "model"},
         "OpenQuestion": {"question"},  # The row is deleted.
         "Reply": {"name", "mentions", "posted_id"},
-        "Run": {"name", "fingerprint", "settlement", "commit", "github_repo"},
+        "Run": {"name", "fingerprint", "resolution", "commit", "github_repo"},
     }
     reached = [Message]
     for model in reached:

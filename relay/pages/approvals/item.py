@@ -85,7 +85,7 @@ class Item:
 
     @cached_property
     def may_mend(self) -> bool:
-        """Whether they can reject it while it waits, and retry or settle it afterwards."""
+        """Whether they can reject it while it waits, and retry or resolve it afterwards."""
         return rights.may_reject(self.approval, self.viewer)
 
     @property

@@ -53,8 +53,8 @@ def show_result(run: Run) -> None:
             Button("It happened", "run.happened", str(run.pk)),
             Button("It did not happen", "run.did_not_happen", str(run.pk)),
         ]
-    if run.settlement:
-        parts.append(plain(run.settlement))
+    if run.resolution:
+        parts.append(plain(run.resolution))
     _reply(run, "\n\n".join(parts), name="result", buttons=buttons)
 
 

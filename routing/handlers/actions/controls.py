@@ -36,14 +36,14 @@ def resolve_outcome(run: Run, *, happened: bool, actor: Person) -> None:
     _check_rights(run, actor)
     if not (run.holds and effects.resolve_outcome(run.effect, happened=happened, actor=actor)):
         run.refresh_from_db()
-        raise buttons.Refused(run.settlement or "There is nothing to settle about that run.")
+        raise buttons.Refused(run.resolution or "There is nothing to settle about that run.")
 
 
 def release(effect: Effect, happened: bool, actor: Person, **unused: Any) -> None:
     for run in effect.runs.filter(holds=True):
         run.holds = False
-        run.settlement = f"{actor} checked: it {'happened' if happened else 'did not happen'}."
-        run.save(update_fields=["holds", "settlement"])
+        run.resolution = f"{actor} checked: it {'happened' if happened else 'did not happen'}."
+        run.save(update_fields=["holds", "resolution"])
         runs.clear_hold_notice(run)
         cards.show_result(run)
 

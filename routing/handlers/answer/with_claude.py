@@ -33,7 +33,7 @@ MAX_OUTPUT_CHARACTERS = 8000
 RUN_FIELDS = (
     *("id", "name", "repo__name", "parameters", "commit", "state", "summary", "output", "url"),
     *("decision__author__name", "decision__approvals__approved_by__name", "cancelled_by__name"),
-    *("created_at", "started_at", "ended_at", "cancelled_at", "settlement"),
+    *("created_at", "started_at", "ended_at", "cancelled_at", "resolution"),
 )
 
 

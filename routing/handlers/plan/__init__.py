@@ -24,7 +24,7 @@ def execute(context: HandlerContext, payload: dict[str, Any], *, approval: Appro
         brief.file(context, work)
     elif isinstance(work, Change):
         key, since = job_key(context.message), timezone.now().isoformat()
-        context.enqueue("plan.carry_out", key=key, subject=approval.pk, since=since)
+        context.enqueue("plan.execute", key=key, subject=approval.pk, since=since)
     else:
         review.post(context, work, approval)
 

@@ -113,7 +113,7 @@ def test_a_wait_is_listed_until_it_is_cancelled(close, chat, wait, status, bo, c
     chat.say("what is scheduled")
 
     assert "Nothing is scheduled" in chat.replies[-1]
-    assert not Job.objects.filter(kind="approval.carry_out", state="waiting").exists()
+    assert not Job.objects.filter(kind="approval.execute", state="waiting").exists()
     wait(hours=2, minutes=1)
     assert status() == "In Progress"
 

@@ -49,7 +49,7 @@ def test_a_held_run_is_settled_on_its_page_but_not_by_support(make_run, as_perso
     Run.objects.update(state="unknown", holds=True)
     run.decision.effects.update(state="unknown")
     assert "Holds the action" in as_person(dara).get("/w/acme/runs/").text
-    resolve_outcome = f"{run.get_absolute_url()}settle/"
+    resolve_outcome = f"{run.get_absolute_url()}resolve/"
     assert (
         "Only Ana" in as_person(dara).post(resolve_outcome, {"happened": "yes"}, follow=True).text
     )

@@ -149,7 +149,7 @@ def test_an_unknown_outcome_is_settled_and_then_retried(
     assert listed(wrong) == [approval.pk] and "It did not happen" in wrong.text
     assert "Only work that has failed" in decide(approval, bo, "retry")
 
-    client.post(f"/w/acme/effects/{Effect.objects.get().pk}/settle/", {"happened": "no"})
+    client.post(f"/w/acme/effects/{Effect.objects.get().pk}/resolve/", {"happened": "no"})
     decide(approval, bo, "retry")
 
     assert Effect.objects.get().state == "done"

@@ -125,7 +125,7 @@ def test_a_failed_deploy_is_superseded_by_a_later_one_to_the_same_place(bo, ship
 def test_a_retry_that_is_overtaken_while_it_waits_does_not_start(bo, ship, worker):
     old = ship(works=False)
     approvals.retry(old, actor=bo)
-    held = Job.objects.filter(kind="approval.carry_out", state="waiting")
+    held = Job.objects.filter(kind="approval.execute", state="waiting")
     held.update(run_at=old.expires_at, key="held")
     ship(works=True)
 
@@ -137,7 +137,7 @@ def test_a_retry_that_is_overtaken_while_it_waits_does_not_start(bo, ship, worke
 def test_it_happened_makes_it_done_everywhere(as_person, workspace, bo, chat, worker, set_aside):
     assert "could not finish" in str(chat.replies)
 
-    as_person(bo).post(f"/w/acme/effects/{Effect.objects.get().pk}/settle/", {"happened": "yes"})
+    as_person(bo).post(f"/w/acme/effects/{Effect.objects.get().pk}/resolve/", {"happened": "yes"})
     worker.drain()
 
     assert approvals.progress(set_aside) == "done" and not queue.gone_wrong(bo).exists()
@@ -148,7 +148,7 @@ def test_it_happened_makes_it_done_everywhere(as_person, workspace, bo, chat, wo
 
 def test_closing_also_empties_the_jobs_page(as_person, bo, decide, set_aside):
     assert "Only work that has failed" in decide(set_aside, bo, "close")
-    as_person(bo).post(f"/w/acme/effects/{Effect.objects.get().pk}/settle/", {"happened": "no"})
+    as_person(bo).post(f"/w/acme/effects/{Effect.objects.get().pk}/resolve/", {"happened": "no"})
 
     decide(set_aside, bo, "close")
 
@@ -158,7 +158,7 @@ def test_closing_also_empties_the_jobs_page(as_person, bo, decide, set_aside):
 def test_a_discarded_job_never_passes_for_done(as_person, bo, chen, ask_to_delete):
     approval = ask_to_delete()
     approvals.approve(approval, actor=bo)
-    job = Job.objects.get(kind="approval.carry_out")
+    job = Job.objects.get(kind="approval.execute")
     Job.objects.filter(pk=job.pk).update(state="failed")
     assert list(queue.gone_wrong(bo)) == [approval]
 

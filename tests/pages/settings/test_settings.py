@@ -157,7 +157,7 @@ def test_an_admin_settles_an_unknown_outcome_without_seeing_private_text(
     Message.objects.update(private=True)
     assert "payroll" not in admin.get(f"{SETTINGS}jobs/").text
 
-    url = f"/w/acme/effects/{Effect.objects.get().pk}/settle/"
+    url = f"/w/acme/effects/{Effect.objects.get().pk}/resolve/"
     response = admin.post(url, {"happened": "yes"}, headers={"Referer": "https://other.invalid/"})
 
     assert Effect.objects.get().state == "done" and response.url == "/w/acme/"
