@@ -1,4 +1,4 @@
-"""Credentials that can be told by their shape."""
+"""Credentials that can be recognised by their shape."""
 
 import re
 

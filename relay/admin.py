@@ -66,7 +66,7 @@ class UserAdmin(DjangoUserAdmin):
         return format_html('<a href="{}">Set a new one</a>', url)
 
     def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
-        """A superuser is demoted first, where the check for the last one is."""
+        """A superuser must be demoted first, which checks that another remains."""
         return not (obj and obj.is_superuser)
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
@@ -255,7 +255,7 @@ class ApprovalAdmin(ReadOnlyAdmin):
     columns = ("id", "request", "workspace", "asked_by", "state", "decided_by", "created_at")
     filters = ("state", "created_at")
     list_select_related = ["decision__author", "decision__message"]
-    # Not the title, or a search would tell what a private one holds.
+    # Titles are not searched, since results would reveal a private request's words.
     search_fields = [
         *("decision__author__name", "decided_by__name"),
         *("=decision__ticket", "=decision__action", "=decision__repo"),

@@ -67,14 +67,14 @@ class Dispatcher:
         if survived and queue in self._backlogged:
             surviving(lambda: self._fill(queue))
         if connection.vendor == "postgresql" and not self._busy[queue]:
-            connection.close()  # It has few to give, and this thread may now idle for long.
+            connection.close()  # Connections are scarce, and this thread may now idle for long.
 
     def wake(self, job: Job) -> None:
         """Never waits for the broker, since a request that is to be acknowledged calls it."""
         queue = Queue(job.queue)
         if IN_PROCESS and not self._spare_threads(queue):
             self._backlogged.add(queue)
-            return  # The next thread to finish asks for it.
+            return  # The next thread to finish takes the job from the database.
         if monotonic() >= self._broker_away_until:
             with self._lock:
                 self._sent_at[job.pk] = monotonic()

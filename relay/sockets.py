@@ -76,7 +76,7 @@ class Listener:
 
     def _store(self, payload: dict[str, Any]) -> None:
         close_old_connections()
-        with self._noting_a_miss(), suppress(Malformed):  # Sent again, it would be no better.
+        with self._noting_a_miss(), suppress(Malformed):  # A resend would fail too.
             if app := intake.app_for(self.app.workspace.slug):
                 intake.accept(app, payload)
 

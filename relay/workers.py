@@ -42,7 +42,7 @@ for _name, _kind in KINDS.items():
 app.conf.update(
     task_queues=[BrokerQueue(name, routing_key=name) for name in map(celery_name, Queue)],
     task_default_queue=celery_name(Queue.WORK),
-    worker_concurrency=sum(THREADS.values()) + 1,  # One more, to turn tasks away.
+    worker_concurrency=sum(THREADS.values()) + 1,  # One spare, to decline tasks when full.
 )
 
 
@@ -99,7 +99,7 @@ def _warm_up() -> None:
     understand.warm_up()
     similarity.warm_up()
     if Connection.objects.filter(service=Service.CLAUDE).exists():
-        import_module("anthropic")  # It takes a second, in which acknowledgements would lag.
+        import_module("anthropic")  # A slow import, which would later delay acknowledgements.
     gc.freeze()  # Else each full collection pauses every thread to walk over all that is loaded.
 
 

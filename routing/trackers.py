@@ -61,7 +61,7 @@ class TrackerAccess:
     def _cached(self, name: str, load: Callable[[], Names]) -> Names:
         if self.is_sample:
             return load()
-        # Saving the connection moves `checked_at`, which leaves what was cached behind.
+        # Saving the connection changes `checked_at`, and so invalidates the cache.
         key = f"tracker:{self.connection.pk}:{self.connection.checked_at.timestamp()}:{name}"
         loaded_at, names = cache.get(key, (0, None))
         if (age := time.time() - loaded_at) > self.max_age:

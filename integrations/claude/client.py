@@ -94,7 +94,7 @@ class Claude:
             max_tokens=MAX_UNSTREAMED_TOKENS,
             timeout=MAX_COMPILE_SECONDS,
         )
-        try:  # Its values are made up, so only its form is held against it.
+        try:  # The reply's values are made up, so only its form is checked.
             fits = json.loads(_text(reply)).keys() == self._schema(shape)["properties"].keys()
             shape.model_validate_json(_text(reply))
         except ValidationError as error:

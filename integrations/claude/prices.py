@@ -10,7 +10,7 @@ OPUS = "claude-opus-5-5"
 
 CACHE_WRITE_FACTOR = Decimal("1.25")
 LONG_PROMPT_TOKENS = 100_000
-# For estimates, which must not count for too little.
+# On the low side, so that an estimate of tokens is never too small.
 CHARACTERS_PER_TOKEN = 2.5
 TOKENS_PER_IMAGE = 4800
 OUTPUT_TOKENS_PER_SECOND = 200
@@ -35,7 +35,7 @@ PRICES = {
     "claude-haiku-4-5": Price(Decimal(1), Decimal(5), Decimal("0.10")),
     "claude-fable-5-2": Price(Decimal(8), Decimal(40), Decimal("0.20")),
 }
-# A model that is not listed must still count against a cap, and never for too little.
+# A model that is not listed counts against the cap at the highest known price.
 DEAREST = max(PRICES.values(), key=lambda price: price.output)
 
 

@@ -104,7 +104,7 @@ class Api:
                         return events.get_final_message()
                 raise NoReply("Claude's reply broke off.")
             finally:
-                if reply:  # The count of its output would have come last.
+                if reply:  # A broken stream lacks the output count, which comes last.
                     length = sum(len(block.to_json(indent=None)) for block in reply.content)
                     reply.usage.output_tokens += int(length / CHARACTERS_PER_TOKEN)
                     on_broken(reply)

@@ -84,7 +84,7 @@ class ClickUpReader(TicketReader):
         node = self._task(reference)
         self._look_up([node], "parent", "blocked_by", "blocks", "related")
         children = node.get("subtasks", ())
-        # A subtask that does not say where it is, is where its parent is.
+        # A subtask that names no list of its own is in its parent's.
         shown = [values.subtask(one) for one in children if self._is_open(node | one)]
         return self._ticket(node).replace(
             subtasks=tuple(shown), has_hidden_subtasks=len(shown) < len(children)
@@ -257,7 +257,7 @@ class ClickUpReader(TicketReader):
         parent = {"parent": parents[0]} if len(parents) == 1 else {}
         if homes := query.one_of("team") or query.one_of("project"):
             return [(path, {FILTERS["list"]: homes, **parent})]
-        # One listing for each kind of area, since ClickUp would look only where they overlap.
+        # One call for each kind of area, since ClickUp joins such filters with AND.
         places: dict[str, list[str]] = {}
         for area in self._areas:
             kind, _, number = area.partition(":")

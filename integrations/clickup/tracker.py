@@ -87,7 +87,7 @@ class ClickUpTracker(ClickUpReader, RemoteTracker):
         return "" if saw_all else None
 
     def edit_comment(self, comment_id: str, body: str, *, key: str) -> None:
-        # ClickUp demands an assignee. Resolved and its author's own, it is on nobody's list.
+        # ClickUp demands an assignee. A resolved comment for its own author bothers nobody.
         assigned = {"assignee": int(self._account.member.id), "resolved": True}
         fields = {"comment_text": _marked(body, key), **assigned}
         self._client.write("PUT", "comment", comment_id, body=fields)

@@ -1,4 +1,4 @@
-"""Passwords that are told by the name they are given, as in `DB_PASSWORD = "..."`."""
+"""Passwords that are recognised by their variable's name, as in `DB_PASSWORD = "..."`."""
 
 import re
 
@@ -62,7 +62,7 @@ def _is_wording(found: re.Match[str]) -> bool:
     start = found.start("sure" if found["sure"] else 0)
     name = re.split(r"\W", found.string[max(0, start - 80) : start])[-1] + (found["sure"] or "")
     spelled, said = (re.sub(r"[\W_]", "", words).lower() for words in (name, value))
-    # A bare `password = "password"` may well be one.
+    # But `password = "password"` may well be a real password.
     if said.removeprefix("x") == spelled and not (value.isalpha() and value.islower()):
         return True
     is_prompt = " " in value and value.endswith(("?", ":", "…"))

@@ -129,7 +129,7 @@ class WorkTree:
             except GitFailed:
                 raise Permanent("Git does not allow that path.") from None
             after = Snapshot(self._git, text(self._git("write-tree", environment=environment)))
-        if (path in after.entries) != (mode != "0"):  # Git skips disguises of `.git` quietly.
+        if (path in after.entries) != (mode != "0"):  # Git silently skips paths like `.GIT`.
             raise Permanent("Git does not allow that path.")
         self.current = after
 

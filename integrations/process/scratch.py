@@ -24,7 +24,7 @@ def scratch_folder() -> Iterator[Path]:
 
 
 def clear_abandoned() -> None:
-    """Remove the folders whose lock went with their process."""
+    """Remove the folders whose process has died, and so holds their lock no more."""
     for outer in Path(gettempdir()).glob(f"{PREFIX}*"):
         with suppress(OSError):
             if outer.lstat().st_uid != os.getuid():

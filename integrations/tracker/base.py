@@ -191,7 +191,7 @@ class Tracker(TicketReader):
     def _complete(self, draft: Draft, ticket: Ticket) -> Ticket:
         for field in draft.unmet(ticket):
             if field in ("cycle", *RELATIONS, "links"):
-                with suppress(Permanent):  # It stays unmet, and the caller says so.
+                with suppress(Permanent):  # The field stays unset, and the caller says so.
                     ticket = self.update(ticket, ticket.replace(**{field: getattr(draft, field)}))
         return ticket
 
@@ -199,7 +199,7 @@ class Tracker(TicketReader):
         given = [field for field in changed_fields(before, after) if items(getattr(after, field))]
         if "assignees" in given and len(after.assignees) > 1:
             given.append("several_assignees")
-        # Asking may cost a call, which the fields that every team has are spared.
+        # `lacks` may cost a call, so it is skipped for fields that every team has.
         if {"cycle", "estimate", "duplicate_of", "several_assignees"}.intersection(given):
             lacking = self.lacks(after.team)
             if reasons := [lacking[field] for field in given if field in lacking]:

@@ -147,7 +147,7 @@ class Query(Value):
         return [one for one in self.filters if one.field in fields]
 
     def one_of(self, field: str) -> tuple[Any, ...] | None:
-        """Values of which every fitting ticket has one in this field, if the query gives any."""
+        """The values that the query limits this field to, if it does."""
         return next(
             (one.values for one in self.on(field) if one.test == "is" and not one.negated), None
         )

@@ -1,4 +1,4 @@
-"""How a tracker's tickets are known in a text, where a key such as ENG-4 is not the only way."""
+"""Patterns for a tracker's ticket links, and for ids that do not look like ENG-4."""
 
 from dataclasses import dataclass
 

@@ -46,7 +46,7 @@ def write(path: Path) -> None:
         format=FORMAT,
         migrations=MigrationLoader(connection).graph.leaf_nodes(),
         home=str(settings.RELAY_HOME),
-        # A key from the environment is its owner's to keep.
+        # A key that comes from the environment is left out of the backup.
         encryption_keys=[] if settings.ENCRYPTION_KEYS else encryption_keys(),
     )
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:

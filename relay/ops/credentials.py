@@ -16,7 +16,7 @@ from routing.models.fields import SecretsField, cipher, encryption_keys
 
 
 def make_key_if_unused() -> None:
-    """A new key would open nothing, so none is made where credentials are stored."""
+    """Make a key only if no credentials are stored, since it could not decrypt them."""
     if not (settings.ENCRYPTION_KEYS or settings.ENCRYPTION_KEY_FILE.exists() or any(_stored())):
         keys.kept(settings.ENCRYPTION_KEY_FILE)
 
@@ -61,7 +61,7 @@ def _report_loss(row: models.Model) -> str:
     workspace, subject = row.workspace, str(row)  # type: ignore[attr-defined]
     if not isinstance(row, Connection):
         advice = f"If {subject} had secrets, enter them again."
-    elif row.service == Service.SAMPLE:  # It has none.
+    elif row.service == Service.SAMPLE:  # The sample needs no credential.
         return ""
     else:
         advice = f"Connect {subject} again{f' for {row.owner}' if row.owner else ''}."

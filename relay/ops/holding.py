@@ -42,7 +42,7 @@ def hold_unfinished(apps: Any) -> None:
         notices.create(
             workspace=workspace, key=key, created_at=now, text=NOTICE, path="settings/jobs/"
         )
-    if hasattr(workspaces.model, "restored_at"):  # Else its migration reads the notice.
+    if hasattr(workspaces.model, "restored_at"):  # Older backups get it in a migration.
         workspaces.update(restored_at=now)
 
 

@@ -1,4 +1,4 @@
-"""Whom and where a form offers. What is chosen already stays, so saving never drops it unseen."""
+"""A form's choices of people and channels. They include what is chosen, so saving keeps it."""
 
 from collections.abc import Iterable
 

@@ -121,7 +121,7 @@ def _buttons(approval: Approval, *, private: bool) -> list[Button]:
     if approval.state != Approval.State.PENDING:
         return []
     cancel = Button("Cancel", "cancel", value)
-    # What would carry a person's name is put to them in private.
+    # Consent to act in a person's name is asked of them by DM.
     if approval.decision.message.on_behalf_of_id and not private:
         return [cancel]
     others = [

@@ -30,7 +30,7 @@ class Proposal(Value):
 
 @transaction.atomic
 def request(decision: Decision, proposal: Proposal) -> Approval:
-    """Put a proposal to those whom the decision's outcome calls for."""
+    """Ask for the approval, consent or confirmation that the decision requires."""
     workspace, message, now = decision.workspace, decision.message, timezone.now()
     confirming = decision.outcome == Outcome.CONFIRM
     owner_id = message.on_behalf_of_id or proposal.credential_owner_id

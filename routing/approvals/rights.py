@@ -7,7 +7,7 @@ from routing.workspaces.roles import members
 
 
 def approvers(approval: Approval) -> list[Person]:
-    """Those who may give the approver's part."""
+    """Those who may decide it as an approver, as opposed to giving their consent."""
     if not approval.needs_approver:
         return []
     with_the_role = members().filter(workspace=approval.workspace_id, is_approver=True)

@@ -52,7 +52,7 @@ def begin(approval: Approval) -> Effect:
 
 @transaction.atomic
 def finish(effect: Effect, *, commit: str) -> bool:
-    """Its moment has come. False if it was cancelled just before."""
+    """End the wait so that the work can start. False if it was cancelled just before."""
     if not _pending(effect.decision).update(state=Effect.State.DONE, result={"commit": commit}):
         return False
     _reply(effect.decision, f"The wait is over: {effect.summary}.", name=EFFECT)

@@ -34,7 +34,7 @@ def press(person: Person, action: str, value: str, *, outsider: bool = False) ->
 
 
 def require_live(message: Message) -> None:
-    """For a tap that makes a request, which would else be logged and lost."""
+    """Refuse a tap that makes a request unless Relay is live, or it would only be logged."""
     if message.mode is not Mode.LIVE:
         raise Refused(f"Relay is set to {message.mode.label} here. Tap again once it is Live.")
 

@@ -1,6 +1,6 @@
 """Words that were deleted or edited out of a thread, and how to tell them in other text.
 
-Only their digests are kept. They are known one by one, since a model repeats them in any order.
+Only their digests are kept, one for each word, since a model may repeat them in any order.
 """
 
 import re

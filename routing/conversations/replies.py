@@ -115,7 +115,7 @@ def _compose(shared_id: int) -> None:
     shared = Reply.objects.select_for_update().get(pk=shared_id)
     parts = list(shared.parts.order_by("position", "pk"))
     subjects = {}
-    if len({part.position for part in parts if part.buttons}) > 1:  # Two "Approve" must differ.
+    if len({part.position for part in parts if part.buttons}) > 1:  # Say which part each is for.
         decisions = Decision.objects.filter(message=shared.message_id)
         subjects = {one.position: one.action or one.ticket or one.repo for one in decisions}
         if len(set(subjects.values()) - {""}) < len(subjects):

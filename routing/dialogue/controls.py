@@ -35,7 +35,7 @@ PHRASES = {
     Command.CANCEL: ("cancel",),
 }
 FOR_OUTSIDERS = (Command.STOP, Command.DROP)
-# Else an admin who signs in from Slack is locked out, or withdrawn work runs after the pause.
+# These work while paused, so that an admin can sign in and cancelled work stays cancelled.
 IN_EVERY_MODE = (Command.LOGIN, Command.CANCEL)
 
 _LOGIN_WITH_CODE = re.compile(rf"(?:{'|'.join(PHRASES[Command.LOGIN])}) ([0-9a-f]{{12}})")
@@ -49,7 +49,7 @@ def named_by(text: str) -> Command | None:
 
 
 def tie_code(text: str) -> str:
-    """From "login CODE". A signed-in browser shows the code, to have a link that ties it."""
+    """The code in "login CODE", which ties a Slack user to the account that is signed in."""
     found = _LOGIN_WITH_CODE.fullmatch(without_call(text).casefold().replace("`", ""))
     return found[1] if found else ""
 

@@ -21,7 +21,7 @@ def interpret(now: Situation) -> Move:
         return NewRequest(addressed=now.addressed)
     for_relay = now.addressed or (_follows_relay(now) and not now.to_colleague)
     cancel = _cancel(now) if for_relay and not now.tapped else None
-    # No limit may keep a person from taking a request back.
+    # Cancelling comes before the rate limit, so that it always works.
     if cancel and not now.withdrawn and (now.own_unfinished or now.questions):
         return cancel
     if reason := _why_not_read(now):

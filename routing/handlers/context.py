@@ -192,7 +192,7 @@ class HandlerContext:
 
 def turns(message: Message) -> tuple[Turn, ...]:
     """What was said in the thread before this message, from Relay's own store."""
-    # Until it is handled, all that was handled came before it, whatever the clocks say.
+    # While it is unhandled, every handled message counts as earlier, whatever its timestamp.
     until = message.sent_at if message.handled else END_OF_TIME
     before = Message.objects.filter(thread=message.thread_id, handled=True, sent_at__lte=until)
     fields = ("text", "edited_text", "retracted", "attachments", "from_app", "author__name")

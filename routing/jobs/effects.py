@@ -18,7 +18,7 @@ Values = dict[str, Any]
 # Sent with `effect`, `happened` and `actor`, in the transaction that records the outcome.
 outcome_resolved = Signal()
 
-HARMLESS = "harmless"  # Among the arguments of an event's job, if it can withdraw nothing.
+HARMLESS = "harmless"  # Flags the job of an event that cannot cancel or edit a request.
 LOOK_AGAIN_SECONDS = 0.2
 WITHDRAWN = "The request, or words that it repeats, had been taken back."
 INTERRUPTED = "Relay was cut off while this was under way, and cannot tell whether it happened."

@@ -103,7 +103,7 @@ class Limiter:
                 self._changed.notify_all()
 
     def _room(self, lane: Lane) -> int:
-        """How many more calls may start. Every lane may have one."""
+        """How many more calls may start. Each workspace may always make one to each service."""
         own = self._in_flight[lane]
         held = sum(count for other, count in self._in_flight.items() if other.queue == lane.queue)
         share = max((THREADS[Queue(lane.queue)] - (held - own)) // 2, 1)

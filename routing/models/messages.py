@@ -125,7 +125,7 @@ class RemovedWords(models.Model):
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="+")
     message = models.ForeignKey(Message, models.CASCADE, related_name="+")
     digests = models.JSONField()
-    newest_message_id = models.BigIntegerField()  # In its thread. No later one was shown them.
+    newest_message_id = models.BigIntegerField()  # Later ones never saw the words.
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -18,7 +18,7 @@ class Person(models.Model):
     time_zone = models.CharField(max_length=64, default="UTC")
     # As they typed it. It only narrows answers, and grants nothing.
     github_login = models.CharField("GitHub login", max_length=39, blank=True, db_default="")
-    is_active = models.BooleanField("active", default=True)  # Off, no role counts.
+    is_active = models.BooleanField("active", default=True)  # If not, roles are void.
     is_admin = models.BooleanField("admin", default=False)
     is_approver = models.BooleanField("approver", default=False)
     is_support = models.BooleanField("support", default=False)

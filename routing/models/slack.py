@@ -18,7 +18,7 @@ class CopiedMessage(models.Model):
     # The thread that holds the copy. Its own row is made only once the copy has been fetched.
     channel = models.ForeignKey(Channel, models.CASCADE, related_name="+")
     thread_ts = models.CharField(max_length=100)
-    changed = models.BooleanField(default=False)  # A forward goes on showing the old words.
+    changed = models.BooleanField(default=False)  # Since it was copied.
 
     class Meta:
         constraints = [

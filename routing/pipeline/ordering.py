@@ -54,7 +54,7 @@ def written_before(message: Message, position: int) -> list[Decision]:
 
 
 def _state_of(decision: Decision) -> Earlier:
-    # Read in the order in which work is handed on, so that none is missed between two tables.
+    # Tables are read in the order in which work moves through them, so that none is missed.
     starting = decision.message.jobs.filter(state__in=Job.UNFINISHED).exclude(
         arguments__has_key="position"
     )

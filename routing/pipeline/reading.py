@@ -146,7 +146,7 @@ def _read(message: Message, words: ReaderInput) -> Understanding:
 
 
 def _read_in_place_of(person: Person, message: Message, words: ReaderInput) -> Understanding:
-    """Most of what people write to each other is not work for Relay, and a reply has their name."""
+    """Read a message to a colleague. Only clear work is taken, as replies carry their name."""
     words = replace(words, text=words.text.replace(f"@{person.name}", f"@{RELAY}"), addressed=True)
     found = understand.read(message.workspace, words, message=message)
     return given.only_plain_work(found, threshold=message.workspace.threshold)

@@ -1,4 +1,4 @@
-"""Storing a message's decisions, in one transaction with all that needs only the database."""
+"""Stores a message's decisions, questions, refusals and approvals in one transaction."""
 
 import logging
 from dataclasses import asdict

@@ -1,4 +1,4 @@
-"""From a decision to its handler. Work that needs a yes is reached only through its approval."""
+"""From a decision to its handler. Work that needs approval starts only from that approval."""
 
 from datetime import timedelta
 from typing import Any
@@ -123,7 +123,7 @@ def _execute(
                 defaults=failed, decision=decision, name=Effect.SKIPPED
             )
             return
-        decision.effects.filter(name=Effect.SKIPPED).delete()  # Both have been retried since.
+        decision.effects.filter(name=Effect.SKIPPED).delete()  # A retry has mended the earlier one.
     _call_handler(context, payload, approval)
 
 

@@ -70,7 +70,7 @@ def load(message: Message, turns: tuple[Turn, ...]) -> dialogue.Situation:
 
 
 def place(message: Message, move: dialogue.NewRequest | dialogue.Answer) -> None:
-    """Give the message what follows from its place in the conversation. `record` stores it."""
+    """Set the fields that depend on the conversation, such as what the message answers."""
     message.addressed = move.addressed
     if isinstance(move, dialogue.Answer):
         question = OpenQuestion.objects.select_related("message").get(pk=move.to.id)

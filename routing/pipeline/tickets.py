@@ -120,7 +120,7 @@ def _may_answer(connection: Connection, event: CommentEvent) -> bool:
 
 
 def _is_relays_own(connection: Connection, event: CommentEvent) -> bool:
-    """Written with a person's key, it has their name. In Linear, its id is one that Relay chose."""
+    """Whether Relay wrote the comment, which with a person's key shows only in its id."""
     with suppress(ValueError):
         return connection.workspace.effects.filter(key=UUID(event.id)).exists()
     return False

@@ -16,8 +16,8 @@ from routing.reports import search
 
 PAGE_SIZE = 50
 MAX_COUNTED = 1000
-# Up to this many matches are fetched by id and sorted. With more, a walk down the log meets a
-# page of them soon enough.
+# Up to this many matches are fetched by id and sorted. With more, scanning the log in order
+# fills a page quickly.
 FEW = 2000
 LAST_ID = 2**63 - 1
 

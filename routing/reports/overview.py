@@ -50,7 +50,7 @@ def by_day(workspace: Workspace, days: int) -> dict[date, Figures]:
     # On SQLite, Django's TruncDate would call Python for each row.
     day = Func("created_at", function="date", output_field=DateField())
 
-    # Naming every route lets the route index answer alone.
+    # Listing every route lets the database count from the route index alone.
     decisions = workspace.decisions.filter(route__in=[*Route, ""], created_at__range=period)
     for on, route, count in decisions.values_list(day, "route").annotate(Count("pk")):
         figures[on].routes[route] = count

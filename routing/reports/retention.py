@@ -97,7 +97,7 @@ def _in_use(workspace: Workspace, batch: list[int]) -> set[int]:
 
 @transaction.atomic
 def _erase_loose_ends(workspace: Workspace, cutoff: datetime) -> None:
-    """What belongs to no stored message, or was added to one after its erasure, by its own age."""
+    """Erase old text that has no message, or that was added after its message was erased."""
     workspace.jobs.filter(state=Job.State.FAILED, message=None, run_at__lt=cutoff).delete()
     replies = Reply.objects.filter(workspace=workspace, message=None, created_at__lt=cutoff)
     replies.exclude(text="").update(**ERASED[Reply][1])

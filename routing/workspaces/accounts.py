@@ -1,4 +1,4 @@
-"""How a user comes to exist, and how they get back in."""
+"""Creating users, by set-up or invitation, and resetting their passwords."""
 
 from django.db import transaction
 

@@ -44,7 +44,7 @@ def issue(purpose: Purpose, *, person: Person | None = None, **fields: Any) -> s
 
 
 def unspent(*purposes: Purpose) -> QuerySet[OneTimeLink]:
-    """A link lasts only while whoever made it could make it again, however they lose that right."""
+    """A link works only while its maker still has the right to make it."""
     admins = members().filter(Q(is_admin=True) | Q(user__is_superuser=True))
     vouched_for = Q(issued_by=None) | Q(issued_by__in=admins)
     return OneTimeLink.objects.filter(

@@ -67,7 +67,7 @@ def gone_wrong(person: Person) -> QuerySet[Approval]:
 
 
 def _troubled(person: Person) -> QuerySet[Approval, Any]:
-    """Ids worth a closer look. Every page asks, so it starts from the few things that failed."""
+    """Ids of approvals that may have gone wrong. For speed, it starts from the failures."""
     effects = person.workspace.effects.filter(state__in=[Effect.State.FAILED, Effect.State.UNKNOWN])
     jobs = person.workspace.jobs.filter(state=Job.State.FAILED)
     by_effect = Approval.objects.filter(decision__in=effects.values("decision"))

@@ -138,7 +138,7 @@ class Item:
 
     @property
     def effects(self) -> list[Effect]:
-        """Without any wait, which Relay's replies tell of."""
+        """Leaves out a scheduled wait, which the replies already describe."""
         effects = self.approval.decision.effects.exclude(name=Effect.WAIT)
         return list(effects.prefetch_related("runs").order_by("pk"))
 

@@ -24,7 +24,7 @@ def follow(request: HttpRequest, token: str) -> HttpResponse:
         person = slack_people.holder_of(link)
         user = request.user if request.user.is_authenticated else None
         is_another = user is not None and user != person.user
-        # Anyone can be sent a link, so one ties only the session whose code it was asked with.
+        # A link can be passed on, so it ties only the browser session that showed its code.
         code = request.session.setdefault(TIE_CODE, secrets.token_hex(6)) if is_another else ""
         ties = is_another and constant_time_compare(request.GET.get("code", ""), code)
         if request.method != "POST" or (is_another and not ties):

@@ -40,7 +40,7 @@ def _turn(message: Message, viewer: Person) -> ChatTurn:
 
 
 def _is_busy(message: Message) -> bool:
-    """What is scheduled has a job that sleeps, and that is not work."""
+    """A scheduled request's sleeping job does not count as busy."""
     unfinished = any(job.state in job.UNFINISHED for job in message.jobs.all())
     return unfinished and not any(
         progress_of_work(decision) is Progress.SCHEDULED for decision in message.decisions.all()
@@ -48,7 +48,7 @@ def _is_busy(message: Message) -> bool:
 
 
 def _barred(message: Message, viewer: Person) -> Iterator[tuple[str, str]]:
-    """The buttons that would only refuse this person."""
+    """The buttons that this person is not allowed to use."""
     waiting = {
         reply_name(approval): approval
         for decision in message.decisions.all()

@@ -53,7 +53,7 @@ def _preview(request: PageRequest, trial: ThresholdForm) -> dict[str, Any]:
     proposed = trial.cleaned_data["threshold"] if trial.is_valid() else workspace.threshold
     since = timezone.now() - timedelta(days=days)
     low, high = sorted([workspace.threshold, proposed])
-    # The log's upper bound takes in all that is shown as that value.
+    # The log's max_confidence includes every value that is displayed as that number.
     below = round(high - 0.01, 2) if round(high, 2) == high else high
     return {
         "trial": trial,

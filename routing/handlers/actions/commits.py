@@ -13,7 +13,7 @@ from routing.models import Repo, SavedAction, Workspace
 from routing.services import github
 from routing.workspaces import repos
 
-FETCH_SECONDS = 30  # The request's thread waits for this one.
+FETCH_SECONDS = 30  # Short, since the thread's other requests wait for this fetch.
 CHECKOUT_SECONDS = 600
 
 

@@ -1,4 +1,4 @@
-"""A default must not stand in for a value that the author gave and the reader did not place."""
+"""Finds values that the author gave and the model missed, so that no default replaces them."""
 
 import re
 from collections.abc import Iterable, Sequence

@@ -143,7 +143,7 @@ def _left_over(
             continue
         loose = leftovers.unplaced(context.text, placed)
         beside = leftovers.beside_name(context.text, one, loose)
-        # The reader spots a choice wherever it stands, so one that it left out is no value.
+        # The model spots a choice anywhere, so one that it left out was not meant as a value.
         others = [word for word in loose if word != one.default]
         fitting = one.default and not one.choices and any(map(one.accept, others))
         if beside and not leftovers.has_exception(loose):

@@ -86,7 +86,7 @@ def why_not_start(run: Run) -> str:
 
 
 def _would_undo(run: Run, action: SavedAction, newer: Run) -> bool:
-    """A retry always yields. A first run yields only if it would send out something older."""
+    """Whether a later run stops this one: any retry, or a first run of an older version."""
     if run.effect.runs.filter(pk__lt=run.pk).exists():
         return True
     sends_out = action.kind not in (SavedAction.Kind.BUILD, SavedAction.Kind.CHECK)
@@ -113,7 +113,7 @@ def start(run: Run, action: SavedAction, **facts: Any) -> bool:
 
 @transaction.atomic
 def put_back(run: Run) -> None:
-    """The service took nothing, so the run can be started later."""
+    """The service did not accept the run, so queue it again."""
     if _move(run, Q(state=State.RUNNING), state=State.QUEUED, started_at=None, deadline=None):
         _effect(run, state=Effect.State.PENDING, sent_at=None)
 

@@ -22,7 +22,7 @@ from routing.services import claude
 
 MAX_TITLE_LENGTH = 250
 MAX_SUMMARY_LENGTH = 3000
-MIN_FURTHER_TERMS = 8  # A request that says this much beside the title is evidence itself.
+MIN_FURTHER_TERMS = 8  # With this many words beside the title, the request is quoted too.
 
 INSTRUCTIONS = """
 You write tickets for an engineering team's tracker. The message is JSON. "request" is what someone

@@ -136,7 +136,7 @@ def draft_of(stand_in: Ticket, body: str) -> Draft:
 
 
 def likely_duplicate(selector: Selector, stand_in: Found) -> Found | None:
-    """Not one that the author has tied the new ticket to, nor a sibling: those are alike anyway."""
+    """Leaves out the new ticket's related tickets and siblings, which are alike anyway."""
     ticket = stand_in.ticket
     if ticket.parent or ticket.duplicate_of:
         return None

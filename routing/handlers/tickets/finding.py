@@ -165,7 +165,7 @@ class Finder:
         keys = list(dict.fromkeys(key.upper() for key in keys))
         tried = product(keys[:MAX_PREFIXES_TRIED], gateways)
         hits = [hit for key, gateway in tried if (hit := self._get(gateway, key))]
-        # The number is no guess if nothing else can have it: no other ticket, no pull request.
+        # A bare number is certain only if no other ticket or pull request could have it.
         has_pulls = self.context.workspace.repos.exclude(github="").exists()
         if len(hits) != 1 or len(keys) > MAX_PREFIXES_TRIED or has_pulls:
             self.guesses.append(number)

@@ -132,7 +132,7 @@ class TrackerGateway:
 
 
 def open_gateways(context: HandlerContext) -> list[TrackerGateway]:
-    """Never a third person's connection. The sample steps aside once a real tracker is there."""
+    """The workspace's and the author's own. The sample is used only with no real tracker."""
     owner_id = context.message.on_behalf_of_id or context.author.pk
     connections = clients.to_trackers(context.workspace)
     remote = registry.remote_trackers()

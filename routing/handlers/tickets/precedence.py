@@ -53,7 +53,7 @@ class Precedence:
 
     @cached_property
     def _asked_at(self) -> datetime:
-        """A yes on a card renews the request."""
+        """When it was last approved or confirmed, or else when it was sent."""
         granted = self.context.decision.approvals.filter(state=Approval.State.APPROVED)
         last_yes: datetime | None = granted.aggregate(last=Max("decided_at"))["last"]
         return last_yes or self.context.message.sent_at

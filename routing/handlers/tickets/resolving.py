@@ -141,7 +141,7 @@ class Resolver:
                 self._planned[step.ticket.id] = step.after
 
     def _targets(self, operation: op.ChangeTicket | op.Comment | op.DeleteTicket) -> list[Found]:
-        """Whoever moves "my bugs" to In Review does not mean those that they fixed last year."""
+        """The tickets to act on. A filter such as "my bugs" usually means only open ones."""
         wanted = operation.tickets
         is_open: bool | None = None if isinstance(operation, op.DeleteTicket) else True
         if isinstance(operation, op.ChangeTicket):
@@ -265,7 +265,7 @@ class Resolver:
             self._options.append(CardOption(label=f"Change {noun}", about=new.team_question))
 
     def _add_to(self, existing: Found, words: drafting.Wording, *, has_fields: bool) -> None:
-        """The author chose this over a new ticket."""
+        """Comment on the likely duplicate, which the author chose over a new ticket."""
         body = f"Reported again: {plain(words.title)}\n\n{words.body}".strip()
         ticket, connection_id = stored(existing.ticket), existing.access.connection.pk
         self.steps.append(

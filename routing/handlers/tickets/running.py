@@ -133,7 +133,7 @@ def _asks_again(
     writer: Writer,
     gateways: Sequence[TrackerGateway],
 ) -> bool:
-    """A change that matters, made while the request waited, calls for a new yes."""
+    """Ask for approval again if a field that it relies on changed while it waited."""
     decision = approval.decision
     if decision.approvals.filter(pk__gt=approval.pk).exists():
         return True

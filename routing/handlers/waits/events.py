@@ -1,4 +1,4 @@
-"""The event that words such as "once CI passes" name. A word that is left unread makes it none."""
+"""Reads the event in words such as "once CI passes". Any unknown word means no event."""
 
 import re
 from collections.abc import Collection

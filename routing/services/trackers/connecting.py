@@ -60,7 +60,7 @@ def connect_for_workspace(
     """For an app, or an account that an admin has confirmed is Relay's own."""
     person = people.known_person(workspace, checked.service, checked.account.member)
     if person and person.connections.filter(service=checked.service, account=checked.name).exists():
-        # It was first stored as a person's, for want of that confirmation.
+        # Until it was confirmed as Relay's own, the same key was stored as a person's.
         disconnect(person.connections.get(service=checked.service), actor=actor)
     return _store(workspace, checked, areas=areas, owner=None, actor=actor)
 

@@ -16,7 +16,7 @@ from routing.services import registry
 
 MAX_TEAMS_CONSULTED = 20  # Each costs a call for its statuses.
 MAX_NAMES = 500  # Of each kind.
-SAMPLE_SECONDS = 60  # Its people are the workspace's. The names are only hints for the model.
+SAMPLE_SECONDS = 60  # How long the sample's names are cached. They are only hints.
 
 Names = dict[str, list[str]]
 

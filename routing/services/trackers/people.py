@@ -17,7 +17,7 @@ def known_person(workspace: Workspace, service: str, member: Member) -> Person |
         return identity.person
     if member.guest:
         return None
-    # Only Slack's word counts. A tracker account may be a person's just because they had its key.
+    # Only Slack's address counts, since pasting a key is enough to claim a tracker account.
     alike = _members_at(member.email, identities.filter(source=registry.chat().name))
     people = {identity.person for identity in alike}
     return people.pop() if len(people) == 1 else None
