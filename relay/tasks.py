@@ -30,7 +30,9 @@ KINDS = {
     "approval.remind": Kind(timers.remind, Queue.DELIVER),
     "approval.expire": Kind(timers.expire, Queue.DELIVER),
     # Trackers
+    "ticket.comment": Kind(tickets.handle, Queue.DECIDE),
     "tracker.names": Kind(names.refresh_queued, Queue.WORK),
+    "tracker.revive_webhook": Kind(comments.revive_queued, Queue.WORK),
     # Answers
     "answer": Kind(answer.respond_slowly, Queue.ANSWER, attempts=3),
     # Plans
@@ -53,9 +55,6 @@ KINDS = {
     "slack.catch_up_thread": Kind(catch_up.catch_up_thread, Queue.DECIDE),
     "slack.catch_up_channel": Kind(catch_up.catch_up_channel, Queue.DECIDE),
     "slack.catch_up_replies": Kind(catch_up.catch_up_replies, Queue.DECIDE),
-    # Trackers
-    "ticket.comment": Kind(tickets.handle, Queue.DECIDE),
-    "clickup.revive": Kind(comments.revive_queued, Queue.WORK),
     # Upkeep
     "connections.check": Kind(live_checks.write_report, Queue.WORK, attempts=1),
     "repo.refresh": Kind(repos.refresh, Queue.WORK),

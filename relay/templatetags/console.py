@@ -50,6 +50,7 @@ JOBS = {
     "action": "Running a saved action",
     "slack": "Keeping up with Slack",
     "ticket": "Reading a ticket's comment",
+    "tracker": "Keeping up with a tracker",
     "connections": "Checking the connections",
     "repo": "Fetching a repo",
     "head": "Training the model",

@@ -62,7 +62,9 @@ def watch_webhooks() -> None:
     for connection in Connection.objects.filter(service__in=registry.remote_trackers(), owner=None):
         if Config.of(connection).webhook_id:
             jobs.enqueue(
-                "clickup.revive", workspace_id=connection.workspace_id, subject=connection.pk
+                "tracker.revive_webhook",
+                workspace_id=connection.workspace_id,
+                subject=connection.pk,
             )
 
 
