@@ -6,6 +6,7 @@ from contextlib import suppress
 from integrations.chat import code, plain
 from integrations.errors import ServiceError
 from integrations.git import Commit
+from integrations.github import Pull
 from integrations.tracker import TICKET_KEY
 from routing.handlers.answer import history, scope
 from routing.handlers.answer.asked import Asked, joined
@@ -96,20 +97,30 @@ def _has(change: str, tip: View, held: View, *, name: str) -> str:
 
 
 def _commits_of(change: str, view: View) -> list[Commit]:
-    commit = ""
+    """Those that mention the change; or else the commits of its pull requests that `view` has."""
     if scope.COMMIT.fullmatch(change) or REVISION.fullmatch(change):
-        commit = view.mirror.find(change) or view.mirror.find(f"v{change}") or ""
+        commits = [view.mirror.find(change) or view.mirror.find(f"v{change}") or ""]
+    elif mentions := view.snapshot.log(
+        mentioning=change.split(), whole_words=True, limit=MAX_LINES * 5
+    ):
+        return mentions
     else:
-        mentions = view.snapshot.log(
-            mentioning=change.split(), whole_words=True, limit=MAX_LINES * 5
-        )
-        if mentions or not (change.startswith("#") and view.repo.github):
-            return mentions
-        pull = ci.read_pull(view.repo, int(change[1:]))
-        commit = github_of(view.repo).merge_commit(view.repo.github, pull.number) or pull.head_sha
-    if not view.mirror.find(commit) or view.at(commit).snapshot.log(after=view.snapshot, limit=1):
-        return []
-    return view.at(commit).snapshot.log(limit=1)
+        repo = view.repo
+        commits = [
+            github_of(repo).merge_commit(repo.github, pull.number) or pull.head_sha
+            for pull in _pulls_of(change, repo)
+        ]
+    known = [view.at(commit).snapshot for commit in commits if view.mirror.find(commit)]
+    return [one.log(limit=1)[0] for one in known if not one.log(after=view.snapshot, limit=1)]
+
+
+def _pulls_of(change: str, repo: Repo) -> list[Pull]:
+    if repo.github and change.startswith("#"):
+        return [ci.read_pull(repo, int(change[1:]))]
+    if repo.github and TICKET_KEY.fullmatch(change):
+        every = ci.read_pulls(repo, "all")
+        return [one for one in every if one.state != "closed" and pulls.is_for(one, change)][:3]
+    return []
 
 
 def not_yet_out(asked: Asked, one: Deployment, other: Deployment | None = None) -> str:

@@ -20,7 +20,7 @@ MAX_LINES = 10
 SOURCE = "I know only of the deploys that I ran myself."
 NOT_YET_OUT = (
     r"(?:would|will|to) (?:go out|ship|be deployed|be shipped)|up[ -]to[ -]date"
-    r"|behind|in sync|on the latest"
+    r"|behind|in sync|on the latest|main|master"
     r"|un(?:deployed|shipped|released)|(?:not|isn't|hasn't|haven't)\b.*\b(?:yet|deployed|shipped|in|on)"
 )
 DEPLOY_WORDS = (
@@ -107,9 +107,10 @@ def answer(asked: Asked) -> str:
     )
     used = [environment, *deployments.USUAL_ENVIRONMENTS, person.name if person else ""]
     change = asked.detail(deployed.change_in) or ""
-    unused = asked.unused(DEPLOY_WORDS, change, *used, *(one.environment for one in record.every))
-    if unused and asked.says(A_DESCRIBED_CHANGE):
-        change = change or " ".join(unused)
+    used += [change, *(one.environment for one in record.every)]
+    unused = asked.unused(DEPLOY_WORDS, *used)
+    if described := _described_change(asked, used):
+        change = change or described
     elif not change and asked.says(MY_CHANGE):
         if not (change := deployed.authors_change(asked)):
             return "I can't tell which change is yours. Name its pull request, ticket or commit."
@@ -142,6 +143,14 @@ def answer(asked: Asked) -> str:
         else [*record.state(), waiting]
     )
     return joined([*dict.fromkeys(parts), SOURCE])
+
+
+def _described_change(asked: Asked, used: list[str]) -> str:
+    """As in "is the rate limit fix out?". A follow-up with no words of its own keeps it."""
+    for one in (asked, *map(Asked, asked.earlier)):
+        if unused := one.unused(DEPLOY_WORDS, *used):
+            return " ".join(unused) if one.says(A_DESCRIBED_CHANGE) else ""
+    return ""
 
 
 def describe(context: HandlerContext) -> str:

@@ -71,7 +71,8 @@ def _about(asked: Asked, view: View, scope: Scope) -> str:
     subject = [word for word in scope.words if not re.fullmatch(f"(?i){ADDING}|{REMOVING}", word)]
     if subject and is_event and not scope.line:
         return _event(asked, view, replace(scope, words=subject))
-    if subject and not scope.paths and not asked.period and asked.says("whos?|when"):
+    about_a_place = asked.detail(re.compile(r"(?i)\b(?:whos?|when)\b").search)
+    if subject and about_a_place and not (scope.paths or asked.period):
         scope = _placed(view, replace(scope, words=subject))
     if scope.paths and asked.says(KNOWING):
         return _authors(view, scope.paths)
@@ -87,7 +88,9 @@ def _placed(view: View, scope: Scope) -> Scope:
         return replace(scope, paths=named[1], words=[])
     found = finding.find(view, words, limit=1)
     for file in () if found.absent else found.files:
-        return replace(scope, paths=[file.path], line=file.best_lines(words)[0][0], words=[])
+        is_whole_file = terms.are_in(scope.words, file.path.replace("_", " "))
+        line = 0 if is_whole_file else file.best_lines(words)[0][0]
+        return replace(scope, paths=[file.path], line=line, words=[])
     return scope
 
 

@@ -216,8 +216,7 @@ def _narrowed(found: list[Pull], text: str, person: Person | None) -> tuple[list
             found = [pull for pull in found if pull.author.lower() == login]
             words.append(f"by {plain(person.github_login)}")
     if key := TICKET_KEY.search(text):
-        naming = re.compile(rf"\b{re.escape(key[0])}\b", re.IGNORECASE)
-        found = [pull for pull in found if naming.search(f"{pull.title} {pull.head} {pull.body}")]
+        found = [pull for pull in found if pulls.is_for(pull, key[0])]
         words.append(f"for {plain(key[0].upper())}")
     if re.search(r"(?i)\bdrafts?\b", text):
         wanted = not re.search(r"(?i)\b(?:not|non|no)\W(?:a )?draft", text)

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from integrations.errors import Permanent
 from integrations.git import secrecy
-from integrations.github import ChangedFile
+from integrations.github import ChangedFile, Pull
 from routing.handlers.context import HandlerContext
 from routing.models import Repo
 
@@ -22,6 +22,11 @@ def number_in(text: str, repo: Repo) -> int | None:
         return int(linked[2])
     named = re.search(NAMED, text, re.IGNORECASE)
     return int(named[1]) if named else None
+
+
+def is_for(pull: Pull, ticket: str) -> bool:
+    text = f"{pull.title} {pull.head} {pull.body}"
+    return bool(re.search(rf"\b{re.escape(ticket)}\b", text, re.IGNORECASE))
 
 
 def number_in_thread(context: HandlerContext, repo: Repo) -> int | None:

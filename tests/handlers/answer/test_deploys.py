@@ -211,3 +211,21 @@ def test_a_release_is_not_answered_for_by_production(ask, deploy, origin, kind):
     assert ask("did ENG-8 make it into 1.0?", kind).startswith("**Yes.** `v1.0` of `api` has")
     assert ask("is 41 in v1.0", kind).startswith("**No.** `v1.0` of `api` lacks")
     assert ask("is ENG-9 in v3.0?", kind) == "I found no `v3.0` in `api`."
+
+
+def test_a_follow_up_keeps_the_change_that_was_described(ask, deploy, origin):
+    deploy("production")
+    origin.commit({"a.py": ""}, message="Add a rate limit")
+    deploy("staging")
+    assert ask("is the rate limit change on staging?", "deploys").startswith("**Yes.**")
+    assert ask("what about prod?", "deploys").startswith("**No.**")
+    assert "lacks 1 commit of `main`" in ask("does prod have what's on main?", "deploys")
+
+
+def test_a_ticket_that_only_its_pull_request_names_is_found(ask, deploy, hosted, origin):
+    deploy("production")
+    merged = origin.commit({"a.py": ""}, message="Round once")
+    hosted.merge(hosted.add_pull(head="eng-4-rounding"), merged)
+    deploy("staging")
+    assert ask("is ENG-4 on staging?", "deploys").startswith("**Yes.**")
+    assert ask("is ENG-4 on prod?", "deploys").startswith("**No.**")

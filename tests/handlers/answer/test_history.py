@@ -159,3 +159,10 @@ def test_a_list_of_commits_is_not_passed_off_as_release_notes(ask, commits):
     answer = ask("write the release notes for v1.1", "history")
     assert answer.startswith("I can't write that without Claude.")
     assert "Round the tax" in answer
+
+
+def test_words_that_are_a_files_path_mean_all_of_it(ask, repo, origin):
+    origin.commit({"mail/transport.py": "def send_mail(): ...\n\n\n"}, message="Send mail")
+    origin.commit({"mail/transport.py": "def send_mail(): ...\n\n\nX = 1\n"}, message="Add X")
+    for question in ("who last edited the mail transport?", "what did they change?"):
+        assert "Add X" in ask(question, "history").splitlines()[1]
