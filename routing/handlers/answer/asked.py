@@ -23,7 +23,7 @@ MAX_FOLLOW_UPS = 5
 # Not the "me" of "show me", nor the "I" of "can I see".
 MINE = re.compile(
     r"\b(?:my|mine)\b|\b(?:for|on|by|from|to|needs?) me\b"
-    r"|\bi (?:\w+ ){0,2}(?:review|approve|open|push|merge)|\b(?:do|have) i (?:\w+ )?(?:have|got)\b",
+    r"|\bi (?:\w+ ){0,2}(?:review|approv|open|push|merg)|\b(?:do|have) i (?:\w+ )?(?:have|got)\b",
     re.IGNORECASE,
 )
 

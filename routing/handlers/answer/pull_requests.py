@@ -31,12 +31,14 @@ BRANCH_LIKE = re.compile(
 )
 ONE_OF_THEIRS = re.compile(r"(?:\bmy|['’]s) (?:pr|pull request)\b", re.IGNORECASE)
 SEVERAL = r"prs|pull requests"
+THEIR_OWN = r"(?:my|\w+'s) (?:\w+ )?(?:prs?|pull requests?)"
+REVIEWED = r"(?:un)?(?:reviewed|approved)"
 RED = r"red|fail\w*|broken"
 COMMENTS = r"comment\w*|feedback|say|said|says|think|thinks|asked for|requested"
 PULL_WORDS = (
     r"prs?|pulls?|requests?|open\w*|merg\w+|closed|drafts?|review\w*|new|outstanding|approv\w+"
     r"|whose|author\w*|attention|comment\w*|feedback|said|says|github|queue|land\w*|assigned"
-    r"|oldest|ci|checks?|mergeable"
+    r"|un(?:review|approv)ed|nobody|oldest|ci|checks?|mergeable"
 )
 RESOLVING = r"(?:fix|clos|resolv|solv|implement|address|link)\w*"
 CI_WORDS = (
@@ -166,7 +168,9 @@ def _pulls(asked: Asked, repo: Repo) -> str:
     known = PULL_WORDS
     if TICKET_KEY.search(text):  # A ticket's pull request is still its own once it is merged.
         state, known = state if asked.says("open") else "all", f"{known}|{RESOLVING}"
-    found, words = _narrowed(ci.read_pulls(repo, state), text, person)
+    # In "which PRs has Bo reviewed?", Bo is not their author.
+    is_reviewer = asked.says(REVIEWED) and not asked.says(THEIR_OWN)
+    found, words = _narrowed(ci.read_pulls(repo, state), text, None if is_reviewer else person)
     unused = asked.unused(known, person.name if person else "")
     label = "" if state == "all" else state
     if asked.period and state == "merged":
@@ -182,7 +186,31 @@ def _pulls(asked: Asked, repo: Repo) -> str:
             raise Unanswerable(unused, source, "which PRs are waiting on my review?")
     if asked.says("oldest") and found:
         found, label = [min(found, key=lambda pull: pull.number)], f"oldest of the {label}".strip()
-    return _by_checks(asked, repo, found, f"{label} pull requests {words.strip()}".strip())
+    words = f"{label} pull requests {words.strip()}".strip()
+    if asked.says(REVIEWED):
+        return _by_reviews(asked, repo, found, words, person if is_reviewer else None)
+    return _by_checks(asked, repo, found, words)
+
+
+def _by_reviews(asked: Asked, repo: Repo, found: list[Pull], words: str, by: Person | None) -> str:
+    """The listing, narrowed to those that are, or are not, reviewed or approved."""
+    done = "approved" if asked.says("(?:un)?approved") else "reviewed"
+    wanted = not asked.says(r"not|\w+n'?t|no ?one|nobody|un(?:review|approv)ed|to be")
+
+    def is_done(pull: Pull) -> bool:
+        return any(
+            done in ("reviewed", verdict) and (not by or login.lower() == by.github_login.lower())
+            for login, verdict in ci.reviews_of(repo, pull).items()
+        )
+
+    who = plain(by.github_login) if by else "someone" if wanted else "nobody"
+    words += f" that {who} has {'not ' if by and not wanted else ''}{done}"
+    fitting = [pull for pull in found[: ci.MAX_PULLS] if is_done(pull) == wanted]
+    return joined([_by_checks(asked, repo, fitting, words), _cut(found)])
+
+
+def _cut(found: list[Pull]) -> str:
+    return f"I checked only the latest {ci.MAX_PULLS}." if found[ci.MAX_PULLS :] else ""
 
 
 def _by_checks(asked: Asked, repo: Repo, found: list[Pull], words: str) -> str:
@@ -191,14 +219,12 @@ def _by_checks(asked: Asked, repo: Repo, found: list[Pull], words: str) -> str:
     if not (ready or asked.says(f"{RED}|green|passing")):
         return ci.listing(repo, found, words)
     wanted = "failing" if asked.says(RED) else "passed"
-    checked = found[: ci.MAX_PULLS]
-    fitting = [pull for pull in checked if ci.verdict_on(repo, pull.head_sha) == wanted]
+    fitting = [one for one in found[: ci.MAX_PULLS] if ci.verdict_on(repo, one.head_sha) == wanted]
     words += " whose CI is failing" if wanted == "failing" else " whose CI passed"
     if ready:
         fitting = [pull for pull in fitting if not (pull.draft or pull.reviewers)]
         words += " and that wait for no reviewer"
-    cut = f"I checked only the latest {len(checked)}." if len(found) > len(checked) else ""
-    return joined([ci.listing(repo, fitting, words), cut])
+    return joined([ci.listing(repo, fitting, words), _cut(found)])
 
 
 def _narrowed(found: list[Pull], text: str, person: Person | None) -> tuple[list[Pull], str]:

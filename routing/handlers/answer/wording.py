@@ -30,6 +30,7 @@ _NEUTRAL_WORDS = """
     stand hit left manage end ended through off around along far many mine else ever even every
     everything everyone other own same both either ones only kind sort stuff things whole isnt didnt
     hasnt havent arent doesnt wasnt whos hows ve im anymore finally lately wise
+    supposed meant
 
     moment atm rn time idea clue news update hm hmm yo guys folks team lol btw fyi thx plz quickly
     sorry wonder curious ugh wtf hell heck earth damn morning confirm double chance possibly thank

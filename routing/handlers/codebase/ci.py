@@ -61,12 +61,11 @@ def pull_status(repo: Repo, pull: Pull, *, with_comments: bool = False) -> str:
     files = [file.path for file in client.files(repo.github, pull.number)]
     more = f" and {len(files) - MAX_FILES} more" if files[MAX_FILES:] else ""
     changed = f"It changes {', '.join(map(code, files[:MAX_FILES])) or 'no file'}{more}."
-    verdicts = {
-        review.author: review.verdict.replace("changes_requested", "asked for changes")
-        for review in client.review_comments(repo.github, pull.number)
-        if review.verdict in ("approved", "changes_requested", "dismissed")
-    }
-    reviews = [f"{plain(name)} {did}." for name, did in verdicts.items() if did != "dismissed"]
+    reviews = [
+        f"{plain(name)} {did.replace('changes_requested', 'asked for changes')}."
+        for name, did in reviews_of(repo, pull).items()
+        if did != "commented"
+    ]
     reviews = reviews or ["Nobody has approved it or asked for changes."]
     opening = f"{_title(pull)} by {plain(pull.author)} is {state}{_reviewers(pull)}."
     conflicts = "It has merge conflicts." if pull.has_conflicts else ""
@@ -81,6 +80,19 @@ def pull_status(repo: Repo, pull: Pull, *, with_comments: bool = False) -> str:
     elif description := pulls.without_secrets(pull.body).strip():
         parts += ["Its description begins:", code_block(description[:MAX_DESCRIPTION_CHARACTERS])]
     return "\n\n".join([*parts, checks(repo, pull.head_sha)])
+
+
+def reviews_of(repo: Repo, pull: Pull) -> dict[str, str]:
+    """Each reviewer's standing verdict. A comment does not take back an approval."""
+    verdicts: dict[str, str] = {}
+    for review in github_of(repo).review_comments(repo.github, pull.number):
+        if review.verdict in ("approved", "changes_requested"):
+            verdicts[review.author] = review.verdict
+        elif review.verdict == "dismissed":
+            verdicts[review.author] = "commented"
+        elif review.author != pull.author:
+            verdicts.setdefault(review.author, "commented")
+    return verdicts
 
 
 def pull_checks(repo: Repo, pull: Pull) -> str:

@@ -15,7 +15,7 @@ FILLER = frozenset(
     re.findall(
         r"\w+",
         """
-        a about actually add after again all also an and any anybody anyone anything anywhere are
+        a about actually add after again all also am an and any anybody anyone anything anywhere are
         aren as at be because been before being bug but by called calls can change class code
         codebase come comes could currently declared defined definition did didn do does doesn doing
         don done each exactly explain file files find fix for from function functions get gets give

@@ -184,3 +184,23 @@ def test_a_tickets_pull_request_is_found_after_its_merge(ask, red, hosted, origi
     [line] = ask(question, "pulls").splitlines()[1:]
     assert ("/pull/9" in line, line.endswith(", merged")) == (True, True)
     assert ask("any open PR for ENG-9?", "pulls").startswith("I found no open pull requests")
+
+
+@pytest.mark.parametrize(
+    ("question", "numbers"),
+    [
+        ("which PRs are approved?", [12]),
+        ("any PRs that aren't approved?", [13]),
+        ("are my PRs approved?", [12]),
+        ("which PRs have I reviewed?", [13]),
+        ("which PRs has Ana approved?", []),
+        ("any unreviewed PRs?", []),
+    ],
+)
+def test_a_review_that_was_given_is_not_one_that_is_awaited(ask, red, hosted, question, numbers):
+    for pull, login, state in [(12, "bo", "APPROVED"), (13, "ana-r", "COMMENTED")]:
+        review = {"pull": pull, "user": {"login": login}, "state": state, "body": "Read it."}
+        hosted.reviews.append({**review, "html_url": "https://github.test/review"})
+    answer = ask(question, "pulls")
+    assert [number for number in (12, 13) if f"/pull/{number}" in answer] == numbers
+    assert "can't answer" not in answer
