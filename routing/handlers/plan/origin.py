@@ -35,7 +35,7 @@ MAYBE_BASE = re.compile(
 )
 AS_AN_EXAMPLE = re.compile(
     r"\b(?:like|as|similar to|same as|unlike)(?: \w+){0,3}"
-    r" (?:prs? ?#?\d+|#\d+|pull request \d+|http\S+)",
+    r" (?:prs? ?#?\d+|#\d+|pull request \d+|http\S+|(?:my|\w+['’]s) (?:pr|pull request)\b)",
     re.IGNORECASE,
 )
 REVIEW_COMMENTS = re.compile(
@@ -46,7 +46,13 @@ THE_PULL = re.compile(
     r"|\bfix (?:it|this|that)\W*$",
     re.IGNORECASE,
 )
-MY_PULL = re.compile(r"\bmy (?:pr|pull request)\b", re.IGNORECASE)
+SOMEONES_PULL = re.compile(r"\b(?:my|(?P<name>\w+)['’]s) (?:pr|pull request)\b", re.IGNORECASE)
+# Elsewhere a bare number is as likely a status code or a limit.
+BARE_NUMBER = re.compile(
+    r"\b(?:ci|build|checks?|tests?|comments?|feedback|conflicts?)"
+    r" (?:on|in) (\d{1,6})(?=\W*$|[,;])",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -154,8 +160,12 @@ def _pull_meant(task: Task, own: str) -> Pull | None:
     try:
         if number := pulls.number_in(request, repo):
             return github_of(repo).pull(repo.github, number)
-        if MY_PULL.search(request):
-            return _authors_pull(task)
+        if whose := SOMEONES_PULL.search(request):
+            return _pull_of(task, whose["name"])
+        if repo.github and (bare := BARE_NUMBER.search(request)):
+            with suppress(NotFound):
+                if (pull := github_of(repo).pull(repo.github, int(bare[1]))).state == "open":
+                    return pull
         is_needed = REVIEW_COMMENTS.search(request)
         if is_needed or (
             THE_PULL.search(request) and repo.github and github.client(repo.workspace)
@@ -174,11 +184,18 @@ def _pull_meant(task: Task, own: str) -> Pull | None:
     return None
 
 
-def _authors_pull(task: Task) -> Pull:
-    login = task.context.author.github_login.lower()
-    theirs = [pull for pull in ci.read_pulls(task.repo, "open") if pull.author.lower() == login]
-    if len(theirs) != 1 or not login:
-        raise CannotPlan("I can't tell which pull request is yours. Ask again with its number.")
+def _pull_of(task: Task, name: str | None) -> Pull | None:
+    """The one open pull request of the member with this first name, or else of the author."""
+    people = [task.context.author]
+    if name:
+        people = list(task.context.workspace.people.filter(name__iregex=rf"^{name}( |$)"))
+        if not people:  # As in "yesterday's PR".
+            return None
+    logins = {person.github_login.lower() for person in people} - {""}
+    theirs = [pull for pull in ci.read_pulls(task.repo, "open") if pull.author.lower() in logins]
+    if len(theirs) != 1:
+        whose = f"{plain(name)}'s" if name else "yours"
+        raise CannotPlan(f"I can't tell which pull request is {whose}. Ask again with its number.")
     return theirs[0]
 
 

@@ -34,6 +34,8 @@ def pull(hosted, origin):
         ("and base it on the existing helper", "main"),
         ("with the value from release-2.4", "main"),
         ("like we did in PR 12", "main"),
+        ("as in Ana's PR", "main"),
+        ("and add tests for 12", "main"),
     ],
 )
 def test_a_named_base_is_used(execute, hosted, pull, origin, words, base):
@@ -48,6 +50,8 @@ def test_a_named_base_is_used(execute, hosted, pull, origin, words, base):
     "text",
     [
         "fix the failing test on PR 12",
+        "fix the failing test on 12",
+        "fix CI on Ana's PR",
         "address the review comments",
         "deal with the review comments on my PR",
     ],
