@@ -20,7 +20,7 @@ MAX_LINES = 10
 SOURCE = "I know only of the deploys that I ran myself."
 NOT_YET_OUT = (
     r"(?:would|will|to) (?:go out|ship|be deployed|be shipped)|up[ -]to[ -]date"
-    r"|behind|in sync|on the latest|main|master"
+    r"|behind|in sync|on the latest"
     r"|un(?:deployed|shipped|released)|(?:not|isn't|hasn't|haven't)\b.*\b(?:yet|deployed|shipped|in|on)"
 )
 DEPLOY_WORDS = (
@@ -125,7 +125,7 @@ def answer(asked: Asked) -> str:
         parts = [deployed.not_yet_out(asked, one, other) for one, other in (current, current[::-1])]
     elif change and current:
         parts = [deployed.is_out(asked, one, change) for one in current[:MAX_LINES]]
-    elif asked.says(NOT_YET_OUT) and current:
+    elif _is_about_what_is_missing(asked) and current:
         parts = [deployed.not_yet_out(asked, one) for one in current[:MAX_LINES]]
     elif asked.period or person or asked.says(ROLLBACKS):
         return joined([_listed(asked, record, person), SOURCE])
@@ -143,6 +143,11 @@ def answer(asked: Asked) -> str:
         else [*record.state(), waiting]
     )
     return joined([*dict.fromkeys(parts), SOURCE])
+
+
+def _is_about_what_is_missing(asked: Asked) -> bool:
+    about_a_deploy = asked.period or asked.says("who|when|did")
+    return asked.says(NOT_YET_OUT) or (asked.says("main|master") and not about_a_deploy)
 
 
 def _described_change(asked: Asked, used: list[str]) -> str:

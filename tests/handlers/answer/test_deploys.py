@@ -220,6 +220,7 @@ def test_a_follow_up_keeps_the_change_that_was_described(ask, deploy, origin):
     assert ask("is the rate limit change on staging?", "deploys").startswith("**Yes.**")
     assert ask("what about prod?", "deploys").startswith("**No.**")
     assert "lacks 1 commit of `main`" in ask("does prod have what's on main?", "deploys")
+    assert "lacks" not in ask("who deployed main to prod?", "deploys")
 
 
 def test_a_ticket_that_only_its_pull_request_names_is_found(ask, deploy, hosted, origin):
