@@ -161,8 +161,7 @@ class Storm:
             self.slack.delete(post)
         elif kind == "cancelled":
             self.slack.say("@Relay cancel", user=author, thread=post)
-        # Within a second of being acknowledged, a withdrawal may still lose the race.
-        threading.Timer(1.5, self.unreachable.discard, [ticket.key]).start()
+        self.unreachable.discard(ticket.key)
         return kind, ticket, post
 
     def approve(self, post):
