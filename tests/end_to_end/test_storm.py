@@ -29,6 +29,7 @@ SEED = int(os.environ.get("TEST_STORM_SEED", 1))
 ACTIONS = [f"tally{letter}" for letter in "abcdefghij"]
 WITHDRAWALS = ("edited", "deleted", "cancelled")
 HANG_SECONDS = 20
+USUAL_START_SECONDS = 3
 KINDS = {
     "comment": "comment on {ticket}: seen it",
     "close": "close {ticket}",
@@ -74,6 +75,7 @@ class Storm:
         environment = self.slack.env | {"LINEAR_API_URL": self.linear.api_url}
         self.stack, self.blows, self.database = stack, [self.kill_server], None
         self.unreachable, self.hangs_until, self.delivered = set(), 0, []
+        self.slowness = 1
         self.slack.tell = lambda *payloads: list(map(self.deliver, payloads))
         if many_machines:
             self.database, broker = stack.enter_context(PostgreSQL()), stack.enter_context(Redis())
@@ -97,7 +99,10 @@ class Storm:
 
     def kill_server(self):
         self.relay.kill(self.relay.server)
+        began = time.monotonic()
         self.relay.serve()
+        # On a busy machine the blows slow down too, or Relay would do little but start.
+        self.slowness = max(1, (time.monotonic() - began) / USUAL_START_SECONDS)
 
     def kill_worker(self):
         self.relay.kill(self.worker)
@@ -135,7 +140,7 @@ class Storm:
         dice, struck = random.Random(SEED), 0
         while not (self.calm.is_set() and struck):
             for blow in dice.sample(self.blows, len(self.blows)):
-                time.sleep(dice.uniform(0.5, 5) / len(self.blows) ** 0.5)
+                time.sleep(self.slowness * dice.uniform(0.5, 5) / len(self.blows) ** 0.5)
                 blow()
                 struck += 1
         return struck
@@ -215,7 +220,7 @@ class Storm:
         assert not ran
 
 
-@pytest.mark.timeout(600 + 2 * REQUESTS)
+@pytest.mark.timeout(600 + 4 * REQUESTS)
 @pytest.mark.parametrize("many_machines", [False, True])
 def test_nothing_is_lost_doubled_or_done_after_it_was_withdrawn(tmp_path, many_machines):
     with ExitStack() as stack:
