@@ -11,7 +11,7 @@ from tests.support.servers import PostgreSQL
 CONTENTS = """
 from django.apps import apps
 for model in apps.get_app_config("routing").get_models(include_auto_created=True):
-    if model.__name__ not in ("Approval", "Job", "Notice", "Repo"):
+    if model.__name__ not in ("Approval", "Job", "Notice", "OneTimeLink", "Repo"):
         for row in model._base_manager.order_by("pk").values():
             row.pop("restored_at", None)
             secrets = dict(row.pop("secrets", {}))
