@@ -11,7 +11,7 @@ from routing.handlers import clarify
 from routing.handlers.context import Question
 from routing.router import Intent
 from routing.understand.references import references
-from routing.understand.types import RELAY, YES, ParsedRequest
+from routing.understand.types import RELAY, SILENT, YES, ParsedRequest
 
 MAX_ANSWER_WORDS = 8
 MIN_REQUEST_WORDS = 4
@@ -19,6 +19,7 @@ DICTATED = ("title:", "comment", "description")  # Questions whose answer is use
 TICKET = "ticket:"
 
 _TO_SOMEONE = re.compile(r"\s*@\w")
+_THANKING = re.compile(rf"(?:{words.THANKS})\b", re.IGNORECASE)
 _DOUBT = re.compile(r"\b(?:not|except|unless|if|like)\b|n['’]t\b", re.IGNORECASE)
 
 
@@ -53,6 +54,9 @@ def is_new_request(
     text: str, asked: PendingQuestion, alone: ParsedRequest, *, threshold: float
 ) -> bool:
     """Whether words that may be an answer make another request, going by how they read `alone`."""
+    if alone.intent in SILENT:
+        # "Thanks all, resolved" leaves the question behind, where "good morning" does not.
+        return bool(_THANKING.match(without_call(text))) and not asked.question.free_text
     if alone.intent not in clarify.OFFERS or alone.confidence < threshold:
         return False
     said = without_call(text)

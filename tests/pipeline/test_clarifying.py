@@ -99,6 +99,12 @@ def test_never_mind_drops_the_request(asked, chat, planned):
     assert ("api", "fix login") not in planned
 
 
+def test_thanks_that_end_the_talk_do_not_get_the_question_again(asked, chat, planned):
+    assert chat.say("thanks all, resolved", addressed=False).outcome == "silence"
+    chat.say("api", addressed=False)
+    assert ("api", "fix login") not in planned
+
+
 def test_a_new_request_is_not_taken_for_an_answer(asked, chat, planned):
     chat.say("add pagination to the users endpoint in web")
     assert planned == [("web", "add pagination to the users endpoint in web")]

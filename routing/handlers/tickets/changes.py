@@ -46,6 +46,10 @@ class Changer:
         return self.target.ticket
 
     @property
+    def name(self) -> str:
+        return "the new ticket" if self.ticket.id.startswith(NEW) else self.ticket.key
+
+    @property
     def values(self) -> Values:
         return self.selector.values(self.selector.gateway_of(self.target))
 
@@ -105,7 +109,7 @@ class Changer:
         held = getattr(self.ticket, row.attribute)
         kept = tuple(one for one in held if not identities(one) & identities(tuple(unwanted)))
         if row.type is ValueType.PERSON and unwanted and kept == held:
-            raise Permanent(f"{self.ticket.key} is not assigned to {unwanted[0].name}.")
+            raise Permanent(f"{self.name} is not assigned to {unwanted[0].name}.")
         return self._changed(row, kept, removed=unwanted)
 
     def _changed(
@@ -196,7 +200,7 @@ class Changer:
         if said:
             return [here.ticket(said)]
         if f"ticket:{row.name}" not in here.context.answers:
-            problem = f"{self.ticket.key}, {row.label}: which ticket do you mean?"
+            problem = f"{self.name}, {row.label}: which ticket do you mean?"
             raise ask(problem, about=f"ticket:{row.name}")
         return [here.ticket(row.name)]
 
@@ -211,7 +215,7 @@ class Changer:
         people = [one for one in turns if one.author != RELAY]
         texts = [*(one.full_text for one in by_named or people), context.original.text]
         if not (posted := markup.ADDRESS.findall("\n".join(texts))):
-            raise ask(f"Which link should I attach to {self.ticket.key}?", about="link")
+            raise ask(f"Which link should I attach to {self.name}?", about="link")
         self.selector.guesses.append(words)
         return str(posted[-1])
 
@@ -235,10 +239,9 @@ class Changer:
         }
         names = dict.fromkeys(one.name for one in options.get(row.type, tuple)())
         now = wording.value(self.ticket, row.attribute)
-        name = "the new ticket" if self.ticket.id.startswith(NEW) else self.ticket.key
         question = "Which one do you mean?" if row.type is ValueType.LABEL else "What should it be?"
         raise ask(
-            f"The {row.label} of {name} “{self.ticket.title}” is {now}. {question}",
+            f"The {row.label} of {self.name} “{self.ticket.title}” is {now}. {question}",
             about=row.name,
             options=(Named(id=name, name=name) for name in names),
         )
