@@ -31,9 +31,9 @@ def slack(workspace, settings, monkeypatch):
 @pytest.mark.parametrize(
     ("text", "is_new", "said", "max_queries", "max_commits"),
     [
-        ("list the open bugs", False, "ENG-", 44, 12),
-        ("list the open bugs", True, "ENG-", 52, 13),
-        ("close ENG-4", False, "Done", 65, 16),
+        ("list the open bugs", False, "ENG-", 39, 12),
+        ("list the open bugs", True, "ENG-", 47, 13),
+        ("close ENG-4", False, "Done", 58, 16),
     ],
 )
 def test_a_plain_message_costs_few_queries(slack, text, is_new, said, max_queries, max_commits):
