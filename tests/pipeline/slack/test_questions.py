@@ -242,7 +242,6 @@ def test_a_relation_that_is_there_is_told_in_a_sentence(ask):
     assert "already blocked by ENG-14" in ask("mark ENG-5 as blocked by ENG-14")
 
 
-@MISREAD
 def test_a_task_goes_to_the_tracker_and_the_list_that_are_named(slack, workspace, settings):
     with FakeClickUp() as clickup:
         point_at(clickup, settings)
