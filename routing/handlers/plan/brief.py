@@ -12,11 +12,11 @@ from routing.conversations.text import without_call
 from routing.handlers.codebase import ci, finding, terms
 from routing.handlers.codebase.view import View
 from routing.handlers.context import HandlerContext
-from routing.handlers.plan import origin
+from routing.handlers.plan import origin, revising
 from routing.handlers.plan.origin import Origin
 from routing.handlers.plan.task import Task
 from routing.handlers.plan.types import Brief, CannotPlan
-from routing.handlers.tickets import briefs
+from routing.handlers.tickets import briefs, reading
 from routing.jobs import effects
 from routing.models import Effect
 
@@ -26,7 +26,7 @@ TITLE_CHARACTERS = 100
 
 def propose(task: Task, *, why: str) -> Proposal:
     context = task.context
-    ticket = origin.ticket_meant(task)
+    ticket = origin.ticket_meant(task) or _added_to(task)
     title = f"{ticket.key} {_title(ticket.title)}" if ticket else _title(task.request)
     sections = [
         f"**Request:** {_quoted(task.request)}",
@@ -72,6 +72,18 @@ def file(context: HandlerContext, brief: Brief) -> None:
             Effect.State.FAILED.value: f"I could not file the brief. {plain(effect.error)}",
         }.get(effect.state, f"The brief may not have been filed. {plain(effect.error)}")
     context.reply(text, name="result")
+
+
+def _added_to(task: Task) -> Ticket | None:
+    """After a brief was filed, "also add a test" belongs on the same ticket."""
+    if not revising.AMENDING.search(without_call(task.request)):
+        return None
+    filed = Effect.objects.filter(
+        decision__message__thread=task.context.thread, name="brief", state=Effect.State.DONE
+    )
+    last = filed.order_by("pk").last()
+    found = reading.named(task.context, last.summary) if last else []
+    return found[0][1] if found else None
 
 
 def _title(request: str) -> str:

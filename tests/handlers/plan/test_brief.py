@@ -23,6 +23,15 @@ def test_a_brief_says_what_it_is_and_is_filed_only_once_approved(
     assert origin.branches == ["main"]
 
 
+def test_an_addition_to_a_filed_brief_goes_on_its_ticket(request_change, chat, bo, repo, tracker):
+    request_change("fix the session timeout")
+    chat.tap("Approve", by=bo)
+    request_change("also add a test for it")
+    chat.tap("Approve", by=bo)
+    assert "also add a test for it" in filed()[0]
+    assert not SampleTicket.objects.filter(key="ENG-22").exists()
+
+
 def test_a_request_can_be_moved_to_another_repo(request_change, repo, tracker):
     repo.workspace.repos.create(name="web", url=repo.url)
     request_change("add rate limiting to the api")
