@@ -302,14 +302,15 @@ def _only_agrees(text: str) -> bool:
 
 def _suggested(thread: ThreadMemory, at: int) -> tuple[ParsedRequest, ...]:
     text = thread.request.thread[at].text
-    words = text.split(" ")
+    words, guessed = text.split(" "), []
     for hedge in range(min(MAX_HEDGE_WORDS, len(words))):
         if english.words("not don't dont never no").intersection(map(str.lower, words[:hedge])):
             break
         found = thread.read_turn(at, " ".join(words[hedge:]).rstrip("?"))
-        if any(each.operations or each.action for each in found):
+        if any(each.stated for each in found):
             return found
-    return thread.read_turn(at, text)
+        guessed += [found] * any(each.operations or each.action for each in found)
+    return guessed[0] if guessed else thread.read_turn(at, text)
 
 
 def _as_guesses(requests: tuple[ParsedRequest, ...]) -> list[ParsedRequest]:

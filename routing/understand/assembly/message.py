@@ -164,6 +164,8 @@ class Assembly:
             if not (self._steps and self._steps[-1].changes_tickets):
                 self._tickets.created = 0
             yield RequestDraft([clause], new=self._tickets.create(clause))
+        elif clause.kind is Kind.READ and _only_leads_up(clause, following):
+            clause.guessed = True
         elif clause.kind is Kind.READ:
             yield RequestDraft([clause], operations=self._tickets.read(clause))
         elif clause.kind is Kind.UNDO:
@@ -245,6 +247,15 @@ def _only_waits(clause: ParsedClause) -> bool:
         clause.kind in (Kind.CHANGE, Kind.RUN)
         and not wordy
         and not (any(given) or clause.repos or clause.repeats)
+    )
+
+
+def _only_leads_up(clause: ParsedClause, following: ParsedClause | None) -> bool:
+    """As "looking for easy stuff" does to "low priority and open"."""
+    named = clause.targets or clause.criteria or clause.said.names(NameType.TICKET)
+    sums = clause.summary != "list" or clause.group_by
+    return not (named or sums or clause.complete) and bool(
+        following and following.kind is Kind.READ
     )
 
 

@@ -69,7 +69,7 @@ CRITERIA = {
     Role.IF_STATUS: Criterion("status"),
     Role.IF_OPEN: Criterion("status", implied=("open",)),
     Role.IF_CLOSED: Criterion("status", implied=("done",)),
-    Role.IF_STARTED: Criterion("status", implied=("in progress",)),
+    Role.IF_STARTED: Criterion("status", implied=("started",)),
     Role.IF_UNSTARTED: Criterion("status", implied=("not started",)),
     Role.IF_ASSIGNEE: Criterion("assignee"),
     Role.IF_UNASSIGNED: Criterion("assignee", "empty"),
@@ -231,7 +231,8 @@ def _new_values(part: Part) -> Iterator[NewValue]:
                 )
             yield replace(new_value, words=span)
     if unlinks and not any(
-        NEW_VALUES[one.role].field in _UNLINKED for one in part.having(*NEW_VALUES)
+        NEW_VALUES[one.role].field in _UNLINKED or NEW_VALUES[one.role].mode in ("remove", "clear")
+        for one in part.having(*NEW_VALUES)
     ):
         yield NewValue("blocked_by", "clear")
 

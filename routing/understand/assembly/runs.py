@@ -56,7 +56,7 @@ class RunWork:
         actions = list(dict.fromkeys(actions)) or [self._implied_action(clause, given, earlier)]
         if len(actions) > 1:  # "Ship the release" is one run.
             clause.guessed = True
-            joined = any(word.spelling in english.AND | {",", "then"} for word in clause.said.words)
+            joined = clause.says(english.AND | {",", ";", "\n", "then"})
             able = [name for name in actions if all(self._parameter(name, *one) for one in given)]
             actions = actions if joined else (able or actions)[:1]
         runs = [

@@ -17,11 +17,14 @@ def separated(part: Part, message: str) -> Iterator[Part]:
     """ "Delete ENG-1 but only archive ENG-2" must not do both to both."""
     spans = part.spans
     tickets = [at for at, span in enumerate(spans) if _names_a_ticket(span)]
+    if len(tickets) > 1:  # What follows for "both" is not the last one's alone.
+        tickets += [at for at in range(tickets[-1], len(spans)) if spans[at].spelling == "both"][:1]
     cuts = [0]
     for one, other in pairwise(tickets if part.kind is Kind.CHANGE else []):
         gaps = [at for at in range(one + 1, other) if _separates(spans[at])]
         if (
             gaps
+            and (spans[other].spelling != "both" or len(cuts) > 1)
             and spans[other].role in (spans[one].role, Role.REFERENCE)
             and spans[one].spelling != spans[other].spelling
             and all(map(_has_a_value, (spans[one:other], spans[cuts[-1] : gaps[-1]])))

@@ -56,6 +56,7 @@ class TicketWork:
         if tickets in ([], before) and self._only_restates(clause, changes):
             own = [word.spelling for word in english.content(clause.loose)]
             clause.guessed |= len(own) > 1
+            own = [word for word in own if not word.endswith("ly")]  # "And separately,"
             if not changes and _opens_with_and(clause) and own and _RESTATING.isdisjoint(own):
                 clause.unplaced.append(clause.said.text)
             return []

@@ -283,7 +283,7 @@ def _is_nobody(words: Phrase, *, removing: bool) -> bool:
 
 def _are_alternatives(one: Condition, other: Condition) -> bool:
     alike = (one.field, one.test, one.negated) == (other.field, other.test, other.negated)
-    narrows = one.field == "status" and {"open", "closed"} & {*one.values, *other.values}
+    narrows = one.field == "status" and {"open", "closed", "started"} & {*one.values, *other.values}
     return alike and one.test == "is" and FILTERS[one.field] is not ValueType.DAY and not narrows
 
 

@@ -35,10 +35,8 @@ _ALLOWED = {
     for kind, roles in ROLES_OF.items()
 }
 _IS_TEXT = np.array([role in FREE_TEXT or role is Role.DESCRIBED for role in _ROLES], dtype=float)
-_NEEDED = [
-    np.array([role in roles for role in _ROLES])
-    for roles in (TARGETS | CONDITIONS, VALUES | {Role.SAME, Role.CORRECTION})
-]
+_IS_TARGET = np.array([role in TARGETS | CONDITIONS for role in _ROLES])
+_IS_VALUE = np.array([role in VALUES | {Role.SAME, Role.CORRECTION} for role in _ROLES])
 _COSTS = EDGE_COST * (_IS_TEXT[:, None] + _IS_TEXT) * (1 - np.eye(len(_ROLES)))
 _COSTS_IN = {kind: _COSTS[np.ix_(allowed, allowed)] for kind, allowed in _ALLOWED.items()}
 
@@ -108,10 +106,11 @@ def _roles(words: Sequence[Word], scores: np.ndarray, kind: Kind) -> np.ndarray:
         return np.full(len(words), _NONE)
     path = _best_path(scores, kind)
     # A change needs a ticket and a value, so a near miss for the one that it lacks counts.
-    for needed in _NEEDED if kind is Kind.CHANGE else ():
-        if not needed[path].any():
-            other = _best_path(scores + NEED_BONUS * needed, kind)
-            path = other if all(each[other].any() for each in _NEEDED) else path
+    # The thread can supply the ticket, so the value comes first.
+    if kind is Kind.CHANGE and _IS_TARGET[path].any() != _IS_VALUE[path].any():
+        lacking = _IS_VALUE if _IS_TARGET[path].any() else _IS_TARGET
+        other = _best_path(scores + NEED_BONUS * lacking, kind)
+        path = other if _IS_VALUE[other].any() else path
     return _tidied(words, path, np.exp(scores), _ALLOWED[kind])
 
 

@@ -215,3 +215,9 @@ def test_an_action_with_no_role_is_not_lost_in_the_run_before():
         "build",
         "release",
     ]
+
+
+def test_actions_on_lines_of_their_own_are_all_run():
+    found = runs("<run>[repo web]:\n[action build]\n[action release]")
+
+    assert [action for action, *_ in found] == ["build", "release"]

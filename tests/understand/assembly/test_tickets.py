@@ -566,3 +566,15 @@ def test_this_thread_as_a_comment_is_what_people_said_in_it():
 
     assert found.operations == (comment("ENG-4", "Bo: it is the cache\nChen: confirmed"),)
     assert not found.stated
+
+
+def test_words_that_lead_up_to_a_read_list_nothing_themselves():
+    found = one("<read>looking for easy ones, <read>[if_label bugs] please")
+
+    assert found.operations == (listed(is_("label", "bug")),)
+
+
+def test_taking_a_label_off_leaves_the_blockers():
+    found = one("<change>[unlink remove] [remove_label bug] from [ticket ENG-4]")
+
+    assert found.operations == (labelled("ENG-4", "bug", "remove"),)
