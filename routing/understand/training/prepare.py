@@ -70,7 +70,7 @@ def rows(writer: Writer, count: int, sources: Collection[Source]) -> Iterator[di
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path)
-    parser.add_argument("--messages", type=int, default=330_000)
+    parser.add_argument("--messages", type=int, default=500_000)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     write_work_words()
