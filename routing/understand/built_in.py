@@ -289,7 +289,9 @@ def _once_more(thread: ThreadMemory) -> list[ParsedRequest]:
     said = re.findall(r"\w+", thread.request.text.lower())
     count = MAX_SUGGESTIONS if _SEVERAL.intersection(said) else 1
     places = [at for at in islice(by_people, MAX_SUGGESTIONS) if not _only_agrees(turns[at].text)]
-    named = [at for at in places if turns[at].author.lower().partition(" ")[0] in said]
+    authors = {at: turns[at].author.lower().partition(" ")[0] for at in places}
+    first = next((word for word in said if word in authors.values()), "")  # "Bo's, not Chen's."
+    named = [at for at in places if authors[at] == first]
     last, *before = [_suggested(thread, at) for at in (named or places)[:count]] or [()]
     work = [each for found in before[::-1] for each in found if each.operations or each.action]
     return _as_guesses((*work, *last) or thread.last_requests)

@@ -22,6 +22,7 @@ from routing.handlers.answer.asked import Asked, Unanswerable, joined
 from routing.handlers.codebase import terms
 from routing.handlers.codebase.view import View
 from routing.models import Repo, SavedAction
+from routing.understand.assembly.sentences import CANNOT
 from routing.understand.types import QuestionKind
 from routing.workspaces.actions.parameters import Parameter
 
@@ -164,6 +165,9 @@ def _abilities(asked: Asked) -> str:
         return joined(map(_how_to_run, actions))
     described = help.describe(context.message)
     if unused := [one for one in asked.unused(ABILITY_WORDS) if not terms.are_in([one], described)]:
+        for refusal in CANNOT.values():
+            if terms.are_in(unused, refusal.partition(", but ")[0]):
+                return refusal
         raise Unanswerable(unused, "the list of what I can do", "what can you do?")
     return described
 

@@ -24,6 +24,7 @@ MAX_NAMED = 500  # Tickets, values and conditions in one message.
 MAX_CONFIDENCE = 0.99  # Under 1, so that a threshold of 1 makes Relay ask about everything.
 REQUESTS = (*ACTING, Kind.READ, Kind.CODE_TASK, Kind.QUESTION, Kind.ASKED_ABOUT, Kind.CANNOT)
 
+_OF_CHANGES = (QuestionKind.HISTORY, QuestionKind.PULLS, QuestionKind.DEPLOYS)
 _UNDOING = english.words("undo revert reverse rollback back restore ctrl-z ctrl")
 _KEEPING = english.words("keep leave stay stays skip spare except not don't dont")
 
@@ -152,6 +153,8 @@ class Assembly:
     ) -> Iterator[RequestDraft]:
         if clause.kind in (Kind.CHANGE, Kind.READ) and not (following and following.new_values):
             clause.kind = Kind.CHANGE if self._tickets.repeats_a_change(clause) else Kind.READ
+        if clause.kind is Kind.READ and (about := self._other_subject(clause)):
+            clause.kind, clause.question_kind, clause.asked = Kind.QUESTION, about, False
         if clause.kind is Kind.CHANGE:
             edits = self._tickets.change(clause, following)
             if edits is None:
@@ -179,6 +182,15 @@ class Assembly:
         else:
             self._tickets.mention(clause)
             yield RequestDraft([clause])
+
+    def _other_subject(self, clause: ParsedClause) -> QuestionKind | None:
+        """After a list of commits, "did any of them touch checkout?" is not about tickets."""
+        thread = self._thread
+        if clause.complete or self._steps or not clause.says(("them", "those", "these")):
+            return None
+        asked = [request.question_kind for request in thread.last_requests]
+        about = asked[-1] if asked and not clause.says(english.TICKETS) else None
+        return about if about in _OF_CHANGES else None
 
     def _add(self, step: RequestDraft) -> None:
         """Ticket work that stands together is one request, and so is one subject's talk."""
@@ -273,7 +285,7 @@ def _question_kind(clause: ParsedClause) -> QuestionKind | None:
         return clause.question_kind
     if clause.said.names(NameType.TICKET):
         return QuestionKind.TICKETS
-    return QuestionKind.ABILITIES
+    return QuestionKind.DEPLOYS if clause.said.names(NameType.CHOICE) else QuestionKind.ABILITIES
 
 
 def _own_words(clause: ParsedClause) -> str:

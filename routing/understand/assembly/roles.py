@@ -219,6 +219,8 @@ def _new_values(part: Part) -> Iterator[NewValue]:
             yield NewValue("assignee", "remove", span)
         elif span is part.spans[0] and all(map(english.is_mark, span.words)):
             continue  # The mention of Relay.
+        elif span.role is Role.PROJECT and _is_also_a_team(span) and "project" not in part.spelling:
+            yield NewValue("team", words=span)
         elif span.spelling == "unblock":
             yield NewValue("blocked_by", "clear")
             yield NewValue("label", "remove", implied="blocked")
@@ -235,6 +237,10 @@ def _new_values(part: Part) -> Iterator[NewValue]:
         for one in part.having(*NEW_VALUES)
     ):
         yield NewValue("blocked_by", "clear")
+
+
+def _is_also_a_team(span: Span) -> bool:
+    return all(NameType.TEAM in word.names for word in span.words)
 
 
 def _is_handover(part: Part, old: Span) -> bool:
@@ -270,7 +276,9 @@ def _criteria(part: Part) -> list[Criterion]:
             nearest = min(ordered, key=lambda other: (abs(other - at), other < at))
             if not found[nearest].negated or found[nearest].field != "updated":
                 found[nearest] = replace(found[nearest], test=_TESTS[span.role])
-    return list(found.values())
+    # "What is holding ENG-4 up" asks for its blockers, which need not be blocked themselves.
+    related = any(one.field in ("blocks", "blocked_by") for one in found.values())
+    return [one for one in found.values() if not (related and one.field == "blocked")]
 
 
 def _leads_to_a_condition(part: Part, at: int) -> bool:

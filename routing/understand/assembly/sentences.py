@@ -16,7 +16,7 @@ NOT_A_COMMAND = {
     Kind.REPORTED: "That reads as a report, so I have done nothing. What should I do?",
     Kind.HYPOTHETICAL: "That reads as an idea, so I have done nothing. What should I do?",
 }
-_CANNOT = {
+CANNOT = {
     Unsupported.MERGE: (
         "I can't merge, approve or close pull requests or ask for reviewers, but I can review one"
         " or show its checks."
@@ -45,7 +45,7 @@ def cannot(what: Unsupported | None, vocabulary: Vocabulary) -> str:
     if what is Unsupported.OPERATE and vocabulary.actions:
         names = _either([action.name for action in vocabulary.actions])
         return f"No saved action does that, but I can run {names}."
-    return _CANNOT.get(
+    return CANNOT.get(
         what or Unsupported.OTHER, "I can't do that, but I can file a ticket so that someone does."
     )
 

@@ -126,7 +126,7 @@ class TicketWork:
     def read(self, clause: ParsedClause) -> list[Operation]:
         found = self._select(clause) if _names_tickets(clause) or self._tracker(clause) else []
         last = self._last_list() if clause.repeats or clause.corrects else None
-        if len(found) == 1 and found[0].keys and self._contradicts_last_list(found[0]):
+        if len(found) == 1 and found[0].keys and self._cannot_be_among(found[0]):
             found = [Selection(conditions=found[0].conditions)]
         if last and not clause.targets:
             own = found[0].conditions if found else ()
@@ -276,8 +276,10 @@ class TicketWork:
         named = {word.spelling for word in clause.loose}.intersection(trackers)
         return min(named) if len(named) == 1 else ""
 
-    def _contradicts_last_list(self, tickets: Selection) -> bool:
-        """After a list of Ana's, "which ones are Bo's?" cannot mean among those."""
+    def _cannot_be_among(self, tickets: Selection) -> bool:
+        """No ticket is its own blocker, and none of Bo's is in a list of Ana's."""
+        if any(one.values == tickets.keys for one in tickets.conditions):
+            return True
         last = self._last_list() if tickets.conditions else None
         return any(
             one.field == other.field in _EXCLUSIVE

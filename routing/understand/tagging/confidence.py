@@ -14,6 +14,7 @@ _ROLE_AT = {role: at for at, role in enumerate(Role)}
 # Whether one of these is inside a span or beside it changes nothing.
 _SMALL_WORDS = frozenset(("the", "a", "an", "in", "on", "to", "it", "its", "'s", "is", ",", "."))
 _IDLE = frozenset({Role.NONE, Role.OLD, Role.FIELD})
+_PLACES = frozenset({Role.TEAM, Role.PROJECT})
 _STATUSES = frozenset({Role.STATUS, Role.CLOSE, Role.START, Role.REVIEW, Role.SHELVE, Role.CANCEL})
 # Each word of these counts. In the other roles a name, or the role itself, gives the value.
 _VERBATIM = FREE_TEXT | WAITS | {
@@ -54,6 +55,8 @@ def of_roles(
             alike |= _IDLE | (TARGETS if kind is Kind.BACKGROUND else set())
         if role in _STATUSES and NameType.STATUS in word.names:
             alike |= _STATUSES
+        if role in _PLACES and word.names.keys() >= {NameType.TEAM, NameType.PROJECT}:
+            alike |= _PLACES
         if role is Role.NONE and not word.names:
             alike |= {roles[other] for other in near} - _VERBATIM
         surer = any(roles[other] is role and exact[other] > exact[at] for other in near)

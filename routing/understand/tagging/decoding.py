@@ -26,7 +26,7 @@ MAX_CUT_SCORE = 5  # In log odds: the start of a part never outweighs the kinds 
 ASIDE_ODDS = 0.2  # What is left of the odds of an aside, in a message that calls Relay.
 SURELY_NO_ROLE = np.log(0.5)
 EDGE_COST = 1  # Of entering or leaving free text, so that one odd word does not split a title.
-NEED_BONUS = 1.3
+NEED_BONUS = 1  # In log odds.
 
 _KINDS, _ROLES = list(Kind), list(Role)
 _NONE, _REFERENCE = _ROLES.index(Role.NONE), _ROLES.index(Role.REFERENCE)

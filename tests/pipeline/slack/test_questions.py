@@ -19,7 +19,6 @@ TRACE = """```Traceback (most recent call last):
 ZeroDivisionError: division by zero```"""
 NO_MERGING = ("I never merge", "I can't merge")  # The handler's words, or the reader's.
 CODE_SEARCH = "Best matches"
-MISREAD = pytest.mark.xfail(reason="The built-in reader gets this sentence wrong.")
 
 
 @pytest.fixture(autouse=True)
@@ -139,7 +138,7 @@ def test_what_is_not_about_code_gets_no_search_and_no_plan(ask, workspace, quest
         ("what's planned for this cycle?", "ENG-2 ", "ENG-3 "),
         ("how far along is the Checkout project?", " done**", "ENG-1 "),
         ("how many points are in this sprint?", " points** in all", "ENG-3 "),
-        pytest.param("what should I work on first?", "ENG-1 ", "ENG-4 ", marks=MISREAD),
+        ("what should I work on first?", "ENG-1 ", "ENG-4 "),
     ],
 )
 def test_the_tracker_answers_for_the_teams_work(ask, question, right, wrong):
