@@ -83,7 +83,9 @@ def candidates(gateway: TrackerGateway, description: str, query: Query) -> Hits:
     return Hits((by_words | recent).found, partial=by_words.partial)
 
 
-def ranked(description: str, pool: Sequence[Found], *, is_open: bool | None = True) -> list[Scored]:
+def ranked(
+    description: str, pool: Sequence[Found], *, is_open: bool | None = True, min_words: float = 0
+) -> list[Scored]:
     """Best first. `is_open` is the state that the ticket is likely to be in, if either is."""
     wanted = terms(description)[:MAX_TERMS]
     held = [_weights(wanted, one.ticket) for one in pool]
@@ -94,6 +96,8 @@ def ranked(description: str, pool: Sequence[Found], *, is_open: bool | None = Tr
     embed, scored = embedder(), []
     for one, weights in zip(pool, held, strict=True):
         share = math.fsum(map(float.__mul__, weights, rarity)) / (sum(rarity) or 1)
+        if share < min_words:
+            continue
         if embed:
             meaning = float(_vector(embed, gist or description) @ _vector(embed, one.ticket.title))
         else:  # The sentence model is not downloaded, so the words stand in for it.
@@ -148,7 +152,9 @@ def spoken_of(text: str, pool: Sequence[Found]) -> Found | None:
 
 def duplicate(title: str, pool: Sequence[Found]) -> Found | None:
     """An open ticket that is likely to be about the same thing as a new one."""
-    for one in ranked(title, [one for one in pool if one.ticket.is_open])[:1]:
+    pool = [one for one in pool if one.ticket.is_open]
+    # Meaning adds 1 at most, so a ticket with fewer of the words is not worth embedding.
+    for one in ranked(title, pool, min_words=MIN_DUPLICATE_SCORE - 1)[:1]:
         if one.meaning >= MIN_DUPLICATE_CLOSENESS and one.score >= MIN_DUPLICATE_SCORE:
             return one.found
     return None
