@@ -29,6 +29,8 @@ def mended(parts: Sequence[Part], message: str) -> list[Part]:
             spans = (*last.spans[:-1], _extended(last.spans[-1], more, message), *rest)
             words = (*last.words, *part.words)
             whole.append(replace(last, spans=spans, words=words, text=text_of(message, words)))
+        elif whole and _is_next_title(whole[-1], part):
+            whole.append(_with_title(whole.pop(), part, message))
         else:
             cuts_off = whole and _may_be_more_text(whole[-1], part)
             whole.append(
@@ -66,6 +68,28 @@ def _goes_on(part: Part, following: Part) -> bool:
         return following.spans[0].role is text.role
     after_a_colon = len(part.spans) > 1 and part.spans[-2].text.endswith(":")
     return after_a_colon and following.kind is Kind.BACKGROUND
+
+
+def _is_next_title(part: Part, following: Part) -> bool:
+    """In a numbered list of new tickets, the next item is one too, whatever it reads like."""
+    count = len(part.having(Role.TITLE))
+    numbers = [word.text for span in part.having(Role.NONE) for word in span.words]
+    numbered = count > 1 and {str(number + 1) for number in range(count)} <= set(numbers)
+    goes_on = str(count + 1) in (word.text for word in (*part.words[-2:], following.words[0]))
+    return part.kind is Kind.CREATE and following.kind is not Kind.CREATE and numbered and goes_on
+
+
+def _with_title(part: Part, item: Part, message: str) -> Part:
+    said = dropwhile(lambda word: english.is_mark(word) or word.text.isdecimal(), item.words)
+    title = tuple(said) or item.words[-1:]
+    runs = {Role.NONE: item.words[: -len(title)], Role.TITLE: title}
+    spans = (
+        Span(words=words, text=text_of(message, words), role=role, confidence=0)
+        for role, words in runs.items()
+        if words
+    )
+    words = (*part.words, *item.words)
+    return replace(part, spans=(*part.spans, *spans), words=words, text=text_of(message, words))
 
 
 def _may_be_more_text(part: Part, following: Part) -> bool:

@@ -155,7 +155,9 @@ class Assembly:
             clause.kind = Kind.CHANGE if self._tickets.repeats_a_change(clause) else Kind.READ
         if clause.kind is Kind.READ and (about := self._other_subject(clause)):
             clause.kind, clause.question_kind, clause.asked = Kind.QUESTION, about, False
-        if clause.kind is Kind.CHANGE:
+        if clause.kind is Kind.CHANGE and _is_a_reason(clause, following):
+            clause.guessed = True
+        elif clause.kind is Kind.CHANGE:
             edits = self._tickets.change(clause, following)
             if edits is None:
                 yield RequestDraft(
@@ -269,6 +271,14 @@ def _only_leads_up(clause: ParsedClause, following: ParsedClause | None) -> bool
     return not (named or sums or clause.complete) and bool(
         following and following.kind is Kind.READ
     )
+
+
+def _is_a_reason(clause: ParsedClause, following: ParsedClause | None) -> bool:
+    """ "I'm out next week" before a change speaks of the author, and of no ticket or value."""
+    opening = [word.spelling for word in clause.said.words if not english.is_mark(word)][:1]
+    placed = clause.targets or clause.criteria or clause.new_values or clause.wait
+    leads_on = following is not None and following.kind is Kind.CHANGE
+    return leads_on and not (placed or clause.repeats) and english.ME.issuperset(opening)
 
 
 def _is_same_talk(one: ParsedClause, other: ParsedClause) -> bool:

@@ -26,6 +26,7 @@ MAX_CUT_SCORE = 5  # In log odds: the start of a part never outweighs the kinds 
 ASIDE_ODDS = 0.2  # What is left of the odds of an aside, in a message that calls Relay.
 SURELY_NO_ROLE = np.log(0.5)
 EDGE_COST = 1  # Of entering or leaving free text, so that one odd word does not split a title.
+GENERAL_LEAD = 1.1  # In log odds: three to one.
 NEED_BONUS = 1  # In log odds.
 
 _KINDS, _ROLES = list(Kind), list(Role)
@@ -49,7 +50,7 @@ def parts_of(message: str, words: Sequence[Word], scores: Scores) -> Iterator[Pa
         roles = [_ROLES[role] for role in _roles(said, own["role"], kind)]
         chances = confidence.of_roles(np.exp(own["role"]), kind, roles, said)
         beside = [other for *_, other in cuts[max(at - 1, 0) : at + 2]]
-        asks = list(QuestionKind)[own["question_kind"].sum(axis=0).argmax()]
+        asks = _question_kind(own["question_kind"].mean(axis=0))
         lacks = list(Unsupported)[own["unsupported"].sum(axis=0).argmax()]
         yield Part(
             words=said,
@@ -60,6 +61,14 @@ def parts_of(message: str, words: Sequence[Word], scores: Scores) -> Iterator[Pa
             question_kind=asks if kind is Kind.QUESTION else None,
             unsupported=lacks if kind is Kind.CANNOT else None,
         )
+
+
+def _question_kind(scores: np.ndarray) -> QuestionKind:
+    """To have no source for what the code holds is worse than a search that finds nothing."""
+    of_kinds = dict(zip(QuestionKind, scores.tolist(), strict=True))
+    best = max(of_kinds, key=of_kinds.__getitem__)
+    close = of_kinds[QuestionKind.CODE] > of_kinds[best] - GENERAL_LEAD
+    return QuestionKind.CODE if best is QuestionKind.GENERAL and close else best
 
 
 def as_spoken_to_relay(scores: Scores) -> Scores:

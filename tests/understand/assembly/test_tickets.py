@@ -578,3 +578,15 @@ def test_taking_a_label_off_leaves_the_blockers():
     found = one("<change>[unlink remove] [remove_label bug] from [ticket ENG-4]")
 
     assert found.operations == (labelled("ENG-4", "bug", "remove"),)
+
+
+def test_the_next_item_of_a_numbered_list_of_tickets_is_a_ticket():
+    found = one("<create>file: 1) [title Slow] 2) [title Dark] <run>3) [action build] nightly")
+
+    assert [each.title for each in found.operations] == ["Slow", "Dark", "build nightly"]
+
+
+def test_the_authors_reason_before_a_change_raises_no_question():
+    found = one("<change>I'm away, <change>[close close] [ticket ENG-4]")
+
+    assert (found.operations, found.stated) == ((CLOSE,), False)
