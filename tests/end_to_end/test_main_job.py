@@ -20,7 +20,8 @@ REQUESTS = [
     ("show ENG-1", "pm_read", "ENG-1"),
     ("close ENG-4", "pm_do", "In Progress → Done"),
     ("delete ENG-3", "pm_write", "Waiting for an approver"),
-    ("ENG-5 looks finished to me. Please close ENG-5.", "pm_do", "ENG-5"),
+    # The built-in model is unsure what the day is for, and Claude is not.
+    ("ENG-5 shipped on friday, close ENG-5", "pm_do", "ENG-5"),
 ]
 READINGS = {
     "thanks": {"kind": "chit_chat"},

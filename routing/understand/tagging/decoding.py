@@ -47,7 +47,8 @@ def parts_of(message: str, words: Sequence[Word], scores: Scores) -> Iterator[Pa
     for at, (start, end, kind) in enumerate(cuts):
         own = {head: rows[start:end] for head, rows in scores.items()}
         said = tuple(words[start:end])
-        roles = [_ROLES[role] for role in _roles(said, own["role"], kind)]
+        leads_on = any(other is Kind.CHANGE for *_, other in cuts[at + 1 : at + 2])
+        roles = [_ROLES[role] for role in _roles(said, own["role"], kind, leads_on=leads_on)]
         chances = confidence.of_roles(np.exp(own["role"]), kind, roles, said)
         beside = [other for *_, other in cuts[max(at - 1, 0) : at + 2]]
         asks = _question_kind(own["question_kind"].mean(axis=0))
@@ -110,13 +111,13 @@ def _cuts(scores: Scores) -> list[tuple[int, int, Kind]]:
     return [(0, end, _KINDS[kind]), *reversed(cuts)]
 
 
-def _roles(words: Sequence[Word], scores: np.ndarray, kind: Kind) -> np.ndarray:
+def _roles(words: Sequence[Word], scores: np.ndarray, kind: Kind, *, leads_on: bool) -> np.ndarray:
     if scores[:, _NONE].min() > SURELY_NO_ROLE:  # As in most questions and code tasks.
         return np.full(len(words), _NONE)
     path = _best_path(scores, kind)
     # A change needs a ticket and a value, so a near miss for the one that it lacks counts.
-    # The thread can supply the ticket, so the value comes first.
-    if kind is Kind.CHANGE and _IS_TARGET[path].any() != _IS_VALUE[path].any():
+    # The thread can supply the ticket, and the next change either of them.
+    if kind is Kind.CHANGE and not leads_on and _IS_TARGET[path].any() != _IS_VALUE[path].any():
         lacking = _IS_VALUE if _IS_TARGET[path].any() else _IS_TARGET
         other = _best_path(scores + NEED_BONUS * lacking, kind)
         path = other if _IS_VALUE[other].any() else path
