@@ -56,6 +56,7 @@ _FREE_TEXT = ("title", "description", COMMENT)
 # "What Bo found" points at a comment, and is not one.
 _POINTERS = english.words("what whatever everything something why how")
 _HARMLESS = {NameType.RELAY, NameType.PATH, NameType.NUMBER, NameType.ACTION}
+_VALUES = {NameType.NUMBER, NameType.PERSON, NameType.STATUS, NameType.CYCLE, NameType.PRIORITY}
 _ENCLOSED = {Form.QUOTED, Form.CODE, Form.BLOCK}
 _DUE = english.words("due by deadline date before until till meant")
 _BREAKS = english.words(", . ! ; so")
@@ -81,9 +82,22 @@ def in_message(text: str, clauses: Sequence[ParsedClause]) -> bool:
             named = all(word.names.keys() - _HARMLESS for word in content)
             bare = content and named and english.ME.isdisjoint(word.spelling for word in words)
             short = len(content) <= 2 and (at or len(content) < 2) and _has(_IN_A_COMMAND, words)
-            if bare or short or _has(_BESIDE, words) or _runs_into(clause, clauses[at + 1 :]):
+            # Another ticket and a value after a command may be one more command.
+            more = at and _names_a_ticket_and_a_value(content)
+            if (
+                bare
+                or short
+                or more
+                or _has(_BESIDE, words)
+                or _runs_into(clause, clauses[at + 1 :])
+            ):
                 return True
     return False
+
+
+def _names_a_ticket_and_a_value(words: Sequence[Word]) -> bool:
+    types = {name_type for word in words for name_type in word.names}
+    return NameType.TICKET in types and bool(types & _VALUES)
 
 
 def errand(clause: ParsedClause) -> str:

@@ -103,8 +103,10 @@ class RunWork:
             if english.content(words.words) and not _is_value(words)
             for name in words.names(NameType.REPO) or [words.text]
         ]
-        if not named and clause.says(("both", "all", "every")) and clause.says(("repos", "repo")):
-            clause.guessed, named = True, [one.name for one in self.thread.request.vocabulary.repos]
+        every = re.search(r"\b(?:both|all|every)(?: \w+)? repos?\b", clause.said.spelling)
+        if every and len(named) < 2 and not clause.says(("except", "but", "not")):
+            clause.guessed = True  # One that is named beside them goes first.
+            named += [one.name for one in self.thread.request.vocabulary.repos]
         if not named and not clause.says(("not", "no")):
             named = names_in(clause.loose, NameType.REPO)
         return list(dict.fromkeys(named))
@@ -261,7 +263,8 @@ def _alternate(clause: ParsedClause) -> bool:
 def _own_verbs(clause: ParsedClause) -> str:
     """Words for an action that the workspace does not have."""
     for phrase in clause.actions:
-        own = [w for w in english.content(phrase.words) if w.spelling not in _PLAIN_VERBS]
+        said = {word.spelling for word in english.content(phrase.words)}
+        own = [one for one in said if _PLAIN_VERBS.isdisjoint((one, one.removesuffix("ing")))]
         if own or "back" in phrase.spelling.split():
             return phrase.text
     return ""

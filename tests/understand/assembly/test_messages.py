@@ -221,3 +221,13 @@ def test_actions_on_lines_of_their_own_are_all_run():
     found = runs("<run>[repo web]:\n[action build]\n[action release]")
 
     assert [action for action, *_ in found] == ["build", "release"]
+
+
+def test_all_repos_are_run_when_one_of_them_is_named_first():
+    found = runs("<run>[action build] both repos, [repo web] first")
+
+    assert [repo for _, repo, _ in found] == ["web", "api"]
+
+
+def test_talk_of_another_ticket_and_a_value_after_a_command_adds_a_tap():
+    assert not one(f"{CLOSE}; <background>ENG-5 takes its place with Bo").stated
