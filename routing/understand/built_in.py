@@ -1,7 +1,7 @@
 """The built-in reader: the tagger marks the words, and the assembly makes requests of them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice, takewhile
 
@@ -20,7 +20,7 @@ from routing.understand.learning.lessons import Lessons
 from routing.understand.tagging import tagger
 from routing.understand.tagging.labels import CONDITIONS, INTENT_OF, NOT_COMMANDS, Kind, Role
 from routing.understand.tagging.types import Part, Phrase, Span, Tagging, text_of
-from routing.understand.tagging.words import NameType
+from routing.understand.tagging.words import NameType, Word
 from routing.understand.types import (
     RELAY,
     SILENT,
@@ -69,6 +69,12 @@ class BuiltInReader:
     def _read(self, thread: ThreadMemory) -> Understanding:
         request = thread.request
         tagging = self.tag(request)
+        if audience.is_overheard(request) and _is_noise(tagging.words):
+            return Understanding(
+                model=BUILT_IN,
+                to_relay=tagging.to_relay,
+                requests=audience.silence(Intent.CHIT_CHAT, MAX_CONFIDENCE),
+            )
         chances = self._lessons.applied(request.text, tagging.intents)
         clauses = clauses_of(tagging, request.text)
         clauses = _agreed(clauses, chances, request, taught=chances is not tagging.intents)
@@ -274,10 +280,13 @@ def _titled(thread: ThreadMemory, requests: list[ParsedRequest]) -> ParsedReques
 
 
 def _asks_once_more(clause: ParsedClause) -> bool:
-    """A noise such as "hmm" follows from what came before, but asks for nothing."""
-    said = [word for word in clause.said.words if NameType.RELAY not in word.names]
-    spoken = [word.spelling for word in said if word.spelling.isalpha()]
-    return clause.kind is Kind.FOLLOW_UP and not (spoken and all(map(_NOISE.fullmatch, spoken)))
+    return clause.kind is Kind.FOLLOW_UP and not _is_noise(clause.said.words)
+
+
+def _is_noise(words: Sequence[Word]) -> bool:
+    """ "Hmm" follows from what came before, but asks for nothing."""
+    spoken = [word.spelling for word in words if not english.is_mark(word)]
+    return bool(spoken) and all(map(_NOISE.fullmatch, spoken))
 
 
 def _once_more(thread: ThreadMemory) -> list[ParsedRequest]:

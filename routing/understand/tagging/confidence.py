@@ -12,7 +12,9 @@ CERTAIN = 0.99
 _KIND_AT = {kind: at for at, kind in enumerate(Kind)}
 _ROLE_AT = {role: at for at, role in enumerate(Role)}
 # Whether one of these is inside a span or beside it changes nothing.
-_SMALL_WORDS = frozenset(("the", "a", "an", "in", "on", "to", "it", "its", "'s", "is", ",", "."))
+_SMALL_WORDS = frozenset(
+    ["the", "a", "an", "in", "on", "to", "it", "its", "'s", "is", ",", ".", ":"]
+)
 _IDLE = frozenset({Role.NONE, Role.OLD, Role.FIELD})
 _PLACES = frozenset({Role.TEAM, Role.PROJECT})
 _STATUSES = frozenset({Role.STATUS, Role.CLOSE, Role.START, Role.REVIEW, Role.SHELVE, Role.CANCEL})
