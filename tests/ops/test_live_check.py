@@ -304,7 +304,7 @@ def test_the_button_runs_the_check_once_in_the_background(site, chen, client, wo
 
 @pytest.mark.parametrize(("setting", "advised"), [("1\n", True), ("0\n", False)])
 def test_the_doctor_gives_the_fix_where_apparmor_blocks_bubblewrap(
-    db, monkeypatch, tmp_path, setting, advised
+    workspace, monkeypatch, tmp_path, setting, advised
 ):
     bwrap = tmp_path / "bwrap"
     bwrap.write_text("#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2; exit 1\n")

@@ -27,6 +27,7 @@ def test_metrics_are_behind_their_token(client, chat, settings):
     assert client.get("/metrics", headers={"Authorization": "Bearer no"}).status_code == 404
     text = client.get("/metrics", headers={"Authorization": "Bearer token"}).text
     samples = [one for family in text_string_to_metric_families(text) for one in family.samples]
+    samples.sort(key=lambda one: one.labels["route"], reverse=True)
     assert [(one.name, one.labels, one.value) for one in samples] == [
         ("relay_decisions_total", {"workspace": "acme", "route": route}, 1)
         for route in ("none", "ignore")
