@@ -65,6 +65,11 @@ def answer(asked: Asked) -> str:
             with suppress(Unanswerable):
                 if other is not kind and kind is not QuestionKind.ABILITIES and asked.says(cue):
                     return _from_repos(asked, other)
+        # An identifier, and no word of deploys: the model was misled by a parameter's value.
+        misled = kind is QuestionKind.DEPLOYS and not asked.says(STAND_INS[kind])
+        with suppress(Unanswerable):
+            if misled and asked.says(r"[a-z]+_\w+"):
+                return matches.answer(asked)
         return str(error)
 
 

@@ -230,3 +230,10 @@ def test_a_ticket_that_only_its_pull_request_names_is_found(ask, deploy, hosted,
     deploy("staging")
     assert ask("is ENG-4 on staging?", "deploys").startswith("**Yes.**")
     assert ask("is ENG-4 on prod?", "deploys").startswith("**No.**")
+
+
+def test_an_identifier_with_no_word_of_deploys_is_sought_in_the_code(ask, deploy, origin):
+    origin.commit({"mail.py": "def send_digest():\n    pass\n"})
+    deploy("production")
+    assert "mail.py" in ask("where is send_digest used", "deploys")
+    assert "mail.py" not in ask("is send_digest in prod", "deploys")
