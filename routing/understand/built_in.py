@@ -313,15 +313,17 @@ def _only_agrees(text: str) -> bool:
 
 def _suggested(thread: ThreadMemory, at: int) -> tuple[ParsedRequest, ...]:
     text = thread.request.thread[at].text
-    words, guessed = text.split(" "), []
+    words = text.split(" ")
+    guessed: tuple[ParsedRequest, ...] = ()
     for hedge in range(min(MAX_HEDGE_WORDS, len(words))):
         if english.words("not don't dont never no").intersection(map(str.lower, words[:hedge])):
             break
         found = thread.read_turn(at, " ".join(words[hedge:]).rstrip("?"))
         if any(each.stated for each in found):
             return found
-        guessed += [found] * any(each.operations or each.action for each in found)
-    return guessed[0] if guessed else thread.read_turn(at, text)
+        if not guessed and any(each.operations or each.action for each in found):
+            guessed = found
+    return guessed or thread.read_turn(at, text)
 
 
 def _as_guesses(requests: tuple[ParsedRequest, ...]) -> list[ParsedRequest]:

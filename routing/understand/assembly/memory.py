@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from integrations.operations import Selection, TicketOperation
+from integrations.operations import Operation, Selection, TicketOperation
 from routing.understand.assembly.clauses import names_in
 from routing.understand.tagging.spotter import spot
 from routing.understand.tagging.words import Form, NameType, Word
@@ -94,9 +94,12 @@ class ThreadMemory:
         return next(self.earlier_requests(), ())
 
     @property
+    def last_operations(self) -> list[Operation]:
+        return [each for request in self.last_requests for each in request.operations]
+
+    @property
     def last_selections(self) -> list[Selection]:
-        operations = (each for request in self.last_requests for each in request.operations)
-        return [each.tickets for each in operations if isinstance(each, TicketOperation)]
+        return [each.tickets for each in self.last_operations if isinstance(each, TicketOperation)]
 
     def earlier_requests(self) -> Iterator[tuple[ParsedRequest, ...]]:
         """Those of each message that Relay replied to, newest first."""

@@ -155,7 +155,7 @@ class Assembly:
             clause.kind = Kind.CHANGE if self._tickets.repeats_a_change(clause) else Kind.READ
         if clause.kind is Kind.READ and (about := self._other_subject(clause)):
             clause.kind, clause.question_kind, clause.asked = Kind.QUESTION, about, False
-        if clause.kind is Kind.CHANGE and _is_a_reason(clause, following):
+        if _only_leads_up(clause, following):
             clause.guessed = True
         elif clause.kind is Kind.CHANGE:
             edits = self._tickets.change(clause, following)
@@ -169,8 +169,6 @@ class Assembly:
             if not (self._steps and self._steps[-1].changes_tickets):
                 self._tickets.created = 0
             yield RequestDraft([clause], new=self._tickets.create(clause))
-        elif clause.kind is Kind.READ and _only_leads_up(clause, following):
-            clause.guessed = True
         elif clause.kind is Kind.READ:
             yield RequestDraft([clause], operations=self._tickets.read(clause))
         elif clause.kind is Kind.UNDO:
@@ -265,20 +263,15 @@ def _only_waits(clause: ParsedClause) -> bool:
 
 
 def _only_leads_up(clause: ParsedClause, following: ParsedClause | None) -> bool:
-    """As "looking for easy stuff" does to "low priority and open"."""
-    named = clause.targets or clause.criteria or clause.said.names(NameType.TICKET)
-    sums = clause.summary != "list" or clause.group_by
-    return not (named or sums or clause.complete) and bool(
-        following and following.kind is Kind.READ
-    )
-
-
-def _is_a_reason(clause: ParsedClause, following: ParsedClause | None) -> bool:
-    """ "I'm out next week" before a change speaks of the author, and of no ticket or value."""
+    """As "looking for easy stuff" does to a read, and "I'm out next week" to a change."""
+    if not following or following.kind is not clause.kind or clause.targets or clause.criteria:
+        return False
+    if clause.kind is Kind.READ:
+        sums = clause.summary != "list" or clause.group_by
+        return not (sums or clause.complete or clause.said.names(NameType.TICKET))
     opening = [word.spelling for word in clause.said.words if not english.is_mark(word)][:1]
-    placed = clause.targets or clause.criteria or clause.new_values or clause.wait
-    leads_on = following is not None and following.kind is Kind.CHANGE
-    return leads_on and not (placed or clause.repeats) and english.ME.issuperset(opening)
+    placed = clause.new_values or clause.wait or clause.repeats
+    return clause.kind is Kind.CHANGE and not placed and english.ME.issuperset(opening)
 
 
 def _is_same_talk(one: ParsedClause, other: ParsedClause) -> bool:

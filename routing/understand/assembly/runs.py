@@ -264,7 +264,7 @@ def _own_verbs(clause: ParsedClause) -> str:
     """Words for an action that the workspace does not have."""
     for phrase in clause.actions:
         said = {word.spelling for word in english.content(phrase.words)}
-        own = [one for one in said if _PLAIN_VERBS.isdisjoint((one, one.removesuffix("ing")))]
+        own = any(_PLAIN_VERBS.isdisjoint((one, one.removesuffix("ing"))) for one in said)
         if own or "back" in phrase.spelling.split():
             return phrase.text
     return ""

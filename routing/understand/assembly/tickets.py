@@ -161,7 +161,7 @@ class TicketWork:
         bare = not english.content(clause.loose) and not self._last_changes
         if not bare or not (clause.repeats or clause.corrects or clause.kind is Kind.CHANGE):
             return clause.kind is Kind.CHANGE
-        last = [one for each in self.selector.thread.last_requests for one in each.operations]
+        last = self.selector.thread.last_operations
         changed = any(one.effect != "read" for one in last)
         clause.guessed |= changed and clause.kind is Kind.READ
         return changed if last else clause.kind is Kind.CHANGE
@@ -299,7 +299,7 @@ class TicketWork:
         return last.tickets.description or " ".join(texts)
 
     def _last_list(self) -> ListTickets | None:
-        last = (each for one in self.selector.thread.last_requests for each in one.operations)
+        last = self.selector.thread.last_operations
         return next((each for each in last if isinstance(each, ListTickets)), None)
 
 

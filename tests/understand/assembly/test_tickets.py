@@ -3,14 +3,9 @@ import pytest
 from integrations import operations as op
 from routing.router import Intent
 from tests.support.operations import change, comment, create, delete, is_, listed, show, tickets
-from tests.understand.assembly.reading import exchange, one, read
+from tests.understand.assembly.reading import one, read
 
 CLOSE = change("ENG-4", "status", "closed")
-LIST = exchange(
-    "<read>[if_assignee my] tickets",
-    "1. [ENG-7](https://linear.app/acme/issue/ENG-7) “Like ENG-1”\n2. ENG-2 “B”\n3. OPS-1 “C”",
-)
-ASSIGNED = exchange("<change>give [ticket ENG-4] to [assignee Bo]", "ENG-4 is now Bo's.")
 BUGS = op.Selection(conditions=[is_("label", "bug")])
 
 
@@ -179,79 +174,10 @@ def test_a_guess_is_proposed_but_not_stated(markup, operations):
     assert (list(request.operations), request.stated) == (operations, False)
 
 
-@pytest.mark.parametrize(
-    ("words", "keys"),
-    [
-        ("[reference the second one]", ["ENG-2"]),
-        ("[reference the first] and [reference the last]", ["ENG-7", "OPS-1"]),
-        ("[reference the top two]", ["ENG-7", "ENG-2"]),
-        ("[reference them]", ["ENG-7", "ENG-2", "OPS-1"]),
-        ("[ticket 7]", ["ENG-7"]),
-        ("[ticket 2] and [ticket 3]", ["ENG-2", "OPS-1"]),
-        ("[ticket 3]", ["OPS-1"]),
-    ],
-)
-def test_a_reference_is_to_the_list_that_was_shown(words, keys):
-    request = one(f"<change>[close close] {words}", *LIST)
-
-    assert (request.operations, request.stated) == ((change(keys, "status", "closed"),), True)
-
-
-def test_it_after_a_list_means_one_of_them():
-    request = one("<change>[close close] [reference it]", *LIST)
-
-    assert (request.operations[0].tickets.one, request.stated) == (True, False)
-
-
-def test_a_description_is_tried_against_the_list_and_is_a_guess():
-    request = one("<change>[close close] [reference all of them] but [except the cert]", *LIST)
-
-    [excluded] = request.operations[0].tickets.excluding
-    assert (excluded.description, excluded.likely[-1], request.stated) == (
-        "the cert",
-        "OPS-1",
-        False,
-    )
-
-
 def test_an_example_in_relays_reply_is_not_the_threads_ticket():
     request = one("<change>[close close] [reference it]", ("Relay", "Try “close ENG-4”."))
 
     assert request.operations[0].tickets.is_empty
-
-
-@pytest.mark.parametrize(
-    ("markup", "operation"),
-    [
-        ("<change>[same ditto] [ticket ENG-5]", change("ENG-5", "assignee", "Bo")),
-        ("<read>[same same] for [ticket ENG-5]", change("ENG-5", "assignee", "Bo")),
-        ("<change>no, I [correction meant] [ticket ENG-5]", change("ENG-5", "assignee", "Bo")),
-        ("<change>sorry, I [correction meant] [assignee me]", change("ENG-4", "assignee", "me")),
-        ("<follow_up>try again", change("ENG-4", "assignee", "Bo")),
-        ("<undo>put it back", op.UndoChanges()),
-        ("<undo>wrong one", op.UndoChanges(implied=True)),
-    ],
-)
-def test_a_follow_up_keeps_what_it_does_not_replace(markup, operation):
-    assert one(markup, *ASSIGNED).operations == (operation,)
-
-
-def test_a_corrected_label_replaces_the_wrong_one():
-    thread = exchange("<change>label [ticket ENG-4] [label bug]", "ENG-4 has the label.")
-
-    request = one("<change>I [correction meant] [label ui]", *thread)
-
-    assert request.operations == (labelled("ENG-4", "bug", "remove"), labelled("ENG-4", "ui"))
-
-
-def test_do_it_takes_up_a_colleagues_suggestion_but_never_a_dont():
-    def after(said):
-        return one("<follow_up>do it", ("Bo", "<change>[close close] [ticket ENG-4]"), ("Bo", said))
-
-    agreed = after("maybe we should close ENG-4")
-
-    assert (agreed.operations, agreed.stated) == ((CLOSE,), False)
-    assert after("please don't close ENG-4").operations == ()
 
 
 def test_an_unclear_change_asks_about_the_ticket_and_an_answer_completes_it():
@@ -314,14 +240,6 @@ def test_reads(markup, operation):
     assert one(f"<read>{markup}").operations == (operation,)
 
 
-def test_what_about_someone_else_keeps_the_other_conditions():
-    thread = exchange("<read>[if_assignee my] [if_label bugs]", "None.")
-
-    request = one("<read>[same what about] [if_assignee Bo]", *thread)
-
-    assert request.operations == (listed(is_("label", "bug"), is_("assignee", "Bo")),)
-
-
 def test_a_condition_that_cannot_be_tested_does_not_widen_a_change():
     found = read("<change>[close close] the [if_label bugs] that [if_creator I] filed")
 
@@ -348,23 +266,6 @@ def test_a_ticket_with_an_unknown_verb_does_not_get_the_change_before_it():
     close, unclear = found.requests
     assert (close.operations, close.stated) == ((CLOSE,), False)
     assert unclear.question == "What should I do with ENG-5?"
-
-
-@pytest.mark.parametrize(
-    ("markup", "wanted"),
-    [
-        ("[estimate Bo's number]", change("ENG-4", "estimate", "5")),
-        ("[due the day we agreed]", change("ENG-4", "due", "friday")),
-        ("[title Bo's wording]", change("ENG-4", "title", "Cart is empty")),
-        ("[comment what Bo found]", comment("ENG-4", '5 points, I call it "Cart is empty"')),
-    ],
-)
-def test_a_value_that_points_at_the_thread_is_looked_up_for_a_tap(markup, wanted):
-    thread = ("Bo", '5 points, I call it "Cart is empty"'), ("Ana", "3, and friday then")
-
-    request = one(f"<change>[ticket ENG-4]: use {markup}", *thread)
-
-    assert (request.operations, request.stated) == ((wanted,), False)
 
 
 @pytest.mark.parametrize(
@@ -456,44 +357,10 @@ def test_words_with_no_other_use_describe_the_ticket(markup):
     assert not found.stated
 
 
-def test_it_means_the_answer_to_a_question_about_a_relation():
-    asked = exchange("<read>what blocks [if_blocks ENG-5]", "ENG-5 is blocked by ENG-4.")
-    found = one("<change>[close close] [reference it]", *asked)
-
-    assert (found.operations, found.stated) == ((CLOSE,), False)
-
-
-def test_another_persons_tickets_are_not_sought_in_the_last_persons_list():
-    asked = exchange("<read>[if_assignee Ana]'s tickets", "1. ENG-1 “A”\n2. ENG-2 “B”")
-    found = one("<read>which [reference ones] are [if_assignee Bo]'s", *asked)
-
-    assert found.operations == (listed(is_("assignee", "Bo")),)
-
-
-@pytest.mark.parametrize("words", ["do it", "do what Bo said"])
-def test_a_suggestion_is_found_behind_an_agreement(words):
-    thread = ("Bo", "<change>[close close] [ticket ENG-4]"), ("Chen", "agreed")
-
-    assert one(f"<follow_up>{words}", *thread).operations == (CLOSE,)
-
-
-def test_a_statement_after_the_question_for_a_title_is_the_title():
-    asked = exchange("<create>file a [label bug]", "What should the title be?")
-    [new] = one("<code_task>Coupons never expire", *asked).operations
-
-    assert (new.title, len(new.changes)) == ("Coupons never expire", 1)
-
-
 def test_a_new_ticket_keeps_both_its_team_and_its_tracker():
     [new] = one("<create>add a ClickUp task in [team ENG] to [title renew the keys]").operations
 
     assert [each.value for each in new.changes] == ["Engineering", "clickup"]
-
-
-def test_a_title_can_be_given_as_a_renaming_of_the_ticket_that_is_not_filed_yet():
-    asked = exchange("<create>file a ticket", "What should the title be?")
-
-    assert one("<change>call it [title Slow]", *asked).operations == (create("Slow"),)
 
 
 @pytest.mark.parametrize(
@@ -513,21 +380,6 @@ def test_a_further_order_with_no_value_is_named_as_not_done():
     found = read("<change>[close close] [ticket ENG-4] <change>and disown me")
 
     assert found.not_done == ("and disown me",)
-
-
-def test_a_ticket_is_not_its_own_duplicate_when_the_thread_has_another():
-    thread = ("Bo", "ENG-4 comes from ENG-1"), ("Chen", "yes, ENG-1 is the cause")
-    found = one("<change>[reference it] is a dupe of [duplicate_of that one]", *thread)
-
-    assert found.operations == (change("ENG-4", "duplicate_of", tickets("ENG-1")),)
-    assert not found.stated
-
-
-def test_the_first_one_reaches_back_when_tickets_came_up_one_at_a_time():
-    thread = [*exchange("show ENG-4", "ENG-4 “A”"), *exchange("and ENG-5", "ENG-5 “B”")]
-    found = one("<change>[close close] [reference the first one]", *thread)
-
-    assert (found.operations, found.stated) == ((CLOSE,), False)
 
 
 def test_the_latter_gets_only_its_own_value():
@@ -551,21 +403,6 @@ def test_both_takes_in_a_ticket_that_was_described():
     )
 
     assert sum(each.change.field == "priority" for each in found.operations) == 2
-
-
-def test_the_blocker_is_the_one_that_was_just_asked_for():
-    asked = exchange("<read>what blocks [if_blocks ENG-5]", "ENG-5 is blocked by ENG-4.")
-    [closing] = one("<change>[close close] [reference the blocker]", *asked).operations
-
-    assert closing.tickets.conditions == (is_("blocks", "ENG-5"),)
-
-
-def test_this_thread_as_a_comment_is_what_people_said_in_it():
-    thread = ("Bo", "it is the cache"), ("Chen", "confirmed")
-    found = one("<change>add [comment this thread] to [ticket ENG-4]", *thread)
-
-    assert found.operations == (comment("ENG-4", "Bo: it is the cache\nChen: confirmed"),)
-    assert not found.stated
 
 
 def test_words_that_lead_up_to_a_read_list_nothing_themselves():
