@@ -19,6 +19,7 @@ _PLAIN_VERBS = english.words(
     "put push get send promote roll rollout cut tag run rerun re-run kick start trigger launch try"
     " retry move take throw land make live going publish stick bring give fire"
 )
+_EXCEPTING = english.words("except but not excluding apart besides")
 _GOES_ON = english.IT | english.words("them same now too again also then")
 _ABOUT_A_BRANCH = english.words("branch fix changes change pr") | english.THIRD_PERSON
 _INFLECTION = re.compile(r"^re-?|(?:(?<=p)p)?(?:ed|ing)$|[es]$")
@@ -104,9 +105,16 @@ class RunWork:
             for name in words.names(NameType.REPO) or [words.text]
         ]
         every = re.search(r"\b(?:both|all|every)(?: \w+)? repos?\b", clause.said.spelling)
-        if every and len(named) < 2 and not clause.says(("except", "but", "not")):
+        known = [one.name for one in self.thread.request.vocabulary.repos]
+        sign = next((word for word in clause.said.words if word.spelling in _EXCEPTING), None)
+        if every and sign:
+            after = (word for word in clause.said.words if word.start > sign.start)
+            left_out = names_in(after, NameType.REPO)
+            clause.guessed = True
+            return [name for name in known if name not in left_out]
+        if every and len(named) < 2:
             clause.guessed = True  # One that is named beside them goes first.
-            named += [one.name for one in self.thread.request.vocabulary.repos]
+            named += known
         if not named and not clause.says(("not", "no")):
             named = names_in(clause.loose, NameType.REPO)
         return list(dict.fromkeys(named))

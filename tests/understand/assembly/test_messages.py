@@ -231,3 +231,8 @@ def test_all_repos_are_run_when_one_of_them_is_named_first():
 
 def test_talk_of_another_ticket_and_a_value_after_a_command_adds_a_tap():
     assert not one(f"{CLOSE}; <background>ENG-5 takes its place with Bo").stated
+
+
+@pytest.mark.parametrize("words", ["except [repo web]", "but not [old web]", "apart from web"])
+def test_a_repo_that_is_excepted_from_all_is_not_run(words):
+    assert runs(f"<run>[action build] all repos {words}") == [("build", "api", {})]
