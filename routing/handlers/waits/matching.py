@@ -1,6 +1,5 @@
 """What a request is to wait for. It is fixed now, and shown on the card with what will happen."""
 
-import re
 from collections.abc import Callable, Sequence
 from zoneinfo import ZoneInfo
 
@@ -11,6 +10,7 @@ from integrations.github.types import Pull
 from routing.approvals.waits import MAX_WAIT, Wait
 from routing.handlers import actions
 from routing.handlers.actions import commits
+from routing.handlers.codebase import pulls
 from routing.handlers.context import HandlerContext, Match
 from routing.handlers.waits import events, times
 from routing.models import Repo, SavedAction
@@ -142,9 +142,8 @@ def _last_pull(context: HandlerContext, event: events.Event) -> tuple[str, int]:
     return "", 0
 
 
-def _pull_for(ticket: str, pulls: Sequence[Pull]) -> int:
-    key = re.compile(rf"(?<![a-z\d]){re.escape(ticket)}(?!\d)", re.IGNORECASE)
-    naming = [pull for pull in pulls if key.search(f"{pull.title} {pull.head} {pull.body}")]
+def _pull_for(ticket: str, open_pulls: Sequence[Pull]) -> int:
+    naming = [pull for pull in open_pulls if pulls.is_for(pull, ticket)]
     if len(naming) != 1:
         raise Permanent(WHICH_PULL)
     return naming[0].number
