@@ -1,4 +1,4 @@
-"""The Events API and clicks. If storing fails, the error reaches Slack, which sends it again."""
+"""Slack's Events API, and its clicks on buttons."""
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 

@@ -1,7 +1,9 @@
+import sqlite3
+from contextlib import closing
 from unittest.mock import patch
 
 import pytest
-from django.db import OperationalError
+from django.db import InterfaceError, OperationalError, connection
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -177,3 +179,35 @@ def test_a_retry_that_comes_while_the_model_is_reading_is_acknowledged(slack, cl
     assert slack.deliver(payload)
 
     assert (statuses, Decision.objects.count(), len(slack.replies(ask))) == ([200], 1, 1)
+
+
+@pytest.mark.skipif(
+    connection.vendor != "sqlite", reason="Only SQLite has one lock for all writes."
+)
+@pytest.mark.django_db(transaction=True)
+def test_an_event_that_cannot_get_the_write_lock_is_refused_with_no_traceback(
+    slack, client, caplog, worker, status_of
+):
+    payload = slack.events_for(slack.write("@Relay close ENG-4"))[0]
+    connection.cursor().execute("PRAGMA busy_timeout = 10")
+
+    with closing(sqlite3.connect(connection.settings_dict["NAME"])) as other_writer:
+        other_writer.execute("BEGIN IMMEDIATE")
+        refused = send(client, *slack.signed(payload))
+    connection.close()  # The next one has the usual timeout.
+
+    assert refused.status_code == 503
+    assert "database is locked" in caplog.text and "Traceback" not in caplog.text
+    assert send(client, *slack.signed(payload, retry=1)).status_code == 200
+    worker.drain()
+    assert (status_of("ENG-4"), len(slack.posts)) == ("Done", 1)
+
+
+@pytest.mark.parametrize("service", ["slack", "linear"])
+@pytest.mark.parametrize("error", [OperationalError, InterfaceError, OSError])
+def test_every_hook_asks_for_a_resend_when_it_cannot_read_its_connection(client, service, error):
+    with (
+        patch("routing.pipeline.slack.intake.app_for", side_effect=error),
+        patch("routing.pipeline.tickets.listening", side_effect=error),
+    ):
+        assert client.post(f"/hooks/acme/{service}").status_code == 503
