@@ -119,7 +119,7 @@ def _workers() -> str:
 
 def _failed_jobs() -> str:
     count = Job.objects.filter(state=Job.State.FAILED).count()
-    return f"{count} set aside. An admin can look at them in Settings." if count else ""
+    return f"{count} failed. An admin can look at them in Settings." if count else ""
 
 
 def _key() -> str:

@@ -32,7 +32,7 @@ class Database(Collector):
         due = Q(state=Job.State.WAITING, run_at__lte=now)
         unfinished = Job.objects.filter(due | Q(state__in=[Job.State.RUNNING, Job.State.FAILED]))
         jobs = unfinished.values_list("queue", "state").annotate(n=count)
-        yield _metric("jobs", "Jobs that are due, running or set aside.", ["queue", "state"], jobs)
+        yield _metric("jobs", "Jobs that are due, running or failed.", ["queue", "state"], jobs)
 
         oldest = Job.objects.filter(due).values_list("queue").annotate(since=Min("run_at"))
         waits = [(queue, (now - since).total_seconds()) for queue, since in oldest]
@@ -40,7 +40,7 @@ class Database(Collector):
 
         for name, meaning, rows in (
             ("approvals_waiting", "Approvals that wait.", Approval.objects.filter(state="pending")),
-            ("outcomes_unknown", "Writes to be settled.", Effect.objects.filter(state="unknown")),
+            ("outcomes_unknown", "Writes to be checked.", Effect.objects.filter(state="unknown")),
             ("connections_broken", "Broken connections.", Connection.objects.exclude(problem="")),
         ):
             yield _metric(

@@ -104,7 +104,7 @@ def resume_resolved(effect: Effect, happened: bool, actor: Person, **unused: Any
     news = f"{actor} checked: it {'happened' if happened else 'did not happen'}."
     if not (_correct_error(decision, news) or is_run or decision.message.erased):
         text = f"{effect.summary}\n\n{plain(news)}"
-        replies.reply(decision.message, text, name="settled", position=decision.position)
+        replies.reply(decision.message, text, name="resolved", position=decision.position)
 
 
 def _resume(decision: Decision, actor: Person) -> None:
@@ -134,4 +134,4 @@ def _correct_error(decision: Decision, text: str) -> bool:
 
 def _clear_notice(workspace: Workspace) -> None:
     if not workspace.jobs.filter(state=Job.State.FAILED).exists():
-        workspace.notices.filter(key__startswith="set-aside:").update(dismissed=True)
+        workspace.notices.filter(key__startswith="job-failed:").update(dismissed=True)

@@ -11,7 +11,7 @@ MAX_TRIES = 2
 INTENT = "intent"
 REQUEST = "request"
 REPO = "repo"
-AGAIN = "That did not settle it, so once more."
+AGAIN = "I still cannot tell, so once more."
 
 OFFERS = {
     Intent.QUESTION: "Answer a question",

@@ -141,7 +141,7 @@ def resolve_outcome(effect: Effect, *, happened: bool, actor: Person) -> bool:
     if effect.state != State.UNKNOWN or not _move(effect, state, error=error):
         return False
     audit.record(
-        "effect.settled",
+        "effect.resolved",
         workspace=effect.workspace,
         actor=actor,
         decision=effect.decision,

@@ -58,7 +58,7 @@ def mark_failed(job: Job, error: str) -> None:
         job.error = error
         effects.abandon(job)
         job_failed.send(Job, job=job)
-        logger.error("job.set_aside", extra={"job": job.pk, "kind": job.kind})
+        logger.error("job.failed", extra={"job": job.pk, "kind": job.kind})
 
 
 def _run(job: Job) -> None:

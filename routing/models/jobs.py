@@ -12,7 +12,7 @@ class Job(models.Model):
         WAITING = "waiting", "Waiting"
         RUNNING = "running", "Running"
         DONE = "done", "Done"
-        FAILED = "failed", "Set aside"
+        FAILED = "failed", "Failed"
 
     UNFINISHED = (State.WAITING, State.RUNNING)
 

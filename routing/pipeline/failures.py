@@ -14,8 +14,8 @@ from routing.pipeline.recording import record_unread
 def report(job: Job, **unused: Any) -> None:
     notices.notify_admins(
         job.workspace,
-        "Some work kept failing and was set aside.",
-        key=f"set-aside:{timezone.now():%F %H}",
+        "Some work kept failing, so Relay has stopped trying.",
+        key=f"job-failed:{timezone.now():%F %H}",
         path="settings/jobs/",
         in_slack=job.kind != "reply",
     )

@@ -44,7 +44,7 @@ def trace(workspace: Workspace, link: Link) -> Decision | NoDecision:
     job = unfinished.first()  # A finished job has no arguments.
     if job and job.state == Job.State.FAILED:
         return NoDecision(
-            "Relay received it, but reading it kept failing and it was set aside. An admin can"
+            "Relay received it, but reading it kept failing. An admin can"
             " retry it in Settings → Jobs.",
             nearest,
         )

@@ -65,7 +65,7 @@ def test_a_write_that_is_found_afterwards_is_done(decision):
     assert (effect.state, effect.result) == ("done", {"id": arrived[0]})
 
 
-def test_a_write_that_is_not_found_is_unknown_until_a_person_settles_it(decision, bo):
+def test_a_write_that_is_not_found_is_unknown_until_a_person_resolves_it(decision, bo):
     effect, arrived = perform(decision, [(False, OutcomeUnknown("No answer."))], can_look=True)
     assert (effect.state, arrived) == ("unknown", [])
     assert effects.resolve_outcome(effect, happened=False, actor=bo)

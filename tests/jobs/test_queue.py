@@ -54,17 +54,19 @@ def test_a_rate_limit_is_waited_out_and_uses_no_attempt(enqueue, worker):
 
 
 @pytest.mark.parametrize("error", [Retryable("Down."), Permanent("No."), KeyError("x"), Crash()])
-def test_a_job_that_always_fails_is_set_aside_and_blocks_nothing(enqueue, worker, workspace, error):
+def test_a_job_that_always_fails_is_marked_failed_and_blocks_nothing(
+    enqueue, worker, workspace, error
+):
     worker.bugs_expected, done = True, []
     enqueue(failing(*[error] * 9), key="a")
     enqueue(lambda job: done.append(1), key="a")
     worker.drain(wait=2000)
     assert done == [1]
     assert Job.objects.filter(state="failed").count() == 1
-    assert "set aside" in workspace.notices.get().text
+    assert "stopped trying" in workspace.notices.get().text
 
 
-def test_a_job_set_aside_can_be_retried_once(enqueue, worker, chen):
+def test_a_failed_job_can_be_retried_once(enqueue, worker, chen):
     done = []
     enqueue(failing(Permanent("No."), then=lambda: done.append(1)))
     worker.drain()

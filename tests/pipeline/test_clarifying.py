@@ -66,7 +66,7 @@ def test_no_to_the_first_of_three_asks_again(chat, repos, planned):
     repos("api", "docs", "web")
     chat.say("fix login", understood=TASK)
     assert chat.say("no", addressed=False).route == "clarify"
-    assert chat.replies[-1].startswith("That did not settle it")
+    assert chat.replies[-1].startswith("I still cannot tell")
     chat.say("web", addressed=False)
     assert planned == [("web", "fix login")]
 

@@ -51,13 +51,13 @@ def test_a_link_leads_to_its_decision_or_says_why_there_is_none(slack, why):  # 
     assert "has been invited" in why(elsewhere, channel=OPS).why
 
 
-def test_a_message_that_waits_or_was_set_aside_says_so(slack, workspace, settings, why):  # noqa: F811
+def test_a_message_that_waits_or_failed_says_so(slack, workspace, settings, why):  # noqa: F811
     connect(slack, workspace, settings)  # With no worker running.
     request = slack.say("@Relay help")
     assert "not decided on it yet" in why(request).why
 
     Job.objects.update(state=Job.State.FAILED)
-    assert "set aside" in why(request).why
+    assert "kept failing" in why(request).why
 
 
 def test_with_no_slack_connection_that_is_the_reason(workspace):

@@ -65,12 +65,12 @@ def resolve_outcome(request: PageRequest, pk: int) -> HttpResponse:
     effect = get_object_or_404(request.workspace.effects, pk=pk)
     granted = effect.decision.approvals.filter(state=Approval.State.APPROVED)
     if ADMIN not in request.roles and not any(Item(a, request.person).may_mend for a in granted):
-        raise PermissionDenied("Only an admin, or someone who could approve this, can settle it.")
+        raise PermissionDenied("Only an admin, or someone who could approve this, can resolve it.")
     happened = request.POST.get("happened")
     if happened not in ("yes", "no"):
         return HttpResponseBadRequest("Say whether it happened: yes or no.")
     if not effects.resolve_outcome(effect, happened=happened == "yes", actor=request.person):
-        messages.error(request, "Someone has settled this already.")
+        messages.error(request, "Someone has resolved this already.")
     came_from = request.headers.get("Referer", "")
     if url_has_allowed_host_and_scheme(came_from, request.get_host()):
         return redirect(came_from)

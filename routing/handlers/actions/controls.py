@@ -36,7 +36,7 @@ def resolve_outcome(run: Run, *, happened: bool, actor: Person) -> None:
     _check_rights(run, actor)
     if not (run.holds and effects.resolve_outcome(run.effect, happened=happened, actor=actor)):
         run.refresh_from_db()
-        raise buttons.Refused(run.resolution or "There is nothing to settle about that run.")
+        raise buttons.Refused(run.resolution or "The outcome of that run is known already.")
 
 
 def release(effect: Effect, happened: bool, actor: Person, **unused: Any) -> None:

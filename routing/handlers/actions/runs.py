@@ -79,8 +79,8 @@ def why_not_start(run: Run) -> str:
         return f"It is superseded by {newer}, which was asked for later. If need be, ask again."
     if held := action.runs.filter(holds=True).first():
         return (
-            f"Nobody knows yet what run {held.pk} did, so {action} is on hold. Settle that run"
-            " in its thread or on its page, then ask again."
+            f"Nobody knows yet what run {held.pk} did, so {action} is on hold. Say whether it"
+            " happened, in its thread or on its page, then ask again."
         )
     return ""
 
@@ -160,7 +160,7 @@ def _report(run: Run) -> None:
     if run.holds:
         notices.notify_admins(
             run.workspace,
-            f"The saved action {run.name} is on hold until someone settles run {run.pk}.",
+            f"The saved action {run.name} is on hold until someone checks run {run.pk}.",
             key=f"run:{run.pk}",
             path=f"runs/{run.pk}/",
         )

@@ -63,7 +63,7 @@ def save_action(
 @transaction.atomic
 def remove_action(action: SavedAction, *, actor: Person | None) -> None:
     if run := action.runs.filter(Q(state__in=Run.ACTIVE) | Q(holds=True)).first():
-        verb = "Settle" if run.holds else "Cancel or wait for"
+        verb = "Resolve the unknown outcome of" if run.holds else "Cancel or wait for"
         raise ValidationError(f"{verb} run {run.pk} before you remove {action}.")
     audit.record(
         "action.removed",

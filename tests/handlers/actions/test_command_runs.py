@@ -159,7 +159,7 @@ def test_a_request_that_is_handed_over_twice_runs_once(counting, ask, worker, ta
     assert tally.read_text() == "ran\n"
 
 
-def test_a_crash_is_unknown_and_holds_the_action_until_settled(
+def test_a_crash_is_unknown_and_holds_the_action_until_resolved(
     crashed, ask, chat, dara, tally, last_run, workspace
 ):
     assert (crashed.state, crashed.effect.state) == ("unknown", "unknown")
@@ -176,7 +176,7 @@ def test_a_crash_is_unknown_and_holds_the_action_until_settled(
     assert tally.read_text() == "ran\nran\n"
 
 
-def test_settling_the_effect_elsewhere_releases_the_action_once(crashed, bo, ana):
+def test_resolving_the_effect_elsewhere_releases_the_action_once(crashed, bo, ana):
     effects.resolve_outcome(crashed.effect, happened=False, actor=bo)
     with pytest.raises(controls.buttons.Refused, match="Bo checked: it did not happen"):
         controls.resolve_outcome(crashed, happened=True, actor=ana)
@@ -216,7 +216,7 @@ def test_a_failed_run_can_be_retried_from_the_queue(add_action, ask, chat, bo, w
     assert approvals.progress(Approval.objects.get()) == "done"
 
 
-def test_a_run_that_was_set_aside_unstarted_can_be_retried(
+def test_a_run_that_failed_unstarted_can_be_retried(
     counting, ask, chat, bo, worker, monkeypatch, tally
 ):
     counting(kind="ship")
@@ -291,7 +291,7 @@ def test_an_approval_shows_the_filled_command_without_secrets(add_action, ask, c
     assert "```\ndeploy --to=eu 'two words' '--key=***'\n```" in chat.replies[-1]
 
 
-def test_the_on_hold_banner_goes_when_the_run_is_settled(crashed, workspace, bo):
+def test_the_on_hold_banner_goes_when_the_run_is_resolved(crashed, workspace, bo):
     banners = workspace.notices.filter(dismissed=False)
     assert "on hold" in banners.get().text
 

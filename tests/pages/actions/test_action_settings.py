@@ -127,7 +127,7 @@ def test_an_action_on_hold_cannot_be_removed(save, superuser, client, workspace,
     action = workspace.actions.create(name="check", kind="check", command=["true"])
     chat.say("run check", understood={"intent": "run_action", "action": "check"})
     action.runs.update(holds=True)
-    assert "Settle run" in client.post(f"{PAGE}{action.pk}/remove/", follow=True).text
+    assert "unknown outcome of run" in client.post(f"{PAGE}{action.pk}/remove/", follow=True).text
     action.runs.update(holds=False)
     client.post(f"{PAGE}{action.pk}/remove/")
     assert (workspace.actions.count(), workspace.runs.get().name) == (0, "check")

@@ -44,7 +44,7 @@ def test_a_private_runs_output_is_hidden_even_from_admins(make_run, as_person, a
         assert "Succeeded" in page and "built" not in page
 
 
-def test_a_held_run_is_settled_on_its_page_but_not_by_support(make_run, as_person, bo, dara):
+def test_a_held_run_is_resolved_on_its_page_but_not_by_support(make_run, as_person, bo, dara):
     run = make_run()
     Run.objects.update(state="unknown", holds=True)
     run.decision.effects.update(state="unknown")

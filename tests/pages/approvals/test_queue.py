@@ -137,7 +137,7 @@ def test_rows_keep_their_places_while_the_page_is_open(as_person, bo, ask_to_del
     assert listed(client.get(QUEUE, {"tab": "history"})) == [first.pk]
 
 
-def test_an_unknown_outcome_is_settled_and_then_retried(
+def test_an_unknown_outcome_is_resolved_and_then_retried(
     as_person, bo, workspace, ask_to_delete, decide
 ):
     approval, client = ask_to_delete(), as_person(bo)

@@ -55,7 +55,7 @@ def test_changes_arrive_without_moving_a_row_or_losing_what_is_typed(visit, ana,
     expect(page.get_by_label("Reason")).to_be_focused()
 
 
-def test_on_a_phone_an_item_opens_is_settled_and_back_returns_to_the_list(
+def test_on_a_phone_an_item_opens_is_resolved_and_back_returns_to_the_list(
     visit, bo, chat, ask_to_delete, worker
 ):
     ask_to_delete("ENG-3")

@@ -59,7 +59,7 @@ def brief(workspace, chat, tmp_path):
 
 
 @pytest.fixture
-def set_aside(ask_to_delete, decide, bo, worker, monkeypatch):
+def failed_approval(ask_to_delete, decide, bo, worker, monkeypatch):
     """A delete whose answers were all lost, until Relay gave up."""
 
     def lose(*arguments):
@@ -134,23 +134,25 @@ def test_a_retry_that_is_overtaken_while_it_waits_does_not_start(bo, ship, worke
     assert old.decision.runs.latest("pk").summary.startswith("It is superseded")
 
 
-def test_it_happened_makes_it_done_everywhere(as_person, workspace, bo, chat, worker, set_aside):
+def test_it_happened_makes_it_done_everywhere(
+    as_person, workspace, bo, chat, worker, failed_approval
+):
     assert "could not finish" in str(chat.replies)
 
     as_person(bo).post(f"/w/acme/effects/{Effect.objects.get().pk}/resolve/", {"happened": "yes"})
     worker.drain()
 
-    assert approvals.progress(set_aside) == "done" and not queue.gone_wrong(bo).exists()
+    assert approvals.progress(failed_approval) == "done" and not queue.gone_wrong(bo).exists()
     assert "could not finish" not in str(chat.replies)
     assert "Bo checked: it happened" in str(chat.replies)
     assert not workspace.notices.filter(dismissed=False).exists()
 
 
-def test_closing_also_empties_the_jobs_page(as_person, bo, decide, set_aside):
-    assert "Only work that has failed" in decide(set_aside, bo, "close")
+def test_closing_also_empties_the_jobs_page(as_person, bo, decide, failed_approval):
+    assert "Only work that has failed" in decide(failed_approval, bo, "close")
     as_person(bo).post(f"/w/acme/effects/{Effect.objects.get().pk}/resolve/", {"happened": "no"})
 
-    decide(set_aside, bo, "close")
+    decide(failed_approval, bo, "close")
 
     assert not queue.gone_wrong(bo).exists() and not Job.objects.filter(state="failed").exists()
 

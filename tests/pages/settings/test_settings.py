@@ -136,7 +136,7 @@ def test_the_test_button_finds_a_broken_connection_and_a_mended_one(admin, works
     assert "works." in tested(secret)
 
 
-def test_a_job_that_was_set_aside_is_retried_once(admin, workspace):
+def test_a_job_that_failed_is_retried_once(admin, workspace):
     job = Job.objects.create(workspace=workspace, kind="reply", state="failed", error="It broke.")
     url = f"{SETTINGS}jobs/{job.pk}/retry/"
 
@@ -147,7 +147,7 @@ def test_a_job_that_was_set_aside_is_retried_once(admin, workspace):
     assert Job.objects.get().state == "waiting"
 
 
-def test_an_admin_settles_an_unknown_outcome_without_seeing_private_text(
+def test_an_admin_resolves_an_unknown_outcome_without_seeing_private_text(
     admin, bo, chat, ask_to_delete
 ):
     ask_to_delete()
