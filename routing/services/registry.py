@@ -5,24 +5,26 @@ from typing import TYPE_CHECKING, cast
 
 from django.utils.module_loading import import_string
 
-from integrations import clickup, linear
-
 if TYPE_CHECKING:
     from routing.services.base import BaseService
     from routing.services.trackers.base import RemoteTrackerService, TrackerService
 
-# In the order of the Connections page. A name is stored in rows, and has ten letters at most.
+# A name is stored in rows, and has ten letters at most. A tracker's client is `integrations.NAME`.
+_REMOTE_TRACKERS = {
+    "linear": "routing.services.linear.LinearService",
+    "clickup": "routing.services.clickup.ClickUpService",
+}
+# In the order of the Connections page.
 SERVICES = {
     "slack": "routing.services.slack.SlackService",
     "claude": "routing.services.claude.ClaudeService",
-    "linear": "routing.services.linear.LinearService",
-    "clickup": "routing.services.clickup.ClickUpService",
+    **_REMOTE_TRACKERS,
     "github": "routing.services.github.GitHubService",
     "sample": "routing.services.sample.SampleService",
     "try": "routing.services.trying.TryService",
 }
 # Apart from the services, because Understand reads them where Django is not set up.
-TICKET_SHAPES = (linear.SHAPES, clickup.SHAPES)
+TICKET_SHAPES = [import_string(f"integrations.{name}.SHAPES") for name in _REMOTE_TRACKERS]
 
 
 @cache

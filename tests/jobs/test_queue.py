@@ -54,9 +54,7 @@ def test_a_rate_limit_is_waited_out_and_uses_no_attempt(enqueue, worker):
 
 
 @pytest.mark.parametrize("error", [Retryable("Down."), Permanent("No."), KeyError("x"), Crash()])
-def test_a_job_that_always_fails_is_marked_failed_and_blocks_nothing(
-    enqueue, worker, workspace, error
-):
+def test_a_job_that_always_fails_is_marked_and_blocks_nothing(enqueue, worker, workspace, error):
     worker.bugs_expected, done = True, []
     enqueue(failing(*[error] * 9), key="a")
     enqueue(lambda job: done.append(1), key="a")

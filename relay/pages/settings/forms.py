@@ -58,7 +58,7 @@ class ChannelForm(MergingForm, forms.ModelForm):
         labels = {"open_for_reads": "Open for reads"}
         help_texts = {
             "default_repo": "Used when neither the message nor its thread names a repo.",
-            "default_team": "Where new tickets go: a Linear team's key or name, or a ClickUp list.",
+            "default_team": "Where new tickets go: a team's key or name, or a list's name.",
             "open_for_reads": "Guests and people from other companies can get answers here, about"
             " any repo and ticket that Relay can read. They can never change anything.",
         }

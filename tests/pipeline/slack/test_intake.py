@@ -181,9 +181,7 @@ def test_a_retry_that_comes_while_the_model_is_reading_is_acknowledged(slack, cl
     assert (statuses, Decision.objects.count(), len(slack.replies(ask))) == ([200], 1, 1)
 
 
-@pytest.mark.skipif(
-    connection.vendor != "sqlite", reason="Only SQLite has one lock for all writes."
-)
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="The write lock is SQLite only.")
 @pytest.mark.django_db(transaction=True)
 def test_an_event_that_cannot_get_the_write_lock_is_refused_with_no_traceback(
     slack, client, caplog, worker, status_of
