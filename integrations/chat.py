@@ -94,14 +94,14 @@ def plain(text: str) -> str:
 
 def code(text: str) -> str:
     """An inline code span that its content cannot end."""
-    ticks = _fence(text, shortest=1)
+    ticks = _fence(text, min_length=1)
     line = " ".join(text.splitlines())
     return f"{ticks} {line} {ticks}" if "`" in line else f"{ticks}{line or ' '}{ticks}"
 
 
 def code_block(text: str) -> str:
     """A fenced block that its content cannot end."""
-    ticks = _fence(text, shortest=3)
+    ticks = _fence(text, min_length=3)
     return f"{ticks}\n{text.rstrip()}\n{ticks}"
 
 
@@ -112,5 +112,5 @@ def link(label: str, url: str) -> str:
     return f"[{plain(label)}]({quote(url, safe=':/?#@!$&*+,;=%')})"
 
 
-def _fence(text: str, *, shortest: int) -> str:
-    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
+def _fence(text: str, *, min_length: int) -> str:
+    return "`" * max([min_length, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -8,14 +8,14 @@ from kombu.transport import memory
 _published = threading.Event()
 
 
-class Channel(memory.Channel):
+class NotifyingChannel(memory.Channel):
     def basic_publish(self, *arguments: Any, **options: Any) -> None:
         super().basic_publish(*arguments, **options)
         _published.set()
 
 
 class Transport(memory.Transport):
-    Channel = Channel
+    Channel = NotifyingChannel
 
     def drain_events(self, connection: Any, timeout: float | None = None, **unused: Any) -> None:
         _published.clear()

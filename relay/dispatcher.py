@@ -27,7 +27,7 @@ def celery_name(name: str) -> str:
     return f"relay.{name}"
 
 
-def surviving(step: Callable[[], object]) -> bool:
+def run_safely(step: Callable[[], object]) -> bool:
     """Run one step of a loop that must outlive any failure. True if it worked."""
     try:
         step()
@@ -60,12 +60,12 @@ class Dispatcher:
                 return
             self._busy[queue].add(job_id)
         try:
-            survived = surviving(lambda: runner.run(job_id))
+            succeeded = run_safely(lambda: runner.run(job_id))
         finally:
             with self._lock:
                 self._busy[queue].remove(job_id)
-        if survived and queue in self._backlogged:
-            surviving(lambda: self._fill(queue))
+        if succeeded and queue in self._backlogged:
+            run_safely(lambda: self._fill(queue))
         if connection.vendor == "postgresql" and not self._busy[queue]:
             connection.close()  # Connections are scarce, and this thread may now idle for long.
 

@@ -13,7 +13,7 @@ from celery import signals
 from kombu import Queue as BrokerQueue
 
 from relay.celery import app
-from relay.dispatcher import Dispatcher, celery_name, surviving
+from relay.dispatcher import Dispatcher, celery_name, run_safely
 from relay.tasks import KINDS, PERIODIC_TASKS
 from routing import understand
 from routing.handlers.tickets import similarity
@@ -82,13 +82,13 @@ def stop_and_exit() -> None:
     deadline = monotonic() + GRACE_SECONDS
     while runner.leases and monotonic() < deadline:
         sleep(0.05)
-    surviving(sweep.hand_back)
+    run_safely(sweep.hand_back)
     os._exit(0)  # A normal exit would wait for the threads of the jobs just handed back.
 
 
 def _start_loops(broker_queues: Container[str]) -> None:
     _warm_up()
-    surviving(catch_up.started)
+    run_safely(catch_up.started)
     dispatcher.queues = [queue for queue in Queue if celery_name(queue) in broker_queues]
     start_waking()
     for loop in (_keep_leases, _keep_sweeping, _run_periodic_tasks):
@@ -104,20 +104,20 @@ def _warm_up() -> None:
 
 
 def _keep_leases() -> None:
-    rounds_in_touch = 0
+    renewals_in_a_row = 0
     while True:
-        rounds_in_touch = rounds_in_touch + 1 if surviving(sweep.renew_leases) else 0
-        surviving(sweep.correct_for_clock)
+        renewals_in_a_row = renewals_in_a_row + 1 if run_safely(sweep.renew_leases) else 0
+        run_safely(sweep.correct_for_clock)
         # After an outage of the database, live workers first get a chance to renew theirs.
-        if rounds_in_touch > 2 and not surviving(sweep.reclaim_stranded):
-            rounds_in_touch = 0
+        if renewals_in_a_row > 2 and not run_safely(sweep.reclaim_stranded):
+            renewals_in_a_row = 0
         sleep(RENEW_SECONDS)
 
 
 def _keep_sweeping() -> None:
     while not runner.stopping.wait(SWEEP_SECONDS):
-        surviving(dispatcher.sweep)
-        surviving(sweep.report_delays)
+        run_safely(dispatcher.sweep)
+        run_safely(sweep.report_delays)
 
 
 def _run_periodic_tasks() -> None:
@@ -126,7 +126,7 @@ def _run_periodic_tasks() -> None:
         for periodic_task, every in PERIODIC_TASKS.items():
             if due[periodic_task] <= monotonic():
                 due[periodic_task] = monotonic() + every.total_seconds()
-                surviving(periodic_task)
+                run_safely(periodic_task)
 
 
 def _in_thread(target: Callable[[], object]) -> None:

@@ -68,7 +68,7 @@ class Claude:
             raise BadCredentials("That is not an Anthropic workspace ID. One starts with wrkspc_.")
         from integrations.claude import sdk
 
-        self._api = sdk.Api(api_key, base_url, workspace_id)
+        self._api = sdk.AnthropicApi(api_key, base_url, workspace_id)
         self._schema = sdk.reply_schema
         self._before_call = before_call
         self._on_usage = on_usage

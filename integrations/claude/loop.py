@@ -59,7 +59,7 @@ class Image:
 
 
 @dataclass(frozen=True)
-class _Offered:
+class _ToolDefinition:
     function: Tool
 
     @property
@@ -112,7 +112,7 @@ class ToolLoop:
     ) -> None:
         self._images = images
         self._claude = claude
-        self._tools = {tool.__name__: _Offered(tool) for tool in tools}
+        self._tools = {tool.__name__: _ToolDefinition(tool) for tool in tools}
         self._limits = limits
         self._request: dict[str, Any] = {
             "model": model,

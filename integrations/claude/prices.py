@@ -36,7 +36,7 @@ PRICES = {
     "claude-fable-5-2": Price(Decimal(8), Decimal(40), Decimal("0.20")),
 }
 # A model that is not listed counts against the cap at the highest known price.
-DEAREST = max(PRICES.values(), key=lambda price: price.output)
+HIGHEST_PRICE = max(PRICES.values(), key=lambda price: price.output)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +57,8 @@ class Usage:
     @property
     def cost(self) -> Decimal:
         """In US dollars."""
-        price = PRICES.get(re.sub(r"-\d{8}$", "", self.model), DEAREST)  # An id may end in a date.
+        undated = re.sub(r"-\d{8}$", "", self.model)  # A model's id may end in a date.
+        price = PRICES.get(undated, HIGHEST_PRICE)
         per_million = (
             (self.input_tokens + self.cache_write_tokens * CACHE_WRITE_FACTOR) * price.input
             + self.cache_read_tokens * price.cache_read

@@ -56,7 +56,7 @@ def reply_schema(shape: type[BaseModel]) -> dict[str, Any]:
     return anthropic.transform_schema(shape.model_json_schema(schema_generator=_AllRequired))
 
 
-class Api:
+class AnthropicApi:
     def __init__(self, api_key: str, base_url: str, workspace_id: str) -> None:
         self._api_key = api_key
         # The SDK's own retries sleep for as long as the server asks, holding a worker.

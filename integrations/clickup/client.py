@@ -22,7 +22,7 @@ BAD_TOKEN = ("OAUTH_017", "OAUTH_019", "OAUTH_021", "OAUTH_025", "OAUTH_077")
 MISTYPED_ID = "OAUTH_027"
 
 
-class Client:
+class ClickUpClient:
     def __init__(self, token: str, *, url: str = API_URL) -> None:
         self._url = url.rstrip("/")
         # ClickUp asks for the content type even where there is no body.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from integrations.clickup.client import Client
+from integrations.clickup.client import ClickUpClient
 from integrations.tracker import Cycle, Named, Team
 
 # The API does not say which lists are sprints. ClickUp names them "Sprint 12 (1/4 - 1/17)".
@@ -36,7 +36,7 @@ def sprint_among(lists: Iterable[Any]) -> Named | None:
     return sprints[max(sprints)] if sprints else None
 
 
-def fetch(client: Client, area: str) -> list[TaskList]:
+def fetch(client: ClickUpClient, area: str) -> list[TaskList]:
     kind, _, number = area.partition(":")
     if kind == "list":
         nodes = [client.get("list", number)]

@@ -15,7 +15,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from integrations.clickup import lists, values
-from integrations.clickup.client import Client
+from integrations.clickup.client import ClickUpClient
 from integrations.errors import NotFound
 from integrations.tracker import (
     COMMENTS_READ,
@@ -52,7 +52,9 @@ Place = tuple[tuple[str, ...], dict[str, Any]]  # The path of a listing, and its
 class ClickUpReader(TicketReader):
     name = "ClickUp"
 
-    def __init__(self, client: Client, account: Account, *, areas: Collection[str] = ()) -> None:
+    def __init__(
+        self, client: ClickUpClient, account: Account, *, areas: Collection[str] = ()
+    ) -> None:
         self._client = client
         self._account = account
         self._workspace = account.organization.id

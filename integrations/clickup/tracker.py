@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from integrations.clickup import lists, values, webhooks
-from integrations.clickup.client import Client
+from integrations.clickup.client import ClickUpClient
 from integrations.clickup.descriptions import mark
 from integrations.clickup.reader import COMMENTS_A_PAGE, MAX_PAGES, ClickUpReader
 from integrations.errors import NotFound, Permanent
@@ -27,7 +27,7 @@ CLOCK_SLACK = timedelta(minutes=5)
 MAX_THREADS_OPENED = 10
 
 
-def accounts(client: Client) -> tuple[Account, ...]:
+def accounts(client: ClickUpClient) -> tuple[Account, ...]:
     """The token's owner, once for each Workspace that they belong to."""
     user = client.get("user")["user"]
 

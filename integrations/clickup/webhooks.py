@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
-from integrations.clickup.client import Client
+from integrations.clickup.client import ClickUpClient
 from integrations.clickup.descriptions import MARK
 from integrations.json_body import parse_json
 from integrations.tracker import Account, CommentEvent, Named
@@ -57,7 +57,7 @@ class _CommentPayload(_Json):
     history_items: list[_Item] = []
 
 
-def subscribe(client: Client, account: Account, *, endpoint: str) -> Webhook:
+def subscribe(client: ClickUpClient, account: Account, *, endpoint: str) -> Webhook:
     """Make sure that a working hook sends comments to `endpoint`. ClickUp suspends failing ones."""
     path = ("team", account.organization.id, "webhook")
     hooks = [hook for hook in client.get(*path)["webhooks"] if hook["endpoint"] == endpoint]
@@ -71,7 +71,7 @@ def subscribe(client: Client, account: Account, *, endpoint: str) -> Webhook:
     return Webhook(hooks[0]["id"], hooks[0]["secret"])
 
 
-def unsubscribe(client: Client, webhook_id: str) -> None:
+def unsubscribe(client: ClickUpClient, webhook_id: str) -> None:
     client.write("DELETE", "webhook", webhook_id)
 
 

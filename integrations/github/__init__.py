@@ -6,12 +6,12 @@ from integrations.github.types import (
     ChangedFile,
     Checks,
     CommitStatus,
-    Job,
     Pull,
     Repository,
     ReviewComment,
     ReviewNote,
-    Run,
+    WorkflowJob,
+    WorkflowRun,
 )
 
 __all__ = [
@@ -21,11 +21,11 @@ __all__ = [
     "Checks",
     "CommitStatus",
     "GitHub",
-    "Job",
     "Pull",
     "Repository",
     "ReviewComment",
     "ReviewNote",
-    "Run",
+    "WorkflowJob",
+    "WorkflowRun",
     "slug_of",
 ]

@@ -52,7 +52,7 @@ def repo_path(slug: str) -> str:
     return f"/repos/{slug}"
 
 
-class Api:
+class GitHubApi:
     def __init__(self, token: str, api_url: str = DEFAULT_API_URL) -> None:
         if not TOKEN.fullmatch(token):
             raise BadCredentials("That is not a GitHub token. Paste the token alone.")
@@ -78,7 +78,7 @@ class Api:
             headers={
                 "Authorization": f"Bearer {self.token}",
                 "Accept": accept,
-                "X-GitHub-Api-Version": API_VERSION,
+                "X-GitHub-GitHubApi-Version": API_VERSION,
             },
             **options,
         )

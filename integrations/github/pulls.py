@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from itertools import islice
 
 from integrations.chat import code
-from integrations.github.api import Api, RequestDeclined, repo_path
+from integrations.github.api import GitHubApi, RequestDeclined, repo_path
 from integrations.github.types import ChangedFile, Json, Pull, ReviewComment, ReviewNote
 
 MAX_TITLE_LENGTH = 256
 MAX_BODY_LENGTH = 65_536
 
 
-class Pulls(Api):
+class Pulls(GitHubApi):
     def pull(self, slug: str, number: int) -> Pull:
         return Pull.parse(self.get(_pull_path(slug, number)))
 

@@ -81,7 +81,7 @@ class ReviewNote:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Progress:
+class CheckResult:
     name: str
     status: str
     conclusion: str  # Empty until it has finished.
@@ -96,7 +96,7 @@ class Progress:
         return self.conclusion not in HARMLESS
 
 
-def _progress(item: Json) -> Json:
+def _result_fields(item: Json) -> Json:
     return {
         "name": item.get("name") or "",
         "status": item["status"],
@@ -106,7 +106,7 @@ def _progress(item: Json) -> Json:
 
 
 @dataclass(frozen=True, kw_only=True)
-class CommitStatus(Progress):
+class CommitStatus(CheckResult):
     """A commit status."""
 
     summary: str
@@ -125,7 +125,7 @@ class CommitStatus(Progress):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Run(Progress):
+class WorkflowRun(CheckResult):
     id: int
     branch: str
     sha: str
@@ -135,12 +135,16 @@ class Run(Progress):
     def parse(cls, run: Json) -> Self:
         branch = run["head_branch"] or ""
         return cls(
-            **_progress(run), id=run["id"], branch=branch, sha=run["head_sha"], event=run["event"]
+            **_result_fields(run),
+            id=run["id"],
+            branch=branch,
+            sha=run["head_sha"],
+            event=run["event"],
         )
 
 
 @dataclass(frozen=True, kw_only=True)
-class Job(Progress):
+class WorkflowJob(CheckResult):
     id: int
     failed_steps: tuple[str, ...]
 
@@ -148,12 +152,12 @@ class Job(Progress):
     def parse(cls, job: Json) -> Self:
         steps = job.get("steps", ())
         failed = (step["name"] for step in steps if (step["conclusion"] or "") not in HARMLESS)
-        return cls(**_progress(job), id=job["id"], failed_steps=tuple(failed))
+        return cls(**_result_fields(job), id=job["id"], failed_steps=tuple(failed))
 
 
 @dataclass(frozen=True)
 class Checks:
     """All that CI says about one commit."""
 
-    results: list[Progress]  # Failures first. A run that failed is given as its jobs.
+    results: list[CheckResult]  # Failures first. A run that failed is given as its jobs.
     unread: list[str]  # Why a source of results could not be read.

@@ -9,8 +9,8 @@ import httpx2
 
 from integrations import http
 from integrations.errors import NotFound, Retryable, ServiceError
-from integrations.github.api import Api, RequestDeclined, repo_path
-from integrations.github.types import Checks, CommitStatus, Job, Progress, Run
+from integrations.github.api import GitHubApi, RequestDeclined, repo_path
+from integrations.github.types import CheckResult, Checks, CommitStatus, WorkflowJob, WorkflowRun
 
 MAX_RUNS = 100
 LOG_BYTES = 200_000
@@ -18,10 +18,10 @@ LOG_CHARACTERS = 20_000
 TIMESTAMP = re.compile(r"^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ", re.MULTILINE)
 
 
-class Workflows(Api):
+class Workflows(GitHubApi):
     def checks(self, slug: str, sha: str) -> Checks:
         """From Actions and commit statuses, as a fine-grained token cannot call the Checks API."""
-        results: list[Progress] = []
+        results: list[CheckResult] = []
         unread = []
         for source in self._workflow_results, self.statuses:
             try:
@@ -30,16 +30,16 @@ class Workflows(Api):
                 unread.append(str(refusal))
         return Checks(sorted(results, key=lambda one: (not one.failed, one.finished)), unread)
 
-    def _workflow_results(self, slug: str, sha: str) -> list[Progress]:
+    def _workflow_results(self, slug: str, sha: str) -> list[CheckResult]:
         runs = self.runs(slug, sha=sha, limit=MAX_RUNS)
         newest = {(run.name, run.event): run for run in reversed(runs)}
-        results: list[Progress] = []
+        results: list[CheckResult] = []
         for run in newest.values():
             jobs = self.jobs(slug, run.id) if run.failed or not run.finished else []
             results += jobs if any(job.failed for job in jobs) else [run]
         return results
 
-    def statuses(self, slug: str, sha: str) -> list[Progress]:
+    def statuses(self, slug: str, sha: str) -> list[CheckResult]:
         path = f"{repo_path(slug)}/commits/{_segment(sha)}/status"
         return [*map(CommitStatus.parse, self.each(path, under="statuses"))]
 
@@ -53,18 +53,20 @@ class Workflows(Api):
             raise
         return found["sha"], found["commit"]["message"].partition("\n")[0]
 
-    def runs(self, slug: str, *, sha: str = "", branch: str = "", limit: int = 20) -> list[Run]:
+    def runs(
+        self, slug: str, *, sha: str = "", branch: str = "", limit: int = 20
+    ) -> list[WorkflowRun]:
         """Newest first."""
         query = {name: value for name, value in [("head_sha", sha), ("branch", branch)] if value}
         found = self.each(f"{repo_path(slug)}/actions/runs", under="workflow_runs", **query)
-        return [Run.parse(run) for run in islice(found, limit)]
+        return [WorkflowRun.parse(run) for run in islice(found, limit)]
 
-    def run(self, slug: str, run_id: int) -> Run:
-        return Run.parse(self.get(_run_path(slug, run_id)))
+    def run(self, slug: str, run_id: int) -> WorkflowRun:
+        return WorkflowRun.parse(self.get(_run_path(slug, run_id)))
 
-    def jobs(self, slug: str, run_id: int) -> list[Job]:
+    def jobs(self, slug: str, run_id: int) -> list[WorkflowJob]:
         found = self.each(f"{_run_path(slug, run_id)}/jobs", under="jobs")
-        return [Job.parse(job) for job in found]
+        return [WorkflowJob.parse(job) for job in found]
 
     def job_log(self, slug: str, job_id: int) -> str:
         """The end of a job's log, or of the part up to its last error."""
@@ -77,7 +79,7 @@ class Workflows(Api):
             log = before + error + after.partition("\n")[0]
         return log[-LOG_CHARACTERS:]
 
-    def log_or_reason(self, slug: str, job: Job) -> str:
+    def log_or_reason(self, slug: str, job: WorkflowJob) -> str:
         try:
             return self.job_log(slug, job.id)
         except ServiceError as error:  # Logs expire, and a cancelled job may have none.

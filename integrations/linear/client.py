@@ -32,7 +32,7 @@ class AppLogin:
     keep: Callable[[str], None] = lambda token: None
 
 
-class Client:
+class LinearClient:
     def __init__(self, login: str | AppLogin, *, url: str = API_URL) -> None:
         """`login` is a personal API key, or an app."""
         self._login = login

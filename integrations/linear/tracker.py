@@ -10,7 +10,7 @@ from typing import Any
 
 from integrations.errors import NotFound, Permanent
 from integrations.linear import filters, values, webhooks
-from integrations.linear.client import AlreadyExists, Client
+from integrations.linear.client import AlreadyExists, LinearClient
 from integrations.tracker import (
     COMMENTS_READ,
     RELATIONS,
@@ -52,7 +52,7 @@ class LinearTracker(RemoteTracker):
     name = "Linear"
     deduplicates = True
 
-    def __init__(self, client: Client, *, areas: Collection[str] = ()) -> None:
+    def __init__(self, client: LinearClient, *, areas: Collection[str] = ()) -> None:
         self._client = client
         self._areas = areas
 

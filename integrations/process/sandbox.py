@@ -65,7 +65,7 @@ def run(
         copy = folder / "code"
         # Links are copied as links, so they lead only to what the sandbox can see.
         shutil.copytree(source, copy, symlinks=True, ignore=shutil.ignore_patterns(".git"))
-        usage = Usage()
+        usage = ResourceUsage()
         result = command.run(
             [*_wrapper(folder, dependencies, hidden), *argv],
             cwd=copy,
@@ -79,7 +79,7 @@ def run(
     return result
 
 
-class Usage:
+class ResourceUsage:
     """What all of a sandbox's processes use together. The kernel limits only each one's memory."""
 
     def __init__(self) -> None:

@@ -11,7 +11,7 @@ from integrations.operations import Value
 from integrations.tracker import Ticket, TicketComment
 
 
-class Record(Value):
+class SampleRecord(Value):
     """All that is stored of one ticket. A relation is stored at both of its ends."""
 
     ticket: Ticket
@@ -37,7 +37,7 @@ class Record(Value):
         }
         return data
 
-    def with_fields(self, **fields: object) -> "Record":
+    def with_fields(self, **fields: object) -> "SampleRecord":
         return self.model_copy(update={"ticket": self.ticket.replace(**fields)})
 
 
@@ -47,15 +47,15 @@ class Store(Protocol):
     def lock(self) -> AbstractContextManager[None]:
         """Keep other writers out, and make all the writes inside it or none."""
 
-    def records(self) -> Iterable[Record]:
+    def records(self) -> Iterable[SampleRecord]:
         """Newest first."""
 
-    def find(self, id_or_key: str) -> Record | None: ...
+    def find(self, id_or_key: str) -> SampleRecord | None: ...
 
-    def children(self, ticket_id: str) -> Iterable[Record]: ...
+    def children(self, ticket_id: str) -> Iterable[SampleRecord]: ...
 
     def next_key(self, team_key: str) -> str: ...
 
-    def save(self, record: Record) -> None: ...
+    def save(self, record: SampleRecord) -> None: ...
 
     def remove(self, ticket_id: str) -> None: ...

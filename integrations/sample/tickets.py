@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from integrations.sample.records import Record, Store
+from integrations.sample.records import SampleRecord, Store
 from integrations.tracker import (
     Cycle,
     Label,
@@ -113,7 +113,7 @@ _COMMENTS = {
 }
 
 
-def starting_records(now: datetime) -> list[Record]:
+def starting_records(now: datetime) -> list[SampleRecord]:
     """ENG-1 to ENG-20, then OPS-1 and OPS-2."""
     records = {
         f"{team}-{number}": _record(team, number, now)
@@ -142,7 +142,7 @@ def add_starting_tickets(store: Store, now: datetime) -> None:
                 store.save(starting)
 
 
-def _with_planning(stored: Record, starting: Ticket) -> Record:
+def _with_planning(stored: SampleRecord, starting: Ticket) -> SampleRecord:
     ticket = stored.ticket
     fields = ["project", "estimate", "created"]
     fields += ["cycle"] if ticket.team == starting.team else []
@@ -154,7 +154,7 @@ def _with_planning(stored: Record, starting: Ticket) -> Record:
     return stored.with_fields(**added).model_copy(update={"predates_planning": False})
 
 
-def _record(team: str, number: int, now: datetime) -> Record:
+def _record(team: str, number: int, now: datetime) -> SampleRecord:
     key = f"{team}-{number}"
     title, status, assignee, priority, days, labels = _TICKETS[team][number - 1]
     cycle, project, estimate = _PLANNING.get(key, ("", "", None))
@@ -182,7 +182,7 @@ def _record(team: str, number: int, now: datetime) -> Record:
         TicketComment(id=f"{ticket_id}-{author}", author=author, body=body, created=now)
         for author, body in _COMMENTS.get(key, ())
     )
-    return Record(
+    return SampleRecord(
         ticket=ticket if ticket.is_open else ticket.replace(closed=updated), comments=comments
     )
 

@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from integrations.errors import NotFound, Permanent
 from integrations.plain_text import as_text
-from integrations.sample.records import Record, Store
+from integrations.sample.records import SampleRecord, Store
 from integrations.sample.tickets import CAST, CYCLES, LABELS, PROJECTS, STATUSES, TEAMS
 from integrations.tracker import (
     COMMENTS_READ,
@@ -34,7 +34,7 @@ from integrations.tracker import (
     missing,
 )
 
-Find = Callable[[str], Record | None]
+Find = Callable[[str], SampleRecord | None]
 
 
 class SampleTracker(Tracker):
@@ -59,7 +59,7 @@ class SampleTracker(Tracker):
         subtasks = (Subtask(key=one.key, title=one.title) for one in self._children(ticket.id))
         return self._with_url(ticket).replace(subtasks=tuple(subtasks))
 
-    def records(self) -> Iterator[Record]:
+    def records(self) -> Iterator[SampleRecord]:
         """Newest first, without those that were deleted."""
         records = {record.ticket.id: record for record in self._store.records()}
         for record in records.values():
@@ -142,7 +142,7 @@ class SampleTracker(Tracker):
                     updated=now,
                 )
                 self._store.save(
-                    Record(ticket=ticket.replace(closed=None if ticket.is_open else now))
+                    SampleRecord(ticket=ticket.replace(closed=None if ticket.is_open else now))
                 )
         return self.get(key)
 
@@ -181,7 +181,7 @@ class SampleTracker(Tracker):
                 kept = tuple(one for one in theirs if one.id != before.id)
                 self._store.save(other.with_fields(**{OTHER_END[field]: kept + ours}))
 
-    def _move(self, record: Record, team: Team) -> Ticket:
+    def _move(self, record: SampleRecord, team: Team) -> Ticket:
         """Give the ticket a key in that team: the one it had there before, if any."""
         ticket, key = record.ticket, self._store.next_key(team.key)
         for child in self._store.children(ticket.id):
@@ -190,10 +190,10 @@ class SampleTracker(Tracker):
                 self._store.remove(child.ticket.id)
         self._store.save(record.with_fields(key=key))
         left = ticket.replace(id=str(uuid4()), parent=ticket.ref, description="")
-        self._store.save(Record(ticket=left, deleted=True, moved=True))
+        self._store.save(SampleRecord(ticket=left, deleted=True, moved=True))
         return ticket.replace(key=key)
 
-    def _record(self, reference: str) -> Record:
+    def _record(self, reference: str) -> SampleRecord:
         record = self._store.find(reference)
         if record and record.moved and record.ticket.parent:
             record = self._store.find(record.ticket.parent.id)

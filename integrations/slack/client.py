@@ -24,7 +24,7 @@ from integrations.errors import (
     ServiceError,
 )
 from integrations.slack import files
-from integrations.slack.types import Channel, File, Identity, Member, Message, Shape
+from integrations.slack.types import Channel, File, Member, Message, Shape, TokenOwner
 
 API_URL = "https://slack.com/api/"
 TIMEOUT = 15
@@ -37,7 +37,7 @@ OUT_OF_SIGHT = {"not_in_channel", "user_not_in_channel", "user_not_visible"}
 # Slack must not act on anything that Relay quotes.
 INERT = {"parse": "none", "link_names": False}
 # The SDK logs bodies, and failures that are raised here in any case.
-_UNHEARD = logging.Logger("slack_sdk", logging.CRITICAL)
+_SILENT_LOGGER = logging.Logger("slack_sdk", logging.CRITICAL)
 
 S = TypeVar("S", bound=Shape)
 
@@ -58,15 +58,15 @@ class SlackClient:
             base_url=base_url,
             timeout=TIMEOUT,
             ssl=_tls() if base_url.startswith("https:") else None,
-            logger=_UNHEARD,
+            logger=_SILENT_LOGGER,
             retry_handlers=[],  # The default one resends a post that may have arrived.
         )
 
-    def identity(self) -> Identity:
+    def identity(self) -> TokenOwner:
         answer = self._call("auth.test")
         granted = _header(answer, "x-oauth-scopes")
         scopes = None if granted is None else granted.replace(",", " ").split()
-        return _read(Identity, {**_body(answer), "scopes": scopes})
+        return _read(TokenOwner, {**_body(answer), "scopes": scopes})
 
     def member(self, user: str) -> Member:
         return _read(Member, self._call("users.info", params={"user": user})["user"])

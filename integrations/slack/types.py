@@ -180,7 +180,7 @@ class Channel(Shape):
         return "group" if self.is_private else "channel"
 
 
-class Identity(Shape):
+class TokenOwner(Shape):
     """Whose token this is. `scopes` is None where Slack did not say."""
 
     team_id: Id

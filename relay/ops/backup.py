@@ -85,11 +85,11 @@ def _write_table(archive: ZipFile, model: type[models.Model]) -> None:
     with archive.open(table_file(model), "w", force_zip64=True) as file:
         file.write(f"{json.dumps(columns)}\n".encode())
         for row in rows:
-            values = [_sealed(value) if isinstance(value, Secrets) else value for value in row]
+            values = [_encrypted(value) if isinstance(value, Secrets) else value for value in row]
             file.write(f"{json.dumps(values, default=_as_text)}\n".encode())
 
 
-def _sealed(secrets: Secrets) -> str:
+def _encrypted(secrets: Secrets) -> str:
     return SecretsField().get_prep_value(secrets)
 
 

@@ -23,7 +23,7 @@ def is_current() -> bool:
 
 
 def prepare() -> None:
-    with _alone():
+    with _migration_lock():
         credentials.make_key_if_unused()
         if problem := credentials.key_problem():
             raise ImproperlyConfigured(problem)
@@ -31,14 +31,14 @@ def prepare() -> None:
 
 
 def migrate() -> None:
-    with _alone():
+    with _migration_lock():
         if not is_current():
             call_command("migrate", verbosity=0, interactive=False)
 
 
 def drop_tables() -> None:
     """All that Relay's migrations have made, in whichever version."""
-    with _alone(), connection.schema_editor() as editor:
+    with _migration_lock(), connection.schema_editor() as editor:
         if "routing_search" in connection.introspection.table_names():
             import_module("routing.migrations.0002_search").drop(None, editor)
         ours = {"django_migrations", *connection.introspection.django_table_names()}
@@ -48,7 +48,7 @@ def drop_tables() -> None:
 
 
 @contextmanager
-def _alone() -> Iterator[None]:
+def _migration_lock() -> Iterator[None]:
     if connection.vendor == "sqlite":
         with FileLock(settings.RELAY_HOME / "migrate.lock"):
             if not (path := Path(connection.settings_dict["NAME"])).exists():

@@ -45,7 +45,7 @@ def restore(path: Path) -> None:
         with ZipFile(path) as archive:
             manifest = _manifest(archive)
             _require_empty()
-            with _or_nothing():
+            with _undone_on_failure():
                 _unpack_files(archive)
                 _load_tables(archive, manifest)
                 database.migrate()
@@ -77,7 +77,7 @@ def _require_empty() -> None:
 
 
 @contextmanager
-def _or_nothing() -> Iterator[None]:
+def _undone_on_failure() -> Iterator[None]:
     """Start with no tables and no files, and go back to that after any failure."""
     database.drop_tables()  # They may be newer than the backup's.
     with tempfile.TemporaryDirectory(dir=settings.RELAY_HOME) as aside:

@@ -141,7 +141,7 @@ def sample_day(request: PageRequest) -> dict[str, Any]:
     has_run = day.has_run(workspace)
     return {
         "request": request,
-        "is_on_offer": day.is_on_offer(workspace),
+        "is_available": day.is_available(workspace),
         "has_run": has_run,
         "left": has_run and day.unread(workspace),
     }

@@ -27,8 +27,8 @@ _PLAIN = ("id", "author_name", "channel_name", "intent", "route", "rule", "guard
 @register.filter
 def duration(span: timedelta) -> str:
     seconds = max(span.total_seconds(), 0)  # Slack's clock can be ahead of ours.
-    for unit, size, least in UNITS:
-        if seconds >= size * least:
+    for unit, size, minimum in UNITS:
+        if seconds >= size * minimum:
             return f"{round(seconds / size, 1):g} {unit}"
     return f"{seconds * 1000:.0f} ms"
 
@@ -46,7 +46,7 @@ def fraction(value: float) -> str:
 
 @register.filter
 def threshold(value: float) -> str:
-    """Every digit that was set, and at least two."""
+    """Every digit that was set, and at minimum two."""
     return f"{value:.2f}" if round(value, 2) == value else f"{Decimal(str(value)):f}"
 
 

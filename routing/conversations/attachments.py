@@ -30,7 +30,7 @@ def unread_note(reply: Reply) -> str:
     if message is None or reply.recipient_id or message.outsider:
         return ""
     is_first = message.external_id == message.thread.external_id
-    carriers = [message] if is_first else _carriers(message)
+    carriers = [message] if is_first else _with_attachments(message)
     unread = [(row.pk, one) for row in carriers for one in row.attached if one.unread]
     if not unread:
         return ""
@@ -49,7 +49,7 @@ def images(message: Message) -> list[Image]:
     """The newest images up to this message. Replies no longer name these as unread."""
     found = [
         (row, one)
-        for row in _carriers(message)
+        for row in _with_attachments(message)
         for one in row.attached
         if one.kind == "image" and one.url
     ]
@@ -66,7 +66,7 @@ def images(message: Message) -> list[Image]:
     return shown
 
 
-def _carriers(message: Message) -> QuerySet[Message]:
+def _with_attachments(message: Message) -> QuerySet[Message]:
     rows = Message.objects.filter(thread=message.thread_id, pk__lte=message.pk)
     return rows.exclude(attachments=[]).only("attachments", "thread", "workspace").order_by("pk")
 

@@ -10,7 +10,7 @@ from routing.dialogue.types import (
     Move,
     NewRequest,
     PendingQuestion,
-    Refused,
+    Refusal,
     Situation,
     WaitingCard,
 )
@@ -24,7 +24,7 @@ __all__ = [
     "Move",
     "NewRequest",
     "PendingQuestion",
-    "Refused",
+    "Refusal",
     "Situation",
     "WaitingCard",
     "interpret",

@@ -6,7 +6,7 @@ from itertools import takewhile
 from routing.conversations.text import without_call
 from routing.dialogue import answers, controls, words
 from routing.dialogue.controls import Command
-from routing.dialogue.types import Aside, Control, Move, NewRequest, Refused, Situation
+from routing.dialogue.types import Aside, Control, Move, NewRequest, Refusal, Situation
 from routing.handlers.plan.revising import OUTRIGHT
 from routing.understand.types import RELAY
 
@@ -16,7 +16,7 @@ _NEED_NO_REPLY = (*controls.IN_EVERY_MODE, Command.DROP, Command.STOP)
 def interpret(now: Situation) -> Move:
     if now.from_app:
         reason = "Another app or a workflow wrote it. Relay takes requests only from people."
-        return Refused(reason=reason, addressed=False)
+        return Refusal(reason=reason, addressed=False)
     if now.understood and not now.withdrawn:
         return NewRequest(addressed=now.addressed)
     for_relay = now.addressed or (_follows_relay(now) and not now.to_colleague)
@@ -25,7 +25,7 @@ def interpret(now: Situation) -> Move:
     if cancel and not now.withdrawn and (now.own_unfinished or now.questions):
         return cancel
     if reason := _why_not_read(now):
-        return Refused(reason=reason, addressed=now.addressed and not now.withdrawn)
+        return Refusal(reason=reason, addressed=now.addressed and not now.withdrawn)
     if now.questions:
         if move := answers.interpret(now):
             counts = now.live or (isinstance(move, Control) and move.command in _NEED_NO_REPLY)
@@ -35,7 +35,7 @@ def interpret(now: Situation) -> Move:
         if not now.to_colleague:  # There, it may be a new request to that person.
             return Aside(reason="It does not answer Relay's question, which stays open.")
     elif now.tapped:
-        return Refused(reason="That question has been answered already.")
+        return Refusal(reason="That question has been answered already.")
     elif for_relay and (control := cancel or _about_a_card(now) or _named(now)):
         return control
     return _new_request(now)

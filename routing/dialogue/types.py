@@ -93,7 +93,7 @@ class Control(BaseMove):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Refused(BaseMove):
+class Refusal(BaseMove):
     """Relay does not read it. The author is told why if it was addressed."""
 
     reason: str
@@ -105,4 +105,4 @@ class Aside(BaseMove):
     reason: str
 
 
-Move = NewRequest | Answer | Control | Refused | Aside
+Move = NewRequest | Answer | Control | Refusal | Aside

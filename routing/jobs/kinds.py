@@ -31,13 +31,13 @@ class Reschedule(Exception):
 
 
 @dataclass(frozen=True)
-class Kind:
+class JobKind:
     run: Callable[[Job], None]
     queue: Queue
     attempts: int = 8  # It runs again after a crash or a Retryable, up to this many times.
 
 
-KINDS: dict[str, Kind] = {}  # Filled from `relay.tasks` when Django starts.
+KINDS: dict[str, JobKind] = {}  # Filled from `relay.tasks` when Django starts.
 
 # Sent with `job`, in the transaction that marks it as failed.
 job_failed = Signal()

@@ -8,13 +8,13 @@ from django.db import models, transaction
 from django.db.models.functions import Cast
 from django.utils import timezone
 
-from integrations.sample import Record, add_starting_tickets
+from integrations.sample import SampleRecord, add_starting_tickets
 from routing.models.workspaces import Connection, Workspace
 
 MAX_CACHED_RECORDS = 10_000
 
 # Parsing is most of what a list costs. The text is the cache's key, so nothing in it goes stale.
-_parse = lru_cache(MAX_CACHED_RECORDS)(Record.model_validate_json)
+_parse = lru_cache(MAX_CACHED_RECORDS)(SampleRecord.model_validate_json)
 
 
 class TrackerNames(models.Model):
@@ -68,20 +68,20 @@ class SampleStore:
                 self._rows.select_for_update().order_by("pk").values("pk").first()
             yield
 
-    def records(self) -> Iterator[Record]:
+    def records(self) -> Iterator[SampleRecord]:
         return map(_parse, self._texts().order_by("-pk"))
 
-    def find(self, id_or_key: str) -> Record | None:
+    def find(self, id_or_key: str) -> SampleRecord | None:
         named = models.Q(external_id=id_or_key) | models.Q(key=id_or_key)
         return next(map(_parse, self._texts(named)), None)
 
-    def children(self, ticket_id: str) -> Iterator[Record]:
+    def children(self, ticket_id: str) -> Iterator[SampleRecord]:
         return map(_parse, self._texts(parent=ticket_id).order_by("pk"))
 
     def next_key(self, team_key: str) -> str:
         return f"{team_key}-{self._rows.filter(key__startswith=f'{team_key}-').count() + 1}"
 
-    def save(self, record: Record) -> None:
+    def save(self, record: SampleRecord) -> None:
         ticket = record.ticket
         columns = {
             "key": ticket.key,

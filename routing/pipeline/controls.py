@@ -45,7 +45,7 @@ def run(message: Message, control: Control) -> None:
         text = f"I can't do that. {plain(OUTSIDER.reason)}" if decision.mode is Mode.LIVE else ""
     else:
         outcome = Outcome.SILENCE if command is Command.DROP else Outcome.REPLY
-        mode = Mode.LIVE if command in IN_EVERY_MODE and _is_owed(control) else message.mode
+        mode = Mode.LIVE if command in IN_EVERY_MODE and _needs_reply(control) else message.mode
         recording.record_other(
             message, control, **columns, outcome=outcome, reason=command.value, mode=mode
         )
@@ -73,7 +73,7 @@ def drop_if_corrected(message: Message) -> None:
                 replies.reply(last, DROPPED, name="dropped")
 
 
-def _is_owed(control: Control) -> bool:
+def _needs_reply(control: Control) -> bool:
     """A "cancel" with nothing to cancel is no reason to speak while Relay is not live."""
     return control.command is not Command.CANCEL or bool(control.target)
 

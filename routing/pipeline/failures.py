@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from integrations.chat import plain
 from routing.conversations import notices, replies
-from routing.dialogue import Refused
+from routing.dialogue import Refusal
 from routing.models import Job, Message, Mode
 from routing.pipeline.recording import record_unread
 
@@ -24,7 +24,7 @@ def report(job: Job, **unused: Any) -> None:
         return
     if message.matches is None:
         why = f"I could not handle that, and did nothing. {job.error}"
-        record_unread(message, Refused(reason=why, addressed=message.addressed))
+        record_unread(message, Refusal(reason=why, addressed=message.addressed))
     elif message.mode is Mode.LIVE:
         text = plain(f"I could not finish that. {job.error}")
         replies.reply(message, text, name="error", position=job.request_position)

@@ -12,7 +12,7 @@ from routing.router import Intent
 from routing.understand.learning import corrections, heads
 from routing.understand.types import SILENT, ReaderInput, Understanding
 
-PREVIEWED = 200
+MAX_PREVIEWED = 200
 WRONG = "wrong"
 
 
@@ -76,7 +76,7 @@ def _compare(head: Head) -> tuple[int, list[dict[str, Any]]]:
     recent = workspace.decisions.filter(
         message__erased=False, message__completes=None, kind=Decision.Kind.REQUEST, position=0
     )
-    decisions = recent.select_related("message", "author").order_by("-created_at")[:PREVIEWED]
+    decisions = recent.select_related("message", "author").order_by("-created_at")[:MAX_PREVIEWED]
     names, changes = Names(workspace), []
     for decision in decisions:
         request = _request(decision, names)

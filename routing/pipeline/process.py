@@ -56,7 +56,7 @@ def _decide(message: Message, job: Job, *, earlier: tuple[Turn, ...]) -> list[Ha
     if isinstance(move, dialogue.Control):
         controls.run(message, move)
         return []
-    if isinstance(move, dialogue.Refused | dialogue.Aside):
+    if isinstance(move, dialogue.Refusal | dialogue.Aside):
         recording.record_unread(message, move)
         return []
     _wait_for_turn(message, job)

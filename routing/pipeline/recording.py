@@ -78,7 +78,7 @@ def record(
 
 
 @transaction.atomic
-def record_unread(message: Message, move: dialogue.Refused | dialogue.Aside) -> None:
+def record_unread(message: Message, move: dialogue.Refusal | dialogue.Aside) -> None:
     kind = Decision.Kind.ASIDE if isinstance(move, dialogue.Aside) else Decision.Kind.REFUSAL
     outcome = Outcome.REFUSE if move.addressed else Outcome.SILENCE
     decision = record_other(message, move, kind=kind, outcome=outcome, reason=move.reason[:200])

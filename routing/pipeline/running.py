@@ -116,7 +116,7 @@ def _execute(
         if earlier is not Earlier.DONE or context.replies.filter(name="reply").exists():
             context.reply(f"{HELD[earlier]} {plain(title)}")
         if earlier is Earlier.UNFINISHED:
-            raise _look_again(decision)
+            raise _check_later(decision)
         if earlier is Earlier.NOT_DONE:
             failed = {"state": Effect.State.FAILED, "summary": plain(title), "error": SKIPPED}
             context.workspace.effects.update_or_create(
@@ -135,7 +135,7 @@ def _execute_when_due(context: HandlerContext, approval: Approval, wait: Wait) -
             approvals.waits.end(decision, why)
             return
         if earlier is Earlier.UNFINISHED:
-            raise _look_again(decision)
+            raise _check_later(decision)
     if (payload := waits.when_due(context, approval, wait, effect)) is not None:
         _call_handler(context, payload, approval)
 
@@ -147,7 +147,7 @@ def _call_handler(
     HANDLERS[Route(context.decision.route)](context, payload, approval=approval)
 
 
-def _look_again(decision: Decision) -> jobs.Reschedule:
+def _check_later(decision: Decision) -> jobs.Reschedule:
     waited = (timezone.now() - decision.created_at).total_seconds()
     return jobs.Reschedule(min(0.5 + waited / 10, MAX_CHECK_SECONDS))
 

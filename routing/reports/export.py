@@ -35,12 +35,12 @@ def history(workspace: Workspace) -> Iterator[str]:
         yield json.dumps(record | _nulls(record))
 
 
-def as_json_lines(found: listing.Listing) -> Iterator[str]:
+def as_json_lines(found: listing.DecisionList) -> Iterator[str]:
     for records in _batches(found):
         yield "".join(f"{json.dumps(record)}\n" for record in records)
 
 
-def as_csv(found: listing.Listing) -> Iterator[str]:
+def as_csv(found: listing.DecisionList) -> Iterator[str]:
     yield "\N{BYTE ORDER MARK}" + _csv([COLUMNS])  # Without the mark, Excel misreads UTF-8.
     for records in _batches(found):
         yield _csv(map(inert, record.values()) for record in records)
@@ -53,7 +53,7 @@ def inert(cell: Any) -> Any:
     return cell
 
 
-def _batches(found: listing.Listing) -> Iterator[list[listing.Row]]:
+def _batches(found: listing.DecisionList) -> Iterator[list[listing.Row]]:
     own_columns = [column for column in COLUMNS if column not in JOINED]
     for ids in found.batches(BATCH):
         yield [

@@ -18,7 +18,7 @@ PAGE_SIZE = 50
 MAX_COUNTED = 1000
 # Up to this many matches are fetched by id and sorted. With more, scanning the log in order
 # fills a page quickly.
-FEW = 2000
+MAX_SORTED_IDS = 2000
 LAST_ID = 2**63 - 1
 
 # Private text never leaves the database by way of a list.
@@ -59,7 +59,7 @@ class Page:
     has_older: bool
 
 
-class Listing:
+class DecisionList:
     def __init__(self, workspace: Workspace, criteria: Criteria) -> None:
         self.workspace = workspace
         self.phrases = search.terms(criteria.words) if criteria.words else None
@@ -161,7 +161,7 @@ def _matching(workspace: Workspace, criteria: Criteria) -> QuerySet[Decision]:
         if (
             not criteria.words
             and fewest is None
-            and len(ids := [pk for (pk,) in matches[: FEW + 1]]) <= FEW
+            and len(ids := [pk for (pk,) in matches[: MAX_SORTED_IDS + 1]]) <= MAX_SORTED_IDS
         ):
             fewest = ids
     if criteria.words:  # The search index leads, and each hit's decisions are found by message.

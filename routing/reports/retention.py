@@ -53,7 +53,7 @@ def erase_old_text() -> None:
         cutoff = timezone.now() - timedelta(days=workspace.retention_days)
         if count := _erase_messages(workspace, cutoff):
             logger.info("retention.erased %d", count, extra={"workspace": workspace.slug})
-        _erase_loose_ends(workspace, cutoff)
+        _erase_other_text(workspace, cutoff)
     search.purge()
     _empty_write_ahead_log()
 
@@ -96,7 +96,7 @@ def _in_use(workspace: Workspace, batch: list[int]) -> set[int]:
 
 
 @transaction.atomic
-def _erase_loose_ends(workspace: Workspace, cutoff: datetime) -> None:
+def _erase_other_text(workspace: Workspace, cutoff: datetime) -> None:
     """Erase old text that has no message, or that was added after its message was erased."""
     workspace.jobs.filter(state=Job.State.FAILED, message=None, run_at__lt=cutoff).delete()
     replies = Reply.objects.filter(workspace=workspace, message=None, created_at__lt=cutoff)

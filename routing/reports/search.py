@@ -11,7 +11,7 @@ from routing.models import Decision
 
 MAX_TERMS = 12
 # PostgreSQL looks among this many of the newest messages before it turns to the GIN index.
-NEWEST = 5000
+MAX_SCANNED = 5000
 MERGE_PAGES = 200
 
 _TERM = re.compile(r'["“”„]([^"“”„]*)["“”„]|(\S+)')
@@ -70,7 +70,7 @@ def _find_in_postgresql(
     beyond, order = (">", "ASC") if newer else ("<", "DESC")
     query = " && ".join(["phraseto_tsquery('routing_words', routing_plain(%s))"] * len(phrases))
     rest = f"SELECT * FROM routing_search WHERE message_id {beyond} %s"
-    nearest = f"{rest} ORDER BY message_id {order} LIMIT {NEWEST}"
+    nearest = f"{rest} ORDER BY message_id {order} LIMIT {MAX_SCANNED}"
     for source, fence in (nearest, ""), (rest, "MATERIALIZED"):
         found = _run(
             f"WITH hits AS {fence}"

@@ -24,7 +24,7 @@ class Viewer:
 
 
 @dataclass(frozen=True)
-class Line:
+class ThreadLine:
     speaker: str
     at: datetime
     text: str
@@ -36,9 +36,9 @@ class Line:
 
 @dataclass(frozen=True)
 class Excerpt:
-    earlier: list[Line]
-    near: list[Line]  # The message and the one before it, each with its replies.
-    later: list[Line]
+    earlier: list[ThreadLine]
+    near: list[ThreadLine]  # The message and the one before it, each with its replies.
+    later: list[ThreadLine]
 
     @property
     def has_hidden(self) -> bool:
@@ -68,7 +68,7 @@ def thread_around(message: Message, viewer: Viewer) -> Excerpt:
     )
     replies = list(posted.order_by("pk"))
 
-    def lines(messages: list[Message]) -> Iterator[Line]:
+    def lines(messages: list[Message]) -> Iterator[ThreadLine]:
         for said in messages:
             yield _line(said, viewer, said.author.name, said.sent_at, said.text, message=said)
             for reply in (reply for reply in replies if reply.message_id == said.pk):
@@ -109,6 +109,6 @@ def guard_steps(decision: Decision) -> list[TimelineEntry]:
 
 def _line(
     source: Message, viewer: Viewer, speaker: str, at: datetime, text: str, **rest: Any
-) -> Line:
+) -> ThreadLine:
     hidden = not (source.erased or viewer.may_read(source))
-    return Line(speaker, at, "" if hidden else text, hidden, source.erased, **rest)
+    return ThreadLine(speaker, at, "" if hidden else text, hidden, source.erased, **rest)

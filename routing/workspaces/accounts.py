@@ -65,7 +65,7 @@ def why_no_reset(person: Person, *, actor: Person) -> str:
         return f"{person} has no sign-in here."
     if actor.user and actor.user.is_superuser:
         return ""
-    if _reaches_further(person):
+    if _has_wider_access(person):
         return f"{person} has access beyond this workspace, so only a superuser can make the link."
     if not person.user.has_usable_password():
         return f"{person} has no password, and signs in by sending Relay “login” in Slack."
@@ -108,7 +108,7 @@ def set_password(user: User, password: str) -> None:
     OneTimeLink.objects.filter(purpose=Purpose.RESET, person__user=user).delete()
 
 
-def _reaches_further(person: Person) -> bool:
+def _has_wider_access(person: Person) -> bool:
     user = person.user
     elsewhere = Person.objects.exclude(workspace=person.workspace_id)
     return user is not None and (

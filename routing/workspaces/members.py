@@ -56,7 +56,7 @@ def add(
 def invite(*, name: str, roles: Collection[str], actor: Person) -> str:
     """The path of a link with which one person can join."""
     workspace, given = actor.workspace, sorted(roles)
-    _take_turns(workspace.pk)
+    _lock_workspace(workspace.pk)
     if open_invites(workspace, name).exists():
         raise Refused(
             f"{name} has an open invite already. Revoke it under Members first,"
@@ -98,7 +98,7 @@ def _give(person: Person, roles: Collection[str]) -> None:
         setattr(person, f"is_{role}", role in roles)
 
 
-def _take_turns(workspace_id: int) -> None:
+def _lock_workspace(workspace_id: int) -> None:
     """So that two admins cannot demote each other, or invite one person, at the same moment."""
     Workspace.objects.select_for_update(no_key=True).get(pk=workspace_id)
 
@@ -107,7 +107,7 @@ def _take_turns(workspace_id: int) -> None:
 def _changing(person: Person, event: str, *, actor: Person) -> Iterator[None]:
     admins = members().filter(workspace=person.workspace_id, is_admin=True)
     with transaction.atomic():
-        _take_turns(person.workspace_id)
+        _lock_workspace(person.workspace_id)
         person.refresh_from_db()
         had_an_admin, before = admins.exists(), audit.snapshot(person)
         was_active, was_admin = person.is_active, person.is_admin

@@ -56,7 +56,7 @@ def gone_wrong(person: Person) -> QuerySet[Approval]:
     )
     newer = Approval.objects.filter(decision=OuterRef("decision"), pk__gt=OuterRef("pk"))
     return theirs(person).filter(
-        Q(pk__in=_troubled(person)),
+        Q(pk__in=_with_failures(person)),
         Exists(effects.filter(state=Effect.State.UNKNOWN))
         | (failed | Exists(failed_jobs)) & ~Exists(taken_back),
         ~Exists(newer),
@@ -66,7 +66,7 @@ def gone_wrong(person: Person) -> QuerySet[Approval]:
     )
 
 
-def _troubled(person: Person) -> QuerySet[Approval, Any]:
+def _with_failures(person: Person) -> QuerySet[Approval, Any]:
     """Ids of approvals that may have gone wrong. For speed, it starts from the failures."""
     effects = person.workspace.effects.filter(state__in=[Effect.State.FAILED, Effect.State.UNKNOWN])
     jobs = person.workspace.jobs.filter(state=Job.State.FAILED)

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from routing import dialogue
-from routing.dialogue import Answer, Aside, Command, Control, NewRequest, Refused, WaitingCard
+from routing.dialogue import Answer, Aside, Command, Control, NewRequest, Refusal, WaitingCard
 from routing.handlers.context import Choice, Question
 from routing.understand.types import RELAY, Turn
 
@@ -59,7 +59,7 @@ def test_words_after_a_question(text, kind):
 
 def test_someone_past_the_rate_limit_can_still_take_a_request_back():
     limited = {"addressed": True, "sent_this_minute": 30, "own_unfinished": 3}
-    assert isinstance(interpret("close ENG-4", **limited), Refused)
+    assert isinstance(interpret("close ENG-4", **limited), Refusal)
     assert interpret("cancel", **limited) == Control(command=Command.CANCEL, target=3)
 
 

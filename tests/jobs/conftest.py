@@ -1,7 +1,7 @@
 import pytest
 
 from routing import jobs
-from routing.jobs.kinds import KINDS, Kind
+from routing.jobs.kinds import KINDS, JobKind
 
 
 @pytest.fixture
@@ -10,7 +10,7 @@ def enqueue(workspace, monkeypatch):
 
     def add(run, *, attempts=3, **options):
         name = f"test.{id(run)}"
-        monkeypatch.setitem(KINDS, name, Kind(run, jobs.Queue.WORK, attempts))
+        monkeypatch.setitem(KINDS, name, JobKind(run, jobs.Queue.WORK, attempts))
         jobs.enqueue(name, workspace_id=workspace.pk, **options)
 
     return add

@@ -11,7 +11,7 @@ from integrations.errors import Retryable
 from routing import jobs
 from routing.conversations import inbox
 from routing.jobs import Queue, effects, runner, slow_services, sweep
-from routing.jobs.kinds import KINDS, THREADS, Kind
+from routing.jobs.kinds import KINDS, THREADS, JobKind
 from routing.models import Job, Mode, Reply, Workspace
 from tests.support.relay import wait_for
 
@@ -55,7 +55,7 @@ def services(monkeypatch):
     monkeypatch.setattr(slow_services, "limiter", slow_services.Limiter())
     monkeypatch.setattr(slow_services, "DELAYED_AFTER_SECONDS", 0)
     services = Services(ThreadPoolExecutor(THREADS[Queue.DECIDE]))
-    monkeypatch.setitem(KINDS, "call", Kind(services.call, Queue.DECIDE, attempts=1))
+    monkeypatch.setitem(KINDS, "call", JobKind(services.call, Queue.DECIDE, attempts=1))
     yield services
     services.recover()
 
@@ -94,7 +94,7 @@ def test_a_write_that_had_no_room_is_sent_once_later(services, workspace, chat, 
 
     for _ in range(HALF):
         services.ask(workspace, "Linear")
-    KINDS["call"] = Kind(
+    KINDS["call"] = JobKind(
         lambda job: effects.perform(decision, "write", summary="", send=send), Queue.DECIDE
     )
     services.ask(workspace, "Linear")
@@ -122,7 +122,7 @@ def test_whoever_waits_for_a_retry_is_told(services, workspace, message, worker)
             pass
         raise Retryable("Linear answered with error 503.")
 
-    KINDS["call"] = Kind(refused, Queue.DECIDE)
+    KINDS["call"] = JobKind(refused, Queue.DECIDE)
     services.ask(workspace, "Linear", message=message)
     sweep.report_delays()
     assert "waiting for Linear" in message.replies.get().text

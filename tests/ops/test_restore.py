@@ -14,7 +14,7 @@ from routing.approvals import waits
 from routing.models import Approval, Decision, Job, OpenQuestion, Workspace
 from routing.models.tickets import SampleStore
 from routing.pipeline.slack import catch_up
-from routing.reports.listing import Criteria, Listing
+from routing.reports.listing import Criteria, DecisionList
 from routing.services.slack.conversation import find_connection
 from routing.workspaces import members
 from tests.fakes.slack import ANA, BEN
@@ -165,7 +165,7 @@ def test_a_restore_ends_what_was_scheduled(chat, workspace, back_up, worker):
 def test_restored_messages_can_be_searched(chat, workspace, back_up):
     decision = chat.say("thanks, zebra", understood={"intent": "chit_chat"})
     back_up()()
-    found = Listing(workspace, Criteria(words="zebra")).page()
+    found = DecisionList(workspace, Criteria(words="zebra")).page()
     assert [row["id"] for row in found.rows] == [decision.pk]
 
 

@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from routing.reports import listing
-from routing.reports.listing import Criteria, Listing
+from routing.reports.listing import Criteria, DecisionList
 
 
 def ids(page):
@@ -16,7 +16,7 @@ def test_pages_cover_every_decision_once_in_both_directions(workspace, decide, m
     monkeypatch.setattr(listing, "PAGE_SIZE", 3)
     now = timezone.now()  # Several share one instant, across the edge of a page.
     newest_first = [decide(at=now + timedelta(seconds=n // 4)).pk for n in range(10)][::-1]
-    found = Listing(workspace, Criteria(words=words))
+    found = DecisionList(workspace, Criteria(words=words))
 
     pages = [found.page()]
     while pages[-1].has_older:
@@ -28,9 +28,9 @@ def test_pages_cover_every_decision_once_in_both_directions(workspace, decide, m
     assert [pk for batch in found.batches(4) for pk in batch] == newest_first
 
 
-@pytest.mark.parametrize("few", [0, listing.FEW])
+@pytest.mark.parametrize("few", [0, listing.MAX_SORTED_IDS])
 def test_a_filter_gives_the_same_rows_by_id_as_by_walking(workspace, decide, bo, monkeypatch, few):
-    monkeypatch.setattr(listing, "FEW", few)
+    monkeypatch.setattr(listing, "MAX_SORTED_IDS", few)
     named, bulk, approved, rejected, cancelled, unsure = (
         decide(ticket="ENG-4"),
         *(decide() for _ in range(4)),
@@ -47,7 +47,7 @@ def test_a_filter_gives_the_same_rows_by_id_as_by_walking(workspace, decide, bo,
         decision.approvals.create(workspace=workspace, expires_at=timezone.now(), **ending)
 
     def matching(**criteria):
-        return ids(Listing(workspace, Criteria(**criteria)).page())
+        return ids(DecisionList(workspace, Criteria(**criteria)).page())
 
     assert matching(tickets=["ENG-4"]) == [bulk.pk, named.pk]
     assert matching(approver_id=bo.pk) == [rejected.pk, approved.pk]
@@ -70,9 +70,9 @@ def test_a_search_pages_through_each_matching_request_of_a_message(workspace, ch
     for _ in range(2):
         chat.say("zebra", understood=parts)
     newest_first = list(workspace.decisions.order_by("-pk").values_list("pk", flat=True))
-    found = Listing(workspace, Criteria(words="zebra"))
+    found = DecisionList(workspace, Criteria(words="zebra"))
     pages = [newest_first[start : start + 2] for start in (0, 2, 4)]
     assert list(found.batches(2)) == pages
     assert ids(found.page(after=pages[2][0])) == pages[1]
-    first_parts = Listing(workspace, Criteria(words="zebra", confidence=(0, 0.1)))
+    first_parts = DecisionList(workspace, Criteria(words="zebra", confidence=(0, 0.1)))
     assert ids(first_parts.page()) == newest_first[2::3]

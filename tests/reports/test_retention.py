@@ -13,7 +13,7 @@ from routing import approvals, jobs
 from routing.conversations import replies
 from routing.models import Approval, Decision, Job, Message, Reply
 from routing.reports import flags, retention
-from routing.reports.listing import Criteria, Listing
+from routing.reports.listing import Criteria, DecisionList
 from routing.reports.retention import erase_old_text
 from routing.services.sample import add_sample
 
@@ -118,12 +118,12 @@ def test_only_text_older_than_the_workspaces_period_goes(workspace, decide, monk
     erase_old_text()
 
     assert erase_old_text in PERIODIC_TASKS
-    rows = Listing(workspace, Criteria()).page().rows
+    rows = DecisionList(workspace, Criteria()).page().rows
     assert [(row["text"], row["erased"]) for row in rows] == [
         ("walrus 6.9", False),
         *[("", True)] * 3,
     ]
-    assert len(Listing(workspace, Criteria(words="walrus")).page().rows) == 1
+    assert len(DecisionList(workspace, Criteria(words="walrus")).page().rows) == 1
 
 
 def test_a_request_keeps_its_text_until_its_approval_has_been_carried_out(

@@ -4,13 +4,13 @@ from hypothesis import strategies as st
 
 from routing.models import Message, Workspace
 from routing.reports import listing, search
-from routing.reports.listing import Criteria, Listing
+from routing.reports.listing import Criteria, DecisionList
 
 
 @pytest.fixture
 def found(workspace):
     def texts(words, **criteria):
-        page = Listing(workspace, Criteria(words=words, **criteria)).page()
+        page = DecisionList(workspace, Criteria(words=words, **criteria)).page()
         return [row["text"] for row in page.rows]
 
     return texts
@@ -81,7 +81,7 @@ def test_search_keeps_to_the_workspace_and_the_other_filters(decide, found):
 
 
 def test_search_reaches_past_the_newest_messages(decide, found, monkeypatch):
-    monkeypatch.setattr(search, "NEWEST", 2)
+    monkeypatch.setattr(search, "MAX_SCANNED", 2)
     monkeypatch.setattr(listing, "PAGE_SIZE", 2)
     for text in ("walrus 1", "walrus 2", "seal", "seal", "walrus 3"):
         decide(text)

@@ -50,7 +50,7 @@ class Command(WorkspaceCommand):
         self, *, workspace: Workspace, file: Path, built_in: bool, as_json: bool, **options: Any
     ) -> None:
         try:
-            rows = files.read_file(file, longest_text=settings.MAX_MESSAGE_LENGTH)
+            rows = files.read_file(file, max_length=settings.MAX_MESSAGE_LENGTH)
         except files.BadFile as error:
             raise CommandError(f"Cannot score {file}.\n{error}") from error
         client = None if built_in else claude.client(workspace, purpose=PURPOSE, message=None)

@@ -84,7 +84,7 @@ class Item:
         return approvals.may_approve(self.approval, self.viewer)
 
     @cached_property
-    def may_mend(self) -> bool:
+    def may_recover(self) -> bool:
         """Whether they can reject it while it waits, and retry or resolve it afterwards."""
         return rights.may_reject(self.approval, self.viewer)
 
@@ -109,7 +109,7 @@ class Item:
     def why_no_retry(self) -> str:
         if why := recovery.why_no_retry(self.approval):
             return why
-        if not self.may_mend:
+        if not self.may_recover:
             return "Only someone who could approve this can retry it."
         run = self.approval.decision.runs.order_by("pk").last()
         return runs.why_not_start(run) if run else ""
@@ -122,7 +122,7 @@ class Item:
     @property
     def may_reject(self) -> bool:
         """Someone who only has their own request to confirm cancels it instead."""
-        return self.may_mend and self.approval.decision.outcome != Outcome.CONFIRM
+        return self.may_recover and self.approval.decision.outcome != Outcome.CONFIRM
 
     @property
     def may_revise(self) -> bool:

@@ -64,7 +64,7 @@ def count(request: PageRequest) -> HttpResponse:
 def resolve_outcome(request: PageRequest, pk: int) -> HttpResponse:
     effect = get_object_or_404(request.workspace.effects, pk=pk)
     granted = effect.decision.approvals.filter(state=Approval.State.APPROVED)
-    if ADMIN not in request.roles and not any(Item(a, request.person).may_mend for a in granted):
+    if ADMIN not in request.roles and not any(Item(a, request.person).may_recover for a in granted):
         raise PermissionDenied("Only an admin, or someone who could approve this, can resolve it.")
     happened = request.POST.get("happened")
     if happened not in ("yes", "no"):

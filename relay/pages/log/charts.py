@@ -32,12 +32,12 @@ def chart(
     *,
     labels: Sequence[str],
     tick: Callable[[float], str] = "{:,.0f}".format,
-    least_top: float = 2,
+    min_top: float = 2,
     root_scale: bool = False,
 ) -> Chart:
     """With `root_scale`, heights go by the square root, so small columns show beside huge ones."""
     columns = list(columns)
-    highest = max([least_top, *(column.total for column in columns)])
+    highest = max([min_top, *(column.total for column in columns)])
     top = 4 * _round_up(highest / 4) if root_scale else 2 * _round_up(highest / 2)
     shapes: dict[str, str] = {}
     for slot, column in enumerate(columns):

@@ -33,7 +33,7 @@ def overview(request: PageRequest) -> HttpResponse:
         value: Callable[[Figures], float | None],
         tick: Callable[[float], str],
         *,
-        least_top: float,
+        min_top: float,
         unit: float = 1,
     ) -> Chart:
         amounts = {day: value(figures) for day, figures in days.items()}
@@ -44,7 +44,7 @@ def overview(request: PageRequest) -> HttpResponse:
             )
             for day, amount in amounts.items()
         )
-        return chart(columns, labels=labels, tick=lambda at: tick(at * unit), least_top=least_top)
+        return chart(columns, labels=labels, tick=lambda at: tick(at * unit), min_top=min_top)
 
     routes = (
         Column(
@@ -62,15 +62,15 @@ def overview(request: PageRequest) -> HttpResponse:
         "total": total,
         "route_totals": [(route, total.routes[route]) for route in STACKING],
         "routes": chart(routes, labels=labels),
-        "asks": series("clarify", lambda day: day.ask_rate, "{:.0%}".format, least_top=0.1),
+        "asks": series("clarify", lambda day: day.ask_rate, "{:.0%}".format, min_top=0.1),
         "waits": series(
             "pm_write",
             _wait_seconds,
             lambda seconds: duration(timedelta(seconds=seconds)),
-            least_top=2,
+            min_top=2,
             unit=3600 if longest > 3600 else 60,
         ),
-        "spend": series("answer", lambda day: float(day.spend), dollars, least_top=0.1),
+        "spend": series("answer", lambda day: float(day.spend), dollars, min_top=0.1),
     }
     return render(request, "log/overview.html", context)
 

@@ -12,7 +12,7 @@ from relay.pages.log.filters import FilterForm
 from routing import audit
 from routing.models import Decision
 from routing.reports import export, slack_links
-from routing.reports.listing import MAX_COUNTED, Listing
+from routing.reports.listing import MAX_COUNTED, DecisionList
 
 FORMATS = {
     "csv": (export.as_csv, "text/csv; charset=utf-8"),
@@ -34,7 +34,7 @@ def log(request: PageRequest) -> HttpResponse:
         context["unread"] = found
     elif form.is_valid():
         before, after = (_id(request.GET.get(name, "")) for name in ("before", "after"))
-        listing = Listing(workspace, form.criteria())
+        listing = DecisionList(workspace, form.criteria())
         page = listing.page(before=before, after=after)
         for row in page.rows:
             row["author_name"] = form.namesakes.get(row["author"], row["author_name"])
@@ -62,7 +62,7 @@ def download(request: PageRequest) -> HttpResponseBase:
     audit.record("log.exported", workspace=workspace, actor=request.person, subject=kind)
     name = f"relay-{workspace.slug}-{timezone.now():%F}.{kind}"
     return StreamingHttpResponse(
-        write(Listing(workspace, form.criteria())),
+        write(DecisionList(workspace, form.criteria())),
         content_type=content_type,
         headers={"Content-Disposition": f'attachment; filename="{name}"'},
     )

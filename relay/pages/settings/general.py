@@ -18,7 +18,7 @@ from routing.workspaces import editing, queue
 
 
 @requires()
-def front_door(request: PageRequest) -> HttpResponse:
+def landing(request: PageRequest) -> HttpResponse:
     """Send each person to where their work is."""
     workspace = request.workspace
     is_sample = clients.find(workspace, Service.SAMPLE)

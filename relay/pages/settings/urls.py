@@ -20,7 +20,7 @@ settings = [
 ]
 
 urlpatterns = [
-    path("w/<slug:slug>/", general.front_door, name="workspace"),
+    path("w/<slug:slug>/", general.landing, name="workspace"),
     path("w/<slug:slug>/me/", connections.mine, name="me"),
     path("w/<slug:slug>/me/github/", github_login.edit, name="github-login"),
     path("w/<slug:slug>/notices/<int:pk>/dismiss/", general.dismiss_notice),

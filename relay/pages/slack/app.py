@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 from integrations.errors import ServiceError
 from integrations.slack import manifest
 from relay.pages.access import ADMIN, PageRequest, requires
-from relay.pages.slack.forms import AppForm, RolesForm
+from relay.pages.slack.forms import AddMemberForm, AppForm
 from relay.pages.slack.own import oauth_redirect_url
 from routing import clients
 from routing.models import Connection, Service, Source
@@ -96,14 +96,14 @@ def people(request: PageRequest) -> HttpResponse:
     if app is None:
         messages.error(request, "Connect Slack first.")
         return redirect("slack", request.workspace.slug)
-    directory, form = Directory(app, patient=True), None
+    directory, form = Directory(app, raises_retryable=True), None
     try:
         members, is_whole = directory.full_members()
         if not is_whole:
             messages.warning(
                 request, "Slack has listed only some members so far. Reload in a minute."
             )
-        form = RolesForm(request.POST or None, members=members)
+        form = AddMemberForm(request.POST or None, members=members)
         if form.is_valid():
             user, roles = form.cleaned_data["member"], form.cleaned_data["roles"]
             person = slack_people.add_roles(directory, user, roles, actor=request.person)

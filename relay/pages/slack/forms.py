@@ -40,7 +40,7 @@ class AppForm(forms.Form):
         return self._kept | {name: value for name, value in self.cleaned_data.items() if value}
 
 
-class RolesForm(forms.Form):
+class AddMemberForm(forms.Form):
     member = forms.ChoiceField(label="Person")
     roles = forms.MultipleChoiceField(choices=Role.choices, widget=forms.CheckboxSelectMultiple)
 

@@ -27,7 +27,7 @@ CONFIRM_SECONDS = 900
 
 
 @dataclass(frozen=True)
-class Page:
+class TrackerPage:
     """One service's pages, for the workspace or for the member who is signed in."""
 
     request: PageRequest
@@ -74,7 +74,7 @@ class Page:
 
 
 def connect(request: PageRequest, service: str, own: bool) -> HttpResponse:
-    page = Page(request, service, own)
+    page = TrackerPage(request, service, own)
     app_form = None if own else page.tracker.app_form
     as_app = request.GET.get("with") != "key" and app_form
     form = (as_app or page.tracker.key_form)(request.POST or None)
@@ -101,7 +101,7 @@ def connect(request: PageRequest, service: str, own: bool) -> HttpResponse:
 
 
 def confirm(request: PageRequest, service: str, own: bool) -> HttpResponse:
-    page = Page(request, service, own)
+    page = TrackerPage(request, service, own)
     try:
         secrets = json.loads(cipher().decrypt(request.session.get(page.url, ""), CONFIRM_SECONDS))
         candidates = connecting.inspect(service, secrets)
@@ -130,7 +130,7 @@ def confirm(request: PageRequest, service: str, own: bool) -> HttpResponse:
 
 
 def areas(request: PageRequest, service: str, own: bool) -> HttpResponse:
-    page = Page(request, service, own)
+    page = TrackerPage(request, service, own)
     connection = page.require_connection()
     try:
         checked = connecting.check_again(connection)
@@ -150,7 +150,7 @@ def areas(request: PageRequest, service: str, own: bool) -> HttpResponse:
 
 @require_POST
 def disconnect(request: PageRequest, service: str, own: bool) -> HttpResponse:
-    page = Page(request, service, own)
+    page = TrackerPage(request, service, own)
     connecting.disconnect(page.require_connection(), actor=request.person)
     return page.succeed(f"{page.name} is disconnected.")
 
@@ -158,7 +158,7 @@ def disconnect(request: PageRequest, service: str, own: bool) -> HttpResponse:
 @requires(ADMIN)
 @require_POST
 def switch_comments(request: PageRequest, service: str) -> HttpResponse:
-    page = Page(request, service, own=False)
+    page = TrackerPage(request, service, own=False)
     connection, form = page.require_connection(), forms.WebhookSecretForm(request.POST)
     try:
         if "off" in request.POST:
@@ -175,7 +175,7 @@ def switch_comments(request: PageRequest, service: str) -> HttpResponse:
 
 @requires()
 def own_trackers(request: PageRequest) -> HttpResponse:
-    pages = [Page(request, service, own=True) for service in registry.remote_trackers()]
+    pages = [TrackerPage(request, service, own=True) for service in registry.remote_trackers()]
     return render(request, "trackers/own.html", {"pages": pages})
 
 

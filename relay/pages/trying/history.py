@@ -16,7 +16,7 @@ from routing.services import registry, trying
 PAGE_SIZE = 50
 
 
-class Ending(models.TextChoices):
+class RequestStatus(models.TextChoices):
     """How a request ended, where no work came of it."""
 
     ANSWERED = "reply", "Answered"
@@ -53,7 +53,7 @@ def requests(request: PageRequest) -> HttpResponse:
     )
     page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
     rows = [
-        (one, _words(one), _ending(one), registry.get(one.channel.source).is_console)
+        (one, _words(one), _status(one), registry.get(one.channel.source).is_console)
         for one in page
     ]
     return render(request, "try/requests.html", {"page": page, "rows": rows})
@@ -65,16 +65,16 @@ def _words(decision: Decision) -> str:
     return own or decision.message.text
 
 
-def _ending(decision: Decision) -> Ending | Progress | Approval.State:
+def _status(decision: Decision) -> RequestStatus | Progress | Approval.State:
     if decision.mode != Mode.LIVE:
-        return Ending.ONLY_LOGGED
+        return RequestStatus.ONLY_LOGGED
     if approval := max(decision.approvals.all(), key=lambda one: one.pk, default=None):
         return progress(approval) or Approval.State(approval.state)
     if decision.outcome in (Outcome.SILENCE, Outcome.REFUSE):
-        return Ending(decision.outcome)
+        return RequestStatus(decision.outcome)
     if decision.route == Route.CLARIFY:
-        return Ending.ASKED
+        return RequestStatus.ASKED
     work = progress_of_work(decision)
     if work is not Progress.DONE or decision.outcome == Outcome.ACT:
         return work
-    return Ending.NO_PLAN if decision.route == Route.PLAN else Ending.ANSWERED
+    return RequestStatus.NO_PLAN if decision.route == Route.PLAN else RequestStatus.ANSWERED

@@ -12,7 +12,7 @@ from routing.workspaces.sample import day
 def sample_day(request: PageRequest) -> HttpResponse:
     """A post starts it. The page then polls, and reloads once every message has its decision."""
     workspace = request.workspace
-    if request.method == "POST" and day.is_on_offer(workspace):
+    if request.method == "POST" and day.is_available(workspace):
         day.start(workspace)
     if not request.htmx:
         return redirect("log", workspace.slug)

@@ -60,7 +60,7 @@ def _totals(moves: Counter[Move], side: int) -> Counter[Behaviour]:
 def _histogram(replay: Replay) -> Chart:
     columns = (_column(index, moves) for index, moves in enumerate(replay.bins))
     labels = ["0", "0.2", "0.4", "0.6", "0.8", "1"]
-    return chart(columns, labels=labels, least_top=4, root_scale=True)
+    return chart(columns, labels=labels, min_top=4, root_scale=True)
 
 
 def _column(index: int, moves: Counter[Move]) -> Column:

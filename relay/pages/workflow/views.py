@@ -58,7 +58,7 @@ def _preview(request: PageRequest, trial: ThresholdForm) -> dict[str, Any]:
     return {
         "trial": trial,
         "days": days,
-        "most": MAX_DECISIONS,
+        "max_decisions": MAX_DECISIONS,
         "between_query": f"min_confidence={threshold(low)}&max_confidence={threshold(below)}"
         f"&since={since:%F}",
         **arrange(replay(workspace, proposed, since=since)),

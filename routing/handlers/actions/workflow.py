@@ -98,7 +98,7 @@ def _was_approved(run: Run) -> bool:
     return run.decision.approvals.exists()
 
 
-def _output(client: api.GitHub, slug: str, remote: api.Run) -> str:
+def _output(client: api.GitHub, slug: str, remote: api.WorkflowRun) -> str:
     """Each job's state. GitHub hands out logs only afterwards, so they come at the end."""
     lines = [] if remote.finished else [f"The workflow is {remote.status}."]
     with suppress(ServiceError):  # The result matters more than its details.
@@ -112,7 +112,7 @@ def _output(client: api.GitHub, slug: str, remote: api.Run) -> str:
     return output.text
 
 
-def _result(remote: api.Run, output: str, *, late: bool) -> Result:
+def _result(remote: api.WorkflowRun, output: str, *, late: bool) -> Result:
     ending = ENDINGS.get(remote.conclusion, Ending.FAILED)
     if ending is Ending.CANCELLED and late:
         return Result(Ending.TIMED_OUT, "Relay cancelled the workflow at its time limit.", output)

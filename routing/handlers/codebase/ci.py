@@ -3,7 +3,7 @@
 from integrations.chat import code, code_block, link, plain
 from integrations.errors import NotFound
 from integrations.git import secrecy
-from integrations.github import Checks, CommitStatus, Job, Pull
+from integrations.github import Checks, CommitStatus, Pull, WorkflowJob
 from integrations.process import last_lines
 from routing.handlers.codebase import pulls
 from routing.handlers.codebase.view import github_of
@@ -129,7 +129,7 @@ def checks(repo: Repo, commit: str, *, of: str = "", log_lines: int = 12) -> str
         for one in found.results[:MAX_CHECKS]
     ]
     parts = ["\n".join([f"{VERDICTS[_verdict(found)]} {place}.", *lines])]
-    failed = [job for job in found.results if isinstance(job, Job) and job.failed]
+    failed = [job for job in found.results if isinstance(job, WorkflowJob) and job.failed]
     for job in failed[:MAX_LOGS]:
         log = pulls.without_secrets(client.log_or_reason(repo.github, job))
         tail = last_lines(log, lines=log_lines, characters=log_lines * 100)

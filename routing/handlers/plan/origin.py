@@ -7,7 +7,7 @@ from typing import Any
 
 from integrations.chat import code, plain
 from integrations.errors import NotFound, Permanent
-from integrations.github import Pull, Run
+from integrations.github import Pull, WorkflowRun
 from integrations.tracker import TICKET_KEY, Ticket
 from routing.handlers.codebase import ci, pulls, terms
 from routing.handlers.codebase.view import View, github_of
@@ -199,7 +199,7 @@ def _pull_of(task: Task, name: str | None) -> Pull | None:
     return theirs[0]
 
 
-def _run_linked(task: Task) -> Run | None:
+def _run_linked(task: Task) -> WorkflowRun | None:
     repo = task.repo
     texts = [task.request]
     if THE_PULL.search(task.request):

@@ -15,14 +15,14 @@ from routing.pipeline.slack.reading import MessageReader
 from routing.services.slack.conversation import client_for
 from routing.services.slack.directory import Directory
 
-PATIENT_ATTEMPTS = 3  # After these, a look-up that keeps failing counts as failed.
+MAX_LOOKUP_ATTEMPTS = 3  # After these, a look-up that keeps failing counts as failed.
 
 
 def directory_for(job: Job) -> Directory | None:
     """None if Slack has been disconnected since the job was made."""
     workspace = clients.preloaded_workspace(job.workspace_id)
     app = clients.find(workspace, Service.SLACK) if workspace else None
-    return Directory(app, patient=job.attempts <= PATIENT_ATTEMPTS) if app else None
+    return Directory(app, raises_retryable=job.attempts <= MAX_LOOKUP_ATTEMPTS) if app else None
 
 
 def find_thread(directory: Directory, channel: str, root_ts: str) -> Thread | None:
@@ -56,7 +56,7 @@ def keep(
     )
     reader = MessageReader(directory, channel, audience.through)
     channel.shared = channel.shared or posted.shared
-    fields = reader.read(message, vouched=True)
+    fields = reader.read(message, refresh_author=True)
     fields["outsider"] = fields["outsider"] or channel.shared
     fields["external_id"] = external_id
     # Relay can know a thread from an app's mention, without having followed it since.

@@ -15,7 +15,7 @@ from routing.models import Job, Message
 from routing.models.slack import CopiedMessage
 from routing.pipeline.slack import arrival
 from routing.pipeline.slack.attachments import GONE
-from routing.pipeline.slack.reading import MessageReader, stored, through_which
+from routing.pipeline.slack.reading import MessageReader, connection_for, stored
 from routing.services.slack.directory import Directory
 
 
@@ -50,7 +50,7 @@ def before_links(attachments: list[dict[str, str]]) -> list[dict[str, str]]:
 
 def read_links_again(directory: Directory, message: Message) -> None:
     thread = message.thread
-    reader = MessageReader(directory, thread.channel, through_which(directory, message))
+    reader = MessageReader(directory, thread.channel, connection_for(directory, message))
     linked = reader.linked(
         message.current_text, thread.external_id, outsider=message.involves_outsiders
     )

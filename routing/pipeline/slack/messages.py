@@ -6,7 +6,7 @@ from routing.pipeline import staleness
 from routing.pipeline.process import process, process_queued
 from routing.pipeline.slack import arrival, edits
 from routing.pipeline.slack.audience import audience_of, is_call
-from routing.pipeline.slack.reading import MessageReader, through_which
+from routing.pipeline.slack.reading import MessageReader, connection_for
 from routing.services.slack.directory import Directory
 
 PROMPT_EDIT_SECONDS = 600
@@ -51,7 +51,7 @@ def _revisit(
     said, called = posted.message, is_call(posted, directory.connection)
     copy_id = f"{said.ts}:{said.edited_ts or said.ts}"
     if said.edited_ts and not known.erased:
-        through = through_which(directory, known)
+        through = connection_for(directory, known)
         now = MessageReader(directory, known.thread.channel, through).read(said)
         if edits.differs(known, now):
             if (

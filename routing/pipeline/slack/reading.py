@@ -29,9 +29,9 @@ class MessageReader:
         self._fetcher = Fetcher(directory, channel, through)
         self._config = directory.connection.config
 
-    def read(self, message: slack.Message, *, vouched: bool = False) -> dict[str, Any]:
-        """`vouched`: its author's standing must be up to date."""
-        author = self._author(message, vouched=vouched)
+    def read(self, message: slack.Message, *, refresh_author: bool = False) -> dict[str, Any]:
+        """`refresh_author`: its author's standing must be up to date."""
+        author = self._author(message, refresh_author=refresh_author)
         words, mentions = self._spell_out(message.content.words)
         attachments = [
             *self._attachments(message.content, message.root_ts),
@@ -89,12 +89,14 @@ class MessageReader:
             thread_ts=thread_ts,
         )[0]
 
-    def _author(self, message: slack.Message, *, vouched: bool = False) -> Identity:
+    def _author(self, message: slack.Message, *, refresh_author: bool = False) -> Identity:
         if message.from_app:  # Under the app's own id, since it may have used a person's token.
             app = message.bot_id or message.app_id or message.user
             return self._directory.get_or_add(app, name=message.username or "An app", is_bot=True)
         known = self._directory.known([message.user]).get(message.user)
-        return known if known and not vouched else self._directory.current(message.user, known)
+        return (
+            known if known and not refresh_author else self._directory.current(message.user, known)
+        )
 
     def _spell_out(self, wire: str) -> tuple[str, dict[str, int]]:
         """The text with names for ids, and the people whom it mentions."""
@@ -120,7 +122,7 @@ class MessageReader:
         return f"{self._config['url']}{path}{query}"
 
 
-def through_which(directory: Directory, message: Message) -> Connection:
+def connection_for(directory: Directory, message: Message) -> Connection:
     """The connection that can read a stored message again."""
     owner_id = message.on_behalf_of_id
     own = owner_id and find_connection(message.workspace_id, owner_id=owner_id)

@@ -34,7 +34,7 @@ def check(connection: Connection) -> None:
 
 
 def check_models(secrets: Mapping[str, str]) -> None:
-    with in_anthropics_words():
+    with _with_full_errors():
         _client(secrets, []).check(*dict.fromkeys(calls.MODELS.values()))
 
 
@@ -58,7 +58,7 @@ def trial_client(workspace: Workspace, secrets: Mapping[str, str]) -> Iterator[C
         raise calls.CapReached(f"{error} Raise it in Settings → Workflow to try the key.") from None
     billed: list[Usage] = []
     try:
-        with in_anthropics_words():
+        with _with_full_errors():
             yield _client(secrets, billed)
     finally:
         for usage in billed:
@@ -66,7 +66,7 @@ def trial_client(workspace: Workspace, secrets: Mapping[str, str]) -> Iterator[C
 
 
 @contextmanager
-def in_anthropics_words() -> Iterator[None]:
+def _with_full_errors() -> Iterator[None]:
     try:
         yield
     except RequestRefused as error:

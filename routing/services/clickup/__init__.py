@@ -45,5 +45,5 @@ class ClickUpService(RemoteTrackerService):
         webhooks.unsubscribe(_client(connection), webhook_id)
 
 
-def _client(connection: Connection) -> clickup.Client:
-    return clickup.Client(connection.secrets["key"], url=settings.CLICKUP_API_URL)
+def _client(connection: Connection) -> clickup.ClickUpClient:
+    return clickup.ClickUpClient(connection.secrets["key"], url=settings.CLICKUP_API_URL)

@@ -59,7 +59,7 @@ class LinearService(RemoteTrackerService):
         return {name: variables[variable] for name, variable in names.items()}
 
 
-def _client(connection: Connection) -> linear.Client:
+def _client(connection: Connection) -> linear.LinearClient:
     secrets = connection.secrets
     login = secrets.get("key") or linear.AppLogin(
         secrets["client_id"],
@@ -67,7 +67,7 @@ def _client(connection: Connection) -> linear.Client:
         token=secrets.get("token", ""),
         keep=partial(_keep_token, connection),
     )
-    return linear.Client(login, url=settings.LINEAR_API_URL)
+    return linear.LinearClient(login, url=settings.LINEAR_API_URL)
 
 
 @transaction.atomic

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from integrations.errors import BadCredentials, Permanent, Retryable
 from integrations.slack.manifest import BOT_SCOPES, OPTIONAL_SCOPES, USER_SCOPES
-from integrations.slack.types import Identity
+from integrations.slack.types import TokenOwner
 from routing import clients
 from routing.models import Connection, Person, Service, Source, Workspace
 from routing.services.slack.conversation import BOT_REVOKED, BROKEN_NOTICE, OWN_REVOKED, client_with
@@ -108,7 +108,7 @@ def missing_scopes(app: Connection) -> dict[str, str]:
     return {scope: use for scope, use in OPTIONAL_SCOPES.items() if scope not in granted}
 
 
-def _details(token: str, identity: Identity) -> dict[str, object]:
+def _details(token: str, identity: TokenOwner) -> dict[str, object]:
     granted = OPTIONAL_SCOPES if identity.scopes is None else identity.scopes
     return {"name": client_with(token).member(identity.user_id).name, "scopes": sorted(granted)}
 
@@ -124,7 +124,7 @@ def tidy(pasted: str) -> str:
     return secret
 
 
-def identify(token: str, *, own: bool) -> Identity:
+def identify(token: str, *, own: bool) -> TokenOwner:
     """Ask Slack whose token this is, and refuse one of the wrong kind or with too few scopes."""
     _require_kind(token, "xoxp-" if own else "xoxb-")
     identity = client_with(token).identity()
@@ -145,7 +145,7 @@ def _wrong_kind(found: str, wanted: str) -> str:
     return f"That is {_KINDS[found]} ({found}…), where Relay needs {_KINDS[wanted]} ({wanted}…)."
 
 
-def _require_scopes(identity: Identity, needed: Iterable[str]) -> None:
+def _require_scopes(identity: TokenOwner, needed: Iterable[str]) -> None:
     granted = identity.scopes
     if missing := [scope for scope in needed if granted is not None and scope not in granted]:
         raise Permanent(
@@ -165,7 +165,7 @@ def _check_app_token(token: str) -> None:
         raise Permanent(APP_TOKEN_REFUSED) from None
 
 
-def _require_unshared(workspace: Workspace, identity: Identity) -> None:
+def _require_unshared(workspace: Workspace, identity: TokenOwner) -> None:
     others = Connection.objects.filter(service=Service.SLACK, config__user=identity.user_id)
     if any(uses_socket(other) for other in others.exclude(workspace=workspace)):
         raise Permanent(

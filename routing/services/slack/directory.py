@@ -29,12 +29,15 @@ KINDS = {
 
 
 class Directory:
-    """If `patient`, a passing failure is raised for the job to retry. If not, it is "unknown"."""
+    """With `raises_retryable`, a temporary failure is raised, so that the job is tried again.
 
-    def __init__(self, connection: Connection, *, patient: bool = False) -> None:
+    Without it, a person or channel that cannot be looked up counts as an outsider.
+    """
+
+    def __init__(self, connection: Connection, *, raises_retryable: bool = False) -> None:
         self.connection = connection
         self.workspace = connection.workspace
-        self._patient = patient
+        self._raises_retryable = raises_retryable
 
     def known(self, users: Collection[str]) -> dict[str, Identity]:
         if not users:
@@ -56,7 +59,7 @@ class Directory:
         return identity
 
     def reraise_if_worth_waiting(self, error: Permanent | Retryable) -> None:
-        if isinstance(error, Retryable) and (self._patient or error.retry_after):
+        if isinstance(error, Retryable) and (self._raises_retryable or error.retry_after):
             raise error
 
     def get_or_add(self, user: str, *, name: str, is_bot: bool = False) -> Identity:

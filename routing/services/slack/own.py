@@ -30,7 +30,7 @@ def connect(person: Person, token: str) -> Connection:
         raise Permanent("First tie your Slack identity to this account: send Relay “login”.")
     if account.user_id not in theirs:
         raise Permanent("That token is someone else's. You can connect only your own account.")
-    if is_outsider(Directory(app, patient=True).look_up(account.user_id)):
+    if is_outsider(Directory(app, raises_retryable=True).look_up(account.user_id)):
         raise Permanent("Only full members of the Slack workspace can connect their account.")
     earlier = clients.find(person.workspace, Service.SLACK, owner=person)
     choices = earlier.config if earlier else {"channels": [], "dms": False}

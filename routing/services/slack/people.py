@@ -41,7 +41,7 @@ def holder_of(link: OneTimeLink) -> Person:
 def sign_in(link: OneTimeLink) -> User:
     """Spend the link, and return its holder's account, which is made at the first sign-in."""
     person = holder_of(link)
-    if person.user and (not person.user.is_active or _reaches_further(person.user, person)):
+    if person.user and (not person.user.is_active or _has_wider_access(person.user, person)):
         raise Declined("This account cannot be opened from Slack. Sign in with its password.")
     onetime.spend(link)
     if person.user is None:
@@ -64,19 +64,19 @@ def tie(link: OneTimeLink, user: User) -> Person:
         raise Declined(f"{person} is tied to another account. Sign out first.")
     onetime.spend(link)
     if other:
-        _fold(other, into=person)
+        _merge(other, into=person)
     person.user = user
     _grant(person, given_roles(other) if other else (), event="member.tied", actor=person)
     return person
 
 
-def _reaches_further(user: User, person: Person) -> bool:
+def _has_wider_access(user: User, person: Person) -> bool:
     """A workspace's admins hold its Slack credentials, so its links must open nothing beyond it."""
     elsewhere = user.has_usable_password() and user.people.exclude(pk=person.pk).exists()
     return user.is_superuser or user.is_staff or elsewhere
 
 
-def _fold(old: Person, *, into: Person) -> None:
+def _merge(old: Person, *, into: Person) -> None:
     """Decisions never change, so `old` stays as the author of its past. The rest moves over."""
     old.user, old.is_active = None, False
     old.save(update_fields=["user", "is_active"])

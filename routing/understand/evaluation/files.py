@@ -65,7 +65,7 @@ class Labelled(BaseModel):
         return tuple(Turn(RELAY, t.text) if t.author.casefold() == "relay" else t for t in turns)
 
 
-def read_file(path: Path, *, longest_text: int) -> list[Labelled]:
+def read_file(path: Path, *, max_length: int) -> list[Labelled]:
     """All of the file's messages. With one bad row it gives none, so no score is skewed unseen."""
     text = _text(path)
     is_json = re.match(r'\s*+(?:(?:#|//|```).*+\s*+)*+(?:\{\s*+"|\[\s*+\{)', text)
@@ -82,8 +82,8 @@ def read_file(path: Path, *, longest_text: int) -> list[Labelled]:
         else:
             if not (labelled[-1].intent or labelled[-1].want):
                 problems.append(f"Line {line}: it has no intent.")
-            elif len(labelled[-1].text) > longest_text:
-                problems.append(f"Line {line}: text is over {longest_text:,} characters.")
+            elif len(labelled[-1].text) > max_length:
+                problems.append(f"Line {line}: text is over {max_length:,} characters.")
         if len(problems) == MAX_PROBLEMS:
             break
     if problems or not labelled:

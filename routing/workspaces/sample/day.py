@@ -17,7 +17,7 @@ CHANNEL = {"source": Source.TRY, "external_id": "sample-day"}
 MAX_DECISIONS = 20  # With more, the log has enough of its own to show.
 
 
-def is_on_offer(workspace: Workspace) -> bool:
+def is_available(workspace: Workspace) -> bool:
     return (
         workspace.slug == SLUG
         and not _channel(workspace).exists()

@@ -14,8 +14,8 @@ def open_tracker():
         key = fake.key_of(fake.relay)
         areas = [fake.area_of(team) for team in teams or (fake.eng, fake.ops)]
         if fake.service == "linear":
-            return linear.LinearTracker(linear.Client(key, url=fake.api_url), areas=areas)
-        client = clickup.Client(key, url=fake.api_url)
+            return linear.LinearTracker(linear.LinearClient(key, url=fake.api_url), areas=areas)
+        client = clickup.ClickUpClient(key, url=fake.api_url)
         return clickup.ClickUpTracker(client, clickup.accounts(client)[0], areas=areas)
 
     return open_tracker

@@ -3,7 +3,7 @@ from uuid import uuid4
 
 import pytest
 
-from integrations.clickup import Client, accounts, reader, webhooks
+from integrations.clickup import ClickUpClient, accounts, reader, webhooks
 from integrations.errors import Permanent
 from integrations.tracker import Draft, Query
 from tests.fakes.clickup import WORKSPACE, FakeClickUp
@@ -73,7 +73,7 @@ def test_a_comment_is_found_beneath_a_page_of_newer_ones(fake, open_tracker):
 
 
 def test_subscribing_again_revives_the_hook_and_makes_no_second_one(fake):
-    client = Client(fake.key_of(fake.relay), url=fake.api_url)
+    client = ClickUpClient(fake.key_of(fake.relay), url=fake.api_url)
     (account,) = accounts(client)
     first = webhooks.subscribe(client, account, endpoint="https://relay.test/hook")
     fake.webhooks[0]["health"]["status"] = "suspended"

@@ -1,7 +1,7 @@
 import pytest
 
 from integrations.errors import BadCredentials, NotFound, OutcomeUnknown, Permanent
-from integrations.linear import AppLogin, Client, LinearTracker
+from integrations.linear import AppLogin, LinearClient, LinearTracker
 from integrations.tracker import Draft
 from tests.fakes.linear import FakeLinear, failure
 from tests.fakes.server import Answer, Fault
@@ -16,7 +16,7 @@ def fake():
 
 
 def as_app(fake, login):
-    return LinearTracker(Client(login, url=fake.api_url), areas=[fake.eng.id])
+    return LinearTracker(LinearClient(login, url=fake.api_url), areas=[fake.eng.id])
 
 
 def test_an_app_keeps_one_token_and_gets_another_when_it_expires(fake):

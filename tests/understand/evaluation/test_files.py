@@ -16,7 +16,7 @@ def read(tmp_path_factory):
     def read(content):
         path = tmp_path_factory.mktemp("files") / "labelled"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_file(path, longest_text=100)
+        return read_file(path, max_length=100)
 
     return read
 
