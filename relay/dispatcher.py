@@ -70,7 +70,7 @@ class Dispatcher:
             connection.close()  # Connections are scarce, and this thread may now idle for long.
 
     def wake(self, job: Job) -> None:
-        """Never waits for the broker, since a request that is to be acknowledged calls it."""
+        """Send the job's task. It never blocks, since hooks call it before they answer."""
         queue = Queue(job.queue)
         if IN_PROCESS and not self._spare_threads(queue):
             self._backlogged.add(queue)

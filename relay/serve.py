@@ -19,7 +19,7 @@ KILL_AFTER_SECONDS = 30
 
 
 def become_server(*, host: str, port: int, with_workers: bool, greeting: str) -> NoReturn:
-    """Start this process afresh as the child's supervisor, which has no need of Django's 70 MB."""
+    """Replace this process with a small supervisor, which frees the 70 MB that Django takes."""
     options = {"host": host, "port": port, "with_workers": with_workers, "greeting": greeting}
     # The greeting holds the set-up link, so it must not show in the process list.
     os.environ[OPTIONS] = json.dumps(options)

@@ -1,4 +1,4 @@
-"""Finding, storing and watching over connections. Each service builds its client from one."""
+"""Finding and storing connections, and their health. A service builds its client from one."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -35,7 +35,7 @@ def to_trackers(workspace: Workspace) -> list[Connection]:
 
 
 def preload(workspace: Workspace) -> None:
-    """Let one query serve all the look-ups above, for an instance that is soon thrown away."""
+    """Cache the connections on this instance for `find` and `to_trackers`. It never expires."""
     workspace.preloaded_connections = list(workspace.connections.filter(_preloaded()))
 
 

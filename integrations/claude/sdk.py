@@ -32,7 +32,7 @@ MAX_IDLE_SECONDS = 300
 MAX_SAID_CHARACTERS = 500
 MIN_QUOTE_CHARACTERS = 20
 NOT_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
-# Only its wording tells these apart from any other 400.
+# Only the error's wording tells these apart from any other 400.
 NO_FUNDS = re.compile(r"credit balance|usage limit|spend(ing)?[ _]limit", re.I)
 BAD_SCHEMA = re.compile(r"schema is too complex|grammar|output_config", re.I)
 QUOTED = re.compile(r"""(?<=['"`])[^'"`]+(?=['"`])""")

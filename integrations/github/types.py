@@ -107,8 +107,6 @@ def _result_fields(item: Json) -> Json:
 
 @dataclass(frozen=True, kw_only=True)
 class CommitStatus(CheckResult):
-    """A commit status."""
-
     summary: str
 
     @classmethod

@@ -48,7 +48,7 @@ class SlackConversation:
                 self.client.delete(self.channel, ts)
 
     def _oldest(self, since: datetime) -> str:
-        # A thread is short enough to read whole, which leaves nothing to the clocks.
+        # A thread is short enough to read whole, so clock skew cannot hide a post.
         return "0" if self.thread_ts else ts_of(since - CLOCK_SKEW)
 
     def _render(self, card: Card, key: str) -> list[blocks.Json]:

@@ -9,7 +9,7 @@ from slack_sdk.signature import SignatureVerifier
 
 from integrations.slack.types import Content, Id, Member, Message, OptionalId, Shape, Text, Ts
 
-ECHO_KEY = "relay-live-check-"  # Opens the key of a post that Relay wants to hear come back.
+ECHO_KEY = "relay-live-check-"  # The key prefix of the live check's test post.
 
 
 class Malformed(ValueError):
@@ -44,7 +44,7 @@ class Deleted(Shape):
 
 
 class Echo(Shape):
-    """The live check's own post, on its way back. It shows that Slack's events arrive."""
+    """The event for the live check's own post, which proves that events arrive."""
 
     ts: Ts
 

@@ -46,7 +46,7 @@ Content = TypeVar("Content", Ticket, Draft)
 
 
 class TicketReader(ABC):
-    """The half of a tracker that cannot write."""
+    """The read-only part of a tracker."""
 
     name: str
     default_team: Team | None = None  # Where a ticket is filed when nothing names a team.

@@ -14,7 +14,7 @@ from relay.hooks import refuse, slack, tickets
 logger = logging.getLogger(__name__)
 
 
-# A signature, not a session, vouches for a hook.
+# A hook is authenticated by its signature, and has no session.
 @login_not_required
 @csrf_exempt
 @require_POST

@@ -13,7 +13,7 @@ REMINDER = "reminder"
 
 
 class CardOption(Value):
-    """A further button for the author. It makes the request again, with this answer."""
+    """An extra button for the author, which sends the request again with this answer."""
 
     label: str
     about: str
@@ -25,7 +25,7 @@ def options(approval: Approval) -> list[CardOption]:
 
 
 def post(approval: Approval) -> None:
-    """Show it in the thread, and to those whose yes it needs and who are not there."""
+    """Post the card in the thread, and by DM to those who must decide but are not there."""
     message = approval.decision.message
     text, buttons = _card(approval, private=False)
     replies.reply(
@@ -50,7 +50,7 @@ def remind(approval: Approval) -> None:
 
 
 def notify_author(approval: Approval) -> None:
-    """A no or an expiry only edits the card, and an edit notifies nobody."""
+    """Send a DM on rejection or expiry, since editing the card notifies nobody."""
     message = approval.decision.message
     own_doing = approval.decided_by_id == message.author_id or not approval.needs_approver
     if own_doing or message.on_behalf_of_id or message.mode is not Mode.LIVE:

@@ -1,4 +1,4 @@
-"""Every way that an approval ends. The database picks one winner among clicks at once."""
+"""Every way that an approval ends. Of simultaneous clicks, the database lets one win."""
 
 from typing import Any, NoReturn
 
@@ -20,7 +20,7 @@ CORRECTED = "Its author corrected the request."
 
 
 def approve(approval: Approval, *, actor: Person) -> None:
-    """Give this person's yes. With the last one needed, the work is queued. May raise Refused."""
+    """Record an approval or consent, and queue the work if it was the last. May raise Refused."""
     with transaction.atomic():
         approval.refresh_from_db(from_queryset=Approval.objects.select_for_update())
         given: dict[str, Any] = {}
@@ -78,7 +78,7 @@ def withdraw_corrected(message_id: int, *, actor: Person) -> None:
     """After "sorry, I meant ENG-6", the delete of ENG-5 must not go on waiting."""
     waiting = Approval.objects.filter(decision__message=message_id, state=State.PENDING)
     for approval in waiting.exclude(decision__route=Route.PLAN):  # A plan is revised instead.
-        if not approval.payload.get("undoes"):  # The wrong change still needs undoing.
+        if not approval.payload.get("undoes"):  # An undo of the mistake is still wanted.
             withdraw(approval, actor=actor, reason=CORRECTED)
     for decision in Decision.objects.filter(message=message_id, waits=True):
         waits.end(decision, CORRECTED, actor=actor)

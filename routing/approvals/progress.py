@@ -1,4 +1,4 @@
-"""How a request's work is getting on. For a list, prefetch its approvals, effects and jobs."""
+"""The status of a request's work. For a list, prefetch approvals, effects and jobs."""
 
 from django.db import models
 

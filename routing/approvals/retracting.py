@@ -1,4 +1,4 @@
-"""What follows when words are deleted or edited out: nothing that waits may go on with them."""
+"""When a message is edited or deleted, withdraw the waiting work that relies on its words."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -19,7 +19,7 @@ OUTDATED = "It repeated words that have since been edited or deleted. Ask again.
 
 
 def retract(message: Message, *, text: str = "", attachments: Sequence[object] = ()) -> None:
-    """Its author has edited or deleted the message, and this is what it holds now."""
+    """Record an edit or a deletion. `text` and `attachments` are what the message holds now."""
     with _changing(message):
         stored = Message.objects.filter(pk=message.pk)
         stored.update(retracted=True)
@@ -31,7 +31,7 @@ def retract(message: Message, *, text: str = "", attachments: Sequence[object] =
 
 
 def replace_attachments(message: Message, attachments: Sequence[object]) -> None:
-    """Something that it links to, forwards or previews has changed. Its own request stands."""
+    """Update a linked, forwarded or previewed message, without withdrawing the request."""
     with _changing(message):
         Message.objects.filter(pk=message.pk, erased=False).update(attachments=list(attachments))
 
@@ -45,7 +45,7 @@ def cancel_if_outdated(decision: Decision, payload: dict[str, Any]) -> None:
     removals = list(removed_words.of_thread(message.thread_id))
     before = [row for row in removals if row.message_id <= message.pk]
     gone = removed_words.among(written, before, message)
-    gone |= removed_words.among(asked_for, removals, message)  # Those come after the request.
+    gone |= removed_words.among(asked_for, removals, message)  # Asked for after the request.
     if not (gone and (gone := gone - removed_words.still_said(message))):
         return
     Message.objects.filter(pk=message.pk).update(cancelled=True)
@@ -85,7 +85,7 @@ def _unfinished(thread_id: int) -> Iterator[tuple[Decision, dict[str, Any]]]:
 
 
 def _words_to_publish(payload: dict[str, Any]) -> set[str]:
-    """Of the free text in a plan, a review, a new ticket, a comment or an edit."""
+    """The words of the free text in a plan, a review, a new ticket, a comment or an edit."""
     words = _words_of([payload.get("plan"), payload.get("review")])
     for step in payload.get("steps", ()):
         before, after = step.get("ticket", {}), step.get("draft") or step.get("after", {})

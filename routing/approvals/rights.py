@@ -17,7 +17,7 @@ def approvers(approval: Approval) -> list[Person]:
 
 
 def may_approve(approval: Approval, person: Person) -> bool:
-    """Whether this person's yes is still wanted."""
+    """Whether it still waits for this person's approval or consent."""
     return gives_consent(approval, person) or gives_approval(approval, person)
 
 
@@ -30,7 +30,7 @@ def gives_approval(approval: Approval, person: Person) -> bool:
 
 
 def may_reject(approval: Approval, person: Person) -> bool:
-    """A yes can be taken back for as long as the other yes is still awaited."""
+    """Also true for someone who has agreed already, while a second person has yet to."""
     return approval.consent_from_id == person.pk or is_approver(approval, person)
 
 
@@ -42,7 +42,7 @@ def is_approver(approval: Approval, person: Person) -> bool:
     eligible = approvers(approval)
     if person in eligible:
         return True
-    # A superuser holds the role everywhere, but is not counted or called on as one who has it.
+    # A superuser may approve anywhere, but gets no cards and is not counted as a second person.
     superuser = approval.workspace.people.filter(pk=person.pk, user__is_superuser=True)
     own_request = person.pk == approval.decision.author_id
     return (

@@ -25,7 +25,7 @@ IMAGE_TYPES = {
 
 
 def unread_note(reply: Reply) -> str:
-    """For a message's first post: all that went unread since Relay last spoke in the thread."""
+    """A footer that lists the unread attachments which no earlier reply has listed."""
     message = reply.message
     if message is None or reply.recipient_id or message.outsider:
         return ""
@@ -46,7 +46,7 @@ def unread_note(reply: Reply) -> str:
 
 
 def images(message: Message) -> list[Image]:
-    """The newest images up to this message. Replies no longer name these as unread."""
+    """Download the thread's newest images up to this message, and mark them as read."""
     found = [
         (row, one)
         for row in _with_attachments(message)

@@ -20,6 +20,6 @@ def notify_author(job: Job, service: str, **unused: Any) -> None:
     )
     if message.is_withdrawn() or scheduled.exists():  # Nobody is waiting for an answer now.
         return
-    if message.thread.channel.source != service.lower():  # Else the notice would wait as well.
+    if message.thread.channel.source != service.lower():  # A slow source would delay this too.
         text = f"I'm waiting for {service} to answer. There is no need to ask again."
         replies.reply(message, plain(text), name=replies.DELAYED)

@@ -1,4 +1,4 @@
-"""Words that were deleted or edited out of a thread, and how to tell them in other text.
+"""Words that were deleted or edited out of a thread, and how to find them in other text.
 
 Only their digests are kept, one for each word, since a model may repeat them in any order.
 """
@@ -13,7 +13,7 @@ from routing.models import Message, RemovedWords
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af"  # Scripts that run words together.
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
-# How Relay names a ticket and numbers a list. "The second one" must go on meaning the same.
+# Ticket keys and list numbers in Relay's replies are kept, so "the second one" still resolves.
 _KEPT = r"(?:\[[\w-]{1,40}\]\([^)\s]{0,500}\)|\w{1,20}-\d{1,9})(?= “)|^\d{1,3}\. "
 _MASKABLE = re.compile(rf"{_KEPT}|({_WORD.pattern})", re.MULTILINE)
 

@@ -78,7 +78,7 @@ def send_dm(
 
 @transaction.atomic(savepoint=False)
 def revise(row: Reply, text: str, *, buttons: Sequence[Button] = ()) -> Reply:
-    """Give a reply this content, and have it posted or edited unless it has it already."""
+    """Set a reply's content and, if that has changed, queue the post or the edit."""
     content = clean(text), [asdict(button) for button in buttons]
     if row.pk and content == (row.text, row.buttons):
         return row

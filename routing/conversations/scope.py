@@ -10,7 +10,7 @@ DIRECT_PAUSE = timedelta(minutes=30)  # After this, a DM starts afresh.
 
 
 def conversation(message: Message) -> QuerySet[Message]:
-    """The rest of its thread or, since people answer a DM without opening one, of the DM."""
+    """The other messages of its thread. In a DM, where people seldom use threads, recent ones."""
     others = Message.objects.exclude(pk=message.pk)
     if not is_top_of_dm(message):
         return others.filter(thread=message.thread_id)

@@ -1,4 +1,4 @@
-"""Writing to the outside world once, however often the job that does it is run."""
+"""Makes each write to an outside service happen once, however often its job runs."""
 
 from collections.abc import Callable
 from datetime import datetime

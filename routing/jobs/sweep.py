@@ -1,4 +1,4 @@
-"""What keeps the queue moving when workers die, services hang and clocks jump."""
+"""Periodic repairs to the queue after a dead worker, a hanging service or a clock change."""
 
 from datetime import timedelta
 
@@ -50,7 +50,7 @@ def report_delays() -> None:
 
 
 def hand_back() -> None:
-    """Let go of the jobs that this process cannot finish before it exits."""
+    """End the leases of this process's unfinished jobs, so that another can take them."""
     running = Job.objects.filter(state=Job.State.RUNNING, lease__in=list(runner.leases))
     running.update(lease_until=timezone.now())
 

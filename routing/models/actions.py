@@ -51,7 +51,7 @@ class SavedAction(models.Model):
 
     people = models.ManyToManyField(Person, blank=True, related_name="+")
     channels = models.ManyToManyField(Channel, blank=True, related_name="+")
-    # These keep an action closed when the last row on one of its lists is deleted.
+    # Without these, deleting the last allowed person or channel would open the action to all.
     limited_to_people = models.BooleanField(default=False, editable=False)
     limited_to_channels = models.BooleanField(default=False, editable=False)
 
@@ -120,7 +120,7 @@ class Run(models.Model):
     cancelled_by = models.ForeignKey(
         Person, models.PROTECT, null=True, blank=True, related_name="+"
     )
-    # Nobody knows what it did, so its action does not run until a person has looked.
+    # Its outcome is unknown, so its action is blocked until a person has checked.
     holds = models.BooleanField(default=False)
     resolution = models.CharField(max_length=300, blank=True)
 
@@ -145,7 +145,7 @@ class Run(models.Model):
         return f"/w/{self.workspace.slug}/runs/{self.pk}/"
 
     def superseded_by(self) -> "Run | None":
-        """A run for a later request to the same place, whose work this one would overwrite."""
+        """A later request's run on the same repo and environment, which this would overwrite."""
         if self.action is None:
             return None
         # A parameter with choices names where it goes, such as staging.

@@ -23,7 +23,7 @@ def facts_of(columns: Mapping[str, Any]) -> Facts:
 
 
 def _filter_index(column: str) -> models.Index:
-    """One of the log's filters, already in the log's order. Blank values cost no index entry."""
+    """An index for one of the log's filters, sorted as the log is. Blank values are left out."""
     return models.Index(
         fields=["workspace", column, "created_at"],
         condition=~models.Q(**{column: ""}) if column in OFTEN_BLANK else None,

@@ -38,7 +38,7 @@ class Effect(OutsideWrite):
     ticket = models.CharField(max_length=100, blank=True)
     summary = models.TextField(blank=True)  # Markdown.
     result = models.JSONField(default=dict, blank=True)
-    can_retry = models.BooleanField(default=True)  # Off: it failed, and always would.
+    can_retry = models.BooleanField(default=True)  # False if a retry would fail as well.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["decision", "name"], name="one_effect")]

@@ -1,4 +1,4 @@
-"""Corrections, and the heads trained on them. Neither holds anyone's words."""
+"""Corrections, and the model versions ("heads") trained on them. Neither stores any text."""
 
 from django.db import models
 from django.utils import timezone
@@ -50,10 +50,8 @@ class Head(models.Model):
     made_by = models.ForeignKey(Person, models.PROTECT, related_name="+")
     made_at = models.DateTimeField(default=timezone.now)
     lessons = models.JSONField(default=dict)  # A message's id -> its intent.
-    compared = models.PositiveIntegerField(
-        default=0
-    )  # Recent decisions read again for the preview.
-    changes = models.JSONField(default=list)  # Those that it reads otherwise.
+    compared = models.PositiveIntegerField(default=0)  # Decisions read again for the preview.
+    changes = models.JSONField(default=list)  # Those whose reading would change.
     problem = models.TextField(blank=True)
 
     class Meta:

@@ -94,7 +94,7 @@ class Message(models.Model):
 
     @property
     def has_parts(self) -> bool:
-        """Whether several things must be said in its one reply."""
+        """Whether it has several requests or unplaced parts, which then share one reply."""
         found = self.understanding
         return found is not None and len(found["requests"]) + len(found["not_done"]) > 1
 
@@ -125,7 +125,7 @@ class RemovedWords(models.Model):
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="+")
     message = models.ForeignKey(Message, models.CASCADE, related_name="+")
     digests = models.JSONField()
-    newest_message_id = models.BigIntegerField()  # Later ones never saw the words.
+    newest_message_id = models.BigIntegerField()  # Later messages came after the removal.
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -149,7 +149,7 @@ class Reply(OutsideWrite):
     message = models.ForeignKey(
         Message, models.CASCADE, null=True, blank=True, related_name="replies", db_index=False
     )
-    name = models.CharField(max_length=100)  # Saying it again under this name edits the post.
+    name = models.CharField(max_length=100)  # A second reply of this name edits the post.
     position = models.PositiveSmallIntegerField(default=0)  # Of the request that it is about.
     # The replies to a message's several requests are not posted, but shown in one shared reply.
     part_of = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="parts")

@@ -47,7 +47,7 @@ class Identity(models.Model):
     person = models.ForeignKey(Person, models.CASCADE, related_name="identities")
     source = models.CharField(max_length=10, choices=registry.source_choices)
     external_id = models.CharField(max_length=100)
-    email = models.EmailField(blank=True)  # As the service vouches for it; never typed.
+    email = models.EmailField(blank=True)  # From the service, never from a form.
     standing = models.CharField(max_length=12, choices=Standing, default=Standing.UNKNOWN)
     checked_at = models.DateTimeField(null=True, blank=True)
 

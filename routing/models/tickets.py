@@ -63,7 +63,7 @@ class SampleStore:
     @contextmanager
     def lock(self) -> Iterator[None]:
         with transaction.atomic():
-            # The first ticket stands for them all. SQLite's transactions are exclusive as it is.
+            # The first ticket's row lock serves for all. SQLite's transactions are exclusive.
             if transaction.get_connection().features.has_select_for_update:
                 self._rows.select_for_update().order_by("pk").values("pk").first()
             yield

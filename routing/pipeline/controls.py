@@ -57,7 +57,7 @@ def run(message: Message, control: Control) -> None:
 
 
 def drop_if_corrected(message: Message) -> None:
-    """A correction must not queue behind the mistake while that waits for a service."""
+    """If this message corrects a request that is stuck on a service, cancel that request."""
     if not dialogue.is_correction(message.text) or message.is_withdrawn():
         return
     earlier = scope.conversation(message).filter(pk__lt=message.pk).order_by("pk")

@@ -1,4 +1,4 @@
-"""When a job fails for good, its author and the admins hear of it."""
+"""Tells the author and the admins when a job has failed for good."""
 
 from typing import Any
 

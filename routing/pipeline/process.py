@@ -39,12 +39,7 @@ def process(message: Message, *, job: Job, is_first: bool = False) -> None:
         contexts = _decide(message, job, earlier=() if is_first else turns(message))
     else:
         contexts = [HandlerContext.at(message, place) for place in range(len(message.matches))]
-
-    # 6. Run each request, in the order written.
-    for context in contexts:
-        running.start(context)
-    if not message.handled:
-        _mark_handled(message)
+    _run(message, contexts)
 
 
 def _decide(message: Message, job: Job, *, earlier: tuple[Turn, ...]) -> list[HandlerContext]:
@@ -79,7 +74,13 @@ def _decide(message: Message, job: Job, *, earlier: tuple[Turn, ...]) -> list[Ha
     return [] if message.handled else contexts
 
 
-def _mark_handled(message: Message) -> None:
+def _run(message: Message, contexts: list[HandlerContext]) -> None:
+    # 6. Run each request, in the order written.
+    for context in contexts:
+        running.start(context)
+    if message.handled:
+        return
+
     stored = Message.objects.filter(pk=message.pk)
     if not message.has_parts:
         stored.update(handled=True)

@@ -1,4 +1,4 @@
-"""Which requests a message holds. A model reads it, unless a button or an answer has said."""
+"""Which requests a message holds. A model reads it, unless a tap or an answer supplies them."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -82,7 +82,7 @@ class Names:
 
 
 def _people(workspace: Workspace) -> tuple[str, ...]:
-    """They are only hints for the model, so they may be a minute old."""
+    """People's names, cached for a minute since they are only hints for the model."""
     key = f"people:{workspace.pk}:{workspace.created_at.timestamp()}"
     if (names := cache.get(key)) is None:
         people = workspace.people.filter(is_active=True).order_by("pk")
@@ -107,7 +107,7 @@ def reader_input(message: Message, turns: tuple[Turn, ...], names: Names) -> Rea
 def understand_move(
     message: Message, move: Move, turns: tuple[Turn, ...], names: Names
 ) -> tuple[Move, Understanding]:
-    """The move comes back changed if what looked like an answer reads as another request."""
+    """Also returns the move, which becomes a NewRequest if a supposed answer reads as one."""
     if message.understanding is not None:
         return move, Understanding.model_validate(message.understanding)
     if isinstance(move, dialogue.NewRequest) and move.changes_plan:

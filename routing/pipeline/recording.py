@@ -95,7 +95,7 @@ def record_other(message: Message, move: dialogue.Move, **columns: Any) -> Decis
 
 
 def close_questions(move: dialogue.Move) -> OpenQuestion | None:
-    """Returns the first of them."""
+    """Close the questions that the message ends, and return the first."""
     closed = list(OpenQuestion.objects.filter(pk__in=move.closes)) if move.closes else []
     for asked in closed:
         questions.close(asked)
@@ -123,7 +123,7 @@ def _add_decision(message: Message, **columns: Any) -> Decision:
 def _respond(context: HandlerContext, *, after: OpenQuestion | None) -> None:
     decision = context.decision
     if decision.outcome == Outcome.REFUSE:
-        # A guest or a customer who writes to a colleague must not be turned away in their name.
+        # Through a person's own connection, a refusal to a guest would carry that person's name.
         if not (context.message.on_behalf_of_id and decision.outsider):
             context.reply(f"I can't do that. {plain(decision.reason)}")
     elif decision.route == Route.CLARIFY:

@@ -58,7 +58,7 @@ def start(context: HandlerContext) -> None:
             _resume_later(context)
         return
     if decision.outcome == Outcome.ACT:
-        context.wait_while_paused()  # Since an attempt that met an outage.
+        context.wait_while_paused()  # A pause may have begun before this retry.
         clients.preload(context.workspace)  # A connection may have gone since it was matched.
     try:
         _handle(context)

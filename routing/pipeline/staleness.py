@@ -14,13 +14,13 @@ _WORD = re.compile(r"\w+")
 
 
 def predates_restore(workspace: Workspace, sent_at: datetime, job: Job) -> bool:
-    """Such a request may have been finished. Only an admin's retry of its held job resumes it."""
+    """Such a message may have been handled already, so only a job from the backup may run it."""
     at = workspace.restored_at
     return at is not None and sent_at < at and job.pk > ids.last_id_before(at)
 
 
 def retract_if_changed(message: Message) -> None:
-    """Ask its source, whose news of an edit or a deletion can come late, early or never."""
+    """Read it again from its source, since a webhook for an edit can be late or missing."""
     service = registry.get(message.thread.channel.source)
     for one in {message, message.original}:
         with suppress(Permanent):  # Relay can no longer read there, which shows no change.

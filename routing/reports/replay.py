@@ -95,7 +95,7 @@ def replay(workspace: Workspace, proposed: float, *, since: datetime) -> Replay:
 
 
 def _groups(recent: QuerySet[Decision], case: Any) -> list[tuple[int, int, int, int]]:
-    """Each group's case, its bin in the histogram, its size, and the id of one of its members."""
+    """For each group of like decisions: its key, histogram bin, size, and one member's id."""
     # The small addition keeps 0.58, whose product with 50 is 28.99..., in the bin that it opens.
     position = Cast(Floor(F("confidence") * BINS + 1e-9), IntegerField())
     rows = recent.values("id", grouped_by=case * (BINS + 1) + position)[:MAX_DECISIONS]

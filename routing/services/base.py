@@ -51,7 +51,7 @@ class BaseService:
         raise NotImplementedError
 
     def current_text(self, message: Message) -> str | None:
-        """Where no event need tell of a change: its words now, "" if it is deleted, else None."""
+        """For a source that may not report edits: the text now, "" if deleted, None if unknown."""
         return None
 
     def is_one_conversation(self, channel_id: str) -> bool:

@@ -60,7 +60,7 @@ def accept_invite(link: OneTimeLink, user: User) -> Person:
 
 
 def why_no_reset(person: Person, *, actor: Person) -> str:
-    """Whoever holds a reset link can become its user, so it must gain an admin nothing."""
+    """A reset link signs its holder in, so it must not give an admin more access."""
     if person.user is None or not person.is_active:
         return f"{person} has no sign-in here."
     if actor.user and actor.user.is_superuser:

@@ -67,7 +67,7 @@ def spend(link: OneTimeLink) -> None:
 
 
 def revoke_all(people: Iterable[Person]) -> None:
-    """The links for these people and by them, which must not work again when their rights do."""
+    """Delete the links made for or by these people, so restoring their rights revives none."""
     OneTimeLink.objects.filter(Q(person__in=people) | Q(issued_by__in=people)).delete()
 
 

@@ -1,4 +1,4 @@
-"""A workspace's front door, its name and mode, and its channels."""
+"""A workspace's landing page, its name and mode, and its channels."""
 
 from copy import copy
 

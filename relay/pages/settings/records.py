@@ -1,4 +1,4 @@
-"""What people changed, and the work that needs a person's eye."""
+"""Settings → History and Settings → Jobs."""
 
 import shlex
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The link that Relay sends for "login". Only the button spends it, so a preview does not."""
+"""The link that Relay sends for "login". Only a POST uses it up, so a link preview cannot."""
 
 import secrets
 

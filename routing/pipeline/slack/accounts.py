@@ -1,4 +1,4 @@
-"""News of people, tokens and channels."""
+"""Jobs for Slack's events about members, tokens and channels."""
 
 from django.db import transaction
 

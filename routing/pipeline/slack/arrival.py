@@ -87,7 +87,7 @@ def keep(
 def _earlier(
     directory: Directory, message: slack.Message, channel: Channel, through: Connection
 ) -> list[slack.Message]:
-    """What was said before Relay was called into the thread, as much as later turns can hold."""
+    """The thread's messages from before Relay was called in, up to the limits on context."""
     if message.root_ts == message.ts or message.from_app:
         return []
     try:

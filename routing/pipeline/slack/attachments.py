@@ -68,7 +68,7 @@ class Fetcher:
         return text
 
     def _linked(self, link: links.Link, *, outsider: bool) -> slack.Message:
-        """From elsewhere, only what every member can see: the reply may repeat it."""
+        """Another channel is read only if it is public, since the reply may quote it."""
         self._count()
         # One answer for every refusal, so that it tells nothing of a private conversation.
         closed = Permanent("I follow links only here and in public channels that I am in")

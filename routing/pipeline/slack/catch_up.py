@@ -1,4 +1,4 @@
-"""Fetching what was said while Relay could not hear. Slack may never send it afterwards."""
+"""Fetches the messages sent while Relay was disconnected, which Slack may never deliver."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -92,7 +92,7 @@ def started() -> None:
 
 
 def _look_for_withdrawals(workspace: Workspace) -> None:
-    """Fetch the threads where work waits, however old they are. Work that is due waits for it."""
+    """Fetch each thread with waiting work, to find edits and deletions before that work runs."""
     kind, now = "slack.catch_up_thread", timezone.now()
     arguments = dict.fromkeys(("since", "until", "only_withdrawals"), slack.ts_of(now))
     unfinished = workspace.jobs.filter(state__in=Job.UNFINISHED)
@@ -186,7 +186,7 @@ def catch_up_thread(job: Job) -> None:
     if "only_withdrawals" in job.arguments and not (
         app and any(intake.may_withdraw(app, message) for message in new)
     ):
-        new = []  # Their own events may yet come, and then they need no confirming.
+        new = []  # Their events may still arrive, and then they do not count as late.
     for message in edited + new:  # A new request would wait for one that an edit withdraws.
         posted = _posted(thread.channel, message, seen_by=own.config["user"] if own else "")
         messages.take(directory, posted, job=job, late=message.ts < job.arguments["until"])

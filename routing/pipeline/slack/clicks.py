@@ -49,7 +49,7 @@ def clicked(job: Job) -> None:
 
 
 def _has_card(workspace: Workspace, key: str) -> bool:
-    """An older copy of the database gives a forgotten card's ids to others, but never its key."""
+    """By key, since a database that was restored by hand can use a lost card's ids again."""
     with suppress(ValueError):
         return workspace.replies.filter(key=UUID(key)).exists()
     return False

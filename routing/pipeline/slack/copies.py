@@ -64,7 +64,7 @@ def _what_is_left(
     original: str,
     now: slack.Content | None,
 ) -> Iterator[Attachment]:
-    """It gains no word here: the original may be private, and its events come in any order."""
+    """Only removes words, since the original may be private and its events come in any order."""
     words = _words_of(directory, now) if now else set()
     files = [file.name for file in now.files] if now else []
     copied = [one.source for one in attachments if original in one.originals.split()]

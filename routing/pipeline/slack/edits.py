@@ -22,7 +22,7 @@ def versions(thread: Thread | None, ts: str) -> list[Message]:
 
 
 def was_deleted(job: Job, said: slack.Message) -> bool:
-    """Whether the event of its deletion has come already. That job's row is what remembers it."""
+    """Whether its deletion event arrived first. The finished job is the only record of that."""
     deletions = Job.objects.filter(key=job.key, kind="slack.deleted")
     return deletions.filter(subject=intake.number_of(said.ts)).exists()
 
@@ -37,7 +37,7 @@ def deleted(job: Job) -> None:
 
 @transaction.atomic
 def retract(message: Message, *, text: str = "", attachments: Sequence[object] = ()) -> None:
-    """Give it what it holds now. Only a request keeps its old words, and only for the log."""
+    """Store its new content. Only a request also keeps its old text, for the log."""
     approvals.retract(message, text=text, attachments=attachments)
     if _was_passed_over(message):
         Message.objects.filter(pk=message.pk, erased=False).update(text=text)

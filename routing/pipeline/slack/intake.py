@@ -1,4 +1,4 @@
-"""The one way in, for the hook and the socket: drop what is not for Relay, and store the rest.
+"""Shared by the hook and the socket: drop what is not for Relay, and store the rest.
 
 This runs before Slack is acknowledged, so it makes no network call, and a request costs one INSERT.
 """
@@ -25,7 +25,7 @@ from routing.services.slack import live
 from routing.understand.types import RELAY
 
 REMEMBER_SECONDS = 2  # How long another process's change of settings can go unnoticed.
-CATCH_UP = "slack-gap:"  # Opens the key of a job that waits its turn to fetch what was missed.
+CATCH_UP = "slack-gap:"  # The key prefix of jobs that fetch missed messages.
 
 
 @dataclass(frozen=True)
@@ -145,7 +145,7 @@ def _catch_up_first(app: SlackApp, channel: str, root_ts: str | None) -> None:
 
 
 def _update_copies(app: SlackApp, channel: str, ts: str, content: Content | None) -> None:
-    """In the order of each thread that links to the message or forwards it."""
+    """Queue an update in each thread that links to the message or forwards it."""
     original = links.message_id(channel, ts)
     copies = CopiedMessage.objects.filter(workspace=app.workspace_id, original=original)
     for copy in copies.select_related("channel"):

@@ -30,7 +30,7 @@ class MessageReader:
         self._config = directory.connection.config
 
     def read(self, message: slack.Message, *, refresh_author: bool = False) -> dict[str, Any]:
-        """`refresh_author`: its author's standing must be up to date."""
+        """With `refresh_author`, Slack is asked again about an author whose row is stale."""
         author = self._author(message, refresh_author=refresh_author)
         words, mentions = self._spell_out(message.content.words)
         attachments = [
@@ -57,7 +57,7 @@ class MessageReader:
             if not ((link := links.parse(url)) and link.ts):
                 continue
             original = links.message_id(link.channel, link.ts)
-            self._watch(original, thread_ts)  # First, or a deletion just now would go unheard.
+            self._watch(original, thread_ts)  # Before the fetch, so no deletion is missed.
             found = self._fetcher.linked_message(link, outsider=outsider)
             if isinstance(found, str):
                 yield Attachment("link", unread=found, url=url)

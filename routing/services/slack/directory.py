@@ -1,4 +1,4 @@
-"""Relay's copy of who and what is in Slack. A row is trusted for a while, then asked for again."""
+"""Relay's cache of Slack's members and channels. A row is fetched again once it is stale."""
 
 from collections.abc import Collection
 from datetime import datetime, timedelta
@@ -49,7 +49,7 @@ class Directory:
         return known if known and _is_fresh(known.checked_at) else self.look_up(user, known)
 
     def look_up(self, user: str, known: Identity | None = None) -> Identity:
-        """Ask Slack now. If it will not say, the standing is unknown, for this once."""
+        """Ask Slack now. If that fails, the standing is unknown, but is not stored as such."""
         try:
             return self.note(client_for(self.connection).member(user))
         except (Permanent, Retryable) as error:
@@ -152,7 +152,7 @@ class Directory:
     def channel(
         self, external_id: str, *, channel_type: str, known: Channel | None, through: Connection
     ) -> Channel:
-        """If Slack will not say what kind of place it is, it counts as shared, for this once."""
+        """If the look-up fails, the channel counts as shared, but is not stored as such."""
         known = known or one_or_none(
             self.workspace.channels.filter(source=Source.SLACK, external_id=external_id)
         )

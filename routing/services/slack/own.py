@@ -80,7 +80,7 @@ def disconnect(connection: Connection, *, actor: Person | None) -> None:
         posted = Reply.objects.filter(message__on_behalf_of=owner, recipient=None, posted_id__gt="")
         stale_cards = list(posted.exclude(posted_revision=F("revision")))
 
-    # The token's last uses, from memory: no worker can reach these cards any more.
+    # The token is deleted, so no worker can update these cards. This copy in memory still can.
     for card in stale_cards:
         with suppress(ServiceError):
             if card.message:

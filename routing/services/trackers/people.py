@@ -1,4 +1,4 @@
-"""Who a tracker's member is in Relay. An address that both services vouch for joins the two."""
+"""Who a tracker's member is in Relay. A verified email address links them to Slack's."""
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -52,7 +52,7 @@ def person_for(
 
 
 def adopt(member: Identity) -> bool:
-    """Someone whom Relay knew only from a tracker has turned up in Slack. They are one person."""
+    """Move tracker identities with the same email address to this Slack member."""
     others = Identity.objects.filter(workspace=member.workspace_id).exclude(source=member.source)
     return take_over(_members_at(member.email, others), member.person)
 
