@@ -1,9 +1,10 @@
 """Who changed what. Call these in the transaction that makes the change."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
-from django.db import models
+from django.db import models, transaction
 
 from routing.models import AuditEvent, Decision, Person, Workspace
 from routing.models.fields import SecretsField
@@ -35,6 +36,20 @@ def record(
         decision=decision,
         changes=changes,
     )
+
+
+@contextmanager
+def tracking(row: Any, name: str, *, actor: Person | None, always: bool = False) -> Iterator[None]:
+    """In one transaction, log how the block adds, changes or deletes the row.
+
+    If nothing changes, nothing is logged, unless `always`.
+    """
+    workspace = row if isinstance(row, Workspace) else row.workspace
+    with transaction.atomic():
+        before = snapshot(row)
+        yield
+        if (after := snapshot(row)) != before or always:
+            record(name, workspace=workspace, actor=actor, subject=row, before=before, after=after)
 
 
 def snapshot(row: models.Model) -> dict[str, Any]:

@@ -20,12 +20,6 @@ def find(workspace: Workspace, service: str, *, owner: Person | None = None) -> 
     return one_or_none(workspace.connections.filter(service=service, owner=owner and owner.pk))
 
 
-def by_ids(workspace_id: int, service: str, *, owner_id: int | None = None) -> Connection | None:
-    return one_or_none(
-        Connection.objects.filter(workspace=workspace_id, service=service, owner=owner_id)
-    )
-
-
 def to_trackers(workspace: Workspace) -> list[Connection]:
     """The workspace's connections to trackers, and everyone's own."""
     trackers = registry.trackers()
@@ -71,31 +65,16 @@ def store(
     connection = find(workspace, service, owner=owner) or Connection(
         workspace=workspace, service=service, owner=owner
     )
-    before = audit.snapshot(connection)
     connection.secrets, connection.config = dict(secrets), dict(config or {})
     connection.account, connection.problem, connection.checked_at = account, "", timezone.now()
-    connection.save()
-    audit.record(
-        "connection.saved",
-        workspace=workspace,
-        actor=actor,
-        subject=connection,
-        before=before,
-        after=audit.snapshot(connection),
-    )
+    with audit.tracking(connection, "connection.saved", actor=actor):
+        connection.save()
     return connection
 
 
-@transaction.atomic
 def remove(connection: Connection, *, actor: Person | None) -> None:
-    audit.record(
-        "connection.removed",
-        workspace=connection.workspace,
-        actor=actor,
-        subject=connection,
-        before=audit.snapshot(connection),
-    )
-    connection.delete()
+    with audit.tracking(connection, "connection.removed", actor=actor):
+        connection.delete()
 
 
 def set_health(connection: Connection, *, problem: str) -> None:

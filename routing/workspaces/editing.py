@@ -19,17 +19,7 @@ def create_workspace(*, name: str, slug: str, founder: User) -> Workspace:
     return workspace
 
 
-@transaction.atomic
 def change(row: Workspace | Channel, values: Mapping[str, Any], *, actor: Person) -> None:
     """Store these fields alone, so that what someone else has just changed stays changed."""
-    before = audit.snapshot(row)
-    type(row).objects.filter(pk=row.pk).update(**values)
-    if (after := audit.snapshot(row)) != before:
-        audit.record(
-            f"{row._meta.model_name}.changed",
-            workspace=actor.workspace,
-            actor=actor,
-            subject=row,
-            before=before,
-            after=after,
-        )
+    with audit.tracking(row, f"{row._meta.model_name}.changed", actor=actor):
+        type(row).objects.filter(pk=row.pk).update(**values)

@@ -109,22 +109,13 @@ def _changing(person: Person, event: str, *, actor: Person) -> Iterator[None]:
     with transaction.atomic():
         _lock_workspace(person.workspace_id)
         person.refresh_from_db()
-        had_an_admin, before = admins.exists(), audit.snapshot(person)
-        was_active, was_admin = person.is_active, person.is_admin
-        yield
-        person.save()
+        had_an_admin, was_active, was_admin = admins.exists(), person.is_active, person.is_admin
+        with audit.tracking(person, event, actor=actor, always=event == "member.joined"):
+            yield
+            person.save()
         if not (was_active and person.is_active):
             person.workspace.one_time_links.filter(person=person).delete()
         if had_an_admin and not admins.exists():
             raise Refused(last_admin(person))
         if not (was_admin and person.is_admin):
             person.workspace.one_time_links.filter(issued_by=person).delete()
-        if (after := audit.snapshot(person)) != before or event == "member.joined":
-            audit.record(
-                event,
-                workspace=person.workspace,
-                actor=actor,
-                subject=person,
-                before=before,
-                after=after,
-            )

@@ -16,6 +16,7 @@ from routing import clients
 from routing.conversations.links import console_url
 from routing.conversations.notices import notify_admins
 from routing.models import Connection, Identity, Message, Reply, Service, Source
+from routing.models.rows import one_or_none
 
 SETTINGS_PATH = "settings/slack/"
 BROKEN_NOTICE = "slack-broken"
@@ -50,7 +51,9 @@ def mark_broken(connection: Connection, problem: str) -> None:
 
 
 def find_connection(workspace_id: int, *, owner_id: int | None = None) -> Connection | None:
-    return clients.by_ids(workspace_id, Service.SLACK, owner_id=owner_id)
+    return one_or_none(
+        Connection.objects.filter(workspace=workspace_id, service=Service.SLACK, owner=owner_id)
+    )
 
 
 def copies_of(ts: str) -> Q:

@@ -23,8 +23,7 @@ def add_roles(directory: Directory, user: str, roles: Collection[str], *, actor:
     identity = directory.look_up(user)
     if is_outsider(identity):
         raise Declined("Only an active, full member of the Slack workspace can have a role.")
-    with transaction.atomic():
-        _grant(identity.person, roles, event="member.changed", actor=actor)
+    _grant(identity.person, roles, event="member.changed", actor=actor)
     return identity.person
 
 
@@ -96,15 +95,7 @@ def _merge(old: Person, *, into: Person) -> None:
 
 
 def _grant(person: Person, roles: Collection[str], *, event: str, actor: Person) -> None:
-    before = audit.snapshot(person)
-    for role in roles:
-        setattr(person, f"is_{Role(role)}", True)
-    person.save()
-    audit.record(
-        event,
-        workspace=person.workspace,
-        actor=actor,
-        subject=person,
-        before=before,
-        after=audit.snapshot(person),
-    )
+    with audit.tracking(person, event, actor=actor):
+        for role in roles:
+            setattr(person, f"is_{Role(role)}", True)
+        person.save()

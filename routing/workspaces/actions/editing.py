@@ -11,6 +11,7 @@ from django.db.models import Q
 from integrations import webhook
 from integrations.errors import Permanent
 from routing import audit
+from routing.conversations.buttons import Refused
 from routing.models import Channel, Person, Repo
 from routing.models.actions import SIGNING_SECRET, WEBHOOK_URL, Run, SavedAction
 from routing.workspaces.actions.parameters import MAX_PARAMETERS, Parameter, check_command
@@ -44,35 +45,21 @@ def save_action(
     if not superuser and (action.touches_host or (stored and stored.touches_host)):
         raise PermissionDenied(NEEDS_SUPERUSER)
     _validate(action, other_repos)
-    before = audit.snapshot(action)
     action.limited_to_people, action.limited_to_channels = bool(people), bool(channels)
-    action.save()
-    action.people.set(people)
-    action.channels.set(channels)
-    action.other_repos.set([repo for repo in other_repos if repo != action.repo])
-    audit.record(
-        "action.changed" if stored else "action.added",
-        workspace=action.workspace,
-        actor=actor,
-        subject=action,
-        before=before,
-        after=audit.snapshot(action),
-    )
+    with audit.tracking(action, "action.changed" if stored else "action.added", actor=actor):
+        action.save()
+        action.people.set(people)
+        action.channels.set(channels)
+        action.other_repos.set([repo for repo in other_repos if repo != action.repo])
 
 
 @transaction.atomic
 def remove_action(action: SavedAction, *, actor: Person | None) -> None:
     if run := action.runs.filter(Q(state__in=Run.ACTIVE) | Q(holds=True)).first():
         verb = "Resolve the unknown outcome of" if run.holds else "Cancel or wait for"
-        raise ValidationError(f"{verb} run {run.pk} before you remove {action}.")
-    audit.record(
-        "action.removed",
-        workspace=action.workspace,
-        actor=actor,
-        subject=action,
-        before=audit.snapshot(action),
-    )
-    action.delete()
+        raise Refused(f"{verb} run {run.pk} before you remove {action}.")
+    with audit.tracking(action, "action.removed", actor=actor):
+        action.delete()
 
 
 def _validate(action: SavedAction, other_repos: Sequence[Repo]) -> None:
