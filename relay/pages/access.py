@@ -5,7 +5,7 @@ from functools import wraps
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponseBase, QueryDict
+from django.http import Http404, HttpRequest, HttpResponseBase
 from django.utils.cache import add_never_cache_headers, patch_vary_headers
 from django_htmx.middleware import HtmxDetails
 
@@ -51,8 +51,3 @@ def requires(*roles: Role) -> Callable[[View], View]:
         return guarded
 
     return decorate
-
-
-def posted(request: HttpRequest) -> QueryDict | None:
-    """A form's data. Unlike `request.POST or None`, it binds a form with every box unticked."""
-    return request.POST if request.method == "POST" else None

@@ -20,6 +20,7 @@ from integrations.git.mirror import TRANSFER_SECONDS
 from integrations.github import SLUG, slug_of
 from integrations.process import sandbox
 from routing import audit, jobs
+from routing.conversations.buttons import Refused
 from routing.models import Channel, Job, Person, Repo, SavedAction
 from routing.services import github
 
@@ -62,9 +63,9 @@ def save_repo(
 
 @transaction.atomic
 def remove_repo(repo: Repo, *, actor: Person | None) -> None:
-    """Raises ValidationError while saved actions depend on it."""
+    """Raises Refused while saved actions depend on it."""
     if names := ", ".join(sorted(map(str, repo.actions.all()))):
-        raise ValidationError(f"Remove or change these saved actions first: {names}.")
+        raise Refused(f"Remove or change these saved actions first: {names}.")
     audit.record(
         "repo.removed", workspace=repo.workspace, actor=actor, subject=repo, before=_settings(repo)
     )

@@ -13,6 +13,7 @@ from django.views.decorators.cache import never_cache
 from relay.pages.access import posted
 from relay.pages.accounts.forms import AccountForm, SetupForm, reword_passwords
 from relay.pages.accounts.views import open_sample
+from relay.pages.shortcuts import posted
 from routing.models import User, Workspace
 from routing.workspaces import accounts, members, onetime, roles
 from routing.workspaces.onetime import Purpose

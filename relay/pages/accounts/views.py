@@ -11,8 +11,9 @@ from django.shortcuts import redirect, render
 from django_htmx.http import HttpResponseClientRefresh
 
 from integrations.errors import ServiceError
-from relay.pages.access import PageRequest, posted
+from relay.pages.access import PageRequest
 from relay.pages.accounts.forms import LoginForm, WorkspaceForm, reword_passwords
+from relay.pages.shortcuts import posted
 from routing.models import User, Workspace
 from routing.workspaces import accounts, editing, members, sample
 from routing.workspaces.roles import Role, workspaces_of

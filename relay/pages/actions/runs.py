@@ -1,23 +1,18 @@
 """The list of runs, and each run's page."""
 
-from collections.abc import Callable
 from hashlib import sha256
 
-from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from relay.pages.access import ADMIN, APPROVER, SUPPORT, PageRequest, requires
-from routing.conversations.buttons import Refused
+from relay.pages.shortcuts import paginate, with_message
 from routing.handlers.actions import controls
 from routing.models.actions import Run
 from routing.reports import deployments
 from routing.reports.deployments import Deployment
-
-PAGE_SIZE = 50
 
 
 @requires(APPROVER, SUPPORT, ADMIN)
@@ -27,7 +22,7 @@ def index(request: PageRequest) -> HttpResponse:
         .defer("output")
         .order_by("-holds", "-pk")
     )
-    page = Paginator(runs, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = paginate(request, runs)
     return render(request, "actions/runs.html", {"page": page, "deployed": _deployed(request)})
 
 
@@ -52,7 +47,9 @@ def detail(request: PageRequest, pk: int) -> HttpResponse:
 @require_POST
 def cancel(request: PageRequest, pk: int) -> HttpResponse:
     run = _find(request, pk)
-    return _control(request, run, lambda: controls.cancel(run, actor=request.person))
+    with with_message(request):
+        controls.cancel(run, actor=request.person)
+    return redirect(run)
 
 
 @requires()
@@ -62,9 +59,9 @@ def resolve_outcome(request: PageRequest, pk: int) -> HttpResponse:
     happened = {"yes": True, "no": False}.get(request.POST.get("happened", ""))
     if happened is None:
         return HttpResponseBadRequest("Say whether it happened.")
-    return _control(
-        request, run, lambda: controls.resolve_outcome(run, happened=happened, actor=request.person)
-    )
+    with with_message(request):
+        controls.resolve_outcome(run, happened=happened, actor=request.person)
+    return redirect(run)
 
 
 def _deployed(request: PageRequest) -> list[tuple[Deployment, bool]]:
@@ -89,11 +86,3 @@ def _may_read(request: PageRequest, run: Run) -> bool:
         or decision.author == request.person
         or decision.approvals.filter(approved_by=request.person).exists()
     )
-
-
-def _control(request: PageRequest, run: Run, act: Callable[[], None]) -> HttpResponse:
-    try:
-        act()
-    except Refused as refusal:
-        messages.error(request, str(refusal))
-    return redirect(run)

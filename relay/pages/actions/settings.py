@@ -1,7 +1,7 @@
 """Settings → Saved actions."""
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 
 from relay.pages.access import ADMIN, PageRequest, requires
 from relay.pages.actions.forms import ActionForm
+from relay.pages.shortcuts import with_message
 from routing.models import SavedAction
 from routing.workspaces.actions import NEEDS_SUPERUSER, remove_action
 
@@ -41,12 +42,8 @@ def edit(request: PageRequest, pk: int) -> HttpResponse:
 def remove(request: PageRequest, pk: int) -> HttpResponse:
     action = get_object_or_404(request.workspace.actions, pk=pk)
     _check_rights(request, action)
-    try:
+    with with_message(request, f"Removed {action}."):
         remove_action(action, actor=request.person)
-    except ValidationError as error:
-        messages.error(request, error.messages[0])
-    else:
-        messages.success(request, f"Removed {action}.")
     return redirect("actions", request.workspace.slug)
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
@@ -18,6 +17,7 @@ from django_htmx.http import trigger_client_event
 from relay.pages import live
 from relay.pages.access import ADMIN, PageRequest, requires
 from relay.pages.approvals.item import Item
+from relay.pages.shortcuts import paginate
 from routing import approvals
 from routing.conversations.buttons import Refused
 from routing.handlers import plan
@@ -27,7 +27,6 @@ from routing.workspaces import queue
 
 ROWS, DETAIL = "approvals/rows.html", "approvals/detail.html"
 TABS = {"waiting": "Waiting", "scheduled": "Scheduled", "wrong": "Went wrong", "history": "History"}
-PAGE_SIZE = 50
 MAX_REASON_LENGTH = 2000
 
 
@@ -140,7 +139,7 @@ def _rows(request: PageRequest, *, default_tab: str) -> dict[str, Any]:
         found = theirs.filter(stays).order_by("decided_at", "pk")
     else:
         found = theirs.filter(decided_at__lt=since).order_by("-decided_at", "-pk")
-    page = Paginator(_with_details(found), PAGE_SIZE).get_page(request.GET.get("page"))
+    page = paginate(request, _with_details(found))
     items = [Item(approval, request.person) for approval in page]
     return {"tab": tab, "since": since.isoformat(), "page": page, "items": items}
 

@@ -1,18 +1,15 @@
 """Settings → Learning, and the forms of "Correct this"."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
-from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_GET, require_POST
 
 from relay.pages.access import ADMIN, APPROVER, PageRequest, requires
+from relay.pages.shortcuts import paginate, with_message
 from routing.conversations.buttons import Refused
 from routing.models.learning import Correction, Head
 from routing.router import Intent
@@ -37,7 +34,7 @@ def page(request: PageRequest) -> HttpResponse:
             (value, label, workspace.corrections.filter(state=value).count())
             for value, label in Correction.State.choices
         ],
-        "page": Paginator(rows.order_by("-made_at"), PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": paginate(request, rows.order_by("-made_at"), PAGE_SIZE),
         "active": active,
         "versions": [
             (head, examples.teachable(workspace).filter(pk__in=list(head.lessons)).count())
@@ -58,7 +55,7 @@ def draft(request: PageRequest) -> HttpResponse:
 @requires(ADMIN)
 @require_POST
 def retrain(request: PageRequest) -> HttpResponse:
-    with _with_message(request):
+    with with_message(request):
         heads.retrain(request.workspace, actor=request.person)
     return _to_page(request)
 
@@ -75,7 +72,7 @@ def discard(request: PageRequest) -> HttpResponse:
 def use(request: PageRequest, version: int) -> HttpResponse:
     """By its row's id, since a discarded draft's number is used again. 0 is the stock model."""
     head = request.workspace.heads.filter(pk=version).first()
-    with _with_message(request, f"{head or heads.STOCK} now reads this workspace's messages."):
+    with with_message(request, f"{head or heads.STOCK} now reads this workspace's messages."):
         if version and head is None:
             raise Refused("That version has been discarded or replaced. Nothing was changed.")
         heads.use(request.workspace, head, actor=request.person)
@@ -86,7 +83,7 @@ def use(request: PageRequest, version: int) -> HttpResponse:
 @require_POST
 def correct(request: PageRequest, pk: int) -> HttpResponse:
     decision = get_object_or_404(request.workspace.decisions, pk=pk)
-    with _with_message(request, "Noted."):
+    with with_message(request, "Noted."):
         if (intent := request.POST.get("intent", "")) not in corrections.LABELS:
             raise Refused("Pick what the message meant.")
         corrections.correct(decision, intent=Intent(intent), actor=request.person)
@@ -98,7 +95,7 @@ def correct(request: PageRequest, pk: int) -> HttpResponse:
 def review(request: PageRequest, pk: int) -> HttpResponse:
     correction = get_object_or_404(request.workspace.corrections, decision=pk)
     accept = "accept" in request.POST
-    with _with_message(request, f"The correction is {'accepted' if accept else 'rejected'}."):
+    with with_message(request, f"The correction is {'accepted' if accept else 'rejected'}."):
         shown = request.POST.get("intent", "")
         corrections.review(correction, intent=shown, accept=accept, actor=request.person)
     if "from_log" in request.POST:
@@ -129,16 +126,6 @@ def _draft(request: PageRequest) -> dict[str, Any]:
         "draft": head,
         "changes": [change | {"decision": decisions[change["decision"]]} for change in changes],
     }
-
-
-@contextmanager
-def _with_message(request: PageRequest, done: str = "") -> Iterator[None]:
-    try:
-        yield
-    except Refused as refusal:
-        messages.error(request, str(refusal))
-    else:
-        messages.success(request, done)
 
 
 def _to_page(request: PageRequest) -> HttpResponse:

@@ -9,6 +9,7 @@ from django_htmx.http import HttpResponseClientRedirect, push_url
 from integrations.slack import links
 from relay.pages.access import ADMIN, SUPPORT, PageRequest, requires
 from relay.pages.log.filters import FilterForm
+from relay.pages.shortcuts import parse_id
 from routing import audit
 from routing.models import Decision
 from routing.reports import export, slack_links
@@ -33,7 +34,7 @@ def log(request: PageRequest) -> HttpResponse:
             return HttpResponseClientRedirect(away.url) if request.htmx else away
         context["unread"] = found
     elif form.is_valid():
-        before, after = (_id(request.GET.get(name, "")) for name in ("before", "after"))
+        before, after = (parse_id(request.GET.get(name, "")) for name in ("before", "after"))
         listing = DecisionList(workspace, form.criteria())
         page = listing.page(before=before, after=after)
         for row in page.rows:
@@ -66,7 +67,3 @@ def download(request: PageRequest) -> HttpResponseBase:
         content_type=content_type,
         headers={"Content-Disposition": f'attachment; filename="{name}"'},
     )
-
-
-def _id(text: str) -> int | None:
-    return int(text) if text.isdecimal() and len(text) < 19 else None

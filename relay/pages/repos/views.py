@@ -1,7 +1,6 @@
 """Settings → Repos."""
 
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -9,6 +8,7 @@ from django.views.decorators.http import require_POST
 from integrations.process import sandbox
 from relay.pages.access import ADMIN, PageRequest, requires
 from relay.pages.repos.forms import RepoForm
+from relay.pages.shortcuts import with_message
 from routing.models import Job, Repo
 from routing.workspaces import repos
 
@@ -44,12 +44,8 @@ def fetch(request: PageRequest, pk: int) -> HttpResponse:
 @require_POST
 def remove(request: PageRequest, pk: int) -> HttpResponse:
     repo = get_object_or_404(request.workspace.repos, pk=pk)
-    try:
+    with with_message(request, f"Removed {repo} from Relay. The repo itself is untouched."):
         repos.remove_repo(repo, actor=request.person)
-    except ValidationError as error:
-        messages.error(request, error.messages[0])
-    else:
-        messages.success(request, f"Removed {repo} from Relay. The repo itself is untouched.")
     return redirect("repos", request.workspace.slug)
 
 

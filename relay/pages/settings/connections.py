@@ -11,7 +11,8 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from integrations.errors import ServiceError
 from relay.pages import live
-from relay.pages.access import ADMIN, PageRequest, posted, requires
+from relay.pages.access import ADMIN, PageRequest, requires
+from relay.pages.shortcuts import posted
 from routing import clients
 from routing.models import LiveReport, Service
 from routing.services import registry

@@ -3,15 +3,15 @@
 from copy import copy
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from relay.pages import choices
-from relay.pages.access import ADMIN, SUPPORT, PageRequest, posted, requires
+from relay.pages.access import ADMIN, SUPPORT, PageRequest, requires
 from relay.pages.settings.checklist import checklist
 from relay.pages.settings.forms import ChannelForm, GeneralForm
+from relay.pages.shortcuts import paginate, posted
 from routing import clients
 from routing.models import Service
 from routing.workspaces import editing, queue
@@ -51,7 +51,7 @@ def channels(request: PageRequest) -> HttpResponse:
         .filter(name__icontains=words)
         .select_related("default_repo")
     )
-    page = Paginator(found.order_by("source", "name", "pk"), 100).get_page(request.GET.get("page"))
+    page = paginate(request, found.order_by("source", "name", "pk"), 100)
     return render(request, "settings/channels.html", {"page": page, "words": words})
 
 

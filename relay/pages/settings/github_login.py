@@ -7,8 +7,9 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from relay.pages.access import PageRequest, posted, requires
+from relay.pages.access import PageRequest, requires
 from relay.pages.merging import MergingForm
+from relay.pages.shortcuts import posted
 
 LOGIN = re.compile(r"(?:@|(?:https?://)?[\w.-]+\.\w+/)?([a-z\d][\w-]{0,38})/?", re.I | re.ASCII)
 

@@ -2,15 +2,15 @@
 
 from django.conf import settings
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from relay.pages import choices
-from relay.pages.access import ADMIN, PageRequest, posted, requires
+from relay.pages.access import ADMIN, PageRequest, requires
 from relay.pages.settings.forms import InviteForm, RolesForm
+from relay.pages.shortcuts import paginate, posted
 from routing import clients
 from routing.conversations.buttons import Refused
 from routing.models import Service
@@ -26,7 +26,7 @@ def index(request: PageRequest) -> HttpResponse:
     if not everyone:
         has_role = Q(is_admin=True) | Q(is_approver=True) | Q(is_support=True)
         people = people.filter(has_role | Q(user__isnull=False), is_active=True)
-    page = Paginator(people.order_by("name", "pk"), 100).get_page(request.GET.get("page"))
+    page = paginate(request, people.order_by("name", "pk"), 100)
     fuller = choices.namesakes(workspace.pk)
     context = {
         "page": page,

@@ -7,18 +7,17 @@ from operator import or_
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from relay.pages.access import ADMIN, PageRequest, requires
+from relay.pages.shortcuts import PAGE_SIZE, paginate
 from relay.templatetags.reports import in_words
 from routing.approvals import recovery
 from routing.models import AuditEvent, Effect, Job
 
-PAGE_SIZE = 50
 MAX_SEARCH_WORDS = 12
 
 
@@ -31,7 +30,7 @@ def history(request: PageRequest) -> HttpResponse:
         columns = ("name", "subject", "actor__name", "changes")
         events = events.filter(reduce(or_, (Q((f"{it}__icontains", word)) for it in columns)))
     newest_first = events.select_related("actor").order_by("-pk")
-    page = Paginator(newest_first, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = paginate(request, newest_first)
     rows = [(event, _title(event), _changes(event)) for event in page]
     return render(request, "settings/history.html", {"page": page, "rows": rows, "words": words})
 
@@ -42,7 +41,7 @@ def stuck(request: PageRequest) -> HttpResponse:
     failed = workspace.jobs.filter(state=Job.State.FAILED).prefetch_related("message__decisions")
     unknown = workspace.effects.filter(state=Effect.State.UNKNOWN)
     context = {
-        "page": Paginator(failed.order_by("-pk"), PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": paginate(request, failed.order_by("-pk")),
         "unknown": unknown.select_related("decision__message").order_by("pk")[:PAGE_SIZE],
     }
     return render(request, "settings/jobs.html", context)

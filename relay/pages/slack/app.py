@@ -14,9 +14,11 @@ from django.views.decorators.http import require_POST
 from integrations.errors import ServiceError
 from integrations.slack import manifest
 from relay.pages.access import ADMIN, PageRequest, requires
+from relay.pages.shortcuts import posted
 from relay.pages.slack.forms import AddMemberForm, AppForm
 from relay.pages.slack.own import oauth_redirect_url
 from routing import clients
+from routing.conversations.buttons import Refused
 from routing.models import Connection, Service, Source
 from routing.pipeline.slack.catch_up import HEARTBEAT
 from routing.services.slack import connecting as slack
@@ -33,7 +35,7 @@ def connection(request: PageRequest) -> HttpResponse:
     usual = "socket" if app is None or slack.uses_socket(app) else "events"
     socket = request.GET.get("transport", usual) != "events"
     form = AppForm(
-        request.POST if request.method == "POST" else None,
+        posted(request),
         stored=app.secrets if app else {},
         socket=socket,
         oauth=is_public,
@@ -109,7 +111,7 @@ def people(request: PageRequest) -> HttpResponse:
             person = slack_people.add_roles(directory, user, roles, actor=request.person)
             messages.success(request, f"{person} is now {' and '.join(roles)}.")
             return redirect("slack-people", request.workspace.slug)
-    except (ServiceError, slack_people.Declined) as error:
+    except (ServiceError, Refused) as error:
         messages.error(request, str(error))
     holders = request.workspace.people.filter(
         Q(is_admin=True) | Q(is_approver=True) | Q(is_support=True),

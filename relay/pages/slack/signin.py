@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 
+from routing.conversations.buttons import Refused
 from routing.models import Source
 from routing.services.slack import people as slack_people
 from routing.workspaces import onetime
@@ -44,6 +45,6 @@ def follow(request: HttpRequest, token: str) -> HttpResponse:
     except onetime.Spent:
         problem = "This link has been used, or has expired. Send Relay “login” for a new one."
         return render(request, "slack/signin.html", {"problem": problem}, status=410)
-    except slack_people.Declined as declined:
-        return render(request, "slack/signin.html", {"problem": declined}, status=403)
+    except Refused as refusal:
+        return render(request, "slack/signin.html", {"problem": refusal}, status=403)
     return redirect(f"/w/{person.workspace.slug}/")

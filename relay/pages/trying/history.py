@@ -1,6 +1,5 @@
 """A person's threads on Try, and all their requests with how each ended."""
 
-from django.core.paginator import Paginator
 from django.db import models
 from django.db.models import Count, Max, OuterRef, Subquery
 from django.db.models.functions import Left
@@ -8,12 +7,11 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from relay.pages.access import PageRequest, requires
+from relay.pages.shortcuts import paginate
 from routing.approvals.progress import Progress, progress, progress_of_work
 from routing.models import Approval, Decision, Message, Mode
 from routing.router import Outcome, Route
 from routing.services import registry, trying
-
-PAGE_SIZE = 50
 
 
 class RequestStatus(models.TextChoices):
@@ -36,7 +34,7 @@ def threads(request: PageRequest) -> HttpResponse:
         last_at=Max("messages__sent_at"),
     )
     latest = found.filter(length__gt=0).order_by("-last_at")
-    page = Paginator(latest, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = paginate(request, latest)
     return render(request, "try/threads.html", {"page": page})
 
 
@@ -51,7 +49,7 @@ def requests(request: PageRequest) -> HttpResponse:
         .prefetch_related("approvals", "effects", "message__jobs")
         .order_by("-created_at", "-pk")
     )
-    page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = paginate(request, found)
     rows = [
         (one, _words(one), _status(one), registry.get(one.channel.source).is_console)
         for one in page

@@ -12,6 +12,7 @@ from django_htmx.http import trigger_client_event
 
 from relay.pages import live
 from relay.pages.access import PageRequest, requires
+from relay.pages.shortcuts import parse_id
 from relay.pages.trying import examples
 from relay.pages.trying.turns import turns_of
 from routing.conversations import buttons
@@ -94,8 +95,7 @@ def _whole_page(request: PageRequest, thread: Thread, *, told: str = "") -> Http
 
 def _turns(request: PageRequest, thread: Thread) -> dict[str, Any]:
     """With `until` in the address, the turns that end at that message."""
-    given = request.GET.get("until", "")
-    until = int(given) if given.isdecimal() and len(given) < 19 else None
+    until = parse_id(request.GET.get("until", ""))
     messages = thread.messages.all()
     turns = turns_of(messages.filter(pk__lte=until) if until else messages, request.person)
     earlier = messages.filter(pk__lt=turns[0].message.pk if turns else 0).order_by("pk").last()

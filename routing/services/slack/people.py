@@ -8,6 +8,7 @@ from django.db.models import Q
 from django.utils.text import slugify
 
 from routing import approvals, audit
+from routing.conversations.buttons import Refused
 from routing.models import Approval, Person, Source, User
 from routing.models.accounts import OneTimeLink
 from routing.services.slack.directory import Directory, is_outsider
@@ -15,14 +16,10 @@ from routing.workspaces import onetime
 from routing.workspaces.roles import Role, given_roles
 
 
-class Declined(Exception):
-    """The message says why, to the person who asked."""
-
-
 def add_roles(directory: Directory, user: str, roles: Collection[str], *, actor: Person) -> Person:
     identity = directory.look_up(user)
     if is_outsider(identity):
-        raise Declined("Only an active, full member of the Slack workspace can have a role.")
+        raise Refused("Only an active, full member of the Slack workspace can have a role.")
     _grant(identity.person, roles, event="member.changed", actor=actor)
     return identity.person
 
@@ -41,7 +38,7 @@ def sign_in(link: OneTimeLink) -> User:
     """Spend the link, and return its holder's account, which is made at the first sign-in."""
     person = holder_of(link)
     if person.user and (not person.user.is_active or _has_wider_access(person.user, person)):
-        raise Declined("This account cannot be opened from Slack. Sign in with its password.")
+        raise Refused("This account cannot be opened from Slack. Sign in with its password.")
     onetime.spend(link)
     if person.user is None:
         person.user = User.objects.create_user(f"{slugify(person.name)[:100]}-{uuid4().hex[:8]}")
@@ -56,11 +53,11 @@ def tie(link: OneTimeLink, user: User) -> Person:
     person = holder_of(link)
     other = person.workspace.people.filter(user=user).exclude(pk=person.pk).first()
     if other and other.identities.filter(source=Source.SLACK).exists():
-        raise Declined("This account is tied to someone else in Slack. Sign out first.")
+        raise Refused("This account is tied to someone else in Slack. Sign out first.")
     if other and not other.is_active:
-        raise Declined("This account has been removed from the workspace. Sign out first.")
+        raise Refused("This account has been removed from the workspace. Sign out first.")
     if person.user and person.user != user and person.user.has_usable_password():
-        raise Declined(f"{person} is tied to another account. Sign out first.")
+        raise Refused(f"{person} is tied to another account. Sign out first.")
     onetime.spend(link)
     if other:
         _merge(other, into=person)
