@@ -5,6 +5,7 @@ from decimal import Decimal
 from django.db.models import Sum
 from django.utils import timezone
 
+from integrations.claude import Usage
 from routing.conversations.notices import notify_admins
 from routing.models import Message, Workspace
 
@@ -21,23 +22,14 @@ def cap_reached(workspace: Workspace) -> bool:
     return spent_today(workspace) >= workspace.daily_spend_cap
 
 
-def record(
-    workspace: Workspace,
-    *,
-    message: Message | None,
-    purpose: str,
-    model: str,
-    input_tokens: int,
-    output_tokens: int,
-    cost: Decimal,
-) -> None:
+def record(workspace: Workspace, usage: Usage, *, purpose: str, message: Message | None) -> None:
     workspace.model_calls.create(
         message=message,
         purpose=purpose,
-        model=model,
-        input_tokens=input_tokens,
-        output_tokens=output_tokens,
-        cost=cost,
+        model=usage.model,
+        input_tokens=usage.prompt_tokens,
+        output_tokens=usage.output_tokens,
+        cost=usage.cost,
     )
     spent, cap = spent_today(workspace), workspace.daily_spend_cap
     if spent >= cap:

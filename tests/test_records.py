@@ -1,7 +1,6 @@
-from decimal import Decimal
-
 from django.db import connection
 
+from integrations.claude import SONNET, Usage
 from routing import clients, spending
 from routing.models import Connection
 
@@ -22,14 +21,8 @@ def test_a_credential_is_encrypted_and_its_changes_are_logged_without_it(workspa
 def test_admins_are_warned_once_near_the_spending_cap_and_once_at_it(workspace):
     seen = []
     for cost in (15, 1, 1, 3, 1):
-        spending.record(
-            workspace,
-            message=None,
-            purpose="answer",
-            model="claude",
-            input_tokens=1,
-            output_tokens=1,
-            cost=Decimal(cost),
-        )
+        # Sonnet's output costs $10 for a million tokens.
+        usage = Usage(model=SONNET, input_tokens=0, output_tokens=cost * 100_000)
+        spending.record(workspace, usage, purpose="answer", message=None)
         seen.append((workspace.notices.count(), spending.cap_reached(workspace)))
     assert seen == [(0, False), (1, False), (1, False), (2, True), (2, True)]

@@ -29,9 +29,8 @@ if TYPE_CHECKING:
     from anthropic.types import Message, MessageParam
 
 Shape = TypeVar("Shape", bound=BaseModel)
-Effort = Literal["low", "medium", "high"]
+Effort = Literal["low", "medium"]
 
-API_URL = "https://api.anthropic.com"
 NUL = re.compile(r"(\\\\)|\\u0000")  # As JSON spells it. PostgreSQL cannot store one.
 IMAGE_DATA = re.compile(r'"data": "[\w+/=]*"')
 USABLE_STOPS = {"end_turn", "stop_sequence", "tool_use", "pause_turn"}
@@ -57,7 +56,7 @@ class Claude:
         *,
         api_key: str,
         workspace_id: str = "",
-        base_url: str = API_URL,
+        base_url: str,
         before_call: Callable[[type[BaseModel]], object] = lambda shape: None,
         on_usage: Callable[[Usage], object] = lambda usage: None,
         on_failure: Callable[[ServiceError], object] = lambda error: None,
@@ -112,8 +111,6 @@ class Claude:
         model: str,
         system: str,
         prompt: str,
-        effort: Effort = "low",
-        max_tokens: int = 4096,
         timeout: float = 30,
     ) -> Shape:
         """One question, answered as `shape`. `system` is cached, so keep it the same each time."""
@@ -122,8 +119,8 @@ class Claude:
             model=model,
             system=system,
             messages=[{"role": "user", "content": prompt}],
-            effort=effort,
-            max_tokens=max_tokens,
+            effort="low",
+            max_tokens=MAX_UNSTREAMED_TOKENS,
             timeout=timeout,
         )
         return parse(reply, shape)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
-from integrations.claude.client import Claude, Effort, Shape, parse
+from integrations.claude.client import Claude, Shape, parse
 from integrations.errors import Permanent, Retryable, ServiceError
 
 if TYPE_CHECKING:
@@ -106,7 +106,6 @@ class ToolLoop:
         system: str,
         tools: Sequence[Tool],
         limits: Limits,
-        effort: Effort = "medium",
         max_tokens: int = 16_000,
         images: Sequence[Image] = (),
     ) -> None:
@@ -117,7 +116,7 @@ class ToolLoop:
         self._request: dict[str, Any] = {
             "model": model,
             "system": system,
-            "effort": effort,
+            "effort": "medium",
             "max_tokens": max_tokens,
             "tools": [tool.describe() for tool in self._tools.values()],
             "cache_control": {"type": "ephemeral"},

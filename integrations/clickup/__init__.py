@@ -1,6 +1,6 @@
 """ClickUp, over version 2 of its API."""
 
-from integrations.clickup.client import API_URL, ClickUpClient
+from integrations.clickup.client import ClickUpClient
 from integrations.clickup.tracker import ClickUpTracker, accounts
 from integrations.tracker.shapes import TicketShapes
 
@@ -14,4 +14,4 @@ SHAPES = TicketShapes(
     id_as_word=r"cu-(?=.*\d)[a-z\d]{3,12}|86(?=.*[a-z])(?:[a-z\d]{6,7}|(?=.*[g-z])\w{5,8})",
 )
 
-__all__ = ["API_URL", "SHAPES", "ClickUpClient", "ClickUpTracker", "accounts"]
+__all__ = ["SHAPES", "ClickUpClient", "ClickUpTracker", "accounts"]

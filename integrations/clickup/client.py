@@ -17,13 +17,12 @@ from integrations.errors import (
 )
 from integrations.json_body import json_object
 
-API_URL = "https://api.clickup.com/api/v2"
 BAD_TOKEN = ("OAUTH_017", "OAUTH_019", "OAUTH_021", "OAUTH_025", "OAUTH_077")
 MISTYPED_ID = "OAUTH_027"
 
 
 class ClickUpClient:
-    def __init__(self, token: str, *, url: str = API_URL) -> None:
+    def __init__(self, token: str, *, url: str) -> None:
         self._url = url.rstrip("/")
         # ClickUp asks for the content type even where there is no body.
         self._headers = {"Authorization": token, "Content-Type": "application/json"}

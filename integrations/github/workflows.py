@@ -53,11 +53,9 @@ class Workflows(GitHubApi):
             raise
         return found["sha"], found["commit"]["message"].partition("\n")[0]
 
-    def runs(
-        self, slug: str, *, sha: str = "", branch: str = "", limit: int = 20
-    ) -> list[WorkflowRun]:
+    def runs(self, slug: str, *, sha: str = "", limit: int = 20) -> list[WorkflowRun]:
         """Newest first."""
-        query = {name: value for name, value in [("head_sha", sha), ("branch", branch)] if value}
+        query = {"head_sha": sha} if sha else {}
         found = self.each(f"{repo_path(slug)}/actions/runs", under="workflow_runs", **query)
         return [WorkflowRun.parse(run) for run in islice(found, limit)]
 

@@ -14,7 +14,6 @@ from integrations import http
 from integrations.errors import BadCredentials, NotFound, OutcomeUnknown, Permanent, Retryable
 from integrations.json_body import json_object
 
-API_URL = "https://api.linear.app/graphql"
 SCOPES = "read,write,app:mentionable"  # Asking for other scopes later may void every token.
 
 
@@ -33,7 +32,7 @@ class AppLogin:
 
 
 class LinearClient:
-    def __init__(self, login: str | AppLogin, *, url: str = API_URL) -> None:
+    def __init__(self, login: str | AppLogin, *, url: str) -> None:
         """`login` is a personal API key, or an app."""
         self._login = login
         self._root = url.rstrip("/").removesuffix("/graphql")

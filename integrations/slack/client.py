@@ -26,7 +26,6 @@ from integrations.errors import (
 from integrations.slack import files
 from integrations.slack.types import Channel, File, Member, Message, Shape, TokenOwner
 
-API_URL = "https://slack.com/api/"
 TIMEOUT = 15
 PAGE_SIZE = 200
 
@@ -49,7 +48,7 @@ class SlackClient:
         self,
         token: str,
         *,
-        base_url: str = API_URL,
+        base_url: str,
         on_bad_token: Callable[[], None] = lambda: None,
     ) -> None:
         self._on_bad_token = on_bad_token

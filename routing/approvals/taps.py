@@ -6,6 +6,7 @@ from routing.approvals import cards, deciding, waits
 from routing.conversations import buttons, inbox
 from routing.models import Approval, Mode, Person
 from routing.understand import given
+from routing.understand.types import Understanding
 
 HELD = "Your yes counts. Relay is paused here, so nothing starts until the pause ends."
 
@@ -42,15 +43,7 @@ def ask_again(person: Person, value: str) -> None:
     ).exists():
         raise buttons.Refused("You have asked again already. Its card is further down.")
     buttons.require_live(message)
-    inbox.follow_up(
-        message,
-        name="again",
-        position=position,
-        text=request.text,
-        completes=request,
-        completes_position=message.original_position(position),
-        understanding=given.one_request(message.understanding, position).model_dump(mode="json"),
-    )
+    _send_again(approval, "again", request.text, given.one_request(message.understanding, position))
 
 
 @transaction.atomic
@@ -67,16 +60,20 @@ def choose_option(person: Person, value: str) -> None:
     ):
         raise buttons.Refused(buttons.GONE)
     before = given.one_request(message.understanding, position)
+    answered = given.with_answer(before, option.about, option.answer)
+    _send_again(approval, "instead", option.label, answered)
+
+
+def _send_again(approval: Approval, name: str, text: str, understanding: Understanding) -> None:
+    message, position = approval.decision.message, approval.decision.position
     inbox.follow_up(
         message,
-        name="instead",
+        name=name,
         position=position,
-        text=option.label,
+        text=text,
         completes=message.original,
         completes_position=message.original_position(position),
-        understanding=given.with_answer(before, option.about, option.answer).model_dump(
-            mode="json"
-        ),
+        understanding=understanding.model_dump(mode="json"),
     )
 
 

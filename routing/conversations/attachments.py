@@ -6,7 +6,6 @@ from django.db.models import F, QuerySet
 from integrations.chat import Attachment, plain
 from integrations.claude import Image
 from integrations.errors import ServiceError
-from routing import jobs
 from routing.conversations import replies
 from routing.models import Message, Reply
 from routing.services import registry
@@ -87,5 +86,4 @@ def _set_unread(row: Message, image: Attachment, why: str) -> None:
     row.save(update_fields=["attachments"])
     if named_in := _posts(row.thread_id).filter(message__gte=row.pk, held=False).first():
         Reply.objects.filter(pk=named_in.pk).update(revision=F("revision") + 1)
-        key = f"reply:{row.thread_id}"
-        jobs.enqueue("reply", workspace_id=row.workspace_id, key=key, subject=named_in.pk)
+        replies.queue_delivery(named_in)

@@ -54,7 +54,7 @@ def release_shared(message: Message) -> None:
     for shared in message.replies.filter(held=True).select_for_update():
         shared.held = False
         shared.save(update_fields=["held"])
-        _deliver(shared)
+        queue_delivery(shared)
 
 
 @transaction.atomic(savepoint=False)
@@ -92,11 +92,11 @@ def revise(row: Reply, text: str, *, buttons: Sequence[Button] = ()) -> Reply:
     if row.part_of_id:
         _compose(row.part_of_id)
     elif not row.held:
-        _deliver(row)
+        queue_delivery(row)
     return row
 
 
-def _deliver(row: Reply) -> None:
+def queue_delivery(row: Reply) -> None:
     in_thread = row.message and not row.recipient_id
     place = row.message.thread_id if row.message and in_thread else f"to:{row.recipient_id}"
     jobs.enqueue("reply", workspace_id=row.workspace_id, key=f"reply:{place}", subject=row.pk)

@@ -40,7 +40,7 @@ def client(workspace: Workspace, *, purpose: str, message: Message | None) -> Cl
         stop_at_cap(workspace)
 
     def on_usage(usage: Usage) -> None:
-        count(workspace, usage, purpose=purpose, message=message)
+        spending.record(workspace, usage, purpose=purpose, message=message)
         if usage.estimated:
             return
         cache.delete(timeouts)
@@ -70,18 +70,6 @@ def client(workspace: Workspace, *, purpose: str, message: Message | None) -> Cl
 def stop_at_cap(workspace: Workspace) -> None:
     if spending.cap_reached(workspace):
         raise CapReached("Today's spending cap for Claude is reached.")
-
-
-def count(workspace: Workspace, usage: Usage, *, purpose: str, message: Message | None) -> None:
-    spending.record(
-        workspace,
-        message=message,
-        purpose=purpose,
-        model=usage.model,
-        input_tokens=usage.prompt_tokens,
-        output_tokens=usage.output_tokens,
-        cost=usage.cost,
-    )
 
 
 def _notify_admins(connection: Connection, error: RequestRefused) -> None:

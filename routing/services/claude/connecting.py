@@ -8,7 +8,7 @@ from django.conf import settings
 
 from integrations.claude import Claude, RequestRefused, Usage
 from integrations.errors import Permanent
-from routing import clients
+from routing import clients, spending
 from routing.models import Connection, Person, Service, Workspace
 from routing.services.claude import calls, shapes
 
@@ -62,7 +62,7 @@ def trial_client(workspace: Workspace, secrets: Mapping[str, str]) -> Iterator[C
             yield _client(secrets, billed)
     finally:
         for usage in billed:
-            calls.count(workspace, usage, purpose="test", message=None)
+            spending.record(workspace, usage, purpose="test", message=None)
 
 
 @contextmanager
