@@ -1,27 +1,18 @@
-"""Amounts and rows, as the log and the Workflow page write them."""
+"""Amounts and values, as the log and the Workflow page write them."""
 
 from datetime import timedelta
 from decimal import Decimal
-from html import escape
 from typing import Any
 
 from django import template
 from django.utils.html import format_html
-from django.utils.safestring import SafeString, mark_safe
 
-from relay.templatetags.console import icon, timestamp, tone
-from routing.models import Decision, Mode
+from relay.templatetags.console import icon
 from routing.reports.listing import Row
 
 register = template.Library()
 
 UNITS = (("d", 86400, 2), ("h", 3600, 1), ("min", 60, 1), ("s", 1, 1))
-NO_REQUEST = {
-    Decision.Kind.CONTROL: "A word such as help, stop or undo",
-    Decision.Kind.REFUSAL: "Relay did not read it",
-    Decision.Kind.ASIDE: "It asked for nothing",
-}
-_PLAIN = ("id", "author_name", "channel_name", "intent", "route", "rule", "guard", "outcome")
 
 
 @register.filter
@@ -68,38 +59,9 @@ def in_words(value: Any) -> str:
 
 
 @register.simple_tag
-def words(row: Row) -> SafeString:
+def words(row: Row) -> str:
     if row["text"].strip():
-        return mark_safe(escape(row["text"]))
+        return row["text"]
     if row["private"] and not row["erased"]:
         return format_html('<i class="muted">{} Private message</i>', icon("lock"))
     return format_html('<i class="muted">{}</i>', "Text erased" if row["erased"] else "No text")
-
-
-@register.simple_tag
-def decision_rows(rows: list[Row], log_url: str) -> SafeString:
-    """The log's table body. As a template, it would take longer than all the page's queries."""
-    return mark_safe("".join(_decision_row(row, escape(log_url)) for row in rows))
-
-
-def _decision_row(row: Row, log_url: str) -> str:
-    text = {name: escape(str(row[name])) for name in _PLAIN}
-    held = "" if row["mode"] == Mode.LIVE else Mode(row["mode"]).label
-    is_request = row["kind"] == Decision.Kind.REQUEST
-    rule = f"Rule {text['rule']}" if is_request else NO_REQUEST[row["kind"]]
-    sure = f"{fraction(row['confidence'])}<p>{text['intent']}</p>" if is_request else ""
-    why = " · ".join(filter(None, [rule, text["guard"], held]))
-    who = " · ".join(filter(None, [text["author_name"], text["channel_name"]]))
-    return f"""
-      <tr>
-        <td class="said">
-          <a class="clip" href="{log_url}{text["id"]}/">{words(row)}</a>
-          <p class="clip">{timestamp(row["created_at"])} · {who}</p>
-        </td>
-        <td class="decided">
-          <span class="badge route">{text["route"] if is_request else row["kind"]}</span>
-          <span class="badge {tone(row["outcome"])}">{text["outcome"]}</span>
-          <p>{why}</p>
-        </td>
-        <td class="number">{sure}</td>
-      </tr>"""

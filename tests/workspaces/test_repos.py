@@ -2,6 +2,7 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from integrations.errors import BadCredentials, Permanent
+from routing.conversations.buttons import Refused
 from routing.models import Repo
 from routing.services import github
 from routing.workspaces import repos
@@ -93,7 +94,7 @@ def test_what_touches_the_host_needs_a_superuser(save, settings, workspace, orig
         with pytest.raises(ValidationError) as raised:
             save(Repo.objects.get(), superuser=superuser, **change)
         assert raised.value.message_dict.keys() == change.keys()
-    with pytest.raises(ValidationError, match="build"):
+    with pytest.raises(Refused, match="build"):
         repos.remove_repo(repo, actor=None)
 
 

@@ -10,7 +10,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from relay.pages.access import posted
 from relay.pages.accounts.forms import AccountForm, SetupForm, reword_passwords
 from relay.pages.accounts.views import open_sample
 from relay.pages.shortcuts import posted

@@ -84,5 +84,7 @@ def _wait_seconds(figures: Figures) -> float | None:
 
 
 def _route_title(day: date, figures: Figures) -> str:
-    counts = (f"{route}: {count:,}" for route, count in figures.routes.most_common())
+    counts = (
+        f"{route or 'no request'}: {count:,}" for route, count in figures.routes.most_common()
+    )
     return "\n".join([f"{_name(day)}: {figures.decisions:,}", *counts])
