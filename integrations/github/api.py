@@ -78,7 +78,7 @@ class GitHubApi:
             headers={
                 "Authorization": f"Bearer {self.token}",
                 "Accept": accept,
-                "X-GitHub-GitHubApi-Version": API_VERSION,
+                "X-GitHub-Api-Version": API_VERSION,
             },
             **options,
         )
