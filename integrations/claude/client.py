@@ -111,6 +111,7 @@ class Claude:
         model: str,
         system: str,
         prompt: str,
+        max_tokens: int = MAX_UNSTREAMED_TOKENS,
         timeout: float = 30,
     ) -> Shape:
         """One question, answered as `shape`. `system` is cached, so keep it the same each time."""
@@ -120,7 +121,7 @@ class Claude:
             system=system,
             messages=[{"role": "user", "content": prompt}],
             effort="low",
-            max_tokens=MAX_UNSTREAMED_TOKENS,
+            max_tokens=max_tokens,
             timeout=timeout,
         )
         return parse(reply, shape)
