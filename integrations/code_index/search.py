@@ -44,7 +44,6 @@ ASKS_FOR = {
     r"tests?|tested|fixtures?|specs?|test_\w+": {Role.TEST: 1.25},
     r"docs|document(?:ed|ation)": {Role.GUIDE: 1.25, Role.PAGE: 1.25},
 }
-QUOTED = re.compile(r"`([^`\n]{2,80})`|[\"“]([^\"“”\n]{3,80})[\"”]")
 
 
 @dataclass(frozen=True)
@@ -131,7 +130,7 @@ def _chunk_query(question: str, terms: list[str]) -> Query:
     for pair in dict.fromkeys(pairwise(terms)):
         if pair[0] != pair[1]:
             parts += [_phrase(pair, ADJACENT_WEIGHT), _phrase(pair, NEAR_WEIGHT, slop=NEAR)]
-    quoted = ["".join(groups) for groups in QUOTED.findall(question)]
+    quoted = ["".join(groups) for groups in words.QUOTED.findall(question)]
     # In a question of a word or two, each may be a name.
     names = [
         words.whole_name(word)

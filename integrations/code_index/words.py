@@ -7,6 +7,7 @@ from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
 MAX_WORD_LENGTH = 60
 WORD = re.compile(r"\w+")
+QUOTED = re.compile(r"`([^`\n]{2,80})`|[\"“]([^\"“”\n]{3,80})[\"”]")
 PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\da-zA-Z_]+")
 # Code is named for who does a thing ("hasher", "logger"), and people ask what is done.
 DOER = re.compile(r"(?<=[a-z]{2}([gnp]))\1er$|(?<=[a-z]{4})[eo]r$")

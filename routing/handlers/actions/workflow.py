@@ -14,6 +14,7 @@ from integrations.process.output import Output
 from routing import jobs
 from routing.conversations.text import clean
 from routing.handlers.actions import cards, commits, runs
+from routing.handlers.codebase.view import github_client
 from routing.models.actions import Run, SavedAction
 from routing.workspaces.actions.parameters import BRANCH
 
@@ -30,7 +31,9 @@ ENDINGS = {
 
 
 def dispatch(run: Run, action: SavedAction) -> None:
-    client, slug = commits.github_client(run.workspace), commits.github_slug(run.repo)
+    client, slug = github_client(run.workspace), run.repo.github if run.repo else ""
+    if not slug:
+        raise Permanent("The action's repo is not on GitHub.")
     inputs = dict(run.parameters)
     branch = inputs.pop(BRANCH, "") or client.repository(slug).default_branch
     # GitHub starts a workflow on a branch, never on a commit.
@@ -65,7 +68,7 @@ def follow(run: Run) -> None:
     now, wait, problem = timezone.now(), float(POLL_SECONDS), ""
     stop_at = min(run.deadline, run.cancelled_at or run.deadline)
     try:
-        client = commits.github_client(run.workspace)
+        client = github_client(run.workspace)
         remote = client.run(run.github_repo, run.github_run)
         output = _output(client, run.github_repo, remote)
         overtaken = remote.sha != run.commit and _was_approved(run)

@@ -32,7 +32,7 @@ def in_repo(asked: Asked, repo: Repo) -> str:
         if run := RUN_LINK.search(text):
             return ci.checks(repo, client.run(repo.github, int(run[1])).sha, of=code(repo.name))
         if number := pull_scope.number_in(text, repo):
-            return ci.pull_checks(repo, ci.read_pull(repo, number))
+            return ci.pull_checks(repo, pulls.read(repo, number))
         view = View.best_available(repo)
         if named := scope.revisions_named(text, view):
             return _on_branch(view, named[0])
@@ -42,7 +42,7 @@ def in_repo(asked: Asked, repo: Repo) -> str:
         if person and not person.github_login:
             return pull_scope.no_login(asked, person)
         if person or TICKET_KEY.search(text):
-            found, words = pull_scope.narrowed(ci.read_pulls(repo, "open"), text, person)
+            found, words = pull_scope.narrowed(pulls.read_all(repo, "open"), text, person)
             parts = [ci.pull_checks(repo, pull) for pull in found[:MAX_PULLS_EXPLAINED]]
             rest = found[MAX_PULLS_EXPLAINED:]
             more = ci.listing(repo, rest, f"other open pull requests {words}") if rest else ""
@@ -51,7 +51,7 @@ def in_repo(asked: Asked, repo: Repo) -> str:
         number = pulls.number_in_thread(asked.context, repo)
         if number is None:
             return "Which pull request or branch do you mean? Ask again with its number or name."
-        return ci.pull_checks(repo, ci.read_pull(repo, number))
+        return ci.pull_checks(repo, pulls.read(repo, number))
     answer = _on_branch(view, view.mirror.default_branch)
     # The results answer for each job or test that they name.
     unused = [word for word in asked.unused(CI_WORDS) if not terms.are_in([word], answer)]

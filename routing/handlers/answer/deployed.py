@@ -10,7 +10,7 @@ from integrations.github import Pull
 from integrations.tracker import TICKET_KEY
 from routing.handlers.answer import history, scope
 from routing.handlers.answer.asked import Asked, joined
-from routing.handlers.codebase import ci, pulls
+from routing.handlers.codebase import pulls
 from routing.handlers.codebase.view import View, github_of
 from routing.models import Repo
 from routing.reports.deployments import Deployment
@@ -43,7 +43,7 @@ def authors_change(asked: Asked) -> str:
     """The asker's most recently updated pull request that is open or merged."""
     login, repo = asked.context.author.github_login.lower(), asked.context.repo
     with suppress(ServiceError):
-        for pull in ci.read_pulls(repo, "all") if repo and login else ():
+        for pull in pulls.read_all(repo, "all") if repo and login else ():
             if pull.author.lower() == login and pull.state != "closed":
                 return f"#{pull.number}"
     return ""
@@ -116,9 +116,9 @@ def _commits_of(change: str, view: View) -> list[Commit]:
 
 def _pulls_of(change: str, repo: Repo) -> list[Pull]:
     if repo.github and change.startswith("#"):
-        return [ci.read_pull(repo, int(change[1:]))]
+        return [pulls.read(repo, int(change[1:]))]
     if repo.github and TICKET_KEY.fullmatch(change):
-        every = ci.read_pulls(repo, "all")
+        every = pulls.read_all(repo, "all")
         return [one for one in every if one.state != "closed" and pulls.is_for(one, change)][:3]
     return []
 

@@ -15,7 +15,6 @@ from routing.handlers.codebase import ci, pulls, terms
 from routing.handlers.codebase.view import github_of
 from routing.models import Person, Repo
 
-ONE_OF_THEIRS = re.compile(r"(?:\bmy|['’]s) (?:pr|pull request)\b", re.IGNORECASE)
 THEIR_OWN = r"(?:my|\w+'s) (?:\w+ )?(?:prs?|pull requests?)"
 REVIEWED = r"(?:un)?(?:reviewed|approved)"
 COMMENTS = r"comment\w*|feedback|say|said|says|think|thinks|asked for|requested"
@@ -45,7 +44,7 @@ def merged_and_open(asked: Asked, person: Person | None, since: datetime) -> str
 
     def in_repo(asked: Asked, repo: Repo) -> str:
         def theirs(state: str) -> list[Pull]:
-            found = ci.read_pulls(repo, state)
+            found = pulls.read_all(repo, state)
             return [pull for pull in found if not login or pull.author.lower() == login]
 
         merged = [pull for pull in theirs("merged") if pull.merged_at and pull.merged_at >= since]
@@ -71,14 +70,14 @@ def _pulls(asked: Asked, repo: Repo) -> str:
         number = pulls.number_in_thread(asked.context, repo)
     status_of = partial(ci.pull_status, repo, with_comments=asked.says(COMMENTS))
     if number:
-        return status_of(ci.read_pull(repo, number))
+        return status_of(pulls.read(repo, number))
     person = pull_scope.person_in(asked, text)
     if person and not person.github_login:
         return pull_scope.no_login(asked, person)
-    if person and ONE_OF_THEIRS.search(text):
+    if person and pulls.SOMEONES.search(text):
         # "Is my PR merged?" is about the one at hand, whatever its state.
-        found, _ = pull_scope.narrowed(ci.read_pulls(repo, "open"), text, person)
-        found = found or pull_scope.narrowed(ci.read_pulls(repo, "merged"), text, person)[0][:1]
+        found, _ = pull_scope.narrowed(pulls.read_all(repo, "open"), text, person)
+        found = found or pull_scope.narrowed(pulls.read_all(repo, "merged"), text, person)[0][:1]
         if len(found) == 1:
             return status_of(found[0])
     named = re.search(r"\b(?:merged?|closed)\b", text.lower().replace("to merge", ""))
@@ -89,7 +88,7 @@ def _pulls(asked: Asked, repo: Repo) -> str:
     # In "which PRs has Bo reviewed?", Bo is not their author.
     is_reviewer = asked.says(REVIEWED) and not asked.says(THEIR_OWN)
     found, words = pull_scope.narrowed(
-        ci.read_pulls(repo, state), text, None if is_reviewer else person
+        pulls.read_all(repo, state), text, None if is_reviewer else person
     )
     unused = asked.unused(known, person.name if person else "")
     label = "" if state == "all" else state

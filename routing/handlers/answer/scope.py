@@ -4,13 +4,12 @@ import re
 from dataclasses import dataclass, field
 
 from routing import dates
-from routing.handlers.answer.asked import Asked
+from routing.handlers.answer.asked import MAX_CHARACTERS, Asked
 from routing.handlers.answer.wording import question_in
 from routing.handlers.codebase import terms
 from routing.handlers.codebase.view import View
 from routing.handlers.context import HandlerContext
 
-MAX_CHARACTERS = 500
 MAX_PATHS = 5
 WORD = re.compile(r"[.\w](?:[\w./-]*\w)?")
 COMMIT = re.compile(r"(?=.*\d)[0-9a-f]{7,40}")

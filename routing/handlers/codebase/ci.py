@@ -1,16 +1,18 @@
 """Pull requests, their checks, and the logs of those that failed."""
 
+import re
+from contextlib import suppress
+
 from integrations.chat import code, code_block, link, plain
-from integrations.errors import NotFound
+from integrations.errors import Permanent
 from integrations.git import secrecy
-from integrations.github import Checks, CommitStatus, Pull, WorkflowJob
+from integrations.github import Checks, CommitStatus, Pull, WorkflowJob, WorkflowRun
 from integrations.process import last_lines
 from routing.handlers.codebase import pulls
 from routing.handlers.codebase.view import github_of
 from routing.models import Repo
 
 MAX_PULLS = 15
-MAX_PULLS_READ = 200
 MAX_FILES = 10
 MAX_CHECKS = 30
 MAX_LOGS = 3
@@ -23,20 +25,6 @@ VERDICTS = {
     "passed": "**CI passed** on",
     "none": "**I see no CI results** for",
 }
-
-
-def read_pulls(repo: Repo, state: str) -> list[Pull]:
-    """`state` is open, merged, closed or all. The most recently updated come first."""
-    asked = "closed" if state == "merged" else state
-    found = github_of(repo).pulls(repo.github, state=asked, limit=MAX_PULLS_READ)
-    return [pull for pull in found if state in (asked, pull.state)]
-
-
-def read_pull(repo: Repo, number: int) -> Pull:
-    try:
-        return github_of(repo).pull(repo.github, number)
-    except NotFound:
-        raise NotFound(f"It has no pull request {number}, or the token cannot see it.") from None
 
 
 def listing(repo: Repo, found: list[Pull], words: str) -> str:
@@ -137,6 +125,14 @@ def checks(repo: Repo, commit: str, *, of: str = "", log_lines: int = 12) -> str
         parts += [f"{link(job.name, job.url)} failed{steps}. Its log ends:", code_block(tail)]
     unread = [f"Some results are missing. {plain(reason)}" for reason in found.unread]
     return "\n\n".join([*parts, *unread, "Read from GitHub Actions and commit statuses."])
+
+
+def run_linked(repo: Repo, text: str) -> WorkflowRun | None:
+    address = rf"/{re.escape(repo.github)}/actions/runs/(\d{{1,18}})"
+    if repo.github and (found := re.search(address, text, re.IGNORECASE)):
+        with suppress(Permanent):
+            return github_of(repo).run(repo.github, int(found[1]))
+    return None
 
 
 def verdict_on(repo: Repo, commit: str) -> str:

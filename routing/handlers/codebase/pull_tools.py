@@ -27,7 +27,7 @@ class PullTools:
         person or waiting for them; "" does not narrow."""
         found = [
             pull
-            for pull in ci.read_pulls(self._repo, state)
+            for pull in pulls.read_all(self._repo, state)
             if login.lower() in map(str.lower, ("", pull.author, *pull.reviewers))
         ]
         return ci.listing(self._repo, found, f"{state} pull requests")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from integrations.code_index.words import QUOTED
 from routing.conversations.text import without_call
 from routing.handlers.context import HandlerContext
 from routing.models import Repo
@@ -30,7 +31,6 @@ FILLER = frozenset(
         """,
     )
 )
-QUOTED = re.compile(r"`([^`\n]{2,80})`|[\"“]([^\"“”\n]{3,80})[\"”]")
 NOISE = re.compile(r"@[\w.-]+|https?://\S+|\b[A-Za-z]{2,10}-\d+\b|['’](?:s|t|re|ve|ll|d)\b")
 IDENTIFIER = re.compile(r"_|[a-z][A-Z]|\d")
 ENDING = re.compile(r"(?:ations?|ions?|ing|ies|ied|ed|es|(?<![su])s|e|y)$")

@@ -12,7 +12,7 @@ from integrations.errors import Permanent, ServiceError
 from integrations.git import Mirror, Snapshot
 from integrations.github import GitHub
 from integrations.github.api import web_url_of
-from routing.models import Repo
+from routing.models import Repo, Workspace
 from routing.services import github
 from routing.workspaces import repos
 
@@ -84,6 +84,10 @@ def github_of(repo: Repo) -> GitHub:
     """Raises Permanent with the reason if the repo's pull requests are out of reach."""
     if not repo.github:
         raise Permanent(f"The repo {repo.name} is not on GitHub.")
-    if client := github.client(repo.workspace):
+    return github_client(repo.workspace)
+
+
+def github_client(workspace: Workspace) -> GitHub:
+    if client := github.client(workspace):
         return client
     raise Permanent("GitHub is not connected. An admin can connect it in Settings.")

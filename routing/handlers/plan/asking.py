@@ -1,8 +1,6 @@
-"""Telling a request for a review, or for a merge, from a request for a change."""
+"""Telling a request for a review from a request for a change."""
 
 import re
-
-from routing.conversations.text import without_call
 
 PULL = r"(?:\bprs?\b|\bpr\d|\bpull[ -]request|#\d|/pull/\d)"
 ASKING = re.compile(
@@ -16,17 +14,6 @@ REVIEWING = re.compile(
     r"\b(?:review\w*|look(?:s|ing)?|check|focus|comments?|notes?|nits?|mention|flag|point out)\b",
     re.IGNORECASE,
 )
-MERGING = re.compile(
-    r"(?:(?:can|could|would) you )?(?:(?:approve|squash|rebase)(?: and| &)? )?merge"
-    r" (?:(?:the |this |that |my )?(?:pr|pull request)s?(?![a-z])"
-    r"|#?\d+(?=$|\W* (?:if|when|once|in|now))"
-    r"|\S+/pull/\d|(?:it|this|that)$)",
-    re.IGNORECASE,
-)
-
-
-def for_merge(text: str) -> bool:
-    return bool(MERGING.match(without_call(text)))
 
 
 def for_review(text: str) -> bool:

@@ -23,9 +23,6 @@ FINISHED = "I have finished reading. The result is below."
 
 @transaction.atomic
 def draft(context: HandlerContext) -> None:
-    if asking.for_merge(context.text):
-        context.reply("I never merge pull requests. I can review one, or show its checks.")
-        return
     if revising.amend(context):
         return
     if claude.is_connected(context.workspace) and not _progress(context).exists():

@@ -46,7 +46,6 @@ THE_PULL = re.compile(
     r"|\bfix (?:it|this|that)\W*$",
     re.IGNORECASE,
 )
-SOMEONES_PULL = re.compile(r"\b(?:my|(?P<name>\w+)['’]s) (?:pr|pull request)\b", re.IGNORECASE)
 # Elsewhere a bare number is as likely a status code or a limit.
 BARE_NUMBER = re.compile(
     r"\b(?:ci|build|checks?|tests?|comments?|feedback|conflicts?)"
@@ -156,15 +155,12 @@ def is_open(view: View, branch: str) -> bool:
 
 def _pull_meant(task: Task, own: str) -> Pull | None:
     repo, request = task.repo, AS_AN_EXAMPLE.sub(" ", task.request)
-    number = None
     try:
-        if number := pulls.number_in(request, repo):
-            return github_of(repo).pull(repo.github, number)
-        if whose := SOMEONES_PULL.search(request):
-            return _pull_of(task, whose["name"])
+        if pull := pulls.named(task.context, repo, request):
+            return pull
         if repo.github and (bare := BARE_NUMBER.search(request)):
             with suppress(NotFound):
-                if (pull := github_of(repo).pull(repo.github, int(bare[1]))).state == "open":
+                if (pull := pulls.read(repo, int(bare[1]))).state == "open":
                     return pull
         is_needed = REVIEW_COMMENTS.search(request)
         if is_needed or (
@@ -174,9 +170,9 @@ def _pull_meant(task: Task, own: str) -> Pull | None:
                 return github_of(repo).find_pull(repo.github, head=own)
             if in_thread := pulls.number_in_thread(task.context, repo):
                 with suppress(NotFound):
-                    return github_of(repo).pull(repo.github, in_thread)
+                    return pulls.read(repo, in_thread)
     except Permanent as error:
-        if number and not re.search(r"\bprs?\b|\bpr\d|\bpull\b", request, re.IGNORECASE):
+        if re.search(r"#\d", request) and not re.search(r"(?i)\bprs?\b|\bpr\d|\bpull\b", request):
             return None  # A bare "#12" may be an issue, or a colour.
         raise CannotPlan(f"I can't read that pull request. {plain(str(error))}") from None
     if is_needed:
@@ -184,29 +180,9 @@ def _pull_meant(task: Task, own: str) -> Pull | None:
     return None
 
 
-def _pull_of(task: Task, name: str | None) -> Pull | None:
-    """The one open pull request of the member with this first name, or else of the author."""
-    people = [task.context.author]
-    if name:
-        people = list(task.context.workspace.people.filter(name__iregex=rf"^{name}( |$)"))
-        if not people:  # As in "yesterday's PR".
-            return None
-    logins = {person.github_login.lower() for person in people} - {""}
-    theirs = [pull for pull in ci.read_pulls(task.repo, "open") if pull.author.lower() in logins]
-    if len(theirs) != 1:
-        whose = f"{plain(name)}'s" if name else "yours"
-        raise CannotPlan(f"I can't tell which pull request is {whose}. Ask again with its number.")
-    return theirs[0]
-
-
 def _run_linked(task: Task) -> WorkflowRun | None:
-    repo = task.repo
     texts = [task.request]
     if THE_PULL.search(task.request):
         texts += [attachment.text for attachment in task.context.attachments]
         texts += [turn.full_text for turn in reversed(task.context.turns)]
-    link = re.compile(rf"/{re.escape(repo.github)}/actions/runs/(\d{{1,18}})", re.IGNORECASE)
-    if repo.github and (found := next(filter(None, map(link.search, texts)), None)):
-        with suppress(Permanent):
-            return github_of(repo).run(repo.github, int(found[1]))
-    return None
+    return next(filter(None, (ci.run_linked(task.repo, text) for text in texts)), None)

@@ -92,13 +92,12 @@ def _pull_meant(task: Task) -> Pull:
     repo, context = task.repo, task.context
     try:
         client = github_of(repo)
-        number = pulls.number_in(task.request, repo)
-        branch = "" if number else task.own_branch
-        if branch and (own := client.find_pull(repo.github, head=branch)):
+        if pull := pulls.named(context, repo, task.request):
+            return pull
+        if task.own_branch and (own := client.find_pull(repo.github, head=task.own_branch)):
             return own
-        number = number or pulls.number_in_thread(context, repo)
-        if number:
-            return client.pull(repo.github, number)
+        if number := pulls.number_in_thread(context, repo):
+            return pulls.read(repo, number)
     except Permanent as error:
         raise CannotPlan(f"I can't review that. {plain(str(error))}") from None
     raise CannotPlan("Which pull request? Ask again with its number, such as `review PR 12`.")

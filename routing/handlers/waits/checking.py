@@ -9,7 +9,7 @@ from integrations.errors import Busy, Permanent, Retryable
 from routing import jobs
 from routing.approvals import rights, waits
 from routing.approvals.waits import MAX_WAIT, Wait
-from routing.handlers.actions import commits
+from routing.handlers.codebase.view import github_client
 from routing.handlers.context import HandlerContext
 from routing.jobs.effects import WITHDRAWN
 from routing.models import Approval, Effect, Mode
@@ -70,7 +70,7 @@ def _moment_has_come(context: HandlerContext, wait: Wait) -> str:
 
 
 def _merge_commit(context: HandlerContext, wait: Wait) -> str | None:
-    client = commits.github_client(context.workspace)
+    client = github_client(context.workspace)
     state = client.pull(wait.repo, wait.pull).state
     if state == "closed":
         raise Permanent("The pull request was closed without being merged.")
@@ -78,7 +78,7 @@ def _merge_commit(context: HandlerContext, wait: Wait) -> str | None:
 
 
 def _green(context: HandlerContext, wait: Wait) -> str | None:
-    client = commits.github_client(context.workspace)
+    client = github_client(context.workspace)
     checks = client.checks(wait.repo, wait.commit)
     if wait.pull:
         head = client.pull(wait.repo, wait.pull).head_sha

@@ -6,11 +6,11 @@ from zoneinfo import ZoneInfo
 from django.utils import timezone
 
 from integrations.errors import Permanent
-from integrations.github.types import Pull
 from routing.approvals.waits import MAX_WAIT, Wait
 from routing.handlers import actions
 from routing.handlers.actions import commits
 from routing.handlers.codebase import pulls
+from routing.handlers.codebase.view import github_client
 from routing.handlers.context import HandlerContext, Match
 from routing.handlers.waits import events, times
 from routing.models import Repo, SavedAction
@@ -24,7 +24,6 @@ CAN_WAIT_FOR = (
 )
 
 WHICH_PULL = "I can't tell which pull request to wait for. Please ask with its number."
-MAX_OPEN_PULLS = 100
 
 
 def match(
@@ -95,11 +94,13 @@ def _on_github(context: HandlerContext, found: Match, event: events.Event) -> tu
         if on_same_repo and event.kind == "checks":
             found = actions.match(context, branch=event.branch)
         return Wait(kind=event.kind, words=context.request.wait), found
-    client = commits.github_client(context.workspace)
+    client = github_client(context.workspace)
     if repo is None or not repo.github:
         raise Permanent("I can't tell which repo on GitHub to watch. Please name one of Relay's.")
     if ticket:
-        number = _pull_for(ticket, client.pulls(repo.github, limit=MAX_OPEN_PULLS))
+        if len(its := pulls.open_for(repo, ticket)) != 1:
+            raise Permanent(WHICH_PULL)
+        number = its[0].number
     wait = Wait(kind=event.kind, words="", repo=repo.github, pull=number)
     if number:
         pull = client.pull(repo.github, number)
@@ -140,13 +141,6 @@ def _last_pull(context: HandlerContext, event: events.Event) -> tuple[str, int]:
         if named:
             raise Permanent(WHICH_PULL)
     return "", 0
-
-
-def _pull_for(ticket: str, open_pulls: Sequence[Pull]) -> int:
-    naming = [pull for pull in open_pulls if pulls.is_for(pull, ticket)]
-    if len(naming) != 1:
-        raise Permanent(WHICH_PULL)
-    return naming[0].number
 
 
 def _repo(context: HandlerContext, found: Match, slug: str) -> Repo | None:

@@ -50,7 +50,7 @@ def test_the_default_branchs_failure_never_stands_in_for_another(ask, red, quest
         ("why is my PR red?", "I don't know your GitHub login."),
         ("is CI green on bo/gone?", "`api` has no branch `bo/gone`."),
         ("why is the PR red?", "Which pull request"),
-        ("is PR 99 green?", "I could not look that up in `api`. It has no pull request 99"),
+        ("is PR 99 green?", "I could not look that up in `api`. There is no pull request 99"),
         ("can I ship, is CI green?", "**CI is failing** on `main`"),
     ],
 )

@@ -90,8 +90,6 @@ def test_a_linked_run_brings_its_branch_and_log(execute, claude, hosted, pull):
         ("fix the test on PR 13", "comes from a fork"),
         ("address the review comments", "Which pull request?"),
         ("fix ENG-999", "I can't find ENG-999"),
-        ("merge 12", "I never merge"),
-        ("@Relay approve and merge PR #12 please", "I never merge"),
         ("revert PR 12", "has not been merged"),
     ],
 )

@@ -39,7 +39,7 @@ def test_a_review_is_shown_first_and_posted_once_on_the_commit_that_was_read(
     ("text", "reply"),
     [
         ("review PR 99", "I can't review that."),
-        ("review my PR", "Which pull request?"),
+        ("review my PR", "which pull request is yours"),
         ("review https://github.com/other/api/pull/1", "Which repo is this about?"),
     ],
 )
@@ -90,3 +90,12 @@ def test_a_review_and_a_change_do_not_amend_each_other(
     request_change(first)
     request_change(then)
     assert [one.state for one in Approval.objects.order_by("pk")] == [state, "pending"]
+
+
+def test_a_pull_request_to_review_can_be_named_by_its_author(request_change, chat, hosted, bo):
+    bo.github_login = "bo-b"
+    bo.save()
+    hosted.add_pull(head="one", number=11, title="Other work")
+    hosted.add_pull(head="two", number=12, title="Round prices", user={"login": "bo-b"})
+    request_change("review Bo's PR")
+    assert "Round prices" in chat.replies[-1]

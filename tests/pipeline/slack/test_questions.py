@@ -17,7 +17,6 @@ __all__ = ["github", "hosted", "origin", "repo"]
 TRACE = """```Traceback (most recent call last):
   File "/srv/shop/shop/checkout.py", line 5, in tax
 ZeroDivisionError: division by zero```"""
-NO_MERGING = ("I never merge", "I can't merge")  # The handler's words, or the reader's.
 CODE_SEARCH = "Best matches"
 
 
@@ -107,8 +106,8 @@ def test_only_what_i_may_approve_waits_for_me(ask):
         ("sum this thread up for me", "I can't summarise or draft without Claude."),
         ("write a postmortem from this thread", "I can't summarise or draft without Claude."),
         ("what have I missed in #support", "I can't summarise or draft without Claude."),
-        ("please merge 13", NO_MERGING),
-        ("can you merge pull requests?", NO_MERGING),
+        ("please merge 13", "I can't merge"),
+        ("can you merge pull requests?", "I can't merge"),
         ("could you review PR 13", "I can't review that. Claude is not connected."),
         ("how do I deploy?", "Say “run deploy”."),
         ("print lines 6-7 of shop/auth.py", "[shop/auth.py:6-7]"),
