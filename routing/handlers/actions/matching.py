@@ -6,10 +6,11 @@ from operator import attrgetter
 
 from rapidfuzz import fuzz
 
-from integrations.chat import code, plain
-from routing.handlers.actions import commits, leftovers, spec
+from integrations.chat import code, link, plain
+from routing.handlers.actions import branches, commits, leftovers, spec
 from routing.handlers.context import Choice, HandlerContext, Match, Question, ShownRun
 from routing.models import Repo, SavedAction
+from routing.services import github
 from routing.workspaces.actions import spelling
 from routing.workspaces.actions.parameters import BRANCH, SAFE_VALUE, SAFE_VALUE_RULE, Parameter
 
@@ -35,14 +36,21 @@ def match(context: HandlerContext, *, branch: str = "", on_merge_commit: bool = 
         action = _action(context)
         repo = _repo(context, action)
         given = _given(context, action)
-        if branch and any(one.name == BRANCH for one in Parameter.all(action.parameters)):
-            given.setdefault(BRANCH, branch)
         named, guessed = _left_over(context, action, given)
         given |= named | guessed
-        values = _values(context, action, given)
         allowed = action.allows(context.author, context.thread.channel)
         # A dry run fetches nothing, and nor does a request that will be refused.
         may_run = context.message.pk and allowed and not context.message.outsider
+        meant = None
+        if on_merge_commit:
+            given.pop(BRANCH, None)
+        elif branch and BRANCH not in given:
+            meant = branch
+        elif repo and may_run:
+            meant = _branch_meant(context, action, repo, given.get(BRANCH, ""))
+        if meant and any(one.name == BRANCH for one in Parameter.all(action.parameters)):
+            given[BRANCH] = meant
+        values = _values(context, action, given)
         tip = _tip(action, repo, values) if repo and may_run and not on_merge_commit else None
     except Doubt as doubt:
         return Match(question=doubt.question)
@@ -54,6 +62,7 @@ def match(context: HandlerContext, *, branch: str = "", on_merge_commit: bool = 
         action_needs_approval=action.waits_for_approval or spec.names_relay_branch(values),
         stated=_stated(context, given, values)
         and not guessed
+        and meant is None
         and not _ignores_named_repo(context, action),
         run=ShownRun(action=action.name, repo=repo.name if repo else None, parameters=values),
         proposal=spec.propose(action, repo, values, tip),
@@ -72,9 +81,19 @@ def _action(context: HandlerContext) -> SavedAction:
     if len(fitting) == 1:
         return fitting[0]
 
-    def likeness(action: SavedAction) -> float:
-        return max(
-            fuzz.WRatio(spelling(name or context.text), known) for known in _spellings(action)
+    checks = [action.name for action in actions if action.kind == SavedAction.Kind.CHECK]
+    if not name and (page := branches.ci_run_meant(context)):
+        cannot = f"I can't rerun CI, but you can on {link('its page', page)}."
+        offer = " Should I run a saved check instead?" if checks else ""
+        raise Doubt(cannot + offer, about=ACTION if checks else "", choices=checks)
+
+    def likeness(action: SavedAction) -> tuple[bool, float]:
+        """One that takes a value in the request comes first."""
+        choices = (choice for one in Parameter.all(action.parameters) for choice in one.choices)
+        said = spelling(name or context.text)
+        return (
+            any(_says(context, choice) for choice in choices),
+            max(fuzz.WRatio(said, known) for known in _spellings(action)),
         )
 
     unknown = f"There is no saved action called {code(name)}. " if name and not fitting else ""
@@ -123,6 +142,22 @@ def _given(context: HandlerContext, action: SavedAction) -> dict[str, str]:
             raise Doubt(f"I ran nothing, as I can't tell what {code(words)} is for. {usage}")
         given[takers[0].name] = words
     return given
+
+
+def _branch_meant(
+    context: HandlerContext, action: SavedAction, repo: Repo, words: str
+) -> str | None:
+    """What the request points at without naming a branch. None if it names one, or is plain."""
+    if _about(BRANCH) in context.answers or not (repo.github and github.client(repo.workspace)):
+        return None
+    if not words:
+        return branches.implied(context, repo)
+    if not branches.DESCRIBED.search(words):
+        return None
+    is_a_name = SAFE_VALUE.fullmatch(words) and "://" not in words  # As "pr-12" may be.
+    if is_a_name and commits.newest(action, repo, words):
+        return None
+    return branches.described(context, repo, words)
 
 
 def _left_over(
@@ -217,11 +252,14 @@ def _about(parameter: str) -> str:
 
 
 def _stated(context: HandlerContext, given: dict[str, str], values: dict[str, str]) -> bool:
-    text = f" {spelling(context.text)} "
     own_words = all(
-        f" {spelling(values[name])} " in text or _about(name) in context.answers for name in given
+        _says(context, values[name]) or _about(name) in context.answers for name in given
     )
     return own_words and (context.request.stated or ACTION in context.answers)
+
+
+def _says(context: HandlerContext, value: str) -> bool:
+    return f" {spelling(value)} " in f" {spelling(context.text)} "
 
 
 def _ignores_named_repo(context: HandlerContext, action: SavedAction) -> bool:

@@ -13,6 +13,8 @@ from routing.models import Repo
 MAX_READ = 200
 NAMED = r"(?:\b(?:prs?|pull[ -]requests?)\b[ :#-]{0,3}(?:number |no\. ?)?|(?<![\w&])#)(\d{1,9})\b"
 LINKED = r"https?://[^\s/]+/([\w.-]+/[\w.-]+)/pull/(\d{1,9})\b"
+# Its groups are a link's repo and number, and else the number alone.
+ANY = re.compile(rf"{LINKED}\S*|{NAMED}", re.IGNORECASE)
 SOMEONES = re.compile(r"\b(?:my|(?P<name>\w+)['’]s) (?:pr|pull request)\b", re.IGNORECASE)
 # A patch can show the middle of a key without the line that says what it is.
 KEY_MATERIAL = re.compile(r"(?:^[-+ ][A-Za-z0-9+/]{60,76}\r?\n){2}", re.MULTILINE)
