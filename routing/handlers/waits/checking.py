@@ -6,6 +6,7 @@ from typing import Any
 from django.utils import timezone
 
 from integrations.errors import Busy, Permanent, Retryable
+from integrations.github import Checks
 from routing import jobs
 from routing.approvals import rights, waits
 from routing.approvals.waits import MAX_WAIT, Wait
@@ -23,7 +24,8 @@ CALLS_PER_HOUR = 2000  # Of a token's 5,000, for all of a workspace's waits toge
 
 def why_too_late(wait: Wait, effect: Effect) -> str:
     if wait.at and timezone.now() > wait.at + MAX_LATENESS:
-        return "Its time had passed by over 15 minutes when I could get to it."
+        until = "I could get to it" if wait.kind == "time" else "I stopped waiting"
+        return f"Its time had passed by over 15 minutes when {until}."
     if not wait.at and timezone.now() > effect.created_at + MAX_WAIT:
         return f"I waited for {MAX_WAIT.days} days."
     return ""
@@ -88,10 +90,14 @@ def _green(context: HandlerContext, wait: Wait) -> str | None:
         raise Permanent(f"{wait.branch} has had a newer push. Ask again to wait for that one.")
     if checks.unread:
         raise Permanent(f"I could not read all of the checks. {checks.unread[0]}")
-    if failed := [result.name for result in checks.results if result.failed]:
-        raise Permanent(f"These checks failed: {', '.join(failed)}.")
+    raise_if_failed(checks)
     # No result at all means that none has started yet.
     return "" if checks.results and all(result.finished for result in checks.results) else None
+
+
+def raise_if_failed(checks: Checks, where: str = "") -> None:
+    if failed := [result.name for result in checks.results if result.failed]:
+        raise Permanent(f"These checks failed{where}: {', '.join(failed)}.")
 
 
 def _check_again(context: HandlerContext, approval: Approval) -> None:

@@ -8,8 +8,6 @@ from typing import Literal
 from routing.handlers.codebase import pulls
 from routing.understand.assembly import english
 
-# Its groups are a link's repo and number, and else the number alone.
-PULL = re.compile(rf"{pulls.LINKED}\S*|{pulls.NAMED}", re.IGNORECASE)
 _BRANCH = re.compile(
     r"\b(?:on|for) (?:the )?(?:branch )?([\w./-]*\w)|\b(main|master|\w+/[\w./-]*\w)"
 )
@@ -44,8 +42,8 @@ class Event:
 def read(words: str, *, names: Collection[str], after_a_run: bool) -> Event | None:
     """`names` are those of the workspace's repos and actions, which may stand in the words."""
     known = FUNCTION_WORDS | SUCCESS | {word for name in names for word in _split(name)}
-    pull = PULL.search(words)
-    text = PULL.sub(" pr ", words)
+    pull = pulls.ANY.search(words)
+    text = pulls.ANY.sub(" pr ", words)
     said = set(_split(text))
     slug, number = (pull[1] or "", int(pull[2] or pull[3])) if pull else ("", 0)
     about_a_pull = bool(said & {"pr", "pull"})

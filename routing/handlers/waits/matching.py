@@ -1,10 +1,12 @@
 """What a request is to wait for. It is fixed now, and shown on the card with what will happen."""
 
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from django.utils import timezone
 
+from integrations.chat import plain
 from integrations.errors import Permanent
 from routing.approvals.waits import MAX_WAIT, Wait
 from routing.handlers import actions
@@ -12,7 +14,7 @@ from routing.handlers.actions import commits
 from routing.handlers.codebase import pulls
 from routing.handlers.codebase.view import github_client
 from routing.handlers.context import HandlerContext, Match
-from routing.handlers.waits import events, times
+from routing.handlers.waits import checking, events, times
 from routing.models import Repo, SavedAction
 from routing.router import Intent
 from routing.understand.references import references
@@ -35,24 +37,35 @@ def match(
     if not (found.action or found.changes or found.deletes) or found.proposal is None:
         raise Permanent("Only a ticket change or a saved action can wait, so I did nothing.")
     words = context.request.wait
-    wait = _time(context)
-    if wait is None:
-        rows: list[Repo | SavedAction] = [
-            *context.workspace.repos.all(),
-            *context.workspace.actions.all(),
-        ]
-        names = [name for row in rows for name in (row.name, *row.aliases)]
-        event = events.read(words, names=names, after_a_run=_follows_a_run(context, earlier))
-        if event is None:
-            raise Permanent(f"{CAN_WAIT_FOR}, so I did nothing about “{words}”.")
-        if event.kind == "run":
-            wait = Wait(kind="run", words="once the run before it has succeeded")
-        else:
-            wait, found = _on_github(context, found, event)
+    now = context.original.sent_at.astimezone(ZoneInfo(context.author.time_zone))
+    when, rest = times.split(words, now)
+    time, event = _time(when, now) if when else None, _event(context, rest, earlier)
+    note = ""
+    if event and event.kind == "run":
+        wait = Wait(kind="run", words="once the run before it has succeeded")
+    elif event:
+        wait, found = _on_github(context, found, event, at_once=not time)
+    elif time and (not rest or times.is_a_remark(words, when, rest)):
+        wait = time
+        note = rest and f"I go by the time alone, as I can't check “{plain(rest)}”."
+    else:
+        raise Permanent(f"{CAN_WAIT_FOR}, so I did nothing about “{words}”.")
+    if event and time:
+        wait = wait.model_copy(update={"words": f"{time.words}, {wait.words}", "at": time.at})
     if found.proposal is None:  # The branch that is to be checked raised a question.
         return found
-    proposal = found.proposal.model_copy(update={"title": f"{found.proposal.title} {wait.words}"})
+    title, details = f"{found.proposal.title} {wait.words}", f"{note}\n\n{found.proposal.details}"
+    proposal = found.proposal.model_copy(update={"title": title, "details": details.strip()})
     return found.model_copy(update={"wait": wait, "proposal": proposal})
+
+
+def _event(
+    context: HandlerContext, words: str, earlier: Sequence[HandlerContext]
+) -> events.Event | None:
+    workspace = context.workspace
+    rows: list[Repo | SavedAction] = [*workspace.repos.all(), *workspace.actions.all()]
+    names = [name for row in rows for name in (row.name, *row.aliases)]
+    return events.read(words, names=names, after_a_run=_follows_a_run(context, earlier))
 
 
 def _follows_a_run(context: HandlerContext, earlier: Sequence[HandlerContext]) -> bool:
@@ -63,11 +76,8 @@ def _follows_a_run(context: HandlerContext, earlier: Sequence[HandlerContext]) -
     return Intent.RUN_ACTION in intents
 
 
-def _time(context: HandlerContext) -> Wait | None:
-    now = context.original.sent_at.astimezone(ZoneInfo(context.author.time_zone))
-    found = times.moments(context.request.wait, now)
-    if not found:
-        return None
+def _time(words: str, now: datetime) -> Wait:
+    found = times.moments(words, now)
     # The card shows the moment, so of two readings the nearer is offered.
     moment = next((one for one in found if one > timezone.now()), None)
     if moment is None:
@@ -79,7 +89,9 @@ def _time(context: HandlerContext) -> Wait | None:
     return Wait(kind="time", words=f"on {times.written(moment)}", at=moment)
 
 
-def _on_github(context: HandlerContext, found: Match, event: events.Event) -> tuple[Wait, Match]:
+def _on_github(
+    context: HandlerContext, found: Match, event: events.Event, *, at_once: bool
+) -> tuple[Wait, Match]:
     slug, number = (event.slug, event.pull) if event.pull else _last_pull(context, event)
     tickets = {change.ticket.upper() for change in found.changes_shown}
     # "Close ENG-4 once its PR is merged."
@@ -115,7 +127,7 @@ def _on_github(context: HandlerContext, found: Match, event: events.Event) -> tu
 
     if event.kind == "merge":
         words = f"once {subject} is merged"
-        if on_same_repo and not given_branch:
+        if on_same_repo and given_branch in ("", pull.head):
             found = actions.match(context, on_merge_commit=True)
             words += ", on the commit that the merge makes"
         return wait.model_copy(update={"words": words}), found
@@ -126,6 +138,8 @@ def _on_github(context: HandlerContext, found: Match, event: events.Event) -> tu
                 f"{found.action} would not run on the commit that is checked on {subject},"
                 " so I did nothing."
             )
+    if at_once:  # Or someone would be asked to approve a wait that is bound to end.
+        checking.raise_if_failed(client.checks(repo.github, commit), f" on {subject} already")
     words = f"once the checks pass on {subject}, at commit {commits.short(commit)}"
     return wait.model_copy(update={"words": words, "branch": branch, "commit": commit}), found
 
@@ -135,7 +149,7 @@ def _last_pull(context: HandlerContext, event: events.Event) -> tuple[str, int]:
     if not event.about_a_pull:
         return "", 0
     for text in (context.original.text, *(turn.text for turn in reversed(context.turns))):
-        named = {(slug, int(linked or bare)) for slug, linked, bare in events.PULL.findall(text)}
+        named = {(slug, int(linked or bare)) for slug, linked, bare in pulls.ANY.findall(text)}
         if len({number for _, number in named}) == 1:
             return max(named)
         if named:

@@ -22,6 +22,7 @@ PARTS_OF_DAY = {
     "midnight": 24,
 }
 DEFAULT_HOUR = 9
+MAX_WORDS = 30
 LATEST_AFTERNOON_HOUR = 7  # "At 5" is in the afternoon, and "at 9" in the morning.
 
 _FILLER = re.compile(
@@ -39,6 +40,39 @@ _CLOCK = re.compile(
     r"|\b(?P<hour24>\d\d?):(?P<minute24>\d\d)\b|(?<=at )(?P<bare>\d\d?)\b(?![-/.]\d)"
 )
 _PART = re.compile(rf"\b(?:this )?({'|'.join(sorted(PARTS_OF_DAY, key=len, reverse=True))})\b")
+_BESIDES = re.compile(
+    r"(?:and |but )?(?:only )?(?:if|unless|once|provided|assuming|as \w+ as|when|while|after|before"
+    r"|during|ahead of)\b",
+    re.IGNORECASE,
+)
+_RELATIVE = re.compile(rf"(?:on |in |about )?(?:the|{_COUNT})\b(?![:.]\d| ?[ap]\.?m)", re.I)
+_REMARK = re.compile(r"(?:when|while|after|before|during|ahead of)\b", re.IGNORECASE)
+
+
+def split(words: str, now: datetime) -> tuple[str, str]:
+    """The time and the clause beside it, as in "at 6 if CI is green". Either may be empty."""
+    if moments(words, now):
+        return words, ""
+    if len(parts := words.split()) > MAX_WORDS:
+        return "", words
+    cuts = [(" ".join(parts[:at]), " ".join(parts[at:])) for at in range(1, len(parts))]
+    # The longest time first, whichever end it is at.
+    ways = [*reversed(cuts), *((after, before) for before, after in cuts)]
+    for when, rest in ways:
+        # "An hour after the deploy" and "the night before it" are counted from the other event.
+        is_relative = _RELATIVE.match(when) and re.match(r"(?i)after|before|ahead", rest)
+        if _BESIDES.match(rest) and not is_relative and moments(when, now):
+            return when, rest.strip(" ,")
+    return "", words
+
+
+def is_a_remark(words: str, when: str, rest: str) -> bool:
+    """Whether the clause only describes that hour, as in "at 6pm when traffic is low"."""
+    has_hour = any(one.search(when.casefold()) for one in (_CLOCK, _PART, _SHORT_LENGTH))
+    # In "after the demo at 3", the hour is the demo's.
+    is_its_own = words.startswith(when) or rest.casefold().startswith("when")
+    names_a_time = any(map(dates.WORD.fullmatch, rest.split())) or re.search(r"\d", rest)
+    return bool(_REMARK.match(rest) and has_hour and is_its_own and not names_a_time)
 
 
 def moments(words: str, now: datetime) -> list[datetime]:

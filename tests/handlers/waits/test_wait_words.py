@@ -76,3 +76,23 @@ def test_a_delay_is_that_long_whatever_the_clocks_do(start, minutes):
 )
 def test_an_event_is_one_of_three_or_none(words, after_a_run, event):
     assert events.read(words, names=["web", "ship"], after_a_run=after_a_run) == event
+
+
+@pytest.mark.parametrize(
+    ("words", "when", "is_a_remark"),
+    [
+        ("at 7pm when the office is empty", "at 7pm", True),
+        ("tomorrow morning, before people log in", "tomorrow morning,", True),
+        ("when things are calm at 22:00", "at 22:00", True),
+        ("at 7pm if Bo agrees", "at 7pm", False),
+        ("on friday when Bo is back", "on friday", False),
+        ("before the demo at 3", "at 3", False),
+        ("at 7pm after the launch on monday", "at 7pm", False),
+        ("two hours after the launch", "", False),
+        ("the night before the launch", "", False),
+        ("at 5pm PST when it is calm", "", False),
+    ],
+)
+def test_a_clause_beside_a_time_is_set_apart(words, when, is_a_remark):
+    found, rest = times.split(words, THURSDAY)
+    assert (found, times.is_a_remark(words, found, rest)) == (when, is_a_remark)

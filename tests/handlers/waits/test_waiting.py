@@ -281,3 +281,44 @@ def test_a_slow_look_during_a_wait_is_no_news(close, chat):
     posts = chat.replies
     job_delayed.send(Job, job=job, service="GitHub")
     assert chat.replies == posts
+
+
+def test_a_remark_beside_the_time_is_named_as_not_checked(close, chat, wait, status):
+    close("at 3pm when the office is empty")
+    assert "I go by the time alone, as I can't check “when the office is empty”" in chat.replies[0]
+    wait(hours=3, minutes=1)
+    assert status() == "Done"
+
+
+def test_a_condition_beside_the_time_is_never_passed_over(close, chat):
+    assert close("at 3pm unless Bo objects", confirm=False).route == "clarify"
+    assert "I can wait only for" in chat.replies[0]
+
+
+@pytest.mark.parametrize(
+    ("result", "after"), [("success", "Done"), ("failure", "In Progress"), ("", "In Progress")]
+)
+def test_a_time_and_an_event_must_both_hold(remote, close, chat, wait, status, result, after):
+    checks = remote.add_run()
+    close("at 3pm if CI is green")
+    if result:
+        remote.finish(checks, result)
+    wait(hours=2)
+    assert status() == "In Progress"
+    wait(hours=1, minutes=1)
+    wait(minutes=15)
+    assert (status(), "Not done" in chat.replies[-1]) == (after, after != "Done")
+
+
+def test_checks_that_have_failed_are_not_waited_for(remote, chat):
+    remote.finish(remote.add_run(), "failure")
+    decision = chat.say("ship", understood=SHIP | {"wait": "once CI passes"})
+    assert not decision.approvals.exists()
+    assert "These checks failed on main of shop already: test." in chat.replies[-1]
+
+
+def test_a_pull_request_that_is_to_be_merged_first_runs_on_the_merge(remote, chat):
+    remote.add_pull(head="fix/cart", number=12)
+    asked = SHIP | {"parameters": {"branch": "PR 12"}, "wait": "once PR 12 is merged"}
+    card = chat.say("ship PR 12 once PR 12 is merged", understood=asked).approvals.get()
+    assert "the commit that the merge makes" in card.title and "fix/cart" not in card.title
