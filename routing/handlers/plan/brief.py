@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from textwrap import shorten
 
 from integrations.chat import code, link, plain
@@ -12,20 +13,21 @@ from routing.conversations.text import without_call
 from routing.handlers.codebase import ci, finding, terms
 from routing.handlers.codebase.view import View
 from routing.handlers.context import HandlerContext
-from routing.handlers.plan import origin, revising
+from routing.handlers.plan import asking, origin, revising
 from routing.handlers.plan.origin import Origin
 from routing.handlers.plan.task import Task
 from routing.handlers.plan.types import Brief, CannotPlan
 from routing.handlers.tickets import briefs, reading
 from routing.jobs import effects
-from routing.models import Effect
+from routing.models import Decision, Effect
+from routing.router import Route
 
 MAX_FILES = 6
 TITLE_CHARACTERS = 100
 
 
 def propose(task: Task, *, why: str) -> Proposal:
-    context = task.context
+    context, task = task.context, _with_unfiled(task)
     ticket = origin.ticket_meant(task) or _added_to(task)
     title = f"{ticket.key} {_title(ticket.title)}" if ticket else _title(task.request)
     sections = [
@@ -72,6 +74,23 @@ def file(context: HandlerContext, brief: Brief) -> None:
             Effect.State.FAILED.value: f"I could not file the brief. {plain(effect.error)}",
         }.get(effect.state, f"The brief may not have been filed. {plain(effect.error)}")
     context.reply(text, name="result")
+
+
+def _with_unfiled(task: Task) -> Task:
+    """A brief with nowhere to be filed has no card to amend, so "also ..." is joined to it here."""
+    context = task.context
+    earlier = Decision.objects.filter(
+        message__thread=context.thread, message__lt=context.message.pk, route=Route.PLAN
+    )
+    if earlier.filter(approvals__isnull=False).exists():
+        return task
+    for decision in earlier.filter(repo=task.repo.name).order_by("-pk"):
+        taken_back = decision.message.erased or decision.message.is_withdrawn()
+        if taken_back or not revising.AMENDING.search(without_call(task.request)):
+            break
+        if not asking.for_review(request := HandlerContext.of(decision).text):
+            task = replace(task, request=request, changes_asked=(task.request, *task.changes_asked))
+    return task
 
 
 def _added_to(task: Task) -> Ticket | None:

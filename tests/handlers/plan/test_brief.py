@@ -89,3 +89,14 @@ def test_the_repos_own_approvers_decide(request_change, chat, bo, chen, repo, tr
     request_change()
     assert "Chen" in chat.tap("Approve", by=bo)
     assert filed() == []
+
+
+def test_an_addition_to_a_brief_that_could_not_be_filed_keeps_the_request(
+    request_change, chat, repo
+):
+    for text in "fix the session timeout", "also log it", "and add a test":
+        request_change(text)
+    assert "**Request:** fix the session timeout" in chat.replies[-1]
+    assert chat.replies[-1].count("**Change asked for:**") == 2
+    request_change("round the tax")
+    assert "session" not in chat.replies[-1]
