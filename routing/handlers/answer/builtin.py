@@ -1,7 +1,7 @@
 """Answers that need no model.
 
 Each kind of question has its source. One that cannot use every word of the question raises
-Unanswerable, and then only a source that the question names, and that can, may stand in.
+Unanswerable. Then another that the question names may stand in, or else the code if it fits.
 """
 
 from contextlib import suppress
@@ -20,8 +20,7 @@ from routing.handlers.answer import (
 )
 from routing.handlers.answer.asked import Asked, Unanswerable, joined
 from routing.handlers.codebase import terms
-from routing.handlers.codebase.view import View
-from routing.models import Repo, SavedAction
+from routing.models import SavedAction
 from routing.understand.assembly.sentences import CANNOT
 from routing.understand.types import QuestionKind
 from routing.workspaces.actions.parameters import Parameter
@@ -65,12 +64,7 @@ def answer(asked: Asked) -> str:
             with suppress(Unanswerable):
                 if other is not kind and kind is not QuestionKind.ABILITIES and asked.says(cue):
                     return _from_repos(asked, other)
-        # An identifier, and no word of deploys: the model was misled by a parameter's value.
-        misled = kind is QuestionKind.DEPLOYS and not asked.says(STAND_INS[kind])
-        with suppress(Unanswerable):
-            if misled and asked.says(r"[a-z]+_\w+"):
-                return matches.answer(asked)
-        return str(error)
+        return _from_code(asked, error.finding) or str(error)
 
 
 def without_fetching(asked: Asked) -> str:
@@ -93,8 +87,7 @@ def _at_once(asked: Asked, kind: QuestionKind) -> str:
         return found
     match kind:
         case QuestionKind.TICKETS:
-            about_work = asked.points_back or asked.says(tracker.TICKET_WORDS)
-            return WHICH_TICKETS if about_work else NO_SOURCE
+            return WHICH_TICKETS if asked.points_back or asked.says(tracker.TICKET_WORDS) else ""
         case QuestionKind.APPROVALS:
             return status.approvals(asked)
         case QuestionKind.RUNS if not _may_mean_ci(asked):
@@ -105,8 +98,6 @@ def _at_once(asked: Asked, kind: QuestionKind) -> str:
             return _workspace(asked)
         case QuestionKind.THREAD:
             return NO_DRAFTS
-        case QuestionKind.GENERAL:
-            return NO_SOURCE
     return ""
 
 
@@ -121,9 +112,17 @@ def _from_repos(asked: Asked, kind: QuestionKind) -> str:
         case QuestionKind.HISTORY:
             return deployed.in_release(asked) or history.answer(asked)
         case QuestionKind.WORKSPACE:
-            return asked.in_each_repo(_branches_and_tags)
+            return asked.in_each_repo(history.branches_and_tags)
+        case QuestionKind.TICKETS | QuestionKind.GENERAL:
+            return _from_code(asked, "I have no other source for that") or NO_SOURCE
     # Who knows some code is not written in it, but in its blame.
     return history.answer(asked) if asked.says(history.KNOWING) else matches.answer(asked)
+
+
+def _from_code(asked: Asked, why: str) -> str:
+    return (
+        f"{why}, so I searched the code.\n\n{matches.answer(asked)}" if matches.fit(asked) else ""
+    )
 
 
 def _trace(asked: Asked) -> str:
@@ -186,8 +185,3 @@ def _how_to_run(action: SavedAction) -> str:
     when = "waits for an approver" if action.waits_for_approval else "needs no approver"
     opening = f"Say “run {plain(action.name)}”. That saved action {when}"
     return "\n".join([f"{opening}, and takes:" if lines else f"{opening}.", *lines])
-
-
-def _branches_and_tags(repo: Repo) -> str:
-    view = View.best_available(repo)
-    return joined([history.branches_and_tags(view), view.warning])

@@ -30,8 +30,8 @@ def change_in(text: str) -> str:
     """A ticket's key, a pull request as "#12", a branch, a version or a commit."""
     if key := TICKET_KEY.search(text):
         return key[0].upper()
-    if number := re.search(pulls.NAMED, text, re.I) or re.search(r"/pull/(\d{1,9})", text):
-        return f"#{number[1]}"
+    if pull := pulls.ANY.search(text):
+        return f"#{pull[2] or pull[3]}"
     if bare := re.search(r"\b(?:is|has|did) (\d{2,6})\b(?!\.\d)", text, re.IGNORECASE):
         return f"#{bare[1]}"
     if (revision := REVISION.search(text)) and not re.search(r"(?i)\bwhat", text):
@@ -60,9 +60,12 @@ def _deployed(one: Deployment) -> tuple[View, View] | None:
 
 def is_out(asked: Asked, one: Deployment, change: str) -> str:
     def in_repo(repo: Repo) -> str:
-        if not (views := _deployed(one)):
-            return cannot_tell
-        return _has(change, *views, name=place(one))
+        if views := _deployed(one):
+            return _has(change, *views, name=place(one))
+        tip = View.best_available(repo)
+        merged = history.lines(repo, _commits_of(change, tip))
+        heading = f"{cannot_tell} {code(tip.mirror.default_branch)} has this for it:"
+        return "\n".join([heading, *merged]) if merged else cannot_tell
 
     cannot_tell = f"I can't tell whether {place(one)} has {plain(change)}."
     return asked.in_each_repo(in_repo, [one.run.repo]) if one.run.repo else cannot_tell

@@ -22,7 +22,7 @@ from routing.handlers.answer.asked import Asked, Unanswerable, from_tracker, joi
 from routing.handlers.answer.scope import COMMIT, Scope
 from routing.handlers.answer.status import ago
 from routing.handlers.codebase import finding, terms, tickets
-from routing.handlers.codebase.view import View, cite_commit
+from routing.handlers.codebase.view import View, cite_commit, first_few
 from routing.models import Repo
 from routing.workspaces import repos
 
@@ -190,16 +190,14 @@ def lines(repo: Repo, commits: list[Commit]) -> list[str]:
     return [*(line(repo, commit) for commit in commits[:MAX_COMMITS]), *more]
 
 
-def branches_and_tags(view: View) -> str:
-    parts = []
-    for label, names in (
-        ("Branches", view.mirror.names("heads")),
-        ("Tags", view.mirror.names("tags")),
-    ):
-        shown = ", ".join(map(code, names[:MAX_COMMITS])) or "none"
-        more = f" and {len(names) - MAX_COMMITS} more" if names[MAX_COMMITS:] else ""
-        parts.append(f"**{label} of {code(view.repo.name)}**, newest first: {shown}{more}")
-    return "\n\n".join(parts)
+def branches_and_tags(repo: Repo) -> str:
+    view = View.best_available(repo)
+    kinds = {"Branches": view.mirror.names("heads"), "Tags": view.mirror.names("tags")}
+    parts = [
+        f"**{label} of {code(repo.name)}**, newest first: {first_few(names) or 'none'}"
+        for label, names in kinds.items()
+    ]
+    return joined([*parts, view.warning])
 
 
 def _range(view: View, scope: Scope) -> tuple[Snapshot, Snapshot | None, str]:
@@ -225,11 +223,8 @@ def _one_commit(view: View) -> str:
     [commit] = view.snapshot.log(limit=1)
     parent = view.mirror.find(f"{commit.id}^")
     files = view.snapshot.changed_since(view.mirror.at(parent)) if parent else view.snapshot.files()
-    more = f" and {len(files) - MAX_COMMITS} more" if files[MAX_COMMITS:] else ""
-    changed = ", ".join(map(code, files[:MAX_COMMITS])) or "no file"
-    return joined(
-        [line(view.repo, commit), commit.body and _reason(commit), f"It changed {changed}{more}."]
-    )
+    changed = f"It changed {first_few(files) or 'no file'}."
+    return joined([line(view.repo, commit), commit.body and _reason(commit), changed])
 
 
 def mentioning(repo: Repo, ticket: str) -> str:

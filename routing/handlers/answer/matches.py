@@ -1,14 +1,15 @@
 """Questions about code, without a model: the lines asked for, a trace's frames, or a search."""
 
 import re
+from contextlib import suppress
 from functools import partial
 
 from integrations.chat import code
 from integrations.code_index import MANIFEST, Found, words
-from integrations.errors import Permanent
+from integrations.errors import Permanent, ServiceError
 from routing.handlers.answer import excerpts, history, scope
 from routing.handlers.answer.asked import Asked, from_tracker, joined
-from routing.handlers.answer.wording import question_in
+from routing.handlers.answer.wording import is_neutral, question_in
 from routing.handlers.codebase import finding, terms, tickets, traces
 from routing.handlers.codebase.view import View
 from routing.handlers.tickets import reading, wording
@@ -18,6 +19,9 @@ from routing.understand.types import RELAY, QuestionKind
 MAX_FILES = 5
 MAX_FOLLOW_UP_TERMS = 3
 MAX_MANIFESTS = 30
+PUTTING = re.compile(
+    rf"{words.ASKING.pattern}|\bhow (?:long|often|big|large|soon|far)\b", re.IGNORECASE
+)
 ONLY_MATCHES = "I searched for your words without Claude, so I can point but not explain."
 NO_TERMS = (
     "Without Claude I can only search. Name a function, a file or a ticket,"
@@ -28,7 +32,7 @@ NO_TERMS = (
 def answer(asked: Asked) -> str:
     context, repos = asked.context, asked.repos
     subject = _subject(asked)
-    wanted = terms.of(subject, ignoring=[repo.name for repo in repos])
+    wanted = _wanted(asked, subject)
     if not wanted:
         patterns = [re.escape(repo.name) for repo in repos]
         about_repo = context.repo and asked.says("|".join(["repo|repository|codebase", *patterns]))
@@ -77,6 +81,25 @@ def answer(asked: Asked) -> str:
         sections = [f"Nothing in {places} matches {', '.join(map(code, wanted.values()))}."]
     related = from_tracker(partial(tickets.matching, context, " ".join(wanted.values()), limit=3))
     return joined([*shown, *sections, related, problems, ONLY_MATCHES])
+
+
+def fit(asked: Asked) -> bool:
+    """Whether one passage of the code holds all that the question is about, and more than a word.
+
+    It is asked of a question that was not read as about code, where a loose match would mislead.
+    """
+    subject = _subject(asked)
+    said = _wanted(asked, subject)
+    needed = set(words.terms(" ".join(one for one in said.values() if not is_neutral(one))))
+    every = set(words.terms(" ".join(said.values())))
+    for repo in asked.repos if needed and not asked.period else ():
+        with suppress(ServiceError):
+            for file in finding.find(View.best_available(repo), subject, limit=MAX_FILES).files:
+                for passage in file.passages:
+                    held = every.intersection(words.terms(f"{file.path} {passage.text}"))
+                    if needed <= held and len(held) > 1:
+                        return True
+    return False
 
 
 def _matches(best: list[tuple[View, Found]], subject: str, matched: list[str]) -> list[str]:
@@ -141,15 +164,22 @@ def _subject(asked: Asked) -> str:
     return "\n".join([own, *map(subject, asked.texts[1:] or people[:1])])
 
 
+def _wanted(asked: Asked, subject: str) -> dict[str, str]:
+    """Its terms, less the words that only put the question, such as "how often"."""
+    return terms.of(PUTTING.sub(" ", subject), ignoring=[repo.name for repo in asked.repos])
+
+
 def _missed(asked: Asked, absent: set[str], files: list[Found]) -> list[str]:
     """The words that the matches are not about. Parts of a name match too."""
     if "```" in asked.text:  # Much of a pasted error is bound to be missing.
         return []
-    seen = " ".join(file.path + passage.text for file in files for passage in file.passages)
+    text = " ".join(f"{file.path} {passage.text}" for file in files for passage in file.passages)
+    seen = " ".join(filter(words.is_identifier, words.WORD.findall(text)))
+    question = terms.subject(asked.context, asked.repos, question_in(asked.text))
     return [
         word
-        for word in terms.of_text(asked.context, asked.repos, question_in(asked.text)).values()
-        if word in absent
+        for word in _wanted(asked, question).values()
+        if (word in absent and not is_neutral(word))
         or (words.is_identifier(word) and words.whole_name(word) not in words.whole_name(seen))
     ]
 

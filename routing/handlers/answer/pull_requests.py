@@ -18,6 +18,7 @@ from routing.models import Person, Repo
 THEIR_OWN = r"(?:my|\w+'s) (?:\w+ )?(?:prs?|pull requests?)"
 REVIEWED = r"(?:un)?(?:reviewed|approved)"
 COMMENTS = r"comment\w*|feedback|say|said|says|think|thinks|asked for|requested"
+CHANGES = r"diff|what(?:'s| \S+){0,5} (?:change[sd]?|do|touch(?:es)?)"
 PULL_WORDS = (
     r"prs?|pulls?|requests?|open\w*|merg\w+|closed|drafts?|review\w*|new|outstanding|approv\w+"
     r"|whose|author\w*|attention|comment\w*|feedback|said|says|github|queue|land\w*|assigned"
@@ -68,7 +69,9 @@ def _pulls(asked: Asked, repo: Repo) -> str:
     number = asked.detail(lambda text: pull_scope.number_in(text, repo))
     if not number and asked.says(r"(?:this|that|the) (?:pr|pull request)(?! for)"):
         number = pulls.number_in_thread(asked.context, repo)
-    status_of = partial(ci.pull_status, repo, with_comments=asked.says(COMMENTS))
+    status_of = partial(
+        ci.pull_status, repo, with_comments=asked.says(COMMENTS), with_diff=asked.says(CHANGES)
+    )
     if number:
         return status_of(pulls.read(repo, number))
     person = pull_scope.person_in(asked, text)

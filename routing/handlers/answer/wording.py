@@ -53,13 +53,14 @@ def question_in(text: str) -> str:
     return ", ".join(one for one in clauses if ASKS.match(one) or NARROWS.match(one))
 
 
+def is_neutral(word: str) -> bool:
+    return terms.stem(word.lower()) in NEUTRAL or word.lower() in terms.FILLER
+
+
 def is_known(word: str, pattern: str) -> bool:
     """Whether the word is neutral or fits the pattern, even with two of its letters swapped."""
     word = word.lower()
     swapped = (
         word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(1, len(word) - 1)
     )
-    return any(
-        terms.stem(meant) in NEUTRAL or meant in terms.FILLER or re.fullmatch(pattern, meant)
-        for meant in (word, *swapped)
-    )
+    return any(is_neutral(meant) or re.fullmatch(pattern, meant) for meant in (word, *swapped))

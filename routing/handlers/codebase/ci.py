@@ -9,11 +9,10 @@ from integrations.git import secrecy
 from integrations.github import Checks, CommitStatus, Pull, WorkflowJob, WorkflowRun
 from integrations.process import last_lines
 from routing.handlers.codebase import pulls
-from routing.handlers.codebase.view import github_of
+from routing.handlers.codebase.view import first_few, github_of
 from routing.models import Repo
 
 MAX_PULLS = 15
-MAX_FILES = 10
 MAX_CHECKS = 30
 MAX_LOGS = 3
 MAX_QUOTED_CHARACTERS = 2000
@@ -43,12 +42,13 @@ def listing(repo: Repo, found: list[Pull], words: str) -> str:
     )
 
 
-def pull_status(repo: Repo, pull: Pull, *, with_comments: bool = False) -> str:
+def pull_status(
+    repo: Repo, pull: Pull, *, with_comments: bool = False, with_diff: bool = False
+) -> str:
     client = github_of(repo)
     state = "a draft" if pull.draft and pull.state == "open" else pull.state
-    files = [file.path for file in client.files(repo.github, pull.number)]
-    more = f" and {len(files) - MAX_FILES} more" if files[MAX_FILES:] else ""
-    changed = f"It changes {', '.join(map(code, files[:MAX_FILES])) or 'no file'}{more}."
+    files = client.files(repo.github, pull.number)
+    changed = f"It changes {first_few([file.path for file in files]) or 'no file'}."
     reviews = [
         f"{plain(name)} {did.replace('changes_requested', 'asked for changes')}."
         for name, did in reviews_of(repo, pull).items()
@@ -67,6 +67,10 @@ def pull_status(repo: Repo, pull: Pull, *, with_comments: bool = False) -> str:
         )
     elif description := pulls.without_secrets(pull.body).strip():
         parts += ["Its description begins:", code_block(description[:MAX_DESCRIPTION_CHARACTERS])]
+    if with_diff and files:
+        diff = "\n".join(f"{file.path}\n{pulls.patch_of(file)}" for file in files)
+        heading = "Its diff begins:" if diff[MAX_QUOTED_CHARACTERS:] else "Its diff:"
+        parts += [heading, code_block(diff[:MAX_QUOTED_CHARACTERS])]
     return "\n\n".join([*parts, checks(repo, pull.head_sha)])
 
 

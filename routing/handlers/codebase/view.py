@@ -1,6 +1,7 @@
 """A repo at one commit, and how to point people at places in it."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 from urllib.parse import quote
@@ -16,6 +17,7 @@ from routing.models import Repo, Workspace
 from routing.services import github
 from routing.workspaces import repos
 
+MAX_NAMES = 10
 PATIENCE_SECONDS = 5  # For a fetch, where an earlier one can stand in.
 FRESH_SECONDS = 2  # A burst of questions costs the repo's server one fetch.
 
@@ -72,6 +74,11 @@ class View:
 
 def cite_commit(repo: Repo, commit: str) -> str:
     return _link(repo, commit[:7], f"commit/{commit}")
+
+
+def first_few(names: Sequence[str]) -> str:
+    more = f" and {len(names) - MAX_NAMES} more" if names[MAX_NAMES:] else ""
+    return ", ".join(map(code, names[:MAX_NAMES])) + more
 
 
 def _link(repo: Repo, label: str, page: str) -> str:

@@ -237,3 +237,13 @@ def test_an_identifier_with_no_word_of_deploys_is_sought_in_the_code(ask, deploy
     deploy("production")
     assert "mail.py" in ask("where is send_digest used", "deploys")
     assert "mail.py" not in ask("is send_digest in prod", "deploys")
+
+
+def test_where_the_deployed_commit_is_unknown_a_merged_change_is_still_named(ask, deploy, origin):
+    origin.commit({"b.py": ""}, message="ENG-9 Fix the clock")
+    deploy("production", "rollback")
+    opening, commit = ask("is ENG-9 on prod?", "deploys").splitlines()[:2]
+    assert opening.startswith("I can't tell whether") and opening.endswith(
+        "`main` has this for it:"
+    )
+    assert "Fix the clock" in commit

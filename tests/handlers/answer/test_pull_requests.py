@@ -204,3 +204,8 @@ def test_a_review_that_was_given_is_not_one_that_is_awaited(ask, red, hosted, qu
     answer = ask(question, "pulls")
     assert [number for number in (12, 13) if f"/pull/{number}" in answer] == numbers
     assert "can't answer" not in answer
+
+
+def test_the_diff_is_shown_only_to_someone_who_asks_what_changes(ask, red):
+    assert "Its diff:\n\n```\nretry.py\n@@" in ask("what does PR 13 change?", "pulls")
+    assert "Its diff" not in ask("is PR 13 approved?", "pulls")

@@ -181,3 +181,34 @@ def test_every_ticket_is_no_answer_to_a_narrower_question(ask, tracker):
     every = {"operations": [{"kind": "list_tickets"}]}
     assert "ENG-1 " in ask("what tickets are there?", "tickets", understood=every)
     assert "ENG-" not in ask("what did we do about flamingos?", "tickets", understood=every)
+
+
+@pytest.mark.parametrize("kind", ["general", "tickets", "deploys", "abilities", "approvals"])
+@pytest.mark.parametrize(
+    "question", ["how long is the session timeout?", "who reads SESSION_TIMEOUT"]
+)
+def test_the_code_stands_in_for_a_source_that_has_nothing(ask, repo, question, kind):
+    why, matches = ask(question, kind).split("\n\n")[:2]
+    assert why.endswith(", so I searched the code.")
+    assert "`shop/auth.py:3`" in matches
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "what is the price?",
+        "what is the tax on a session in Spain?",
+        "how many session timeouts were there yesterday?",
+    ],
+)
+def test_code_that_only_shares_words_with_a_question_does_not_stand_in(ask, repo, question):
+    assert ask(question, "general").startswith("I have no source for that.")
+
+
+def test_a_name_is_not_found_by_a_plain_word_with_its_letters(ask, repo, origin):
+    origin.commit({"sendmail.py": "# Send mail at night.\n"})
+    assert ask("who calls send_mail?").startswith("I did not find `send_mail` itself.")
+
+
+def test_words_that_only_put_the_question_are_not_missed(ask, repo):
+    assert "did not find" not in ask("do we support checkout?")
