@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from datetime import timedelta
 
+from integrations.process import clear_abandoned
 from routing.approvals import timers
 from routing.conversations import delivery
 from routing.handlers import answer, plan
@@ -65,7 +66,7 @@ KINDS = {
 
 # Every process with workers runs these, so each must be safe to repeat.
 PERIODIC_TASKS: dict[Callable[[], None], timedelta] = {
-    running.clear_abandoned_checkouts: timedelta(minutes=10),
+    clear_abandoned: timedelta(minutes=10),
     repos.maintain_mirrors: timedelta(minutes=10),
     names.refresh_all: timedelta(minutes=10),
     comments.watch_webhooks: timedelta(minutes=15),

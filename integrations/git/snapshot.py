@@ -107,6 +107,10 @@ class Snapshot:
     def read(self, path: str) -> str:
         return secrecy.mask(self.read_unmasked(path).decode(errors="replace"), path)
 
+    def lines(self, path: str) -> list[str]:
+        """As git counts them: only a line feed ends one."""
+        return self.read(path).removesuffix("\n").split("\n")
+
     def read_unmasked(self, path: str) -> bytes:
         """For editing only. Secret files are refused here too."""
         path = clean_path(path)

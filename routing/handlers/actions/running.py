@@ -3,7 +3,7 @@
 from typing import Any
 
 from integrations.errors import Permanent
-from integrations.process import Ending, Result, clear_abandoned
+from integrations.process import Ending, Result
 from routing.handlers.actions import runners, runs, workflow
 from routing.handlers.actions.spec import RunSpec
 from routing.handlers.context import HandlerContext
@@ -30,10 +30,6 @@ def advance(job: Job) -> None:
         # Retry in the approval queue reruns this failed job, so the new run is made here.
         stored = {name: value for name, value in job.arguments.items() if name != "position"}
         runs.queue(run.decision, RunSpec(**stored, parameters=run.parameters))
-
-
-def clear_abandoned_checkouts() -> None:
-    clear_abandoned()
 
 
 def end_with_its_job(job: Job, **unused: Any) -> None:

@@ -57,7 +57,7 @@ def file_named(asked: Asked, view: View) -> str:
 def show(view: View, path: str, first: int, last: int) -> str:
     """A negative `first` counts from the end."""
     try:
-        lines = view.snapshot.read(path).removesuffix("\n").split("\n")
+        lines = view.snapshot.lines(path)
     except Permanent as error:
         return f"{code(path)}: {plain(str(error))}"
     if first < 0:

@@ -106,7 +106,12 @@ def _matches(best: list[tuple[View, Found]], subject: str, matched: list[str]) -
     """A list for each repo."""
     sections = []
     for view in {view.repo.pk: view for view, _ in best}.values():
-        lines = [line for its, file in best if its is view for line in _lines(view, file, subject)]
+        lines = [
+            _quoted(view, file.path, number, text)
+            for its, file in best
+            if its is view
+            for number, text in file.best_lines(subject)
+        ]
         heading = f"Best matches for {', '.join(map(code, matched))} in {view.label}:"
         sections.append("\n".join([heading, *lines]))
     return sections
@@ -133,10 +138,10 @@ def frames_in(view: View, trace: str) -> str:
     lines = []
     for path, number in traces.frames(trace, view.snapshot):
         try:
-            text = "".join(view.snapshot.read(path).split("\n")[number - 1 : number]).strip()
+            text = "".join(view.snapshot.lines(path)[number - 1 : number])
         except Permanent:
             continue
-        lines.append(f"- {view.cite(path, number)} {code(text[:160]) if text else ''}".rstrip())
+        lines.append(_quoted(view, path, number, text))
         for commit in view.snapshot.log(paths=[path], limit=1):
             lines.append(f"  - Last change to the file: {history.line(view.repo, commit)[2:]}")
     if not lines:
@@ -192,7 +197,7 @@ def _dependency(asked: Asked, view: View) -> str:
     manifests = sorted(filter(MANIFEST.search, view.snapshot.entries), key=len)[:MAX_MANIFESTS]
     declaring = re.compile(rf"(?<![\w]){re.escape(names[0])}(?![\w-]).{{0,20}}\d", re.IGNORECASE)
     lines = [
-        f"- {view.cite(path, number)} {code(line.strip()[:160])}"
+        _quoted(view, path, number, line)
         for path, text in view.snapshot.read_many(view.snapshot.sizes_of(manifests))
         for number, line in enumerate(text.split("\n"), 1)
         if declaring.search(line[:200])
@@ -209,6 +214,6 @@ def _introduction(repo: Repo) -> str:
     return ""
 
 
-def _lines(view: View, file: Found, subject: str) -> list[str]:
-    lines = file.best_lines(subject)
-    return [f"- {view.cite(file.path, line)} {code(text.strip()[:160])}" for line, text in lines]
+def _quoted(view: View, path: str, number: int, line: str) -> str:
+    text = line.strip()[: excerpts.MAX_LINE_CHARACTERS]
+    return f"- {view.cite(path, number)} {code(text) if text else ''}".rstrip()

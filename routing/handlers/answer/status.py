@@ -120,8 +120,7 @@ def actions_named(asked: Asked) -> list[SavedAction]:
 def runs(asked: Asked) -> str:
     """Narrowed by the action, number, parameters, repo, person, state and period that are named."""
     context = asked.context
-    found = context.workspace.runs.filter(may_be_told(context.message))
-    words = []
+    found, words = _runs_to_tell(context), []
     if number := re.search(r"\brun #?(\d{1,9})\b", asked.text, re.IGNORECASE):
         found, words = found.filter(pk=number[1]), [f"numbered {number[1]}"]
     elif actions := actions_named(asked):
@@ -137,8 +136,7 @@ def runs(asked: Asked) -> str:
         if asked.says(pattern) and not number:
             found = found.filter(state__in=states)
             words.append("under way" if states == Run.ACTIVE else "that failed")
-    rows = found.select_related("decision__author", "repo").defer("output").order_by("-pk")
-    latest = list(rows[:MAX_RUNS_READ])
+    latest = list(found[:MAX_RUNS_READ])
     said = set(map(usual_name, re.findall(r"\w[\w./-]*\w", asked.text)))
     known = {usual_name(value) for run in latest for value in run.parameters.values()}
     for value in sorted(said & (known | {"production", "staging"})):
@@ -163,9 +161,13 @@ def runs(asked: Asked) -> str:
 
 
 def latest_runs(context: HandlerContext) -> str:
-    found = context.workspace.runs.filter(may_be_told(context.message)).order_by("-pk")
-    rows = found.select_related("decision__author", "repo").defer("output")[: MAX_LINES * 3]
+    rows = _runs_to_tell(context)[: MAX_LINES * 3]
     return "\n".join(f"- {run_line(run)}" for run in rows) or "I have no runs to show."
+
+
+def _runs_to_tell(context: HandlerContext) -> QuerySet[Run]:
+    found = context.workspace.runs.filter(may_be_told(context.message))
+    return found.select_related("decision__author", "repo").defer("output").order_by("-pk")
 
 
 def run_line(run: Run) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from integrations.code_index.words import QUOTED
+from integrations.code_index.words import QUOTED, STOP_WORDS
 from routing.conversations.text import without_call
 from routing.handlers.context import HandlerContext
 from routing.models import Repo
@@ -12,25 +12,17 @@ MAX_TERMS = 10
 MAX_CHARACTERS = 2000
 MIN_STEM_LENGTH = 4
 
-FILLER = frozenset(
-    re.findall(
-        r"\w+",
-        """
-        a about actually add after again all also am an and any anybody anyone anything anywhere are
-        aren as at be because been before being bug but by called calls can change class code
-        codebase come comes could currently declared defined definition did didn do does doesn doing
-        don done each exactly explain file files find fix for from function functions get gets give
-        go goes going had handle handled handles happen happens has have hello help here hey hi how
-        if implement implementation implemented in instead into is isn it its just kept know let
-        like live lives located logic look make many may me mean means method much must my need
-        needs no not now of on one or our out over place please pls point put question quick really
-        relay remind repo repository right say see set should show shown so some someone something
-        somewhere still such sure tell than thanks that the their them then there these they thing
-        think this those to too under up us use used uses using very want was way we were what whats
-        when where wheres whether which while who why will with won work works would you your
-        """,
-    )
-)
+# Beside grammar, the words with which people ask about any code.
+_ASKING_WORDS = """
+    actually add after all am before bug called calls change class code codebase come comes
+    currently declared defined definition done exactly explain file files find fix function
+    functions get gets give go goes going handle handled handles happen happens hello help hey hi
+    implement implementation implemented instead kept know let like live lives located logic look
+    make many may mean means method need needs no not now one out place point put question quick
+    really relay remind repo repository right say see set show shown sure tell thing think under up
+    use used uses using want way won work works
+"""
+FILLER = STOP_WORDS | frozenset(_ASKING_WORDS.split())
 NOISE = re.compile(r"@[\w.-]+|https?://\S+|\b[A-Za-z]{2,10}-\d+\b|['’](?:s|t|re|ve|ll|d)\b")
 IDENTIFIER = re.compile(r"_|[a-z][A-Z]|\d")
 ENDING = re.compile(r"(?:ations?|ions?|ing|ies|ied|ed|es|(?<![su])s|e|y)$")

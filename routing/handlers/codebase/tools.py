@@ -1,5 +1,6 @@
 """What Claude can call to read a repo. None of it can write."""
 
+from collections import Counter
 from datetime import timedelta
 
 from django.utils import timezone
@@ -67,21 +68,21 @@ class CodeTools:
         case. folder narrows to a folder or a file; "" is the whole repo."""
         hits = self.files.search(terms, under=folder, skip=() if folder else GENERATED)
         lines: list[str] = []
-        counts: dict[str, int] = {}
+        counts: Counter[str] = Counter()
         for hit in hits:
-            counts[hit.path] = counts.get(hit.path, 0) + 1
+            counts[hit.path] += 1
             crowded = counts[hit.path] > MAX_HITS_PER_FILE and hit.path != folder
             if len(lines) < MAX_HITS and not crowded:
                 self._shown[hit.path] = self.view
                 lines.append(f"{hit.path}:{hit.line}: {hit.text[:200]}")
         if len(lines) < len(hits):
-            most = sorted(counts, key=counts.__getitem__, reverse=True)[:20]
+            most = [path for path, _ in counts.most_common(20)]
             lines.append(f"[{len(lines)} of {len(hits)} lines shown. Most are in: {most}]")
         return "\n".join(lines)
 
     def read_file(self, path: str, first_line: int) -> str:
         """Read up to 400 numbered lines of a file. Start with first_line 1."""
-        lines = self.files.read(path).removesuffix("\n").split("\n")
+        lines = self.files.lines(path)
         self._shown[path.removeprefix("./")] = self.view
         first, room, shown = max(first_line, 1), CHARACTERS_PER_READ, []
         for number, line in enumerate(lines[first - 1 : first - 1 + LINES_PER_READ], first):
@@ -133,7 +134,7 @@ class CodeTools:
         if view is None:
             return ""
         try:
-            length = view.snapshot.read(path).removesuffix("\n").count("\n") + 1
+            length = len(view.snapshot.lines(path))
         except ServiceError:
             length = 0
         if 0 < first <= length:

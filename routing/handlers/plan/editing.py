@@ -131,37 +131,28 @@ def edit(
     progress("I'm making the change now.")
     editor = Editor(view, change)
     tree = editor.tree
+    loop = None
     if change.reverts:
-        return tree, _revert(view, tree, change.reverts)
-    loop = loops.start(context, "edit", task=TASK, tools=editor.tools(), since=since)
-    plan = change.plan.model_dump(exclude={"obstacle"})
-    command = shlex.join(view.repo.check_command)
-    report = loop.run(loops.opening(context, approved_plan=plan, check_command=command), Report)
+        before, after = map(view.mirror.at, change.reverts)
+        tree.revert(before, after)
+        report = Report(summary=f"Git reversed the changes up to {after.id[:7]}.", unfinished="")
+    else:
+        loop = loops.start(context, "edit", task=TASK, tools=editor.tools(), since=since)
+        plan = change.plan.model_dump(exclude={"obstacle"})
+        command = shlex.join(view.repo.check_command)
+        report = loop.run(loops.opening(context, approved_plan=plan, check_command=command), Report)
     checks, output = "", ""
     if tree.changed():
         report, checks, output = _check_and_fix(view.repo, tree, loop, report, progress)
     if not tree.changed():
-        raise Permanent("Claude changed no file.")
-    at_limit = "Claude reached its limits, so the change may be incomplete." * loop.cut_short
+        raise Permanent("Claude changed no file." if loop else "It has been undone already.")
+    cut_short = loop and loop.cut_short
+    at_limit = "Claude reached its limits, so the change may be incomplete." if cut_short else ""
     return tree, Made(
         parent=tree.base.id,
         files=tuple(tree.changed()),
         summary=report.summary,
         unfinished=report.unfinished.strip() or at_limit,
-        checks=checks,
-        check_output=output,
-    )
-
-
-def _revert(view: View, tree: WorkTree, commits: tuple[str, str]) -> Made:
-    before, after = map(view.mirror.at, commits)
-    tree.revert(before, after)
-    report = Report(summary=f"Git reversed the changes up to {after.id[:7]}.", unfinished="")
-    _, checks, output = _check_and_fix(view.repo, tree, None, report, lambda _: None)
-    return Made(
-        parent=tree.base.id,
-        files=tuple(tree.changed()),
-        **report.model_dump(),
         checks=checks,
         check_output=output,
     )

@@ -11,7 +11,6 @@ from integrations.github import Pull, WorkflowRun
 from integrations.tracker import TICKET_KEY, Ticket
 from routing.handlers.codebase import ci, pulls, terms
 from routing.handlers.codebase.view import View, github_of
-from routing.handlers.plan import wording
 from routing.handlers.plan.task import Task
 from routing.handlers.plan.types import CannotPlan
 from routing.handlers.tickets import reading
@@ -44,6 +43,11 @@ REVIEW_COMMENTS = re.compile(
 THE_PULL = re.compile(
     r"\b(?:this|that|the) (?:pr|pull request)\b(?! (?:against|into))|\bfailing\b"
     r"|\bfix (?:it|this|that)\W*$",
+    re.IGNORECASE,
+)
+NEW_BRANCH = re.compile(
+    r"\b(?:new|separate|another|different|fresh|its own) (?:pr|pull request|branch)\b"
+    r"|\bseparately\b",
     re.IGNORECASE,
 )
 # Elsewhere a bare number is as likely a status code or a limit.
@@ -84,10 +88,8 @@ def find(task: Task, view: View) -> Origin:
         return Origin(view.at(f"refs/heads/{branch}"), branch, **more)
 
     own = task.own_branch
-    if own and (
-        wording.asks_for_new_branch(task.context.text, *task.changes_asked)
-        or not is_open(view, own)
-    ):
+    wants_new = any(map(NEW_BRANCH.search, [task.context.text, *task.changes_asked]))
+    if own and (wants_new or not is_open(view, own)):
         own = ""
     named = base_named(task, view)
     pull = _pull_meant(task, own)

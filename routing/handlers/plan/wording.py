@@ -11,19 +11,10 @@ from routing.handlers.plan.editing import Made, is_ci_file
 from routing.handlers.plan.types import Change, Plan
 from routing.models import Approval, Repo
 
-NEW_BRANCH = re.compile(
-    r"\b(?:new|separate|another|different|fresh|its own) (?:pr|pull request|branch)\b"
-    r"|\bseparately\b",
-    re.IGNORECASE,
-)
 SKIPS_CI = (
     "The commit carries `[skip ci]`, as no admin has allowed CI on Relay's code. If you squash or"
     " rebase it, take that out of the message, or CI is skipped on the base branch too."
 )
-
-
-def asks_for_new_branch(*texts: str) -> bool:
-    return any(map(NEW_BRANCH.search, texts))
 
 
 def unlinked(text: str) -> str:
