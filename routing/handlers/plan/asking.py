@@ -3,11 +3,14 @@
 import re
 
 PULL = r"(?:\bprs?\b|\bpr\d|\bpull[ -]request|#\d|/pull/\d)"
+BY_NUMBER = re.compile(r"\breview (\d{1,6})(?=\W*$|,| (?:please|pls|for me|when)\b)", re.IGNORECASE)
 ASKING = re.compile(
     r"(?<!the )(?<!my )(?<!\ba )\b(?:review|look over)\b"
     rf"(?! (?:comment|feedback|note|suggestion|step)).{{0,100}}{PULL}"
     rf"|{PULL}.{{0,40}}\b(?:a|needs|for) (?:\w+ )?review\b"
-    r"|\breview (?:it|this|that)\W*$",
+    r"|\breview (?:it|this|that)\W*$"
+    rf"|{BY_NUMBER.pattern}"
+    rf"|\blook at (?:\S+ )?\S*{PULL}\S*(?: \d+)?(?: for me| please| pls)?\W*$",
     re.IGNORECASE,
 )
 REVIEWING = re.compile(

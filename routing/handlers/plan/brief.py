@@ -130,6 +130,8 @@ def _where_to_look(task: Task, ticket: Ticket | None) -> list[str]:
         place = f"**Repo:** {start.view.label} on {code(start.base_branch)}. {view.warning}".strip()
         if start.pull:  # Its own files, comments and checks say more than the request's words.
             return [place, ci.pull_status(task.repo, start.pull, with_comments=True)]
+        if start.failed_commit:
+            return [place, ci.checks(task.repo, start.failed_commit)]
         found = finding.find(start.view, words, limit=MAX_FILES)
     except ServiceError as error:
         return [f"**Repo:** {code(task.repo.name)}, which I could not read. {plain(str(error))}"]

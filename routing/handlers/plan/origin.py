@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from integrations.chat import code, plain
@@ -45,6 +45,11 @@ THE_PULL = re.compile(
     r"|\bfix (?:it|this|that)\W*$",
     re.IGNORECASE,
 )
+RED_CI = re.compile(
+    r"\b(?:fix|failing|broken|red) (?:the )?(?:ci|build|pipeline|checks|tests?)\b"
+    r"|\b(?:ci|build|pipeline|checks|tests?) (?:is |are )?(?:fail\w*|broken|red)\b",
+    re.IGNORECASE,
+)
 NEW_BRANCH = re.compile(
     r"\b(?:new|separate|another|different|fresh|its own) (?:pr|pull request|branch)\b"
     r"|\bseparately\b",
@@ -64,7 +69,7 @@ class Origin:
     base_branch: str
     adds_to_own_branch: bool = False
     pull: Pull | None = None
-    failed_commit: str = ""  # Of a CI run that the request links to.
+    failed_commit: str = ""  # Of the red CI that the request links to or speaks of.
 
     def evidence(self) -> dict[str, str]:
         """What Claude is told about it."""
@@ -94,7 +99,8 @@ def find(task: Task, view: View) -> Origin:
     named = base_named(task, view)
     pull = _pull_meant(task, own)
     if named:
-        return on(named, pull=pull, adds_to_own_branch=named == own)
+        start = on(named, pull=pull, adds_to_own_branch=named == own)
+        return _with_red_ci(task, start)
     if pull and pull.state == "open":
         if pull.from_fork:
             raise CannotPlan(f"PR {pull.number} comes from a fork, which I can't read or build on.")
@@ -105,7 +111,16 @@ def find(task: Task, view: View) -> Origin:
     if run := _run_linked(task):
         branch = run.branch if view.mirror.branch_holds(run.branch, run.sha) else default
         return on(branch, failed_commit=run.sha)
-    return Origin(view, default, pull=pull)
+    return _with_red_ci(task, Origin(view, default, pull=pull))
+
+
+def _with_red_ci(task: Task, start: Origin) -> Origin:
+    """In "fix the build", what is to be fixed is in the branch's CI log."""
+    commit, is_about_ci = start.view.snapshot.id, not start.pull and RED_CI.search(task.request)
+    with suppress(Permanent):
+        if is_about_ci and ci.verdict_on(task.repo, commit) == "failing":
+            return replace(start, failed_commit=commit)
+    return start
 
 
 def base_named(task: Task, view: View) -> str:

@@ -16,6 +16,8 @@ from routing.handlers.plan.types import CannotPlan, Plan
 
 ASKING = re.compile(
     r"\b(?:revert|back out|undo) (?:the |all of )?(?:(?:commit )?`?(?P<commit>[0-9a-f]{7,40})\b"
+    r"|(?P<latest>last|latest|most recent) commit"
+    r"(?: (?:on|in) (?P<place>[\w./-]*\w))?(?: please| pls)?\W*$"
     r"|(?P<pull>(?:pr|pull request)? ?#?\d{1,6}\b(?!['’.]\w)|https?://\S+/pull/\d+\S*))",
     re.IGNORECASE,
 )
@@ -24,9 +26,11 @@ QUALIFIED = re.compile(r"\b(?:and|but|except|only|then|keep\w*|part\w*|also|plus
 
 
 def is_asked(task: Task) -> bool:
-    return bool(ASKING.search(task.request)) and not (
-        QUALIFIED.search(task.request) or task.changes_asked
-    )
+    asked = ASKING.search(task.request)
+    if not asked or QUALIFIED.search(task.request) or task.changes_asked:
+        return False
+    # Where Relay has pushed for this thread, the last commit is likely its own, which takes a plan.
+    return not (asked["latest"] and task.own_branch)
 
 
 def propose(task: Task) -> Proposal:
@@ -34,13 +38,17 @@ def propose(task: Task) -> Proposal:
     assert asked
     try:
         view = View.fresh(task.repo)
-        if asked["commit"]:
-            after = view.at(asked["commit"]).snapshot.id
+        named = origin.base_named(task, view)
+        if asked["place"] not in (None, named, task.repo.name):
+            raise Permanent(f"There is no branch {asked['place']}. Name the commit.")
+        if not asked["pull"]:
+            tip = f"refs/heads/{named or view.mirror.default_branch}"
+            after = view.at(asked["commit"] or tip).snapshot.id
             before, base, what = f"{after}^", "", f"commit {after[:7]}"
         else:
             number = pulls.number_in(asked["pull"], task.repo) or int(asked["pull"])
             (before, after, base), what = _merged_by(view, number), f"PR {number}"
-        base = origin.base_named(task, view) or base or view.mirror.default_branch
+        base = named or base or view.mirror.default_branch
         if not view.mirror.branch_holds(base, after):
             raise Permanent(f"It is not on the branch {base}.")
         start = Origin(view.at(f"refs/heads/{base}"), base)

@@ -12,7 +12,7 @@ from routing.handlers.codebase.pull_tools import PullTools
 from routing.handlers.codebase.tools import CodeTools
 from routing.handlers.codebase.view import View, github_of
 from routing.handlers.context import HandlerContext
-from routing.handlers.plan import publishing, wording
+from routing.handlers.plan import asking, publishing, wording
 from routing.handlers.plan.task import Task
 from routing.handlers.plan.types import CannotPlan, PullReview, Review
 from routing.jobs import effects
@@ -94,6 +94,8 @@ def _pull_meant(task: Task) -> Pull:
         client = github_of(repo)
         if pull := pulls.named(context, repo, task.request):
             return pull
+        if bare := asking.BY_NUMBER.search(task.request):
+            return pulls.read(repo, int(bare[1]))
         if task.own_branch and (own := client.find_pull(repo.github, head=task.own_branch)):
             return own
         if number := pulls.number_in_thread(context, repo):

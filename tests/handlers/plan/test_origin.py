@@ -175,3 +175,35 @@ def test_a_plan_for_a_repo_that_has_moved_offers_no_retry(request_change, chat, 
     repo.save()
     chat.tap("Approve", by=bo)
     assert list(decision.effects.values_list("state", "can_retry")) == [("failed", False)]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_shown"),
+    [("fix the build", True), ("tests are failing on main", True), ("round the tax", False)],
+)
+def test_a_red_branchs_log_goes_with_a_request_about_it(
+    request_change, chat, hosted, tracker, text, is_shown
+):
+    hosted.finish(hosted.add_run(), "failure", log="test_login broke")
+    request_change(text)
+    assert ("test_login broke" in chat.replies[-1]) is is_shown
+
+
+def test_the_latest_commit_can_be_reverted_by_that_name(request_change, repo, origin):
+    commit = origin.commit({"new.py": "x = 1\n"}, message="Add a constant")
+    request_change("revert the latest commit")
+    work = Approval.objects.get().payload
+    assert (work["reverts"][1], work["plan"]["files"]) == (commit, ["new.py"])
+
+
+def test_the_last_commit_in_a_file_is_not_taken_for_the_branchs(request_change, chat, repo, origin):
+    origin.commit({"new.py": "x = 1\n"}, message="Add a constant")
+    request_change("revert the last commit in shop/auth.py")
+    assert "Name the commit" in chat.replies[-1] and not Approval.objects.exists()
+
+
+def test_the_last_commit_after_relays_own_push_is_not_the_default_branchs(execute, hosted, origin):
+    origin.commit({"new.py": "x = 1\n"}, message="Add a constant")
+    execute()
+    approval = execute(set_timeout(60, 30), REPORT, text="undo the last commit")
+    assert not approval.payload["reverts"] and len(hosted.pulls) == 1

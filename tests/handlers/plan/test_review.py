@@ -53,6 +53,10 @@ def test_without_a_pull_request_nothing_waits(request_change, chat, claude, host
     ("text", "asked"),
     [
         ("can you review #12?", True),
+        ("review 12 please", True),
+        ("have a look at Bo's PR", True),
+        ("look at PR 12 and fix its test", False),
+        ("review 3 old migrations", False),
         ("PR-12 needs a review", True),
         ("please look over pull request 12 in api", True),
         ("address the review comments on PR 12", False),
@@ -92,10 +96,11 @@ def test_a_review_and_a_change_do_not_amend_each_other(
     assert [one.state for one in Approval.objects.order_by("pk")] == [state, "pending"]
 
 
-def test_a_pull_request_to_review_can_be_named_by_its_author(request_change, chat, hosted, bo):
+@pytest.mark.parametrize("text", ["review Bo's PR", "review 12"])
+def test_a_pull_request_to_review_can_be_named_loosely(request_change, chat, hosted, bo, text):
     bo.github_login = "bo-b"
     bo.save()
     hosted.add_pull(head="one", number=11, title="Other work")
     hosted.add_pull(head="two", number=12, title="Round prices", user={"login": "bo-b"})
-    request_change("review Bo's PR")
+    request_change(text)
     assert "Round prices" in chat.replies[-1]
