@@ -37,7 +37,7 @@ def fraction(value: float) -> str:
 
 @register.filter
 def threshold(value: float) -> str:
-    """Every digit that was set, and at minimum two."""
+    """Every digit that was set, and at least two."""
     return f"{value:.2f}" if round(value, 2) == value else f"{Decimal(str(value)):f}"
 
 

@@ -87,7 +87,7 @@ class FakeRepo:
         return pull
 
     def merge(self, pull, commit, *, subjects=("Work",)):
-        """SampleRecord that `commit` merged it. `subjects` are those of its own commits."""
+        """Record that `commit` merged it. `subjects` are those of its own commits."""
         pull.update(state="closed", merged_at=datetime.now(UTC).isoformat())
         self.merges[pull["number"]], self.subjects[pull["number"]] = commit, subjects
 
