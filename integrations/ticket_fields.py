@@ -92,5 +92,6 @@ FILTERS = {field.name: field.type for field in _ROWS if field.name != "archived"
     "updated": _T.DAY,
     "closed": _T.DAY,
     "blocked": _T.FLAG,
+    "child": _T.TICKET,
 }
 GROUPS = ("assignee", "status", "priority", "label", "cycle", "project", "team")

@@ -116,7 +116,7 @@ def _about_a_card(now: Situation) -> Control | None:
 
 
 def _new_request(now: Situation) -> NewRequest:
-    request = NewRequest(addressed=now.addressed)
+    request = NewRequest(addressed=now.addressed, follows=now.own_last_answered)
     plan_waits = any(card.is_plan and not card.expired for card in now.cards)
     if plan_waits and OUTRIGHT.match(without_call(now.text)):
         return replace(request, addressed=True, changes_plan=True)

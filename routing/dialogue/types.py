@@ -71,6 +71,8 @@ class BaseMove:
 class NewRequest(BaseMove):
     changes_plan: bool = False  # In the words that a plan's card offers.
     replaces: int | None = None  # The message that it corrects.
+    # The author's last message, which reading may show this one to amend.
+    follows: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -66,8 +66,9 @@ def record(
         answered = None
         # Also during a pause, or the mistake would go on waiting.
         heard = [each for each in contexts if each.decision.outcome != Outcome.SILENCE]
-        if move.replaces and any(each.match.proposal for each in heard):
-            approvals.withdraw_corrected(move.replaces, actor=message.author)
+        corrected = move.follows if any(each.request.amends for each in heard) else move.replaces
+        if corrected and any(each.match.proposal for each in heard):
+            approvals.withdraw_corrected(corrected, actor=message.author)
     for context in speaking:
         _respond(context, after=answered)
     _remember_subject(message.thread, speaking)

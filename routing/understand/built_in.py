@@ -1,26 +1,30 @@
 """The built-in reader: the tagger marks the words, and the assembly makes requests of them."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import islice, takewhile
+from math import prod
 
-from integrations.operations import ChangeTicket, CreateTicket, FieldChange
-from routing.conversations.text import without_opening_call
 from routing.router import Intent
 from routing.understand import audience
-from routing.understand.assembly import english, free_text, second_thoughts, sentences
+from routing.understand.assembly import (
+    english,
+    follow_ups,
+    free_text,
+    pointers,
+    second_thoughts,
+    sentences,
+)
 from routing.understand.assembly.clauses import ACTING, ParsedClause, phrase_of
 from routing.understand.assembly.memory import ThreadMemory
-from routing.understand.assembly.message import MAX_CONFIDENCE, REQUESTS, assemble
+from routing.understand.assembly.message import MAX_CONFIDENCE, MAX_REQUESTS, REQUESTS, assemble
 from routing.understand.assembly.roles import clause_of
 from routing.understand.assembly.separating import separated
 from routing.understand.assembly.values import NAME_TYPES
 from routing.understand.learning.lessons import Lessons
 from routing.understand.tagging import tagger
-from routing.understand.tagging.labels import CONDITIONS, INTENT_OF, NOT_COMMANDS, Kind, Role
+from routing.understand.tagging.labels import INTENT_OF, NOT_COMMANDS, Kind, Role
 from routing.understand.tagging.types import Part, Phrase, Span, Tagging, text_of
-from routing.understand.tagging.words import NameType, Word
+from routing.understand.tagging.words import NameType
 from routing.understand.types import (
     RELAY,
     SILENT,
@@ -33,18 +37,10 @@ from routing.understand.types import (
 )
 
 BUILT_IN = "built-in"
-# Under any of these, a part is a guess.
-SURE_OF_KIND = 0.8
-SURE_OF_ROLE = 0.7
-SURE_OF_NO_ROLE = 0.55
-SURE_OF_LEFTOVERS = 0.85
+# Under either of these, a request is a guess.
+SURE_OF_A_COMMAND = 0.8
+SURE_OF_A_READING = 0.6  # That every part has its kind, and every word its role.
 STRAY = 0.6  # A part of a longer question or task that is less sure than this belongs to it.
-MAX_HEDGE_WORDS = 5  # "Do you think we should..."
-MAX_SUGGESTIONS = 4  # The turns that "do all of those" reaches back over.
-MIN_TITLE_WORDS = 3
-_SEVERAL = english.words("both all those these them everything")
-_AGREEING = english.words("agree agreed 1 sounds makes sense fine idea sgtm lgtm works")
-_NOISE = re.compile(r"h+m+|u+[hm]+|e+r+m*|[ao]+h+|hu+h|u+gh+|me+h|we+ll")
 
 _TALK = {Intent.QUESTION: Kind.QUESTION, Intent.CODE_TASK: Kind.CODE_TASK}
 _KINDS = _TALK | {Intent.PM_ACTION: Kind.CHANGE, Intent.RUN_ACTION: Kind.RUN}
@@ -69,20 +65,20 @@ class BuiltInReader:
     def _read(self, thread: ThreadMemory) -> Understanding:
         request = thread.request
         tagging = self.tag(request)
-        if audience.is_overheard(request) and _is_noise(tagging.words):
+        if audience.is_overheard(request) and follow_ups.is_noise(tagging.words):
             return Understanding(
                 model=BUILT_IN,
                 to_relay=tagging.to_relay,
                 requests=audience.silence(Intent.CHIT_CHAT, MAX_CONFIDENCE),
             )
         chances = self._lessons.applied(request.text, tagging.intents)
-        clauses = clauses_of(tagging, request.text)
+        clauses = clauses_of(tagging, thread)
         clauses = _agreed(clauses, chances, request, taught=chances is not tagging.intents)
         requests, not_done = assemble(clauses, thread)
-        if new := _titled(thread, requests):
+        if new := follow_ups.titled(thread, requests):
             requests, not_done = [new], []
-        if not requests and any(map(_asks_once_more, clauses)):
-            requests = _once_more(thread)
+        if not requests and (earlier := follow_ups.taken_up(clauses, thread)):
+            requests, not_done = earlier, [one for one in not_done if one != earlier[0].wait]
         if not requests:
             requests = [_no_request(clauses, chances, request, asks=bool(not_done))]
         ranked = sorted(_KINDS, key=lambda intent: -chances[intent])
@@ -112,41 +108,38 @@ class BuiltInReader:
         return found
 
 
-def clauses_of(tagging: Tagging, text: str) -> list[ParsedClause]:
+def clauses_of(tagging: Tagging, thread: ThreadMemory) -> list[ParsedClause]:
+    text = thread.request.text
     parts = [second_thoughts.within(part) for part in free_text.mended(tagging.parts, text)]
     parts = [each for part in parts for each in separated(part, text)]
+    if len(parts) <= MAX_REQUESTS:
+        parts = [
+            pointers.resolved(part, thread, [word for one in parts[:at] for word in one.words])
+            for at, part in enumerate(parts)
+        ]
     clauses = [clause_of(part) for part in parts]
-    # A word that is in doubt in one part may belong to another.
-    unsure = not all(
-        _is_sure(part) for part in parts if part.kind in ACTING or english.content(part.words)
-    )
+    unsure = not _is_sure(parts)
     for clause in clauses:
         clause.guessed |= unsure
         clause.asked = tagging.intents[Intent.QUESTION] > tagging.intents[Intent.PM_ACTION]
     return clauses
 
 
-def _is_sure(part: Part) -> bool:
-    if part.kind not in ACTING:
-        missed = (span.confidence < SURE_OF_NO_ROLE for span in part.having(Role.NONE))
-        return part.confidence >= STRAY and not any(missed)
-    placed = [at for at, span in enumerate(part.spans) if span.role is not Role.NONE] or [0]
-    # Words after a command may qualify it, and among conditions any may be one more.
-    start = placed[0] if part.having(*CONDITIONS) else placed[-1]
-    needed = [
-        SURE_OF_ROLE
-        if span.role is not Role.NONE
-        else (SURE_OF_LEFTOVERS if at > start and english.content(span.words) else SURE_OF_NO_ROLE)
-        for at, span in enumerate(part.spans)
-    ]
-    return part.confidence >= SURE_OF_KIND and all(
-        span.confidence >= least
-        for span, least in zip(part.spans, needed, strict=True)
+def _is_sure(parts: list[Part]) -> bool:
+    """Of the whole reading, since a word that is in doubt in one part may belong to another."""
+    parts = [part for part in parts if part.kind in ACTING or english.content(part.words)]
+    spans = [
+        span
+        for part in parts
+        for span in part.spans
         # "It" means the same with or without a role, and Relay asks about an unknown label anyway.
         if span.spelling not in english.IT
         and (span.role is not Role.LABEL or span.names(NameType.LABEL))
         and not (part.kind is Kind.CREATE and _is_borne_out(span))
-    )
+    ]
+    chance = prod(part.confidence for part in parts) * prod(span.confidence for span in spans)
+    commands = all(part.confidence >= SURE_OF_A_COMMAND for part in parts if part.kind in ACTING)
+    return commands and chance >= SURE_OF_A_READING
 
 
 def _is_borne_out(span: Span) -> bool:
@@ -178,7 +171,8 @@ def _agreed(
     for clause in asked:
         stray = clause not in fitting and clause.confidence < max(chances[best], STRAY)
         talk = clause.kind in (*_TALK.values(), Kind.ASKED_ABOUT)
-        if best in _TALK and stray and (talk or clause.confidence < STRAY):
+        weak = clause.confidence < STRAY and not _changes_a_named_ticket(clause)
+        if best in _TALK and stray and (talk or weak):
             clause.kind = Kind.BACKGROUND if fitting else _TALK[best]
         elif clause in fitting[:1]:
             both = (clause.confidence, chances[best])
@@ -204,7 +198,8 @@ def _names_its_work(clause: ParsedClause) -> bool:
 
 
 def _changes_a_named_ticket(clause: ParsedClause) -> bool:
-    return bool(clause.new_values) and any(one.names(NameType.TICKET) for one in clause.targets)
+    named = any(one.names(NameType.TICKET) for one in clause.targets)
+    return bool(clause.new_values) and (named or bool(clause.criteria))
 
 
 def _whole(
@@ -258,76 +253,6 @@ def _no_request(
             intent=Intent.PM_ACTION, confidence=1 - quiet, question=sentences.UNCLEAR
         )
     return audience.silence(intent, chances[intent])[0]
-
-
-def _titled(thread: ThreadMemory, requests: list[ParsedRequest]) -> ParsedRequest | None:
-    """After "what should the title be?", a statement is the title."""
-    request, title = thread.request, without_opening_call(thread.request.text).strip('"“” ')
-    if not (thread.relay_asked and re.search(r"\btitle\b[^.!?]*\?$", request.thread[-1].text)):
-        return None
-    match [each for one in requests for each in one.operations or filter(None, [one.action])]:
-        case [ChangeTicket(change=FieldChange(field="title", value=str(title))) as named]:
-            if not named.tickets.is_empty:
-                return None
-        case work if work or "?" in title or len(title.split()) < MIN_TITLE_WORDS:
-            return None
-    for earlier in thread.last_requests:
-        match earlier.operations:
-            case [CreateTicket(title="") as new] if request.thread[-2].author == request.author:
-                operations = (new.model_copy(update={"title": title}),)
-                return earlier.model_copy(update={"operations": operations, "stated": False})
-    return None
-
-
-def _asks_once_more(clause: ParsedClause) -> bool:
-    return clause.kind is Kind.FOLLOW_UP and not _is_noise(clause.said.words)
-
-
-def _is_noise(words: Sequence[Word]) -> bool:
-    """ "Hmm" follows from what came before, but asks for nothing."""
-    spoken = [word.spelling for word in words if not english.is_mark(word)]
-    return bool(spoken) and all(map(_NOISE.fullmatch, spoken))
-
-
-def _once_more(thread: ThreadMemory) -> list[ParsedRequest]:
-    """ "Yes, do it" takes up what a person just suggested, and "try again" the last request."""
-    turns = thread.request.thread
-    by_people = takewhile(
-        lambda at: turns[at].author != RELAY and not turns[at].from_app, reversed(range(len(turns)))
-    )
-    said = re.findall(r"\w+", thread.request.text.lower())
-    count = MAX_SUGGESTIONS if _SEVERAL.intersection(said) else 1
-    places = [at for at in islice(by_people, MAX_SUGGESTIONS) if not _only_agrees(turns[at].text)]
-    authors = {at: turns[at].author.lower().partition(" ")[0] for at in places}
-    first = next((word for word in said if word in authors.values()), "")  # "Bo's, not Chen's."
-    named = [at for at in places if authors[at] == first]
-    last, *before = [_suggested(thread, at) for at in (named or places)[:count]] or [()]
-    work = [each for found in before[::-1] for each in found if each.operations or each.action]
-    return _as_guesses((*work, *last) or thread.last_requests)
-
-
-def _only_agrees(text: str) -> bool:
-    words = re.findall(r"[\w']+", text.lower())
-    return _AGREEING.issuperset(set(words) - english.FUNCTION)
-
-
-def _suggested(thread: ThreadMemory, at: int) -> tuple[ParsedRequest, ...]:
-    text = thread.request.thread[at].text
-    words = text.split(" ")
-    guessed: tuple[ParsedRequest, ...] = ()
-    for hedge in range(min(MAX_HEDGE_WORDS, len(words))):
-        if english.words("not don't dont never no").intersection(map(str.lower, words[:hedge])):
-            break
-        found = thread.read_turn(at, " ".join(words[hedge:]).rstrip("?"))
-        if any(each.stated for each in found):
-            return found
-        if not guessed and any(each.operations or each.action for each in found):
-            guessed = found
-    return guessed or thread.read_turn(at, text)
-
-
-def _as_guesses(requests: tuple[ParsedRequest, ...]) -> list[ParsedRequest]:
-    return [request.model_copy(update={"stated": False}) for request in requests]
 
 
 def _ranked(request: ParsedRequest, ranked: list[Intent]) -> ParsedRequest:

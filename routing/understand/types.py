@@ -78,6 +78,7 @@ class ParsedRequest(Value):
     operations: tuple[Operation, ...] = ()
     # Do the author's own words state every change or run above? Code checks this, not a model.
     stated: bool = False
+    amends: bool = False  # It takes the place of the author's last proposal.
     wait: str = ""  # The words of the time or condition that it is to wait for.
     tell: tuple[str, ...] = ()  # People whom the author asks Relay to tell.
     answers: dict[str, str] = {}  # What Relay asked about -> the author's answer.

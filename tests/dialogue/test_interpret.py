@@ -45,7 +45,8 @@ def test_other_words_under_a_card_press_nothing(text):
 
 def test_a_yes_after_a_colleague_has_spoken_is_not_for_relay():
     turns = (*TURNS, Turn("Bo", "lunch?"))
-    assert interpret("yes", cards=(TAP,), turns=turns, **UNDER) == NewRequest(addressed=False)
+    move = interpret("yes", cards=(TAP,), turns=turns, **UNDER)
+    assert (type(move), move.addressed) == (NewRequest, False)
 
 
 @pytest.mark.parametrize(

@@ -87,6 +87,11 @@ class QueryBuilder:
             raise Permanent(f"I can't filter tickets by {name}.")
         if name == "blocked":
             return self._blocked()
+        if name == "child" and words:
+            children = list(map(self.ticket, words))
+            if not (parents := [one.parent.id for one in children if one.parent]):
+                raise Permanent(f"{children[0].key} has no parent.")
+            return _clause("id", parents, "parent of", [one.key for one in children])
         if name in ("created", "updated", "closed"):
             return self._when(condition)
         if FILTERS[name] is ValueType.TEXT and words:

@@ -45,6 +45,7 @@ _POINTER = re.compile(
     re.IGNORECASE,
 )
 _THE_THING = re.compile(r"\bthe (?P<hint>\w+(?: \w+)?) (?:thing|stuff|problem)\b", re.IGNORECASE)
+_SOMEONES = re.compile(r"\b(?:what @?(\w+)|(\w+)['’]s (?!plate|queue|list|team|name))")
 _EACH = re.compile(
     r"\b(?:each|both|(?:make|create|file|open|raise)(?: \w+)? (?:tickets|issues))\b", re.IGNORECASE
 )
@@ -85,7 +86,7 @@ def write(context: HandlerContext, operations: Sequence[CreateTicket]) -> list[W
         named = _THE_THING.search(request) if found else None
         hint = next((one["hint"] for one in (*pointers, named) if one and one["hint"]), "")
         count = _how_many(request) if is_each else given.count("")
-        picked = iter(_picked(operations, [*found, asked], count, hint))
+        picked = iter(_picked(operations, _theirs(found, request) or [*found, asked], count, hint))
         chosen = list(picked) if is_each else [title or next(picked, "") for title in given]
         written = [WrittenTicket(title=title, summary="") for title in chosen or [""]]
     is_unseen = bool(found) and context.message.private
@@ -119,6 +120,16 @@ def _how_many(request: str) -> int | None:
     if not said:
         return None
     return 2 if said[1] else int(said[2]) if said[2].isdecimal() else COUNTS.get(said[2])
+
+
+def _theirs(found: list[Evidence], request: str) -> list[Evidence]:
+    """What the person said whom "Dara's report" or "what Bo found" names."""
+    for named in _SOMEONES.finditer(request.casefold()):
+        if theirs := [
+            one for one in found if one.author.casefold().split()[:1] == [named[1] or named[2]]
+        ]:
+            return theirs
+    return []
 
 
 def _picked(

@@ -24,7 +24,12 @@ MAX_LISTED = 25
 MAX_BY_MEANING = 5
 MAX_LISTED_WITH_FIGURES = 10
 # Whoever asks for these tickets wants the finished ones too.
-WITH_CLOSED = ("text", "cycle", "parent", "related", "blocks", "link", "created", "updated")
+WITH_CLOSED = {"text", "cycle", "link", "created", "updated"} | {
+    "parent",
+    "child",
+    "related",
+    "blocks",
+}
 _FOR_THAT = re.compile(
     r"\b(?:ticket|issue|bug)s? (?:for|about|on) (?:that|this|it)(?: already| yet)?\b(?! \w)", re.I
 )

@@ -81,6 +81,10 @@ def best(evidence: Sequence[Evidence], *, hint: str = "") -> str:
 def several(evidence: Sequence[Evidence], count: int | None) -> list[str]:
     """One for each item of a list, or else for each message that states a problem."""
     sentences = _sentences(evidence, "")
+    if len(sentences) == 1:  # "To do: write a runbook, and add a canary."
+        items = re.split(r"[,;] (?:and )?| and ", sentences[0].text.partition(": ")[2])
+        if len(items) == (count or len(items)) > 1:
+            return [_tidy(item) for item in items]
     chosen = [one for one in sentences if one.is_list_item]
     if len(chosen) < (count or 2):
         by_source = {one.source: one for one in sorted(sentences, key=lambda one: one.score)}

@@ -27,6 +27,7 @@ FUNCTION_WORDS = english.words(
     " on in into to of the a my our its it that this they those these them all everything both"
     " is are s re has have been gets get got goes go gone went comes come came turns turn back"
     " again looks look branch pr pull request github actions repo so staging prod production"
+    " will be case moment minute second upon"
 )
 
 
@@ -39,17 +40,25 @@ class Event:
     about_a_pull: bool = False
 
 
-def read(words: str, *, names: Collection[str], after_a_run: bool) -> Event | None:
+def read(
+    words: str, *, names: Collection[str], after_a_run: bool, after_a_pull: bool = False
+) -> Event | None:
     """`names` are those of the workspace's repos and actions, which may stand in the words."""
     known = FUNCTION_WORDS | SUCCESS | {word for name in names for word in _split(name)}
+    words = re.sub(r"(?<=\w)#(?=\d)", " #", words)  # "api#477"
     pull = pulls.ANY.search(words)
     text = pulls.ANY.sub(" pr ", words)
     said = set(_split(text))
     slug, number = (pull[1] or "", int(pull[2] or pull[3])) if pull else ("", 0)
-    about_a_pull = bool(said & {"pr", "pull"})
+    points = after_a_pull and not after_a_run and bool(said & {"it", "that"})
+    about_a_pull = points or bool(said & {"pr", "pull"})
     branches = [first or second for first, second in _BRANCH.findall(text)]
     branch = next(
-        (name for name in branches if name.casefold() not in known | CI and not name.isdecimal()),
+        (
+            name
+            for name in branches
+            if name.casefold() not in known | CI | MERGED and not name.isdecimal()
+        ),
         "",
     )
     said -= set(_split(branch))

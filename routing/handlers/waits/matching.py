@@ -65,7 +65,13 @@ def _event(
     workspace = context.workspace
     rows: list[Repo | SavedAction] = [*workspace.repos.all(), *workspace.actions.all()]
     names = [name for row in rows for name in (row.name, *row.aliases)]
-    return events.read(words, names=names, after_a_run=_follows_a_run(context, earlier))
+    texts = (context.original.text, *(turn.text for turn in context.turns[-1:]))
+    return events.read(
+        words,
+        names=names,
+        after_a_run=_follows_a_run(context, earlier),
+        after_a_pull=any(map(pulls.ANY.search, texts)),
+    )
 
 
 def _follows_a_run(context: HandlerContext, earlier: Sequence[HandlerContext]) -> bool:

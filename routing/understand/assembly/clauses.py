@@ -1,6 +1,7 @@
 """What a reader hands to the assembly: each part of a message, with the words for each role."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from integrations.operations import ChangeMode, Summary, Test
@@ -13,6 +14,9 @@ NO_WORDS = Phrase(words=(), text="")
 # These stand beside the table's fields until operations are made of them.
 COMMENT, DELETED, CHILD = "comment", "deleted", "child"
 ACTING = (Kind.CHANGE, Kind.CREATE, Kind.UNDO, Kind.RUN)
+BRANCH = "branch"
+
+_FILE = re.compile(r"\.[a-z]{1,4}$")
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,7 @@ class ParsedClause:
     repeats: bool = False  # "ditto", "again"
     corrects: bool = False  # "sorry, I meant"
     replaces: bool = False  # It names a value that is not wanted: "high, not low".
+    amends: bool = False  # It stands in for the proposal above it.
     wait: str = ""
     tell: list[str] = field(default_factory=list)
 
@@ -83,3 +88,19 @@ def phrase_of(word: Word) -> Phrase:
 
 def names_in(words: Iterable[Word], name_type: NameType) -> list[str]:
     return Phrase(words=tuple(words), text="").names(name_type)
+
+
+def branches_in(said: Sequence[Word]) -> list[str]:
+    near = {
+        at + step for at, word in enumerate(said) if word.spelling == BRANCH for step in (-1, 1, 2)
+    }
+    return list(
+        dict.fromkeys(
+            word.text
+            for at, word in enumerate(said)
+            if word.names.keys() == {NameType.PATH}
+            and (at in near or "/" in word.text)
+            and not _FILE.search(word.text)
+            and word.spelling != "and/or"
+        )
+    )

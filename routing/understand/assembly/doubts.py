@@ -7,10 +7,13 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
+from integrations.ticket_fields import FIELDS
 from routing.understand.assembly import english
-from routing.understand.assembly.clauses import ACTING, COMMENT, ParsedClause
+from routing.understand.assembly.clauses import ACTING, CHILD, COMMENT, ParsedClause
 from routing.understand.tagging.labels import NOT_COMMANDS, Kind
 from routing.understand.tagging.words import Form, NameType, Word
+
+MAX_WORDS_OF_A_CORRECTION = 4
 
 _CONDITION = (
     r"if|unless|provided|providing|assuming|(?:as|so) long as|as soon as|in case|pending|depending"
@@ -32,7 +35,10 @@ _RETRACTION = (
     r"|(?:don'?t|do not) (?:post|send|create|file|do)|(?:not|no|nah|nope)(?: \W)*$"
 )
 _HEARSAY = r"said|says|say to|told|wrote|typed?|example|syntax|is (?:not )?what|didn'?t work"
-_NEGATION = r"not|no|never|\w+n't|dont|didnt|cant|wont|without|but|except|stop|rather|when|before"
+_NEGATION = (
+    r"not|no|neither|nor|never|\w+n't|dont|didnt|cant|wont|without|but|except|stop|rather|when"
+    r"|before"
+)
 _REPORT = (
     r"did|already|tried|going to|gonna|let me|why|who|how|what|should (?:i|we)|can i(?! get| have)"
     r"|(?:i|we|you|he|she) (?:just )?(?!need)\w+ed"
@@ -60,6 +66,20 @@ _VALUES = {NameType.NUMBER, NameType.PERSON, NameType.STATUS, NameType.CYCLE, Na
 _ENCLOSED = {Form.QUOTED, Form.CODE, Form.BLOCK}
 _DUE = english.words("due by deadline date before until till meant")
 _BREAKS = english.words(", . ! ; so")
+_RELATIONS = {"parent", CHILD, "blocked_by", "blocks", "related", "duplicate_of"}
+_OF_A_TICKET = re.compile(
+    r"\b(?:the|an?|its) (?:[a-z-]+ )?([a-z][a-z-]*) (?:of|to|from|after|before|behind|under) KEY"
+    r"|\bthe ([a-z]+ )KEY(?= [a-z]+ )|KEY 's ([a-z][a-z-]*)"
+)
+# "Put my name on it" and "link them" name no field.
+_EVERYDAY = english.words("name details list team link status state")
+_FIELD_NOUNS = {
+    **{word: one.name for one in FIELDS.values() for word in one.words if word not in _EVERYDAY},
+    **dict.fromkeys(("sibling", "siblings", "epic", "child", "children", "subtasks"), "parent"),
+    **dict.fromkeys(("blocker", "blockers", "dependency", "holding"), "blocked_by"),
+    **dict.fromkeys(("duplicate", "dupe", "original"), "duplicate_of"),
+    "due": "due",
+}
 _EXCEPTING = english.words("but not except")
 
 
@@ -75,6 +95,10 @@ def in_message(text: str, clauses: Sequence[ParsedClause]) -> bool:
                 return True
         elif clause.wait and not (clause.actions or clause.new_values or clause.parameters):
             return True  # A condition on its own is for one of the other commands.
+        if clause.kind not in ACTING and _may_narrow(clause, clauses[:at]):
+            return True
+        if clause.kind is Kind.BACKGROUND and clause.guessed:
+            return True  # It speaks of several tickets, and "it" may be any of them.
         if clause.kind in (Kind.BACKGROUND, Kind.ASIDE, Kind.CHIT_CHAT):
             words = [word for word in clause.said.words if Form.BLOCK not in word.forms]
             # A time or a name with nothing else beside it: "tomorrow," or "Bo:".
@@ -84,6 +108,7 @@ def in_message(text: str, clauses: Sequence[ParsedClause]) -> bool:
             short = len(content) <= 2 and (at or len(content) < 2) and _has(_IN_A_COMMAND, words)
             # Another ticket and a value after a command may be one more command.
             more = at and _names_a_ticket_and_a_value(content)
+            more = more or (at and _names_another_ticket(clause, clauses[:at]))
             if (
                 bare
                 or short
@@ -93,6 +118,22 @@ def in_message(text: str, clauses: Sequence[ParsedClause]) -> bool:
             ):
                 return True
     return False
+
+
+def _may_narrow(talk: ParsedClause, before: Sequence[ParsedClause]) -> bool:
+    """Whatever follows a change to all that fit may be an exception to it."""
+    by_filter = any(one.kind is Kind.CHANGE and one.criteria for one in before)
+    return by_filter and bool(english.content(talk.said.words))
+
+
+def _names_another_ticket(talk: ParsedClause, before: Sequence[ParsedClause]) -> bool:
+    """With so few words beside it, it may correct the first: "ENG-10, fat fingers"."""
+    named = {key for one in before for key in one.said.names(NameType.TICKET)}
+    brief = len(english.content(talk.said.words)) <= MAX_WORDS_OF_A_CORRECTION
+    spared = talk.says(english.KEEPING)
+    return bool(named and brief and not spared) and not named.issuperset(
+        talk.said.names(NameType.TICKET)
+    )
 
 
 def _names_a_ticket_and_a_value(words: Sequence[Word]) -> bool:
@@ -132,13 +173,36 @@ def in_clause(clause: ParsedClause) -> bool:
         or _has(_IN_FREE_TEXT, unquoted)
         or any(words[0].spelling in _POINTERS and words[0] in unquoted for words in texts if words)
         or any(word.names.keys() - _HARMLESS for word in _unexplained(clause))
-        or any(Form.MISSPELT in word.forms for word in (*command, *unquoted[-3:]))
+        or any(Form.MISSPELT in word.forms for word in (*_placed(clause, command), *unquoted[-3:]))
+        or _names_something_else(clause)
         or bool(spoken and spoken[0].forms & _ENCLOSED and spoken[-1].forms & _ENCLOSED)
         or (any(word.text == "?" for word in command) and not _ASKING.search(clause.said.spelling))
         or _has(_CONDITIONAL, (word for word in clause.said.words if not word.forms & _ENCLOSED))
         or _opens_with_a_speaker(clause)
         or _may_be_for_later(clause)
     )
+
+
+def _placed(clause: ParsedClause, words: Sequence[Word]) -> list[Word]:
+    return [word for word in words if not any(word is other for other in clause.loose)]
+
+
+def _names_something_else(clause: ParsedClause) -> bool:
+    """A field that is not changed, or a thing that the ticket only leads to."""
+    if clause.kind is not Kind.CHANGE:
+        return False
+    own = {one.field for one in clause.new_values} | {one.field for one in clause.criteria}
+    fields = {_FIELD_NOUNS.get(word.spelling) for word in clause.loose} - {None}
+    if fields - own - (_RELATIONS if own & _RELATIONS else set()):
+        return True
+    keys = [word for one in clause.targets for word in one.words if NameType.TICKET in word.names]
+    loose = set(map(id, clause.loose))
+    shape = " ".join(
+        "KEY" if word in keys else word.spelling if id(word) in loose else "_"
+        for word in clause.said.words
+    )
+    nouns = {noun for found in _OF_A_TICKET.finditer(shape) for noun in found.groups() if noun}
+    return not nouns <= _NOUNS | english.FUNCTION | _FIELD_NOUNS.keys()
 
 
 def _loose(clause: ParsedClause) -> list[Word]:

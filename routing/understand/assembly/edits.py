@@ -33,11 +33,21 @@ def paired(
         for one in tickets
         for each in ([Selection(keys=(key,)) for key in one.keys] if _is_plain(one) else [one])
     ]
+    if len(singles) == 2 and len(changes) == 1 and _swaps(clause, changes[0], singles):
+        clause.guessed = True  # A key stands for that ticket's value.
+        values = [FieldChange(field=changes[0].field, value=one.keys[0]) for one in singles]
+        return list(zip(singles, values[::-1], strict=True))
     alike = {(one.field, one.mode) for one in changes} == {(changes[0].field, "set")}
     if alike and len(singles) == len(changes) == len(clause.new_values) > 1 and _differ(changes):
         clause.guessed = True
         return list(zip(singles, changes, strict=True))
     return [edit for one in tickets for each in changes for edit in edits_for(one, each)]
+
+
+def _swaps(clause: ParsedClause, change: FieldChange, tickets: list[Selection]) -> bool:
+    single = change.field in ("assignee", "priority", "due", "estimate", "cycle", "project")
+    named = all(map(_is_plain, tickets))
+    return single and named and not change.value and clause.says(("swap", "switch", "trade"))
 
 
 def _is_plain(tickets: Selection) -> bool:
@@ -102,7 +112,7 @@ def _settled(changes: list[FieldChange]) -> tuple[list[FieldChange], bool]:
         rivals = [one for one in changes if _are_rivals(one, change)]
         most = max(map(_weight, rivals))
         best = [one for one in rivals if _weight(one) == most]
-        clashed |= len(best) > 1
+        clashed |= len(best) > 1 or (len(rivals) > 1 and rivals[-1].mode == "clear")
         if change.field == "assignee" and people == {"remove", "set"} and change.mode == "set":
             change = change.model_copy(update={"mode": "add"})
         elif change != best[-1]:

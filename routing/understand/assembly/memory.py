@@ -1,11 +1,13 @@
 """What was said earlier in the thread, for "it", "the second one" and "ditto" to refer to."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 from integrations.operations import Operation, Selection, TicketOperation
+from routing.understand.assembly import english
 from routing.understand.assembly.clauses import names_in
 from routing.understand.tagging.spotter import spot
 from routing.understand.tagging.words import Form, NameType, Word
@@ -36,6 +38,17 @@ class ThreadMemory:
                 self._words[index] = self._spot(turn, turn.text[:MAX_TURN_LENGTH])
             yield turn, self._words[index]
 
+    def said_by(self, words: Sequence[Word]) -> list[tuple[Turn, list[Word]]]:
+        """The turns of the person whom the words name, or else of any person. Newest first."""
+        people = names_in(words, NameType.PERSON)
+        if not people and any(word.spelling in english.ME for word in words):
+            people = [self.request.author]
+        return [
+            (turn, said)
+            for turn, said in self.turns()
+            if (turn.author in people if people else turn.author != RELAY)
+        ]
+
     def names(self, name_type: NameType) -> list[str]:
         """Those in the latest turn that has any."""
         found = (names_in(words, name_type) for _, words in self.turns())
@@ -65,6 +78,8 @@ class ThreadMemory:
         for turn, words in self.turns():
             if not (keys := names_in(words, NameType.TICKET)):
                 continue
+            if turn.author not in (RELAY, self.request.author):  # It may have come up in passing.
+                return keys, len(self.keys) > 1
             if len(keys) == 1 or turn.author != RELAY:
                 return keys, False
             selections = self.last_selections
@@ -88,6 +103,11 @@ class ThreadMemory:
     @property
     def relay_asked(self) -> bool:
         return self.relay_spoke_last and "?" in self.request.thread[-1].text
+
+    @property
+    def relay_asked_author(self) -> bool:
+        asked = [turn.author for turn in self.request.thread[-2:-1]]
+        return self.relay_asked and asked == [self.request.author]
 
     @cached_property
     def last_requests(self) -> tuple[ParsedRequest, ...]:
@@ -126,9 +146,12 @@ class ThreadMemory:
             thread=thread[:index],
             clarifications=(),
         )
+        found = self.read(replace(self, request=earlier)).requests
+        if earlier.author != self.request.author:
+            found = tuple(_with_me_as(earlier.author, request) for request in found)
         return tuple(
             request.model_copy(update={"text": request.text or text})
-            for request in self.read(replace(self, request=earlier)).requests
+            for request in found
             if request.intent not in SILENT
         )
 
@@ -150,3 +173,17 @@ class ThreadMemory:
             for word in spot(_ADDRESS.sub("]", text), self.request.vocabulary)
             if not (NameType.TICKET in word.names and word.forms & {Form.QUOTED, Form.CODE})
         ]
+
+
+def _with_me_as(name: str, request: ParsedRequest) -> ParsedRequest:
+    """A colleague's "assign it to me" must not come to mean whoever takes it up."""
+
+    def named(part: Any, *, of_people: bool = False) -> Any:
+        if isinstance(part, dict):
+            of_people = part.get("field") in ("assignee", "creator")
+            return {key: named(value, of_people=of_people) for key, value in part.items()}
+        if isinstance(part, tuple):
+            return tuple(named(value, of_people=of_people) for value in part)
+        return name if of_people and part == "me" else part
+
+    return ParsedRequest.model_validate(named(request.model_dump()))

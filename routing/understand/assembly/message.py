@@ -5,7 +5,14 @@ from dataclasses import dataclass, field
 
 from integrations.operations import FieldChange, Operation, Selection, UndoChanges
 from routing.router import Intent
-from routing.understand.assembly import doubts, english, new_tickets, second_thoughts, sentences
+from routing.understand.assembly import (
+    amendments,
+    doubts,
+    english,
+    new_tickets,
+    second_thoughts,
+    sentences,
+)
 from routing.understand.assembly.clauses import ACTING, ParsedClause
 from routing.understand.assembly.edits import Edit, operations_of
 from routing.understand.assembly.memory import ThreadMemory
@@ -26,7 +33,6 @@ REQUESTS = (*ACTING, Kind.READ, Kind.CODE_TASK, Kind.QUESTION, Kind.ASKED_ABOUT,
 
 _OF_CHANGES = (QuestionKind.HISTORY, QuestionKind.PULLS, QuestionKind.DEPLOYS)
 _UNDOING = english.words("undo revert reverse rollback back restore ctrl-z ctrl")
-_KEEPING = english.words("keep leave stay stays skip spare except not don't dont")
 
 
 @dataclass
@@ -65,7 +71,9 @@ def assemble(
     changed = {change.field for step in steps for _, change in step.edits}
     for clause in clauses:
         # "Double its estimate" has no value that Relay could place.
-        idle = clause.kind is Kind.CHANGE and not (clause.new_values or clause.says(_KEEPING))
+        idle = clause.kind is Kind.CHANGE and not (
+            clause.new_values or clause.says(english.KEEPING)
+        )
         lacking = fields_named(clause.loose) - changed - {"status"}
         if idle and lacking and not any(step.question for step in steps):
             clause.unplaced.append(_own_words(clause))
@@ -94,8 +102,11 @@ class Assembly:
 
     def steps(self) -> list[RequestDraft]:
         wait, held = "", list[ParsedClause]()
+        only_talk = not any(map(_asks_for_more, self._clauses))
         for at, clause in enumerate(self._clauses):
             later = (one for one in self._clauses[at + 1 :] if one.kind in REQUESTS)
+            if only_talk and not self._steps and amendments.narrows(clause, self._thread):
+                clause.kind = Kind.CHANGE
             if clause.kind not in REQUESTS:
                 self._aside(clause)
                 continue
@@ -116,7 +127,7 @@ class Assembly:
                     self._delay(clause)
             for step in made:
                 step.clauses += held
-                step.wait = wait if step.kind in ACTING else ""
+                step.wait = (clause.wait or wait) if step.kind in ACTING else ""
                 self._add(step)
         return self._steps
 
@@ -144,6 +155,7 @@ class Assembly:
             parameters=step.run.parameters if step.run else {},
             operations=operations,
             stated=bool(operations or step.run) and not (guessed or step.question),
+            amends=any(clause.amends for clause in step.clauses),
             wait=step.wait,
             tell=tuple(dict.fromkeys(name for clause in step.clauses for name in clause.tell)),
         )
@@ -153,6 +165,8 @@ class Assembly:
     ) -> Iterator[RequestDraft]:
         if clause.kind in (Kind.CHANGE, Kind.READ) and not (following and following.new_values):
             clause.kind = Kind.CHANGE if self._tickets.repeats_a_change(clause) else Kind.READ
+        if clause.kind is Kind.CHANGE and not self._steps:
+            self._tickets.turn_to_read_if_correcting(clause)
         if clause.kind is Kind.READ and (about := self._other_subject(clause)):
             clause.kind, clause.question_kind, clause.asked = Kind.QUESTION, about, False
         if _only_leads_up(clause, following):
@@ -223,13 +237,17 @@ class Assembly:
         """ "Leave ENG-3 as it is" and "leave the priority" except from the change before."""
         keys = tuple(clause.said.names(NameType.TICKET))
         last = self._steps[-1] if self._steps else None
-        if last and last.edits and keys and clause.says(_KEEPING):
+        if last and last.edits and keys and clause.says(english.KEEPING):
             for at, (selection, change) in enumerate(last.edits):
                 if selection.conditions or {*keys} < {*selection.keys}:
                     excluding = (*selection.excluding, Selection(keys=keys))
                     last.edits[at] = selection.model_copy(update={"excluding": excluding}), change
                     last.clauses[0].guessed = True
-        elif last and clause.says(_KEEPING) and (spared := fields_named(list(clause.said.words))):
+        elif (
+            last
+            and clause.says(english.KEEPING)
+            and (spared := fields_named(list(clause.said.words)))
+        ):
             kept = [edit for edit in last.edits if edit[1].field not in spared]
             last.clauses[0].guessed |= kept != last.edits
             last.edits = kept or last.edits
@@ -242,6 +260,12 @@ class Assembly:
         own = set(map(id, step.clauses))
         said = (one for one in self._clauses if id(one) in own or one.kind is Kind.BACKGROUND)
         return " ".join(clause.said.text for clause in said)
+
+
+def _asks_for_more(clause: ParsedClause) -> bool:
+    """Than a bare "only ENG-3" does."""
+    bare = clause.kind is Kind.READ and len(english.content(clause.said.words)) <= 2
+    return clause.complete or (clause.kind in REQUESTS and (not bare or clause.says("?")))
 
 
 def _size(clause: ParsedClause) -> int:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from integrations.operations import Summary, Test
 from integrations.ticket_fields import FIELDS, GROUPS
-from routing.understand.assembly import english
+from routing.understand.assembly import english, relatives
 from routing.understand.assembly.clauses import (
     CHILD,
     COMMENT,
@@ -123,6 +123,7 @@ _EARLIER = english.words("earlier sooner pull bring advance")
 
 
 def clause_of(part: Part) -> ParsedClause:
+    part, relative = relatives.taken_out(part)
     summaries = [_SUMMARIES[role] for role in _SUMMARIES if part.having(role)]
     old = part.having(Role.OLD)
     clause = ParsedClause(
@@ -142,7 +143,7 @@ def clause_of(part: Part) -> ParsedClause:
             and not _leads_to_a_condition(part, at)
             and span.spelling != "it"
         ],
-        with_children=bool(part.having(Role.WITH_CHILDREN)),
+        with_children=_takes_children(part),
         criteria=_criteria(part),
         new_values=list(_new_values(part)),
         summary=summaries[-1] if summaries else "list",
@@ -156,6 +157,9 @@ def clause_of(part: Part) -> ParsedClause:
         unsupported=part.unsupported,
     )
     clause.targets = _targets(part, clause)
+    _drop_false_wait(part, clause)
+    if relative:
+        clause.guessed, clause.criteria = True, [*clause.criteria, relative]
     if part.kind is Kind.CHANGE and not clause.new_values:  # "Assign ENG-4" lacks only its value.
         fields = fields_named(clause.loose)
         lacking = len(fields) == 1 and len(english.content(clause.loose)) <= 2
@@ -168,6 +172,19 @@ def clause_of(part: Part) -> ParsedClause:
 
 def fields_named(words: list[Word]) -> set[str]:
     return {_FIELD_WORDS[word.spelling] for word in words if word.spelling in _FIELD_WORDS}
+
+
+def _drop_false_wait(part: Part, clause: ParsedClause) -> None:
+    """ "Unless they are urgent" is an exception, and "now that it is out" a reason."""
+    waits = part.having(*WAITS)
+    said = [word for span in waits for word in english.content(span.words)]
+    if clause.criteria and clause.wait.startswith("unless ") and said[-1].names:
+        names = tuple(word for word in said if word.names)
+        if len(said) - len(names) <= 2:
+            clause.excepted.append(Phrase(words=names, text=" ".join(w.text for w in names)))
+            clause.wait, clause.guessed = "", True
+    elif waits and f"now {waits[0].spelling}" in part.spelling and clause.wait.startswith("that "):
+        clause.wait, clause.guessed = "", True
 
 
 def _targets(part: Part, clause: ParsedClause) -> list[Phrase]:
@@ -204,8 +221,22 @@ def _targets(part: Part, clause: ParsedClause) -> list[Phrase]:
     clause.guessed |= apart or len(kept) < sum(bool(rank(span)) for span in spans)
     if clause.criteria and best == 0:  # "Anything overdue, close it."
         start = min(span.words[0].start for span in part.having(*CRITERIA))
-        kept = [span for span in kept if span.words[0].start < start or part.kind is Kind.READ]
+        kept = [
+            span
+            for span in kept
+            if span.words[0].start < start or part.kind is Kind.READ or span.spelling == "one"
+        ]
     return list(kept)
+
+
+def _takes_children(part: Part) -> bool:
+    """Not in "...without its sub-issues"."""
+    return any(
+        span.role is Role.WITH_CHILDREN
+        and before.role is not Role.NOT
+        and english.WITHOUT.isdisjoint(word.spelling for word in (*before.words[-2:], *span.words))
+        for before, span in zip((part.spans[0], *part.spans), part.spans, strict=False)
+    )
 
 
 def _new_values(part: Part) -> Iterator[NewValue]:
@@ -217,6 +248,8 @@ def _new_values(part: Part) -> Iterator[NewValue]:
             yield NewValue("label", "remove", span)
         elif span.role is Role.OLD and _is_handover(part, span):
             yield NewValue("assignee", "remove", span)
+        elif span.role in NEW_VALUES and _is_kept(part, span):
+            continue
         elif span is part.spans[0] and all(map(english.is_mark, span.words)):
             continue  # The mention of Relay.
         elif span.role is Role.PROJECT and _is_also_a_team(span) and "project" not in part.spelling:
@@ -237,6 +270,15 @@ def _new_values(part: Part) -> Iterator[NewValue]:
         for one in part.having(*NEW_VALUES)
     ):
         yield NewValue("blocked_by", "clear")
+
+
+def _is_kept(part: Part, span: Span) -> bool:
+    """ "Keep the priority" names a field, and does not clear it."""
+    before = [word.spelling for word in part.words if word.end <= span.words[0].start]
+    return NEW_VALUES[span.role].mode == "clear" and before[-2:] in (
+        ["keep", "the"],
+        ["keep", "its"],
+    )
 
 
 def _is_also_a_team(span: Span) -> bool:

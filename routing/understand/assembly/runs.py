@@ -4,14 +4,13 @@ import re
 from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise, product
 
-from routing.understand.assembly import english
-from routing.understand.assembly.clauses import ParsedClause, names_in
+from routing.understand.assembly import english, follow_ups
+from routing.understand.assembly.clauses import BRANCH, ParsedClause, branches_in, names_in
 from routing.understand.assembly.memory import ThreadMemory
 from routing.understand.tagging.types import Phrase
 from routing.understand.tagging.words import NameType, Word
 from routing.understand.types import RELAY
 
-BRANCH = "branch"
 MAX_RUNS = 10  # Of one clause.
 
 # These say only "run something", so the values may pick the action. "Roll back" is not one.
@@ -23,7 +22,6 @@ _EXCEPTING = english.words("except but not excluding apart besides")
 _GOES_ON = english.IT | english.words("them same now too again also then")
 _ABOUT_A_BRANCH = english.words("branch fix changes change pr") | english.THIRD_PERSON
 _INFLECTION = re.compile(r"^re-?|(?:(?<=p)p)?(?:ed|ing)$|[es]$")
-_FILE = re.compile(r"\.[a-z]{1,4}$")
 _NAMED_VALUE = re.compile(r"([\w-]+) ?= ?(\S+)")
 
 
@@ -68,7 +66,7 @@ class RunWork:
         if len(repos) > 1 and len(runs) == len(repos) ** 2 and _alternate(clause):
             clause.guessed, runs = True, runs[:: len(repos) + 1]  # "Api to staging, web to prod."
         joined = clause.says(english.AND | {",", "then", "both", "all", "every"})
-        clause.guessed |= len(runs) > 1 and not joined
+        clause.guessed |= len(runs) > 1 and (not joined or len(english.content(clause.loose)) > 1)
         if len(runs) > MAX_RUNS:
             clause.unplaced.append(clause.said.text)
             return []
@@ -158,7 +156,8 @@ class RunWork:
         clause.guessed = True  # "Bo's branch", "my branch", "that".
         people = words.names(NameType.PERSON)
         turns = sorted(self.thread.turns(), key=lambda each: each[0].author not in people)
-        found = (_branches_in(said) for said in (self.background, *(said for _, said in turns)))
+        talk = (clause.said.words, self.background, *(said for _, said in turns))
+        found = map(branches_in, talk)
         unknown = [words.text] if own or BRANCH in words.spelling else []
         return next(filter(None, found), unknown)[-1:]
 
@@ -188,6 +187,8 @@ class RunWork:
             return None
         earlier = (one for requests in self.thread.earlier_requests() for one in requests[::-1])
         last = next((request for request in earlier if request.action), None)
+        if not (last or actions):  # "Run that for Chen."
+            last = next((one for one in follow_ups.suggested(self.thread) if one.action), None)
         return WantedRun(last.action, last.repo, last.parameters) if last else None
 
     def _implied_action(
@@ -226,7 +227,7 @@ class RunWork:
             points = clause.says(english.IT) or (BRANCH in run.parameters and clause.guessed)
             talk = [said for turn, said in self.thread.turns() if points and turn.author != RELAY]
             for said in (self.background, *talk):
-                repos, branches = names_in(said, NameType.REPO), _branches_in(said)
+                repos, branches = names_in(said, NameType.REPO), branches_in(said)
                 run.repo = run.repo or (repos[0] if len(repos) == 1 else "")
                 branch = {BRANCH: branches[0]} if len(branches) == 1 else {}
                 run.parameters = self._taken(run.action, branch) | run.parameters
@@ -289,19 +290,3 @@ def _is_repo(words: Phrase) -> bool:
 
 def _is_value(words: Phrase) -> bool:
     return _is_all(words, NameType.CHOICE, NameType.VERSION) and not _is_all(words, NameType.REPO)
-
-
-def _branches_in(said: list[Word]) -> list[str]:
-    near = {
-        at + step for at, word in enumerate(said) if word.spelling == BRANCH for step in (-1, 1, 2)
-    }
-    return list(
-        dict.fromkeys(
-            word.text
-            for at, word in enumerate(said)
-            if word.names.keys() == {NameType.PATH}
-            and (at in near or "/" in word.text)
-            and not _FILE.search(word.text)
-            and word.spelling != "and/or"
-        )
-    )

@@ -1,5 +1,6 @@
 """What an author takes back or corrects within one message."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -7,11 +8,14 @@ from itertools import pairwise
 from routing.understand.assembly import english
 from routing.understand.assembly.clauses import ACTING, ParsedClause
 from routing.understand.tagging.labels import FREE_TEXT, NOT_COMMANDS, TARGETS, Kind, Role
-from routing.understand.tagging.types import Part
+from routing.understand.tagging.types import Part, Span
 from routing.understand.tagging.words import NameType
 
 CORRECTING = english.words("no wait sorry oops actually mean meant rather wrong scratch instead")
-_APOLOGISING = english.words("sorry oops mean meant scratch")
+_APOLOGISING = english.words("sorry oops mean meant scratch rather")
+_LEAVING = re.compile(r"\b(?:instead of|rather than)(?: \w+)?$")
+_ONE_VALUE = {Role.STATUS, Role.PRIORITY, Role.DUE, Role.ESTIMATE, Role.CYCLE, Role.PROJECT}
+_ENDINGS = {Role.DELETE, Role.ARCHIVE, Role.CLOSE, Role.CANCEL}
 _RETRACTING = CORRECTING | english.words(
     "not nope nah don't dont never mind nevermind nvm hold forget cancel ignore kidding joking jk"
     " yet but second thought thoughts"
@@ -25,15 +29,32 @@ def within(part: Part) -> Part:
     for one, other in pairwise(placed):
         gap = {word.spelling for span in spans[one + 1 : other] for word in span.words}
         # Past the span just before, only a bare value corrects: "Bo's bugs, no, Ana's".
-        reached = placed[: placed.index(other)] if other == placed[-1] else [one]
+        reaches = other == placed[-1] or "rather" in gap
+        reached = placed[: placed.index(other)] if reaches else [one]
         rivals = [at for at in reached if _are_alike(spans[at].role, spans[other].role)]
-        if rivals and gap & (CORRECTING if one in rivals else _APOLOGISING):
+        if rivals and _LEAVING.search(spans[other - 1].spelling):
+            spans[other] = replace(spans[other], role=Role.OLD, confidence=0)
+        elif rivals and gap & (CORRECTING if one in rivals else _APOLOGISING):
             spans[rivals[-1]] = replace(spans[rivals[-1]], role=Role.OLD, confidence=0)
+    for at in placed:
+        if _is_left_behind(part, spans[at]):
+            spans[at] = replace(spans[at], role=Role.OLD, confidence=0)
     return replace(part, spans=tuple(spans))
 
 
+def _is_left_behind(part: Part, span: Span) -> bool:
+    """The old value in "to Todo from Backlog" or "5 → 8"."""
+    before = " ".join(word.spelling for word in part.words if word.end <= span.words[0].start)
+    after = [word.spelling for word in part.words if word.start >= span.words[-1].end]
+    if span.text.isdecimal() and part.names(NameType.TICKET) and part.having(Role.ESTIMATE):
+        return after[:1] in (["→"], ["->"], ["=>"]) and before.endswith((":", "from"))
+    rivalled = span.role in _ONE_VALUE and len(part.having(span.role)) == 2
+    return rivalled and not part.having(Role.OLD) and before.endswith(" from")
+
+
 def _are_alike(one: Role, other: Role) -> bool:
-    return {one, other} <= TARGETS - {Role.REFERENCE} or (one is other and one not in FREE_TEXT)
+    same = one is other and one not in FREE_TEXT
+    return same or {one, other} <= TARGETS - {Role.REFERENCE} or {one, other} <= _ENDINGS
 
 
 def across(clauses: Sequence[ParsedClause]) -> list[ParsedClause]:

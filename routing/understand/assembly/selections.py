@@ -4,14 +4,16 @@ from dataclasses import dataclass, field
 
 from integrations.operations import Condition, FieldChange, Selection
 from routing.understand.assembly import english
-from routing.understand.assembly.clauses import ParsedClause, spellings_of
+from routing.understand.assembly.clauses import CHILD, ParsedClause, names_in, spellings_of
 from routing.understand.assembly.memory import ThreadMemory
 from routing.understand.references import references
 from routing.understand.tagging.types import Phrase
 from routing.understand.tagging.words import NameType, Word
 
 _THROUGH = english.words("through thru to .. ... - – until")
+_UNNAMING = _THROUGH | english.words("number no item")
 _BLOCKERS = english.words("blocker blockers blocking blocked dependency dependencies")
+_ALL = english.TICKETS | english.words("all every everything anything any whatever stuff work")
 _POINTING = (
     english.OTHERS
     | english.CHILDREN
@@ -53,7 +55,7 @@ class ReferenceResolver:
 
     def of(self, phrase: Phrase, clause: ParsedClause) -> list[Selection]:
         """The words say what they are: keys, a reference, or else a description."""
-        content = [word for word in english.content(phrase.words) if word.spelling not in _THROUGH]
+        content = [word for word in english.content(phrase.words) if word.spelling not in _UNNAMING]
         numbers = content and all(word.text.isdecimal() for word in content)
         if phrase.names(NameType.TICKET) or (numbers and not spellings_of(phrase) & english.THEM):
             return [Selection(keys=self._keys(phrase, clause))]
@@ -66,6 +68,9 @@ class ReferenceResolver:
         if not own:
             return self._referred(phrase, clause)
         listed, one = tuple(self.thread.listed), not _is_plural(phrase)
+        if not listed and len(fit := _fitting(own)) > 1:  # "Bo's urgent ticket."
+            clause.guessed = True
+            return [Selection(conditions=fit, one=one)]
         if len(listed) > 1 and spellings_of(phrase) & {"one", "ones"} and (fit := _fitting(own)):
             return [Selection(keys=listed, conditions=fit, one=one)]
         clause.guessed = True
@@ -78,6 +83,8 @@ class ReferenceResolver:
 
     def excepted(self, phrase: Phrase, clause: ParsedClause) -> list[Selection]:
         """ "Except the urgent ones" needs no list to pick from."""
+        if phrase.spelling in ("mine", "my own", "my ones"):
+            return [Selection(conditions=(Condition(field="assignee", values=("me",)),))]
         if conditions := _fitting(english.content(phrase.words)):
             return [Selection(conditions=conditions)]
         return self.of(phrase, clause)
@@ -92,6 +99,17 @@ class ReferenceResolver:
         keys, guessed = self.thread.focus
         clause.guessed |= guessed or len(keys) > 1
         return [Selection(keys=tuple(keys), one=one and len(keys) > 1)]
+
+    def within_sight(self, clause: ParsedClause) -> list[Selection]:
+        """Under some tickets, "mine" is a part of those, and not all that the author has."""
+        plural = (w for one in clause.criteria for w in one.words.words if w.spelling.endswith("s"))
+        if clause.complete or clause.says(_ALL) or names_in(plural, NameType.LABEL):
+            return []
+        listed = self.thread.listed
+        keys = tuple(listed if len(listed) > 1 else self.thread.keys)
+        clause.guessed |= bool(keys)
+        owned = all(one.field == "assignee" for one in clause.criteria)
+        return [Selection(keys=keys)] if keys and owned else []
 
     def _keys(self, phrase: Phrase, clause: ParsedClause) -> tuple[str, ...]:
         keys: list[str] = []
@@ -129,6 +147,9 @@ class ReferenceResolver:
             asked_for = [] if self.subject else self.thread.last_selections
             same = [one for one in asked_for if [c.field for c in one.conditions] == [relation]]
             return same[:1] or [related(relation, self.unnamed(clause), one=not _is_plural(phrase))]
+        if {"its", "parent"} <= said:
+            clause.guessed = True
+            return [related(CHILD, self.unnamed(clause, one=True))]
         own = list(dict.fromkeys(self.named))
         if "both" in said and self._described and len(own) + len(self._described) == 2:
             return [*(Selection(keys=(key,)) for key in own), *self._described]
@@ -152,7 +173,9 @@ class ReferenceResolver:
         elif said & (english.OTHERS | english.RELATIVES):
             clause.guessed = True
             taken = {*own, *(key for each in self.subject for key in each.keys)}
-            pool = self.thread.listed
+            pool = self.thread.listed if len(self.thread.listed) > 1 else self.thread.keys
+            if any(each.conditions for each in self.subject):  # "The urgent one..., the other..."
+                return [Selection(keys=tuple(pool), excluding=tuple(self.subject))]
             keys = [key for key in pool if key not in (taken or self.thread.focus[0])] or pool
         elif not (count or _is_plural(phrase)):
             return self.unnamed(clause, one=True)
@@ -160,6 +183,8 @@ class ReferenceResolver:
             return self.subject
         else:
             keys = self._several(own)
+            if len(keys) < len(self.thread.keys) == (count or 2 * ("both" in said)) and not own:
+                clause.guessed, keys = True, self.thread.keys  # They came up over several turns.
             clause.guessed |= len(keys) != (count or (2 if "both" in said else len(keys)))
         return [Selection(keys=tuple(keys), one=not (count or places or _is_plural(phrase)))]
 

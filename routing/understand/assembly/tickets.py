@@ -10,9 +10,10 @@ from integrations.operations import (
     Operation,
     Selection,
 )
+from integrations.ticket_fields import FILTERS
 from routing.conversations.text import without_call
-from routing.understand.assembly import english, new_tickets
-from routing.understand.assembly.clauses import ParsedClause, names_in
+from routing.understand.assembly import amendments, english, new_tickets
+from routing.understand.assembly.clauses import Criterion, ParsedClause, names_in
 from routing.understand.assembly.edits import Edit, edits_in, has_value, paired
 from routing.understand.assembly.roles import fields_named
 from routing.understand.assembly.second_thoughts import CORRECTING
@@ -53,6 +54,9 @@ class TicketWork:
         before = self.selector.subject
         tickets = self._select(clause) if _names_tickets(clause) else []
         changes = self.values.changes(clause)
+        if not before and (edits := amendments.amended(clause, changes, self.selector.thread)):
+            self.selector.subject, self._last_changes = [edits[0][0]], [one for _, one in edits]
+            return edits
         if tickets in ([], before) and self._only_restates(clause, changes):
             own = [word.spelling for word in english.content(clause.loose)]
             clause.guessed |= len(own) > 1
@@ -61,6 +65,9 @@ class TicketWork:
                 clause.unplaced.append(clause.said.text)
             return []
         if tickets and goes_on and not (changes or clause.repeats) and self._leads_to(goes_on):
+            if _names_keys(goes_on) and len(english.content(clause.loose)) > 1:
+                clause.guessed = True  # "ENG-1 takes all week, so give ENG-6 to Bo" is a reason.
+                return []
             known = [each for each in tickets if not each.is_empty]
             self._waiting = self.selector.subject = [*self._waiting, *known]
             return []
@@ -70,7 +77,7 @@ class TicketWork:
         if all(one.is_empty for one in (*tickets, *before)) and goes_on and _names_keys(goes_on):
             # "Close and archive ENG-4", or "close these:" above a list.
             clause.guessed, tickets = True, self._select(goes_on)
-        if self._waiting and tickets and tickets != self._waiting:
+        if self._waiting and tickets not in ([], self._waiting) and not clause.excepted:
             clause.guessed, tickets = True, [*self._waiting, *tickets]
         edits = [] if tickets or before else self._completed(clause, changes)
         tickets = tickets or [one for one, _ in edits[-1:]] or self._unnamed(clause, changes)
@@ -166,6 +173,19 @@ class TicketWork:
         clause.guessed |= changed and clause.kind is Kind.READ
         return changed if last else clause.kind is Kind.CHANGE
 
+    def turn_to_read_if_correcting(self, clause: ParsedClause) -> None:
+        """After a list, "sorry, I meant Checkout" asks for another list and changes nothing."""
+        if not clause.corrects or clause.complete or _names_tickets(clause):
+            return
+        last = self.selector.thread.last_operations
+        filters = all(one.field in FILTERS for one in clause.new_values)
+        if last and filters and all(isinstance(one, ListTickets) for one in last):
+            clause.criteria = [
+                Criterion(one.field, words=one.words, implied=tuple(filter(None, [one.implied])))
+                for one in clause.new_values
+            ]
+            clause.kind, clause.new_values = Kind.READ, []
+
     def _select(self, clause: ParsedClause) -> list[Selection]:
         found = [one for phrase in clause.targets for one in self.selector.of(phrase, clause)]
         plain = [one for one in found if one.keys and one == Selection(keys=one.keys)]
@@ -185,6 +205,8 @@ class TicketWork:
         if conditions == (Condition(field="status", values=("open",)),) and _moves_cycle(clause):
             clause.guessed = True  # What is unfinished is rolled over from the current cycle.
             conditions += (Condition(field="cycle", values=("this sprint",)),) * (not found)
+        if conditions and not found and clause.kind is Kind.CHANGE:
+            found = self.selector.within_sight(clause)
         if not found:
             found = [Selection()] if conditions else self.selector.unnamed(clause)
         excluding = tuple(

@@ -9,7 +9,6 @@ from integrations.ticket_fields import FIELDS, FILTERS, ValueType
 from routing import dates
 from routing.understand.assembly import english
 from routing.understand.assembly.clauses import (
-    CHILD,
     COMMENT,
     DELETED,
     Criterion,
@@ -22,7 +21,7 @@ from routing.understand.assembly.clauses import (
 from routing.understand.assembly.selections import ReferenceResolver, words_for
 from routing.understand.tagging.types import Phrase
 from routing.understand.tagging.words import Form, NameType, Word
-from routing.understand.types import RELAY, Turn
+from routing.understand.types import RELAY
 
 NAME_TYPES = {
     "assignee": NameType.PERSON,
@@ -38,11 +37,12 @@ NAME_TYPES = {
 }
 STALE_AFTER = "2 weeks"
 
-_TYPES = FILTERS | {COMMENT: ValueType.TEXT, CHILD: ValueType.TICKET}
-_TYPES |= {DELETED: ValueType.FLAG, "archived": ValueType.FLAG}
+_TYPES = FILTERS | {COMMENT: ValueType.TEXT, DELETED: ValueType.FLAG, "archived": ValueType.FLAG}
 _PEOPLE = ("assignee", "creator")
 _QUOTES = ('""', "“”", "''", "‘’", "``")
-_TAKING = english.words("taking take grabbing grab claiming claim picking dibs own self")
+_TAKING = english.words(
+    "taking take grabbing grab claiming claim picking dibs own self gimme lemme"
+)
 _WHEN = {"next": "next following upcoming", "last": "last previous", "this": "this current"}
 _DATE_TESTS = {"at_most": "by", "below": "before", "above": "after"}
 _EVERY = english.words("all every its the of label labels tag tags link links")
@@ -219,18 +219,9 @@ class ValueReader:
             named = others[:1]
         return named or [words.text]
 
-    def _turns_meant(self, words: Phrase) -> list[tuple[Turn, list[Word]]]:
-        """Those of the person whom the words name, or else of any person. Newest first."""
-        people = words.names(NameType.PERSON)
-        return [
-            (turn, said)
-            for turn, said in self.selector.thread.turns()
-            if (turn.author in people if people else turn.author != RELAY)
-        ]
-
     def _pointed_at(self, field: str, words: Phrase) -> list[str]:
         """For "Chen's link" or "the date that we agreed on"."""
-        turns = self._turns_meant(words) if field in NAME_TYPES else []
+        turns = self.selector.thread.said_by(words.words) if field in NAME_TYPES else []
         if field == "link" and not words.names(NameType.PERSON):
             turns = list(self.selector.thread.turns())
         found = (names_in(said, NAME_TYPES[field]) for _, said in turns)
@@ -247,7 +238,7 @@ class ValueReader:
             thread = [turn for turn in self.selector.thread.request.thread if turn.author != RELAY]
             return "\n".join(f"{turn.author}: {turn.text}" for turn in thread)
         points = spellings_of(words) & (english.IT | _SAID_ABOVE)
-        people, turns = words.names(NameType.PERSON), self._turns_meant(words)
+        people, turns = words.names(NameType.PERSON), self.selector.thread.said_by(words.words)
         theirs = people and turns and len(words.words) <= MAX_POINTING_WORDS
         if not (theirs and spellings_of(words) & {"what", "'s"}):
             if not points or any(word.spelling not in _SAID_ABOVE for word in own):
@@ -255,7 +246,10 @@ class ValueReader:
             if len(words.words) > 1 and not own and words.words[0].spelling in english.IT:
                 return words.text  # "It's back."
         clause.guessed = True
-        said = (not people and self.background) or next((turn.text for turn, _ in turns), "")
+        # "Nice find. Save that as a comment" is about the turn before.
+        is_a_remark = turns and len(self.background.split()) <= MAX_POINTING_WORDS
+        own_words = "" if people or is_a_remark else self.background
+        said = own_words or next((turn.text for turn, _ in turns), "")
         return quoted[1] if titled and (quoted := _QUOTATION.search(said)) else said
 
 

@@ -170,6 +170,7 @@ def _between(first: Role, last: Role) -> frozenset[Role]:
 
 TARGETS = frozenset({Role.TICKET, Role.DESCRIBED, Role.REFERENCE})
 VALUES = _between(Role.STATUS, Role.FIELD)
+RELATIONS = _between(Role.PARENT, Role.UNLINK)
 CONDITIONS = _between(Role.IF_STATUS, Role.IF_UNTOUCHED_FOR)
 COMPARISONS = _between(Role.AT_LEAST, Role.BELOW)
 SUMMARIES = _between(Role.COUNT, Role.GROUP_BY)

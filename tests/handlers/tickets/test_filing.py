@@ -181,10 +181,18 @@ class TestOnTheSample:
 
         assert [one.key for one in sample("ENG-7").blocked_by] == ["ENG-21"]
 
-    def test_one_for_each_item_in_the_thread(self, slack, ask):
-        notes = slack.write(
-            "from the retro:\n- write a failover runbook\n- turn on dependabot", user=BEN
-        )
+    def test_the_title_is_from_the_person_whose_report_is_named(self, slack, ask):
+        first = slack.write("the avatar upload is broken and never finishes")
+        slack.write("coupons apply twice", user=BEN, thread=first)
+
+        card = ask(create(), text="@Relay file what Ben found", thread=first)
+
+        assert "“Coupons apply twice”" in card.text
+
+    @pytest.mark.parametrize("form", ["\n- {}\n- {}", " {}, and {}"])
+    def test_one_for_each_item_in_the_thread(self, slack, ask, form):
+        items = form.format("write a failover runbook", "turn on dependabot")
+        notes = slack.write(f"from the retro:{items}", user=BEN)
 
         card = ask(create(), text="@Relay make a ticket for each of those", thread=notes)
 

@@ -29,6 +29,9 @@ class TestOnTheSample:
     def test_a_clear_best_is_a_guess_for_one_tap(self, do, words, key):
         assert chosen(do, described(words)) == ("confirm", [key])
 
+    def test_a_parent_is_found_from_its_child(self, do):
+        assert chosen(do, {"child": "ENG-16"})[1] == ["ENG-15"]
+
     def test_words_alone_serve_until_the_sentence_model_is_there(self, do, monkeypatch):
         monkeypatch.setattr(similarity, "embedder", lambda: None)
 

@@ -66,6 +66,8 @@ def test_a_delay_is_that_long_whatever_the_clocks_do(start, minutes):
         ("when CI is green on web #7", False, Event("checks", pull=7, about_a_pull=True)),
         ("once 412 lands", False, Event("merge", pull=412, about_a_pull=True)),
         ("after https://github.com/a/b/pull/9 merges", False, Event("merge", "a/b", 9, "", True)),
+        ("on merge of web#7", False, Event("merge", pull=7, about_a_pull=True)),
+        ("the moment PR 7 will be merged", False, Event("merge", pull=7, about_a_pull=True)),
         ("if the tests fail", True, None),
         ("if CI isn't green", False, None),
         ("unless it passes", True, None),
@@ -76,6 +78,12 @@ def test_a_delay_is_that_long_whatever_the_clocks_do(start, minutes):
 )
 def test_an_event_is_one_of_three_or_none(words, after_a_run, event):
     assert events.read(words, names=["web", "ship"], after_a_run=after_a_run) == event
+
+
+def test_it_is_the_pull_request_that_was_just_named():
+    event = events.read("once it passes", names=[], after_a_run=False, after_a_pull=True)
+
+    assert event == Event("checks", about_a_pull=True)
 
 
 @pytest.mark.parametrize(

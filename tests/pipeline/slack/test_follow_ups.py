@@ -67,6 +67,47 @@ def test_a_correction_withdraws_the_mistaken_request_and_a_second_request_does_n
     assert states() == ["pending", "withdrawn", "pending"]
 
 
+@pytest.mark.parametrize(
+    ("words", "owners"),
+    [
+        ("sorry, I meant Dara", ["Dara", "Dara"]),
+        ("keep the priority but give them to Dara instead", ["Dara", "Dara"]),
+        ("leave ENG-7 out", ["Chen", None]),
+        ("only ENG-3", ["Chen", None]),
+    ],
+)
+def test_an_amended_card_keeps_what_was_not_spoken_of(slack, workspace, status_of, words, owners):
+    ask = slack.say("@Relay I guess ENG-3 and ENG-7 can go to Chen, urgent")
+
+    slack.say(f"@Relay {words}", thread=ask)
+    assert states() == ["withdrawn", "pending"]
+    slack.say("yes", thread=ask)
+
+    changed = [SampleStore(workspace.pk).find(key).ticket for key in ("ENG-3", "ENG-7")]
+    assert [next((one.name for one in each.assignees), None) for each in changed] == owners
+    assert [each.priority == "urgent" for each in changed] == list(map(bool, owners))
+
+
+def test_a_card_can_be_put_off_in_words(slack, status_of):
+    ask = slack.say(GUESSED)
+
+    slack.say("@Relay actually wait until tomorrow", thread=ask)
+    slack.say("yes", thread=ask)
+
+    assert states()[0] == "withdrawn"
+    assert (Decision.objects.filter(waits=True).count(), status_of("ENG-7")) == (1, "Backlog")
+
+
+def test_a_correction_after_the_tap_repeats_nothing(slack, status_of):
+    ask = slack.say('@Relay I guess ENG-3 can go to Chen, and comment "yours now"')
+    slack.say("yes", thread=ask)
+
+    slack.say("@Relay sorry, I meant Dara", thread=ask)
+
+    assert "Dara" in slack.replies(ask)[-1].text
+    assert "yours now" not in slack.replies(ask)[-1].text
+
+
 def test_a_keyword_needs_no_mention_straight_after_relay_has_spoken(slack, status_of):
     ask = slack.say("@Relay close ENG-9")
 

@@ -427,3 +427,47 @@ def test_the_authors_reason_before_a_change_raises_no_question():
     found = one("<change>I'm away, <change>[close close] [ticket ENG-4]")
 
     assert (found.operations, found.stated) == ((CLOSE,), False)
+
+
+@pytest.mark.parametrize(
+    ("markup", "operations"),
+    [
+        (
+            "[ticket ENG-4] to [status Todo] from [status Backlog]",
+            [change("ENG-4", "status", "Todo")],
+        ),
+        (
+            "give [ticket ENG-4] to [assignee Bo] instead of [assignee Ana]",
+            [change("ENG-4", "assignee", "Bo")],
+        ),
+        ("[ticket ENG-4]: [ticket 5] → [estimate 8]", [change("ENG-4", "estimate", "8")]),
+        ("[delete delete] [ticket ENG-4], or rather [close close] it", [CLOSE]),
+        ("[close close] [ticket ENG-4] [not without] [with_children its subtasks]", [CLOSE]),
+        (
+            "swap the [unassign owners] of [ticket ENG-1] and [ticket ENG-2]",
+            [change("ENG-1", "assignee", "ENG-2"), change("ENG-2", "assignee", "ENG-1")],
+        ),
+    ],
+)
+def test_a_value_that_is_left_behind_is_not_set(markup, operations):
+    assert list(one(f"<change>{markup}").operations) == operations
+
+
+def test_unless_can_be_an_exception_and_now_that_is_no_wait():
+    spared = one("<change>[close close] the [if_label bugs] [wait_other unless they are urgent]")
+    at_once = one("<change>now [wait_run that the deploy is done], [close close] [ticket ENG-4]")
+
+    [excepted] = spared.operations[0].tickets.excluding
+    assert (excepted, spared.wait, at_once.wait) == (tickets({"priority": "urgent"}), "", "")
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "[close close] [ticket ENG-4]. <background>[ticket ENG-5], fat fingers",
+        "[close close] the [if_label bugs]. <background>Anything for the launch can stay",
+        "[ticket ENG-4] got into [project Checkout], it belongs in [clear_project no project]",
+    ],
+)
+def test_words_that_may_take_a_part_back_need_a_tap(markup):
+    assert not one(f"<change>{markup}").stated

@@ -1,0 +1,116 @@
+"""Messages such as "yes, do it" and "try again", which take up what came before them."""
+
+import re
+from collections.abc import Sequence
+from itertools import islice, takewhile
+
+from integrations.operations import ChangeTicket, CreateTicket, FieldChange
+from routing.conversations.text import without_opening_call
+from routing.understand.assembly import amendments, english
+from routing.understand.assembly.clauses import ParsedClause
+from routing.understand.assembly.edits import edits_in, has_value
+from routing.understand.assembly.memory import ThreadMemory
+from routing.understand.tagging.labels import Kind
+from routing.understand.tagging.words import NameType, Word
+from routing.understand.types import RELAY, ParsedRequest
+
+MAX_HEDGE_WORDS = 5  # "Do you think we should..."
+MAX_SUGGESTIONS = 4  # The turns that "do all of those" reaches back over.
+SURELY_A_REQUEST = 0.7
+MIN_TITLE_WORDS = 3
+_ASKS_FOR_A_TITLE = r"\b(?:title|called|call it)\b[^.!?]*\?$"
+_NOISE = re.compile(r"h+m+|u+[hm]+|e+r+m*|[ao]+h+|hu+h|u+gh+|me+h|we+ll")
+_SEVERAL = english.words("both all those these them everything")
+_AGREEING = english.words("agree agreed 1 sounds makes sense fine idea sgtm lgtm works")
+
+
+def taken_up(clauses: Sequence[ParsedClause], thread: ThreadMemory) -> list[ParsedRequest]:
+    """The earlier requests that a message with none of its own stands for. They are guesses."""
+    if any(map(_asks_once_more, clauses)):
+        requests = suggested(thread) or [*thread.last_requests]
+    else:
+        words = [word for clause in clauses for word in clause.said.words]
+        requests = amendments.postponed(clauses, thread) or _completed(thread, words)
+    return [request.model_copy(update={"stated": False}) for request in requests]
+
+
+def suggested(thread: ThreadMemory) -> list[ParsedRequest]:
+    """What people have asked for since Relay last spoke."""
+    turns = thread.request.thread
+    by_people = takewhile(
+        lambda at: turns[at].author != RELAY and not turns[at].from_app, reversed(range(len(turns)))
+    )
+    said = re.findall(r"\w+", thread.request.text.lower())
+    places = [at for at in islice(by_people, MAX_SUGGESTIONS) if not _only_agrees(turns[at].text)]
+    authors = {at: turns[at].author.lower().partition(" ")[0] for at in places}
+    first = next((word for word in said if word in authors.values()), "")  # "Bo's, not Chen's."
+    named = [at for at in places if authors[at] == first]
+    count = MAX_SUGGESTIONS if _SEVERAL.intersection(said) else 1
+    last, *before = [_asked_for(thread, at) for at in (named or places)[:count]] or [()]
+    work = [each for found in before[::-1] for each in found if each.operations or each.action]
+    return [*work, *last]
+
+
+def _only_agrees(text: str) -> bool:
+    words = re.findall(r"[\w']+", text.lower())
+    return _AGREEING.issuperset(set(words) - english.FUNCTION)
+
+
+def _asked_for(thread: ThreadMemory, at: int) -> tuple[ParsedRequest, ...]:
+    text = thread.request.thread[at].text
+    words = text.split(" ")
+    guessed: tuple[ParsedRequest, ...] = ()
+    for hedge in range(min(MAX_HEDGE_WORDS, len(words))):
+        if english.words("not don't dont never no").intersection(map(str.lower, words[:hedge])):
+            break
+        found = thread.read_turn(at, " ".join(words[hedge:]).rstrip("?"))
+        if any(each.stated for each in found):
+            return found
+        if not guessed and any(each.operations or each.action for each in found):
+            guessed = found
+    as_said = () if guessed else thread.read_turn(at, text)
+    return guessed or tuple(one for one in as_said if one.confidence >= SURELY_A_REQUEST)
+
+
+def titled(thread: ThreadMemory, requests: list[ParsedRequest]) -> ParsedRequest | None:
+    """After "what should the title be?", a statement is the title."""
+    request, title = thread.request, without_opening_call(thread.request.text).strip('"“” ')
+    if not (thread.relay_asked and re.search(_ASKS_FOR_A_TITLE, request.thread[-1].text)):
+        return None
+    match [each for one in requests for each in one.operations or filter(None, [one.action])]:
+        case [ChangeTicket(change=FieldChange(field="title", value=str(title))) as named]:
+            if not named.tickets.is_empty:
+                return None
+        case work if work or "?" in title or len(title.split()) < MIN_TITLE_WORDS:
+            return None
+    for earlier in thread.last_requests:
+        match earlier.operations:
+            case [CreateTicket(title="") as new] if request.thread[-2].author == request.author:
+                operations = (new.model_copy(update={"title": title}),)
+                return earlier.model_copy(update={"operations": operations, "stated": False})
+    return None
+
+
+def _completed(thread: ThreadMemory, words: Sequence[Word]) -> list[ParsedRequest]:
+    """After Relay's question, "Dara, since Chen is away" opens with the value that was lacking."""
+    said = (word for word in words if NameType.RELAY not in word.names)
+    value = " ".join(word.text for word in takewhile(lambda word: word.names, said))
+    asked = edits_in(thread.last_requests) if value and thread.relay_asked_author else []
+    if all(has_value(change) for _, change in asked):
+        return []
+    found = thread.read_turn(
+        len(thread.request.thread) - 2, f"{thread.request.thread[-2].text} to {value}"
+    )
+    whole = all(has_value(change) for _, change in edits_in(found))
+    return [*found] if whole else []
+
+
+def _asks_once_more(clause: ParsedClause) -> bool:
+    differs = clause.says(english.OTHERS)  # "No, the other one."
+    return clause.kind is Kind.FOLLOW_UP and not (differs or is_noise(clause.said.words))
+
+
+def is_noise(words: Sequence[Word]) -> bool:
+    """ "Hmm" follows from what came before, but asks for nothing."""
+    spoken = [word.spelling for word in words if not english.is_mark(word)]
+    return bool(spoken) and all(map(_NOISE.fullmatch, spoken))
