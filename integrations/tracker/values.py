@@ -79,6 +79,17 @@ class Team(Named):
     area_id: str
     folder: str = ""  # Tells ClickUp's many lists named "Backlog" apart.
 
+    def __eq__(self, other: object) -> bool:
+        """Without the folder, which a ticket's copy of its team does not have."""
+        return isinstance(other, Team) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    @property
+    def _identity(self) -> tuple[str, ...]:
+        return self.id, self.name, self.key, self.area_id
+
 
 class Status(Named):
     stage: Stage

@@ -180,3 +180,7 @@ def test_what_makes_no_sense_is_refused_in_words(world):
     ):
         with pytest.raises(Permanent, match=reason):
             world.change(ticket, **fields)
+
+
+def test_a_tickets_team_is_one_of_the_trackers_teams(world):
+    assert world.create(team=world.ops).team in set(world.tracker.teams())
