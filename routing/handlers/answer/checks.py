@@ -47,6 +47,8 @@ def in_repo(asked: Asked, repo: Repo) -> str:
             rest = found[MAX_PULLS_EXPLAINED:]
             more = ci.listing(repo, rest, f"other open pull requests {words}") if rest else ""
             return joined([*parts, more]) or ci.listing(repo, [], f"open pull requests {words}")
+    if pull := pull_scope.described(asked, repo, f"{CI_WORDS}|pr|pull|request"):
+        return ci.pull_checks(repo, pull)
     if asked.says(r"prs?|pull requests?|(?:this|that|the) branch"):
         number = pulls.number_in_thread(asked.context, repo)
         if number is None:

@@ -74,6 +74,8 @@ def _pulls(asked: Asked, repo: Repo) -> str:
     )
     if number:
         return status_of(pulls.read(repo, number))
+    if pull := pull_scope.described(asked, repo, f"{PULL_WORDS}|branch"):
+        return status_of(pull)
     person = pull_scope.person_in(asked, text)
     if person and not person.github_login:
         return pull_scope.no_login(asked, person)

@@ -12,7 +12,7 @@ from integrations.tracker import TICKET_KEY
 from routing import dates
 from routing.conversations.links import console_url
 from routing.handlers.answer.asked import MINE, Asked
-from routing.handlers.codebase import pulls
+from routing.handlers.codebase import pulls, terms
 from routing.models import Person, Repo
 
 BARE_NUMBER = re.compile(
@@ -49,6 +49,19 @@ def narrowed(found: list[Pull], text: str, person: Person | None) -> tuple[list[
         found = [pull for pull in found if pull.draft == wanted]
         words.append("in draft" if wanted else "not in draft")
     return found, " ".join(words)
+
+
+def described(asked: Asked, repo: Repo, known: str) -> Pull | None:
+    """The one that "the rate limit PR" means, by its title or branch. An open one comes first."""
+    if not asked.says(r"the (?:\S+ ){1,5}(?:pr|pull request|branch)"):
+        return None
+    if not (words := asked.unused(known)):
+        return None
+    for state in "open", "all":
+        every = pulls.read_all(repo, state)
+        if found := [one for one in every if terms.are_in(words, f"{one.title} {one.head}")]:
+            return None if found[1:] else found[0]
+    return None
 
 
 def number_in(text: str, repo: Repo) -> int | None:

@@ -209,3 +209,28 @@ def test_a_review_that_was_given_is_not_one_that_is_awaited(ask, red, hosted, qu
 def test_the_diff_is_shown_only_to_someone_who_asks_what_changes(ask, red):
     assert "Its diff:\n\n```\nretry.py\n@@" in ask("what does PR 13 change?", "pulls")
     assert "Its diff" not in ask("is PR 13 approved?", "pulls")
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "said"),
+    [
+        ("has the coupon codes PR been merged?", "pulls", "is open"),
+        ("is the coupon PR green?", "ci", "CI is failing"),
+        ("is the vouchers branch passing?", "ci", "CI is failing"),
+    ],
+)
+def test_a_pull_request_can_be_described_by_its_title_or_branch(
+    ask, hosted, origin, text, kind, said
+):
+    origin.commit({"coupons.py": ""}, branch="bo/vouchers")
+    hosted.add_pull(head="bo/vouchers", number=71, title="Accept coupon codes")
+    hosted.add_pull(head="old", number=70, title="Plan coupon codes", state="closed")
+    hosted.finish(hosted.add_run(branch="bo/vouchers"), "failure")
+    answer = ask(text, kind)
+    assert "#71" in answer and said in answer
+
+
+def test_a_description_that_fits_two_pull_requests_picks_neither(ask, hosted):
+    hosted.add_pull(head="one", number=71, title="Accept coupon codes")
+    hosted.add_pull(head="two", number=72, title="Expire coupon codes")
+    assert "Which pull request" in ask("is the coupon PR green?", "ci")
