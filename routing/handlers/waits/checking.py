@@ -90,14 +90,14 @@ def _green(context: HandlerContext, wait: Wait) -> str | None:
         raise Permanent(f"{wait.branch} has had a newer push. Ask again to wait for that one.")
     if checks.unread:
         raise Permanent(f"I could not read all of the checks. {checks.unread[0]}")
-    raise_if_failed(checks)
+    if failed := failed_names(checks):
+        raise Permanent(f"These checks failed: {failed}.")
     # No result at all means that none has started yet.
     return "" if checks.results and all(result.finished for result in checks.results) else None
 
 
-def raise_if_failed(checks: Checks, where: str = "") -> None:
-    if failed := [result.name for result in checks.results if result.failed]:
-        raise Permanent(f"These checks failed{where}: {', '.join(failed)}.")
+def failed_names(checks: Checks) -> str:
+    return ", ".join(result.name for result in checks.results if result.failed)
 
 
 def _check_again(context: HandlerContext, approval: Approval) -> None:

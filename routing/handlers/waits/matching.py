@@ -144,8 +144,9 @@ def _on_github(
                 f"{found.action} would not run on the commit that is checked on {subject},"
                 " so I did nothing."
             )
-    if at_once:  # Or someone would be asked to approve a wait that is bound to end.
-        checking.raise_if_failed(client.checks(repo.github, commit), f" on {subject} already")
+    # Or someone would be asked to approve a wait that is bound to end.
+    if at_once and (failed := checking.failed_names(client.checks(repo.github, commit))):
+        raise Permanent(f"I did nothing, as these checks failed on {subject} already: {failed}.")
     words = f"once the checks pass on {subject}, at commit {commits.short(commit)}"
     return wait.model_copy(update={"words": words, "branch": branch, "commit": commit}), found
 

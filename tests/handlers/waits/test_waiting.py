@@ -314,7 +314,7 @@ def test_checks_that_have_failed_are_not_waited_for(remote, chat):
     remote.finish(remote.add_run(), "failure")
     decision = chat.say("ship", understood=SHIP | {"wait": "once CI passes"})
     assert not decision.approvals.exists()
-    assert "These checks failed on main of shop already: test." in chat.replies[-1]
+    assert "did nothing, as these checks failed on main of shop already: test." in chat.replies[-1]
 
 
 def test_a_pull_request_that_is_to_be_merged_first_runs_on_the_merge(remote, chat):
