@@ -4,11 +4,14 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from integrations.chat import link
 from integrations.operations import Value
 from routing import audit, jobs
 from routing.approvals import cards
 from routing.approvals.deciding import withdraw
 from routing.approvals.retracting import cancel_if_outdated
+from routing.conversations.links import console_url
+from routing.conversations.scope import may_be_told
 from routing.jobs.effects import WITHDRAWN
 from routing.models import Approval, Decision
 from routing.router import Outcome, Route, consent_is_enough
@@ -35,12 +38,13 @@ def request(decision: Decision, proposal: Proposal) -> Approval:
     confirming = decision.outcome == Outcome.CONFIRM
     owner_id = message.on_behalf_of_id or proposal.credential_owner_id
     consent_only = confirming or consent_is_enough(decision.facts, Route(decision.route))
+    warning = "" if consent_only else _asked_already(decision, proposal)
     approval = Approval.objects.create(
         workspace=workspace,
         decision=decision,
         expires_at=now + workspace.approval_lifetime,
         title=proposal.title,
-        details=proposal.details,
+        details=f"{proposal.details}\n\n{warning}" if warning else proposal.details,
         payload=proposal.payload,
         needs_approver=not consent_only,
         repo=workspace.repos.filter(pk=proposal.repo_id or 0).first(),
@@ -58,3 +62,19 @@ def request(decision: Decision, proposal: Proposal) -> Approval:
     if message.is_withdrawn():
         withdraw(approval, actor=None, reason=WITHDRAWN)
     return approval
+
+
+def _asked_already(decision: Decision, proposal: Proposal) -> str:
+    """Cards in different threads look unrelated, and approving both would do the work twice."""
+    waiting = decision.workspace.approvals.filter(
+        may_be_told(decision.message),
+        state=Approval.State.PENDING,
+        expires_at__gt=timezone.now(),
+        needs_approver=True,
+        title=proposal.title,
+    )
+    for other in waiting.order_by("pk"):
+        if other.payload == proposal.payload:
+            same = link("same request", console_url(decision.workspace, f"approvals/{other.pk}/"))
+            return f"The {same} was waiting for approval already when this one was made."
+    return ""

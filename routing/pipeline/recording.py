@@ -10,6 +10,7 @@ from django.db import transaction
 from integrations.chat import plain
 from routing import approvals, dialogue
 from routing.conversations import questions, replies
+from routing.conversations.text import without_call
 from routing.handlers import clarify
 from routing.handlers.context import HandlerContext
 from routing.models import Decision, Message, OpenQuestion, Thread
@@ -72,8 +73,8 @@ def record(
     for context in speaking:
         _respond(context, after=answered)
     _remember_subject(message.thread, speaking)
-    if speaking and understanding.not_done:
-        quoted = ", ".join(f"“{plain(words)}”" for words in understanding.not_done)
+    if speaking and (dropped := _dropped(understanding, speaking)):
+        quoted = ", ".join(f"“{plain(words)}”" for words in dropped)
         text = f"I could not place this part, and did nothing about it: {quoted}"
         replies.reply(message, text, position=len(contexts))
 
@@ -119,6 +120,14 @@ def _add_decision(message: Message, **columns: Any) -> Decision:
         "decision", extra={"workspace": message.workspace.slug, "decision": decision.pk} | shown
     )
     return decision
+
+
+def _dropped(understanding: Understanding, contexts: list[HandlerContext]) -> list[str]:
+    """Words that are the whole of a request that Relay asks about go on with the answer."""
+    asked_about = {
+        without_call(each.text) for each in contexts if each.decision.route == Route.CLARIFY
+    }
+    return [words for words in understanding.not_done if without_call(words) not in asked_about]
 
 
 def _respond(context: HandlerContext, *, after: OpenQuestion | None) -> None:

@@ -87,12 +87,17 @@ def _action(context: HandlerContext) -> SavedAction:
         offer = " Should I run a saved check instead?" if checks else ""
         raise Doubt(cannot + offer, about=ACTION if checks else "", choices=checks)
 
-    def likeness(action: SavedAction) -> tuple[bool, float]:
-        """One that takes a value in the request comes first."""
-        choices = (choice for one in Parameter.all(action.parameters) for choice in one.choices)
+    def likeness(action: SavedAction) -> tuple[bool, bool, float]:
+        """One that takes a value in the request comes first, and then one of the kind named."""
         said = spelling(name or context.text)
         return (
-            any(_says(context, choice) for choice in choices),
+            any(
+                _says(context, choice) or _in_full(one, words) == choice
+                for one in Parameter.all(action.parameters)
+                for choice in one.choices
+                for words in spelling(context.text).split()
+            ),
+            said == action.kind,
             max(fuzz.WRatio(said, known) for known in _spellings(action)),
         )
 

@@ -2,6 +2,7 @@ import pytest
 
 from routing.models import Channel
 from routing.models.actions import Run
+from tests.support.chat import Chat
 
 ENVIRONMENT = {"name": "environment", "choices": ["staging", "production"]}
 ANYTHING = {"name": "target", "pattern": ".*"}
@@ -195,3 +196,40 @@ def test_a_choice_that_the_reader_left_out_stays_out(add_action, ask, last_run):
     add_action(parameters=[ENVIRONMENT | {"default": "staging"}])
     ask(text="run check, and leave production alone")
     assert last_run().parameters == {"environment": "staging"}
+
+
+def test_actions_are_offered_by_the_value_and_the_kind_that_were_said(add_action, ask, chat):
+    place = [{"name": "environment", "choices": ["staging", "production"]}]
+    add_action(name="shipment report")
+    add_action(name="smoke", parameters=place)
+    add_action(name="go live", kind="ship", parameters=place)
+    ask("ship", text="ship to prod")
+    assert chat.labels[:3] == ["go live", "smoke", "shipment report"]
+
+
+@pytest.mark.parametrize(("unplaced", "is_named"), [("kick the pods", False), ("pods", True)])
+def test_a_request_that_is_asked_about_is_not_also_called_dropped(
+    add_action, chat, unplaced, is_named
+):
+    add_action(name="restart")
+    asked = {"intent": "run_action", "action": "kick"}
+    chat.say("@Relay kick the pods", understood=asked, not_done=[unplaced])
+    assert ("could not place" in str(chat.replies)) is is_named
+
+
+@pytest.mark.parametrize(
+    ("first", "private", "is_named"),
+    [("staging", False, True), ("production", False, False), ("staging", True, False)],
+)
+def test_a_card_says_when_the_same_run_is_waiting_already(
+    add_action, ask, chat, bo, chen, worker, first, private, is_named
+):
+    place = [{"name": "environment", "choices": ["staging", "production"]}]
+    add_action(name="ship", kind="ship", parameters=place)
+    other = Chat(chen, worker)
+    other.thread.channel = chen.workspace.channels.create(source="try", external_id="other")
+    other.thread.save()
+    asked = {"intent": "run_action", "action": "ship", "parameters": {"environment": first}}
+    other.say(f"ship {first}", understood=asked).message.thread.messages.update(private=private)
+    ask("ship", environment="staging")
+    assert ("waiting for approval already" in chat.replies[-1]) is is_named
