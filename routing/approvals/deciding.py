@@ -6,10 +6,12 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from integrations.chat import link
 from routing import audit, jobs
 from routing.approvals import cards, rights, waits
-from routing.conversations import questions
+from routing.conversations import questions, replies
 from routing.conversations.buttons import Refused
+from routing.conversations.scope import may_be_told
 from routing.conversations.text import clean
 from routing.models import Approval, Decision, Message, Person
 from routing.router import Route
@@ -22,6 +24,7 @@ CORRECTED = "Its author corrected the request."
 def approve(approval: Approval, *, actor: Person) -> None:
     """Record an approval or consent, and queue the work if it was the last. May raise Refused."""
     with transaction.atomic():
+        list(alike(approval).select_for_update())  # In one order, as its repeats may end with it.
         approval.refresh_from_db(from_queryset=Approval.objects.select_for_update())
         given: dict[str, Any] = {}
         if rights.gives_consent(approval, actor):
@@ -35,8 +38,36 @@ def approve(approval: Approval, *, actor: Person) -> None:
                 cards.refresh(approval)
             elif _end(approval, State.APPROVED, "approval.granted", actor=actor):
                 queue_work(approval)
+                _withdraw_repeats(approval, actor)
             return
     _refuse(approval, actor)
+
+
+def alike(approval: Approval) -> QuerySet[Approval]:
+    """Those that wait for an approver to allow exactly the same work. It may be among them."""
+    return Approval.objects.filter(
+        workspace=approval.workspace_id,
+        state=State.PENDING,
+        expires_at__gt=timezone.now(),
+        needs_approver=True,
+        title=approval.title,
+        payload=approval.payload,
+        consent_from=approval.consent_from_id,
+    ).order_by("pk")
+
+
+def _withdraw_repeats(granted: Approval, actor: Person) -> None:
+    """Cards in different threads look unrelated, and approving both would do the work twice."""
+    first = granted.decision.message
+    for repeat in alike(granted).exclude(decision__message=first):
+        message = repeat.decision.message
+        if not Approval.objects.filter(may_be_told(message), pk=granted.pk).exists():
+            continue
+        withdraw(repeat, actor=actor, reason="The same request was approved on another card.")
+        if message.thread_id != first.thread_id:  # An edit of the card notifies nobody.
+            same = link("same request", first.url)
+            text = f"The {same} was approved in another thread, so I won't do it twice."
+            replies.reply(message, text, name="repeat", position=repeat.decision.position)
 
 
 def reject(approval: Approval, *, actor: Person, reason: str = "") -> None:

@@ -8,7 +8,7 @@ from integrations.chat import link
 from integrations.operations import Value
 from routing import audit, jobs
 from routing.approvals import cards
-from routing.approvals.deciding import withdraw
+from routing.approvals.deciding import alike, withdraw
 from routing.approvals.retracting import cancel_if_outdated
 from routing.conversations.links import console_url
 from routing.conversations.scope import may_be_told
@@ -38,18 +38,20 @@ def request(decision: Decision, proposal: Proposal) -> Approval:
     confirming = decision.outcome == Outcome.CONFIRM
     owner_id = message.on_behalf_of_id or proposal.credential_owner_id
     consent_only = confirming or consent_is_enough(decision.facts, Route(decision.route))
-    warning = "" if consent_only else _asked_already(decision, proposal)
-    approval = Approval.objects.create(
+    approval = Approval(
         workspace=workspace,
         decision=decision,
         expires_at=now + workspace.approval_lifetime,
         title=proposal.title,
-        details=f"{proposal.details}\n\n{warning}" if warning else proposal.details,
+        details=proposal.details,
         payload=proposal.payload,
         needs_approver=not consent_only,
         repo=workspace.repos.filter(pk=proposal.repo_id or 0).first(),
         consent_from_id=decision.author_id if confirming else owner_id,
     )
+    if not consent_only:
+        _flag_repeat(approval)
+    approval.save()
     audit.record("approval.requested", workspace=workspace, actor=None, decision=decision)
     remind_at = now + min(workspace.approval_lifetime / 2, MAX_REMINDER_DELAY)
     for kind, run_at in ("approval.remind", remind_at), ("approval.expire", approval.expires_at):
@@ -64,17 +66,9 @@ def request(decision: Decision, proposal: Proposal) -> Approval:
     return approval
 
 
-def _asked_already(decision: Decision, proposal: Proposal) -> str:
-    """Cards in different threads look unrelated, and approving both would do the work twice."""
-    waiting = decision.workspace.approvals.filter(
-        may_be_told(decision.message),
-        state=Approval.State.PENDING,
-        expires_at__gt=timezone.now(),
-        needs_approver=True,
-        title=proposal.title,
-    )
-    for other in waiting.order_by("pk"):
-        if other.payload == proposal.payload:
-            same = link("same request", console_url(decision.workspace, f"approvals/{other.pk}/"))
-            return f"The {same} was waiting for approval already when this one was made."
-    return ""
+def _flag_repeat(approval: Approval) -> None:
+    if other := alike(approval).filter(may_be_told(approval.decision.message)).first():
+        same = link("same request", console_url(approval.workspace, f"approvals/{other.pk}/"))
+        approval.details += (
+            f"\n\nThe {same} was waiting for approval already when this one was made."
+        )

@@ -10,9 +10,10 @@ from routing.approvals import Progress, Proposal
 from routing.conversations.buttons import Refused
 from routing.handlers import tickets
 from routing.handlers.context import Match
-from routing.models import Approval, AuditEvent, Mode
+from routing.models import Approval, AuditEvent, Message, Mode
 from routing.pipeline import running
 from routing.router import Route
+from routing.services import trying
 from routing.workspaces import members
 
 
@@ -220,3 +221,22 @@ def test_a_superuser_approves_without_the_role_but_is_no_second_person(ask, chat
     ask("B")
     chat.tap("Approve", by=chen)
     assert done == [{"name": "B"}]
+
+
+def test_approving_withdraws_only_the_repeats_of_that_work(ask, chat, ana, bo, done, worker):
+    first, *others = ask(), ask(), ask("B"), ask(credential_owner_id=ana.pk)
+    approvals.approve(first, actor=bo)
+    worker.drain()
+    states = [Approval.objects.get(pk=one.pk).state for one in others]
+    assert (states, len(done), len(chat.replies)) == (["withdrawn", "pending", "pending"], 1, 4)
+
+
+def test_a_repeat_is_not_told_of_a_private_request(ask, chat, bo, workspace):
+    secret = ask()
+    Message.objects.update(private=True)
+    chat.thread = trying.new_thread(chat.author)
+    chat.thread.channel = workspace.channels.create(source="try", external_id="other")
+    chat.thread.save()
+    public = ask()
+    approvals.approve(secret, actor=bo)
+    assert Approval.objects.get(pk=public.pk).state == "pending"

@@ -54,7 +54,6 @@ def test_in_order_both_run(slack, ask_twice):
 @pytest.mark.parametrize(
     ("first", "second", "options"),
     [
-        ("ship api", "ship api", {"push": False}),
         ("build api", "build api", {"name": "build", "kind": "build"}),
         *(
             ("ship api to staging", "ship api to production", {"parameters": [place]})
@@ -69,3 +68,12 @@ def test_a_run_that_overwrites_nothing_newer_goes_ahead(slack, ask_twice, first,
     old, new = ask_twice(first, second, **options)
 
     assert approve(slack, new, old) == ["succeeded"] * 2
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_deploy_that_was_asked_for_twice_runs_once(slack, ask_twice, order):
+    approved, other = ask_twice("ship api", "ship api", push=False)[::order]
+
+    assert approve(slack, approved) == ["succeeded"]
+    assert ("Withdrawn by Ben" in other.text, "Approve" in other.buttons) == (True, False)
+    assert "so I won't do it twice" in slack.replies(other)[-1].text
