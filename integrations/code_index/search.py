@@ -12,7 +12,7 @@ from tantivy import DocAddress, Occur, Query, Schema, Searcher
 
 from integrations.code_index import chunks, meaning, paths, words
 from integrations.code_index.paths import Role
-from integrations.code_index.store import CHUNKS, FILES, CodeIndex
+from integrations.code_index.store import CHUNKS, FILES, CodeIndex, in_other_case
 from integrations.git import Snapshot
 
 MAX_CHARACTERS = 2000
@@ -62,14 +62,14 @@ class Found:
 
     def best_lines(self, question: str) -> list[tuple[int, str]]:
         """The number and text of the line that fits best in each passage."""
-        wanted = set(words.asked_terms(question))
+        wanted = {*words.asked_terms(question), *words.unsplit(question)}
         exact = list(filter(words.is_identifier, words.WORD.findall(question)))
 
         def fit(numbered: tuple[int, str]) -> float:
             line = numbered[1]
             name = set(words.terms(chunks.defined_on(line)))
             in_name = len(wanted & name) * (1.5 + (name <= wanted))
-            in_line = len(wanted.intersection(words.terms(line)))
+            in_line = len(wanted & words.held_terms(line))
             return in_line + in_name + any(one in line for one in exact) + bool(line.strip()) / 2
 
         lines = (enumerate(passage.text.split("\n"), passage.first) for passage in self.passages)
@@ -127,6 +127,7 @@ def search_unindexed(snapshot: Snapshot, question: str, *, limit: int) -> list[F
 
 def _chunk_query(question: str, terms: list[str]) -> Query:
     parts = [*_each(CHUNKS, "body", terms), *_each(CHUNKS, "name", terms, NAME_WEIGHT)]
+    parts += in_other_case(words.ASKING.sub(" ", question))[:MAX_TERMS]
     for pair in dict.fromkeys(pairwise(terms)):
         if pair[0] != pair[1]:
             parts += [_phrase(pair, ADJACENT_WEIGHT), _phrase(pair, NEAR_WEIGHT, slop=NEAR)]

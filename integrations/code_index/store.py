@@ -16,7 +16,7 @@ from integrations.code_index import chunks, paths, words
 from integrations.errors import Permanent
 from integrations.git import Snapshot
 
-VERSION = 2  # Raise it when terms, chunks or masking change, and every index is built afresh.
+VERSION = 3  # Raise it when terms, chunks or masking change, and every index is built afresh.
 WRITER_BYTES = 32_000_000
 MARKER = "/"  # The path of the document that names the indexed commit. No file can have it.
 
@@ -35,7 +35,7 @@ def _schema(*searched: str) -> Schema:
 
 
 FILES = _schema("name")
-CHUNKS = _schema("name", "defines")
+CHUNKS = _schema("name", "defines", "unsplit")
 
 
 class CodeIndex:
@@ -62,7 +62,8 @@ class CodeIndex:
         query = Query.term_query(CHUNKS, "body", terms[0])
         if len(terms) > 1:
             query = Query.phrase_query(CHUNKS, "body", [*terms])
-        return not self.chunks.searcher().search(query, 1, count=False).hits
+        ways, searcher = [query, *in_other_case(word)], self.chunks.searcher()
+        return not any(searcher.search(way, 1, count=False).hits for way in ways)
 
     def update(self, snapshot: Snapshot, *, max_bytes: int | None = None) -> bool:
         """Index the files that differ. Returns False, with nothing done, if they come to more
@@ -127,6 +128,17 @@ class CodeIndex:
         self.chunks.reload()
 
 
+def in_other_case(text: str) -> list[Query]:
+    """Queries that find "MySQL" for the text's "mysql", and the other way round."""
+    plain = [word for word in words.WORD.findall(text) if not words.is_identifier(word)]
+    fields = {"unsplit": words.terms(" ".join(plain)), "body": words.unsplit(text)}
+    return [
+        Query.term_query(CHUNKS, field, term, "freq")
+        for field, terms in fields.items()
+        for term in dict.fromkeys(terms)
+    ]
+
+
 def _marker(index: Index) -> str:
     searcher = index.searcher()
     hits = searcher.search(Query.term_query(index.schema, "path", MARKER, "basic"), 1).hits
@@ -147,6 +159,7 @@ def _add(path: str, blob: str, text: str, to_chunks: IndexWriter, to_files: Inde
             body=" ".join([place, _terms(chunk.parent), name, name, bodies[-1]]),
             name=name,
             defines=" ".join(map(words.whole_name, chunk.defines)),
+            unsplit=" ".join(words.unsplit(chunk.text)),
         )
         document.add_unsigned("file", key)
         document.add_unsigned("line", chunk.first)

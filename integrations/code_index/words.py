@@ -9,6 +9,7 @@ MAX_WORD_LENGTH = 60
 WORD = re.compile(r"\w+")
 QUOTED = re.compile(r"`([^`\n]{2,80})`|[\"“]([^\"“”\n]{3,80})[\"”]")
 PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\da-zA-Z_]+")
+IDENTIFIER = re.compile(r"_|[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
 # Code is named for who does a thing ("hasher", "logger"), and people ask what is done.
 DOER = re.compile(r"(?<=[a-z]{2}([gnp]))\1er$|(?<=[a-z]{4})[eo]r$")
 # English grammar, which says nothing about where an answer is.
@@ -47,6 +48,17 @@ def terms(text: str) -> list[str]:
     return [term for word in WORD.findall(text) for term in _terms_of(word)]
 
 
+def unsplit(text: str) -> list[str]:
+    """Each word in mixed case as one term, since people type "PagerDuty" as "pagerduty"."""
+    mixed = (word for word in WORD.findall(text) if "_" not in word and is_identifier(word))
+    return [term for word in dict.fromkeys(mixed) for term in _terms_of(word.lower())]
+
+
+def held_terms(text: str) -> set[str]:
+    """Every term by which the text can be found."""
+    return {*terms(text), *unsplit(text)}
+
+
 def asked_terms(question: str) -> list[str]:
     return terms(ASKING.sub(" ", question)) or terms(question)
 
@@ -57,7 +69,7 @@ def whole_name(name: str) -> str:
 
 
 def is_identifier(word: str) -> bool:
-    return bool(re.search(r"_|[a-z][A-Z]|[A-Z]{2}[a-z]{2}", word))
+    return bool(IDENTIFIER.search(word))
 
 
 @lru_cache(maxsize=50_000)

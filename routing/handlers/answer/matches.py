@@ -96,7 +96,7 @@ def fit(asked: Asked) -> bool:
         with suppress(ServiceError):
             for file in finding.find(View.best_available(repo), subject, limit=MAX_FILES).files:
                 for passage in file.passages:
-                    held = every.intersection(words.terms(f"{file.path} {passage.text}"))
+                    held = every & words.held_terms(f"{file.path} {passage.text}")
                     if needed <= held and len(held) > 1:
                         return True
     return False
@@ -180,10 +180,12 @@ def _missed(asked: Asked, absent: set[str], files: list[Found]) -> list[str]:
         return []
     text = " ".join(f"{file.path} {passage.text}" for file in files for passage in file.passages)
     seen = " ".join(filter(words.is_identifier, words.WORD.findall(text)))
+    in_any_case = set(words.WORD.findall(text.lower()))
     question = terms.subject(asked.context, asked.repos, question_in(asked.text))
     return [
         word
         for word in _wanted(asked, question).values()
+        if word.lower() not in in_any_case
         if (word in absent and not is_neutral(word))
         or (words.is_identifier(word) and words.whole_name(word) not in words.whole_name(seen))
     ]

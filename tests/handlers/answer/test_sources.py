@@ -212,3 +212,13 @@ def test_a_name_is_not_found_by_a_plain_word_with_its_letters(ask, repo, origin)
 
 def test_words_that_only_put_the_question_are_not_missed(ask, repo):
     assert "did not find" not in ask("do we support checkout?")
+
+
+@pytest.mark.parametrize(
+    ("written", "typed"),
+    [("MySQL", "mysql"), ("PagerDuty", "pagerduty"), ("OAuth", "Oauth"), ("whatsapp", "WhatsApp")],
+)
+def test_a_name_is_found_however_it_is_capitalised(ask, repo, origin, written, typed):
+    origin.commit({"notes.txt": f"Other things.\nIt works with {written}.\n"})
+    answer = ask(f"do we support {typed}?")
+    assert ("`notes.txt:2`" in answer, "did not find" in answer) == (True, False)

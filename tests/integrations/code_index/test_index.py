@@ -240,3 +240,8 @@ def test_forms_of_a_word_meet():
     assert words.terms("PasswordHasher parseURLs café") == words.terms(
         "passwords hashed parser url cafe"
     )
+
+
+def test_a_word_in_mixed_case_is_not_lacking_in_lower_case(shop):
+    assert not shop.index.lacks("validatecoupon")
+    assert shop.find("validatecoupon") == ["web/cart.js"]
