@@ -136,13 +136,19 @@ def about_trace(asked: Asked, trace: str) -> str:
 
 def frames_in(view: View, trace: str) -> str:
     lines = []
-    for path, number in traces.frames(trace, view.snapshot):
+    for frame in traces.frames(trace, view.snapshot):
         try:
-            text = "".join(view.snapshot.lines(path)[number - 1 : number])
+            held = view.snapshot.lines(frame.path)
         except Permanent:
             continue
-        lines.append(_quoted(view, path, number, text))
-        for commit in view.snapshot.log(paths=[path], limit=1):
+        if number := frame.line_in(held):
+            moved = "" if number == frame.line else f" (line {frame.line} in the trace)"
+            text = "".join(held[number - 1 : number])
+            lines.append(_quoted(view, frame.path, number, text) + moved)
+        else:
+            gone = _quoted(view, frame.path, frame.line, frame.source)
+            lines.append(f"{gone} in the trace, but the file has no such line now")
+        for commit in view.snapshot.log(paths=[frame.path], limit=1):
             lines.append(f"  - Last change to the file: {history.line(view.repo, commit)[2:]}")
     if not lines:
         return f"No frame of that trace is in {view.label}."

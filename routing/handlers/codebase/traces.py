@@ -1,6 +1,7 @@
 """A pasted stack trace, resolved to the frames that are in a repo."""
 
 import re
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ MAX_CHARACTERS = 40_000  # From the end, where a log has its failure.
 MAX_FRAMES = 5
 FRAME = re.compile(
     r"""File\ ["“](?P<python>[^"”\n]{1,300})["”],\ line\ (?P<python_line>\d{1,7})
+      (?=(?:,\ in\ \S+\n[ \t]+(?!File\ |\[Previous)(?P<source>[^\s`][^\n`]{0,300}))?)
     | \bat\ (?P<package>(?:[a-z_]\w*\.){1,20})[\w$.<>]{1,200}
       \((?P<file>\w+\.\w+):(?P<jvm_line>\d{1,7})\)
     | (?<![\w./\\@-])(?P<path>[\w./\\@-]{1,300}\.[a-z]{1,5})(?::line\ |:|\()(?P<line>\d{1,7})""",
@@ -28,6 +30,15 @@ LIBRARY = re.compile(r"(?:site|dist)-packages/|node_modules/|/gems/|/pkg/mod/|/l
 class Frame(NamedTuple):
     path: str
     line: int
+    source: str = ""  # The line's text, where the trace quotes it.
+
+    def line_in(self, lines: Sequence[str]) -> int:
+        """Where the quoted line stands now, or 0 if it is gone."""
+        quoted = re.findall(r"\w+", self.source)
+        if not quoted:
+            return self.line
+        same = (n for n, line in enumerate(lines, 1) if re.findall(r"\w+", line) == quoted)
+        return min(same, key=lambda n: abs(n - self.line), default=0)
 
 
 def is_in(text: str) -> bool:
@@ -53,7 +64,7 @@ def frames(trace: str, snapshot: Snapshot) -> list[Frame]:
         written = written or frame["package"].replace(".", "/") + frame["file"]
         if path := _resolve(written.replace("\\", "/"), snapshot):
             line = frame["python_line"] or frame["jvm_line"] or frame["line"]
-            found.append(Frame(path, int(line)))
+            found.append(Frame(path, int(line), frame["source"] or ""))
     return list(dict.fromkeys(found[::-1] if innermost_last else found))[:MAX_FRAMES]
 
 

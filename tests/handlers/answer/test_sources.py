@@ -222,3 +222,18 @@ def test_a_name_is_found_however_it_is_capitalised(ask, repo, origin, written, t
     origin.commit({"notes.txt": f"Other things.\nIt works with {written}.\n"})
     answer = ask(f"do we support {typed}?")
     assert ("`notes.txt:2`" in answer, "did not find" in answer) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("line", "source", "said"),
+    [
+        (5, "return price / 10", "`return price / 10`"),
+        (1, "return price / 10", "`return price / 10` (line 1 in the trace)"),
+        (5, "return 0", "`return 0` in the trace, but the file has no such line now"),
+    ],
+)
+def test_a_trace_is_not_said_to_pass_through_a_line_that_it_does_not_quote(
+    ask, repo, line, source, said
+):
+    trace = f'  File "/srv/shop/checkout.py", line {line}, in tax\n    {source}\nKeyError: 1'
+    assert f"- `shop/checkout.py:5` {said}" in ask(f"why?\n{trace}").splitlines()
