@@ -34,7 +34,8 @@ class Unanswerable(Exception):
     """A source can make nothing of some of the question's words. Its text tells the author."""
 
     def __init__(self, words: Iterable[str], source: str, example: str) -> None:
-        self.finding = f"I found nothing for {', '.join(map(code, words))} in {source}"
+        self.words = list(words)
+        self.finding = f"I found nothing for {', '.join(map(code, self.words))} in {source}"
         super().__init__(
             f"I can't answer that: {self.finding}. I can answer questions such as “{example}”"
         )

@@ -64,7 +64,9 @@ def answer(asked: Asked) -> str:
             with suppress(Unanswerable):
                 if other is not kind and kind is not QuestionKind.ABILITIES and asked.says(cue):
                     return _from_repos(asked, other)
-        return _from_code(asked, error.finding) or str(error)
+        # Where the source knew none of the words, the author was not asking about it.
+        was_meant = kind is not QuestionKind.ABILITIES and {*asked.unused("")} - {*error.words}
+        return _from_code(asked, error.finding if was_meant else "") or str(error)
 
 
 def without_fetching(asked: Asked) -> str:
@@ -114,15 +116,15 @@ def _from_repos(asked: Asked, kind: QuestionKind) -> str:
         case QuestionKind.WORKSPACE:
             return asked.in_each_repo(history.branches_and_tags)
         case QuestionKind.TICKETS | QuestionKind.GENERAL:
-            return _from_code(asked, "I have no other source for that") or NO_SOURCE
+            return _from_code(asked) or NO_SOURCE
     # Who knows some code is not written in it, but in its blame.
     return history.answer(asked) if asked.says(history.KNOWING) else matches.answer(asked)
 
 
-def _from_code(asked: Asked, why: str) -> str:
-    return (
-        f"{why}, so I searched the code.\n\n{matches.answer(asked)}" if matches.fit(asked) else ""
-    )
+def _from_code(asked: Asked, why: str = "") -> str:
+    if not matches.fit(asked):
+        return ""
+    return joined([why and f"{why}, so I searched the code.", matches.answer(asked)])
 
 
 def _trace(asked: Asked) -> str:

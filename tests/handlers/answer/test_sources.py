@@ -188,9 +188,15 @@ def test_every_ticket_is_no_answer_to_a_narrower_question(ask, tracker):
     "question", ["how long is the session timeout?", "who reads SESSION_TIMEOUT"]
 )
 def test_the_code_stands_in_for_a_source_that_has_nothing(ask, repo, question, kind):
-    why, matches = ask(question, kind).split("\n\n")[:2]
-    assert why.endswith(", so I searched the code.")
+    matches = ask(question, kind).split("\n\n")[0]
     assert "`shop/auth.py:3`" in matches
+
+
+def test_a_source_that_was_asked_for_is_said_to_have_nothing(ask, repo, origin):
+    origin.commit({"deploy.py": "DEPLOY_TIMEOUT = 5\n"})
+    why, matches = ask("what is the deploy timeout?", "deploys").split("\n\n")[:2]
+    assert why.endswith("in the deploys that I ran, so I searched the code.")
+    assert "`deploy.py:1`" in matches
 
 
 @pytest.mark.parametrize(
