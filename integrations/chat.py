@@ -112,5 +112,11 @@ def link(label: str, url: str) -> str:
     return f"[{plain(label)}]({quote(url, safe=':/?#@!$&*+,;=%')})"
 
 
+def at_most(limit: int, bullets: list[str]) -> list[str]:
+    """A list that is cut short says so."""
+    more = len(bullets) - limit
+    return [*bullets[:limit], f"- and {more} more"] if more > 0 else bullets
+
+
 def _fence(text: str, *, min_length: int) -> str:
     return "`" * max([min_length, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from integrations.chat import code, plain
+from integrations.chat import at_most, code, plain
 from integrations.errors import ServiceError
 from integrations.git import Commit
 from integrations.github import Pull
@@ -94,7 +94,7 @@ def _has(change: str, tip: View, held: View, *, name: str) -> str:
         return f"I found no merged commit for {plain(change)} in {code(tip.repo.name)}."
     verdict = "Partly" if out and missing else "Yes" if out else "No"
     has = "lacks" if missing else "has"
-    lines = [history.line(tip.repo, commit) for commit in (missing or out)[:MAX_LINES]]
+    lines = at_most(MAX_LINES, [history.line(tip.repo, commit) for commit in missing or out])
     basis = "" if change_in(change) else ", going by commit messages"
     return "\n".join([f"**{verdict}.** {name} {has} this for {plain(change)}{basis}:", *lines])
 

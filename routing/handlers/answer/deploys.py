@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from integrations.chat import code, plain
+from integrations.chat import at_most, code, plain
 from routing import dates
 from routing.conversations.scope import may_be_told
 from routing.handlers.answer import deployed, history, status
@@ -210,7 +210,7 @@ def _listed(asked: Asked, record: Record, author: Person | None) -> str:
     listing = f"I ran no {what} {words}".strip() + "."
     if lines:
         heading = f"{what.capitalize()}s {words}".strip()
-        listing = "\n".join([f"**{heading} ({len(lines)})**", *lines[:MAX_LINES]])
+        listing = "\n".join([f"**{heading} ({len(lines)})**", *at_most(MAX_LINES, lines)])
     if record.environment or author or rollbacks or not period:
         return listing
     return joined([listing, asked.in_each_repo(lambda repo: history.in_period(repo, period))])
@@ -221,8 +221,8 @@ def _waiting(context: HandlerContext, environment: str) -> str:
         "pk", flat=True
     )
     lines = []
-    for approval in status.waiting(context).filter(may_be_told(context.message)):
+    for approval in status.waiting(context).filter(may_be_told(context.message)).reverse():
         named = map(deployments.usual_name, approval.payload.get("parameters", {}).values())
         if approval.payload.get("action_id") in ships and environment in ("", *named):
             lines.append(status.approval_line(approval))
-    return "\n".join(["**Waiting for approval**", *lines[:MAX_LINES]]) if lines else ""
+    return "\n".join(["**Waiting for approval**", *at_most(MAX_LINES, lines)]) if lines else ""

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from functools import partial
 
-from integrations.chat import code
+from integrations.chat import at_most, code
 from integrations.code_index import MANIFEST, Found, words
 from integrations.errors import Permanent, ServiceError
 from routing.handlers.answer import excerpts, history, scope
@@ -211,7 +211,7 @@ def _dependency(asked: Asked, view: View) -> str:
         if declaring.search(line[:200])
     ]
     heading = f"{view.label} declares this for {code(names[0])}:"
-    return "\n".join([heading, *lines[:MAX_FILES]]) if lines else ""
+    return "\n".join([heading, *at_most(MAX_FILES, lines)]) if lines else ""
 
 
 def _introduction(repo: Repo) -> str:

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from integrations.chat import code, code_block, link, plain
+from integrations.chat import at_most, code, code_block, link, plain
 from integrations.errors import Permanent
 from integrations.git import secrecy
 from integrations.github import Checks, CommitStatus, Pull, WorkflowJob, WorkflowRun
@@ -118,9 +118,9 @@ def checks(repo: Repo, commit: str, *, of: str = "", log_lines: int = 12) -> str
     lines = [
         f"- {link(one.name, one.url)}: {plain((one.conclusion or one.status).replace('_', ' '))}"
         + (f" ({plain(one.summary)})" if isinstance(one, CommitStatus) and one.summary else "")
-        for one in found.results[:MAX_CHECKS]
+        for one in found.results
     ]
-    parts = ["\n".join([f"{VERDICTS[_verdict(found)]} {place}.", *lines])]
+    parts = ["\n".join([f"{VERDICTS[_verdict(found)]} {place}.", *at_most(MAX_CHECKS, lines)])]
     failed = [job for job in found.results if isinstance(job, WorkflowJob) and job.failed]
     for job in failed[:MAX_LOGS]:
         log = pulls.without_secrets(client.log_or_reason(repo.github, job))

@@ -15,6 +15,7 @@ from integrations.tracker import Listing, Query, TicketReader
 from routing.handlers.codebase import pulls
 from routing.handlers.context import HandlerContext
 from routing.handlers.tickets import reading, wording
+from routing.understand.references import references
 
 MAX_TICKETS = 15
 TESTS: dict[str, Test] = {">=": "at_least", "<=": "at_most", ">": "above", "<": "below"}
@@ -24,6 +25,8 @@ def named(context: HandlerContext, text: str) -> str:
     """The tickets whose ids or links are in the text, in full."""
     found = reading.named(context, text)
     parts = [wording.in_full(ticket, reader.comments(ticket)) for reader, ticket in found]
+    if found and (rest := references(text)[reading.MAX_NAMED :]):
+        parts.append(f"I did not look up {plain(', '.join(rest))}. Ask for fewer at once.")
     if any("sample" in reader.name.lower() for reader, _ in found):
         parts.append(wording.SAMPLE_NOTE)
     return "\n\n".join(parts)

@@ -1,6 +1,6 @@
 """The answer to "what is scheduled?"."""
 
-from integrations.chat import link, plain
+from integrations.chat import at_most, link, plain
 from routing.approvals import waits
 from routing.conversations.scope import may_be_told
 from routing.models import Message
@@ -13,9 +13,8 @@ def describe_scheduled(message: Message) -> str:
     lines = [
         f"- {effect.summary}, {link('asked for', effect.decision.message.url)}"
         f" by {plain(effect.decision.author.name)}"
-        for effect in found[:MAX_LISTED]
+        for effect in found
     ]
     if not lines:
         return "Nothing is scheduled here or in a public channel."
-    more = found.count() - len(lines)
-    return "\n".join(["This is scheduled:", "", *lines, *([f"- and {more} more"] if more else [])])
+    return "\n".join(["This is scheduled:", "", *at_most(MAX_LISTED, lines)])

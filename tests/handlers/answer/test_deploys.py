@@ -247,3 +247,13 @@ def test_where_the_deployed_commit_is_unknown_a_merged_change_is_still_named(ask
         "`main` has this for it:"
     )
     assert "Fix the clock" in commit
+
+
+def test_of_many_waiting_deploys_the_newest_are_listed_and_the_rest_counted(ask, chat, workspace):
+    version = {"name": "version", "pattern": r"\d+"}
+    workspace.actions.create(name="deploy", kind="ship", command=["true"], parameters=[version])
+    for number in map(str, range(12)):
+        asked = {"intent": "run_action", "action": "deploy", "parameters": {"version": number}}
+        chat.say(f"deploy {number}", understood=asked)
+    answer = ask("what's the status of the deploy?", "deploys")
+    assert ("(version 11)" in answer, "- and 2 more" in answer) == (True, True)

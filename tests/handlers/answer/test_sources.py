@@ -243,3 +243,8 @@ def test_a_trace_is_not_said_to_pass_through_a_line_that_it_does_not_quote(
 ):
     trace = f'  File "/srv/shop/checkout.py", line {line}, in tax\n    {source}\nKeyError: 1'
     assert f"- `shop/checkout.py:5` {said}" in ask(f"why?\n{trace}").splitlines()
+
+
+def test_named_tickets_that_are_left_out_are_said_to_be(ask, tracker):
+    keys = " ".join(f"ENG-{number}" for number in range(1, 8))
+    assert "I did not look up ENG-6, ENG-7." in ask(f"how are {keys} going?", "tickets")
