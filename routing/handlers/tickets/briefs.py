@@ -7,8 +7,9 @@ from integrations.tracker import Draft, Team, Ticket
 from routing.handlers.context import HandlerContext
 from routing.handlers.tickets import drafting, markup
 from routing.handlers.tickets.asking import Unclear
-from routing.handlers.tickets.finding import Finder
+from routing.handlers.tickets.filing import NewTicket
 from routing.handlers.tickets.gateways import TrackerGateway, open_gateways
+from routing.handlers.tickets.selecting import Selector
 from routing.handlers.tickets.steps import Create, Edit, Post, stored
 from routing.handlers.tickets.writing import Writer
 from routing.models import Effect
@@ -68,13 +69,8 @@ def _gateways(context: HandlerContext) -> list[TrackerGateway]:
 
 
 def _place(context: HandlerContext) -> tuple[TrackerGateway, Team]:
-    gateways = _gateways(context)
-    default = context.thread.channel.default_team
     try:
-        finder = Finder(context, gateways)
-        gateway = finder.gateway(default)
-        usual = None if default else gateway.accesses[0].tracker.default_team
-        return gateway, usual or finder.values(gateway).team(default)
+        return NewTicket(Selector(context, _gateways(context)), changes=()).place()
     except Unclear:
         raise Permanent(
             "I can't tell which team it belongs to. An admin can give this channel a default team."

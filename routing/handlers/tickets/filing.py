@@ -33,7 +33,7 @@ class NewTicket:
     team_question: str = ""  # Set if the team is a guess: what to answer to choose another.
 
     def stand_in(self, *, title: str, key: str, step_index: int) -> Found:
-        gateway, team = self._place()
+        gateway, team = self.place()
         access = gateway.teams()[team]
         ticket = stand_in_for(Draft(team=team, title=title), key=key, step_index=step_index)
         self.shown = [("title", title), ("team", team.name)]
@@ -59,7 +59,7 @@ class NewTicket:
                 self.shown += changed.shown
         return Found(access, ticket)
 
-    def _place(self) -> tuple[TrackerGateway, Team]:
+    def place(self) -> tuple[TrackerGateway, Team]:
         selector, channel = self.selector, self.selector.context.thread.channel
         said = [one for one in map(str, self._values_of("team")) if one]
         tracker = next(filter(names_tracker, said), "")

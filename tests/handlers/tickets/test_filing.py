@@ -15,6 +15,7 @@ from routing.understand.types import Understanding
 from tests.fakes.claude import refuses
 from tests.fakes.slack import ANA, BEN, CY, OTHER_BOT, PRIVATE
 from tests.support.operations import change, comment, create, tickets
+from tests.support.repos import Origin
 
 TRACE = "Traceback (most recent call last):\n  File \"pay.py\", line 9\nKeyError: 'currency_code'"
 
@@ -263,3 +264,11 @@ def test_the_authors_usual_team_is_a_guess_that_can_be_changed(slack, tracker, a
     slack.click(slack.posts[-1], "Operations")
 
     assert [ticket.key for ticket in tracker.tickets[3:]] == ["OPS-1"]
+
+
+def test_a_brief_goes_to_the_authors_usual_team_too(slack, tracker, workspace, tmp_path):
+    origin = Origin(tmp_path / "api.git")
+    origin.commit({"auth.py": "SESSION_TIMEOUT = 30\n"})
+    workspace.repos.create(name="api", url=str(origin.path))
+    card = slack.replies(slack.say("@Relay fix the session timeout in api"))[-1]
+    assert "files it as a ticket in Engineering" in card.text
