@@ -183,7 +183,13 @@ def _left_over(
             continue
         loose = leftovers.unplaced(context.text, placed)
         beside = leftovers.beside_name(context.text, one, loose)
-        # The model spots a choice anywhere, so one that it left out was not meant as a value.
+        # The model spots the choices of an action that it knows, so one that it left out was not
+        # meant as a value.
+        chosen = [word for word in loose if one.choices and one.accept(_in_full(one, word))]
+        if ACTION in context.answers and len(chosen) == 1 and not leftovers.has_exception(loose):
+            guessed[one.name] = chosen[0]
+            placed += chosen
+            continue
         others = [word for word in loose if word != one.default]
         fitting = one.default and not one.choices and any(map(one.accept, others))
         if beside and not leftovers.has_exception(loose):

@@ -233,3 +233,20 @@ def test_a_card_says_when_the_same_run_is_waiting_already(
     other.say(f"ship {first}", understood=asked).message.thread.messages.update(private=private)
     ask("ship", environment="staging")
     assert ("waiting for approval already" in chat.replies[-1]) is is_named
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("smoke prod pls", "(environment production)?"),
+        ("smoke anything but prod", "Which environment"),
+        ("smoke staging or prod", "Which environment"),
+    ],
+)
+def test_a_choice_that_was_said_is_offered_once_the_action_is_picked(
+    add_action, ask, chat, text, said
+):
+    add_action(parameters=[ENVIRONMENT])
+    ask("smoke", text=text)
+    chat.tap("check")
+    assert said in chat.replies[-1]
