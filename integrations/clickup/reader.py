@@ -140,9 +140,10 @@ class ClickUpReader(TicketReader):
             lacking["several_assignees"] = f"Multiple Assignees is {off}"
         if space.get("features", {}).get("points", {}).get("enabled") is False:
             lacking["estimate"] = f"Sprint Points are {off}"
-        if not self.cycles():
+        if not any(team.id in cycle.team_ids for cycle in self.cycles()):
             lacking["cycle"] = (
-                "I see no sprint lists in ClickUp. I know one by a name like “Sprint 12”."
+                f"I see no sprint lists in the ClickUp space of {team.name}, and I use none from"
+                " another space. I know one by a name like “Sprint 12”."
             )
         return lacking
 

@@ -160,3 +160,8 @@ def test_with_more_blockers_than_it_may_look_up_a_list_says_that_it_is_partial(f
         fake.relate(fake.add_ticket("Blocker"), "blocks", fake.add_ticket("One", labels=["bug"]))
 
     assert world.tracker.select(Query().where("labels", "bug").where("blocked"), limit=50).partial
+
+
+def test_a_space_without_sprints_says_why_those_of_another_do_not_count(fake, world):
+    assert "sprint lists in the ClickUp space of Op" in world.tracker.lacks(world.ops)["cycle"]
+    assert "cycle" not in world.tracker.lacks(world.team)
