@@ -1,5 +1,6 @@
 """What was said and shown that a new ticket can be written from."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,6 +16,8 @@ from routing.understand.types import RELAY
 MAX_QUOTE_LENGTH = 4000
 MAX_BODY_LENGTH = 20_000
 KEPT_FROM_THE_END = 3  # A long trace keeps the last third of its allowance, where the error is.
+# In "It fails on Firefox too. @Relay roll back", the first sentence is said to the team.
+_BEFORE_THE_CALL = re.compile(r"((?:(?!@relay)\S+\s+){2,}?\S+[.!\n])\s*@relay\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,10 @@ def gather(context: HandlerContext, *, is_topic: bool) -> list[Evidence]:
             is_report = turn.from_app or bool(_read(turn.attachments))
             text = "\n".join([without_opening_call(turn.text), *_read(turn.attachments)])
             to_relay = not is_report and "```" not in text and (answered or calls_relay(turn.text))
-            said.append(Evidence(turn.author, text, turn.full_text, is_report, to_relay))
+            if to_relay and (remark := _BEFORE_THE_CALL.match(turn.text)):
+                said.append(Evidence(turn.author, remark[1], remark[1]))
+            else:
+                said.append(Evidence(turn.author, text, turn.full_text, is_report, to_relay))
     if channel.source != registry.chat().name:
         said = said if is_topic else []
     elif channel.kind == Channel.Kind.DIRECT:  # A direct chat wanders from subject to subject.

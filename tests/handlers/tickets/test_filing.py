@@ -272,3 +272,15 @@ def test_a_brief_goes_to_the_authors_usual_team_too(slack, tracker, workspace, t
     workspace.repos.create(name="api", url=str(origin.path))
     card = slack.replies(slack.say("@Relay fix the session timeout in api"))[-1]
     assert "files it as a ticket in Engineering" in card.text
+
+
+def test_what_was_said_before_a_call_to_relay_is_quoted(slack, tracker, ask):
+    root = slack.say("Checkout hangs on Safari")
+    slack.say("It hangs on Firefox too. @Relay help", thread=root, user=BEN)
+    slack.say("ok thanks. @Relay help", thread=root, user=BEN)
+    card = ask(create("this"), thread=root).text
+    assert ("Ben: It hangs on Firefox too." in card, "help" in card, "thanks" in card) == (
+        True,
+        False,
+        False,
+    )
