@@ -41,6 +41,14 @@ class Selection(Value):
         return not (self.keys or self.description or self.new or self.conditions)
 
 
+class Ranking(Value):
+    """ "The two biggest". Tickets that have no value in the field are left out."""
+
+    field: str  # "estimate", "due" or "created".
+    highest: bool
+    count: int = 1  # Those that tie with the last are kept too. With 0, all are only put in order.
+
+
 class FieldChange(Value):
     field: str  # A key of `ticket_fields.FIELDS`.
     mode: ChangeMode = "set"
@@ -68,6 +76,7 @@ class ListTickets(TicketOperation):
     kind: Literal["list_tickets"] = "list_tickets"
     summary: Summary = "list"
     group_by: str = ""  # One of `ticket_fields.GROUPS`.
+    ranking: Ranking | None = None
 
 
 class CreateTicket(BaseOperation):

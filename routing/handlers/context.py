@@ -207,10 +207,10 @@ def turns(message: Message) -> tuple[Turn, ...]:
         opening = list(older[:OPENING_MESSAGES])
         later = older.filter(evidence).exclude(pk__in=[row.pk for row in opening])
         earlier[:0] = [*opening, *later[:EVIDENCE_MESSAGES]]
-    posts = Reply.objects.filter(message__in=earlier, recipient=None, part_of=None)
+    posts = Reply.objects.filter(message__in=earlier, recipient=None).exclude(name=replies.DELAYED)
     replied = defaultdict(list)
-    for post in posts.exclude(name=replies.DELAYED).order_by("pk").only("message", "text"):
-        replied[post.message_id].append(post.text)
+    for post in posts.order_by("pk").only("message", "text", "name", "part_of", "buttons"):
+        replied[post.message_id].append(post)
     removals = list(removed_words.of_thread(message.thread_id)) if replied else []
     still_said = removed_words.still_said(earlier[-1]) if removals else set()
     found = []
@@ -221,14 +221,19 @@ def turns(message: Message) -> tuple[Turn, ...]:
             first = row.completes
             said = first if first and first.retracted and first.text == row.text else row
             found.append(Turn(author, said.current_text, row.attached, row.from_app))
-        for text in replied[row.pk]:
+        waiting = all(map(_can_be_cancelled, replied[row.pk]))
+        for text in (post.text for post in replied[row.pk] if not post.part_of_id):
             # A reply can repeat words that have since been taken out of the thread.
             words = removed_words.words_in(text) - still_said if removals else set()
             gone = removed_words.among(words, removals, row)
-            found.append(
-                Turn(RELAY, removed_words.masked(text, gone.__contains__) if gone else text)
-            )
+            shown = removed_words.masked(text, gone.__contains__) if gone else text
+            found.append(Turn(RELAY, shown, waiting=waiting))
     return tuple(found)
+
+
+def _can_be_cancelled(post: Reply) -> bool:
+    """A shared reply leaves that to its parts."""
+    return post.name == replies.SHARED or any(one["action"] == "cancel" for one in post.buttons)
 
 
 def _told_apart(person_id: int, name: str, message: Message) -> str:

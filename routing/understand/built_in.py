@@ -7,6 +7,7 @@ from math import prod
 from routing.router import Intent
 from routing.understand import audience
 from routing.understand.assembly import (
+    answers,
     english,
     follow_ups,
     free_text,
@@ -74,8 +75,9 @@ class BuiltInReader:
         chances = self._lessons.applied(request.text, tagging.intents)
         clauses = clauses_of(tagging, thread)
         clauses = _agreed(clauses, chances, request, taught=chances is not tagging.intents)
-        requests, not_done = assemble(clauses, thread)
-        if new := follow_ups.titled(thread, requests):
+        answered = answers.completed(clauses, thread)
+        requests, not_done = (answered, []) if answered else assemble(clauses, thread)
+        if new := answers.titled(thread, requests):
             requests, not_done = [new], []
         if not requests and (earlier := follow_ups.taken_up(clauses, thread)):
             requests, not_done = earlier, [one for one in not_done if one != earlier[0].wait]

@@ -24,6 +24,8 @@ class Turn:
     text: str  # The author's own words.
     attachments: tuple[Attachment, ...] = ()
     from_app: bool = False  # An alert or a form. `text` is all that it shows.
+    # Whether all that Relay's reply is about still waits on a card. None if only its text is known.
+    waiting: bool | None = None
 
     @property
     def full_text(self) -> str:

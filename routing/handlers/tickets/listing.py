@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
+from operator import attrgetter
 
 from django.utils import timezone
 
 from integrations.chat import plain
 from integrations.errors import Permanent
-from integrations.operations import Condition, ListTickets, Selection
+from integrations.operations import Condition, ListTickets, Ranking, Selection
 from integrations.ticket_fields import FIELDS, GROUPS
 from integrations.tracker import MAX_COUNTED, OPEN, Query, Stage, Ticket, items
 from routing.handlers.tickets import evidence, similarity, titles, wording
@@ -33,6 +34,12 @@ WITH_CLOSED = {"text", "cycle", "link", "created", "updated"} | {
 _FOR_THAT = re.compile(
     r"\b(?:ticket|issue|bug)s? (?:for|about|on) (?:that|this|it)(?: already| yet)?\b(?! \w)", re.I
 )
+# What a ticket needs to be ranked by each field, and the words for the lowest and the highest.
+RANKINGS = {
+    "estimate": (" with an estimate", "The smallest estimate", "The largest estimate"),
+    "due": (" with a due date", "Due first", "Due last"),
+    "created": ("", "The oldest", "The newest"),
+}
 PARTIAL = "This is partial: I looked only through the tickets that changed most recently."
 
 
@@ -40,7 +47,7 @@ def step_for(selector: Selector, operation: ListTickets) -> Find:
     wanted, text = operation.tickets, ""
     if operation.group_by not in ("", *GROUPS):
         raise Permanent(f"I can group tickets by {', '.join(GROUPS)}.")
-    figures = {"summary": operation.summary, "group_by": operation.group_by}
+    figures = {name: getattr(operation, name) for name in ("summary", "group_by", "ranking")}
     if wanted.keys or wanted.new or wanted.excluding:
         return _by_id(selector.select(wanted.model_copy(update={"one": False}))).model_copy(
             update=figures
@@ -82,7 +89,8 @@ def keys(steps: Sequence[Step], gateways: Sequence[TrackerGateway]) -> tuple[str
 
 def find(step: Find, gateways: Sequence[TrackerGateway], *, in_full: bool = False) -> Hits:
     """The most pressing first or, in a search by meaning, the likeliest."""
-    limit = MAX_COUNTED if in_full or step.summary != "list" or step.group_by else MAX_LISTED
+    needs_all = in_full or step.summary != "list" or step.group_by or step.ranking
+    limit = MAX_COUNTED if needs_all else MAX_LISTED
     searches = [(locate(gateways, one.connection_id)[0], one.query) for one in step.sources]
     hits = Hits()
     if not (step.text and step.by_meaning):
@@ -92,6 +100,8 @@ def find(step: Find, gateways: Sequence[TrackerGateway], *, in_full: bool = Fals
             )
     if hits.found or not step.text:
         found = sorted(hits.found, key=lambda one: _pressing(one.ticket))
+        if step.ranking:
+            return replace(hits, found=_ranked(found, step.ranking))
         return replace(hits, found=found[:limit], cut=hits.cut or len(found) > limit)
     for gateway, query in searches:
         hits |= similarity.candidates(gateway, step.text, query)
@@ -109,7 +119,14 @@ def describe(
     where = plain(f"in {' and '.join(names)}" + (f" ({step.understood})" * bool(step.understood)))
     tickets = hits.tickets
     count = wording.counted(len(tickets), "ticket")
-    if not tickets:
+    if step.ranking and not (step.text and step.by_meaning):
+        needs, *ends = RANKINGS[step.ranking.field]
+        heading = f"{ends[step.ranking.highest]} {where}:"
+        parts = [heading if tickets else f"I found no ticket{needs} {where}."]
+        rest = f"And {len(tickets) - MAX_LISTED} more." * (len(tickets) > MAX_LISTED)
+        parts += [_numbered(tickets[:MAX_LISTED], line), rest]
+        parts.append(f"I compared only the newest {MAX_COUNTED:,}." * hits.cut)
+    elif not tickets:
         parts = [f"I found no ticket {where}."]
     elif step.text and not similarity.hold_the_words(step.text, tickets):
         parts = [f"The closest {where}:", _numbered(tickets, line)]
@@ -121,6 +138,15 @@ def describe(
         if hits.cut:
             parts.append(f"These figures cover only the newest {len(tickets):,}.")
     return "\n\n".join(filter(None, parts + [PARTIAL] * hits.partial))
+
+
+def _ranked(found: Sequence[Found], ranking: Ranking) -> list[Found]:
+    value = attrgetter(f"ticket.{ranking.field}")
+    ranked = sorted(
+        (one for one in found if value(one) is not None), key=value, reverse=ranking.highest
+    )
+    best = set(map(value, ranked[: ranking.count or None]))
+    return [one for one in ranked if value(one) in best]
 
 
 def _figures(step: Find, tickets: Sequence[Ticket]) -> list[str]:

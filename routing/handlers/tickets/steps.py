@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
-from integrations.operations import Summary, Value
+from integrations.operations import Ranking, Summary, Value
 from integrations.tracker import (
     Draft,
     Query,
@@ -47,6 +47,7 @@ class Find(BaseStep):
     by_meaning: bool = False  # Tickets that hold all of the words are not preferred.
     summary: Summary = "list"
     group_by: str = ""
+    ranking: Ranking | None = None
     understood: str = ""  # The conditions, for the reply.
 
 

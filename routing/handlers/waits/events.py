@@ -11,6 +11,12 @@ from routing.understand.assembly import english
 _BRANCH = re.compile(
     r"\b(?:on|for) (?:the )?(?:branch )?([\w./-]*\w)|\b(main|master|\w+/[\w./-]*\w)"
 )
+_NO_FAILURE = re.compile(
+    r"\b(?:nothing|no|without|(?:does|do|did)(?: not|n['’]?t))"
+    r" (?:fail\w*|break\w*|broke|errors?|blows? up|go(?:es)? wrong)\b"
+    r"|(?<=\bit )(?:builds|compiles)\b",
+    re.IGNORECASE,
+)
 
 MERGED = english.words("merge merges merged land lands landed")
 SUCCESS = english.words(
@@ -27,7 +33,7 @@ FUNCTION_WORDS = english.words(
     " on in into to of the a my our its it that this they those these them all everything both"
     " is are s re has have been gets get got goes go gone went comes come came turns turn back"
     " again looks look branch pr pull request github actions repo so staging prod production"
-    " will be case moment minute second upon"
+    " will be case moment minute second upon hold"
 )
 
 
@@ -47,7 +53,7 @@ def read(
     known = FUNCTION_WORDS | SUCCESS | {word for name in names for word in _split(name)}
     words = re.sub(r"(?<=\w)#(?=\d)", " #", words)  # "api#477"
     pull = pulls.ANY.search(words)
-    text = pulls.ANY.sub(" pr ", words)
+    text = _NO_FAILURE.sub("passes", pulls.ANY.sub(" pr ", words))
     said = set(_split(text))
     slug, number = (pull[1] or "", int(pull[2] or pull[3])) if pull else ("", 0)
     points = after_a_pull and not after_a_run and bool(said & {"it", "that"})

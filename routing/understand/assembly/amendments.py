@@ -1,70 +1,132 @@
-"""A reply that changes the proposal above it. Whatever it does not speak of stays proposed."""
+"""Later words that alter changes asked for earlier, in the message or in the proposal above it.
 
+Whatever they do not speak of stays as it was.
+"""
+
+import re
 from collections.abc import Sequence
 
 from integrations.operations import FieldChange, Selection
 from routing.understand.assembly import english
-from routing.understand.assembly.clauses import ParsedClause
-from routing.understand.assembly.edits import Edit, edits_in, has_value
-from routing.understand.assembly.memory import ThreadMemory
+from routing.understand.assembly.clauses import COMMENT, DELETED, ParsedClause
+from routing.understand.assembly.edits import Edit, is_plain
 from routing.understand.tagging.words import NameType
-from routing.understand.types import ParsedRequest
 
-_AMENDING = english.words("but instead keep rather")
-_LEAVING_OUT = english.WITHOUT | english.words("drop skip exclude don't dont")
-
-
-def amended(clause: ParsedClause, changes: list[FieldChange], thread: ThreadMemory) -> list[Edit]:
-    """The whole proposal as it now stands, or nothing if the clause is a request of its own."""
-    proposed = [] if clause.complete else _proposed(thread)
-    if len({tickets for tickets, _ in proposed}) != 1:
-        return []
-    tickets, keys = proposed[0][0], tuple(clause.said.names(NameType.TICKET))
-    if keys or any(english.content(one.words) for one in clause.targets):
-        gives_a_value = any(one.value and one.mode != "remove" for one in changes)
-        if gives_a_value or not (fewer := _narrowed(tickets, keys, clause, thread)):
-            return []
-        tickets, changes = fewer, []
-    elif not (changes and (clause.corrects or clause.replaces or clause.says(_AMENDING))):
-        return []
-    changes = [one for one in changes if has_value(one)]  # "Keep the priority" has none.
-    fields = {one.field for one in changes}
-    kept = [change for _, change in proposed if change.field not in fields]
-    clause.amends, clause.wait = True, clause.wait or thread.last_requests[0].wait
-    clause.guessed |= bool(kept or clause.criteria)
-    return [(tickets, change) for change in (*kept, *changes)]
+_INSTEAD = english.words("instead rather")
+_OTHER_WAY = re.compile(r"\b(?:other|wrong) way a?round\b|\bvice versa\b|\bbackwards\b")
+_SWAP = re.compile(r"\b(?:swap|switch|flip|reverse) (?:th(?:em|ose|ese|at|e two)|it)\b(?! to\b)")
+_ONLY = english.words("only just")
+_LEAVING_OUT = english.KEEPING | english.words("without excluding minus drop exclude keeps")
+_RELATIONS = {"parent", "blocked_by", "blocks", "related", "duplicate_of"}
+# To ask for one of a group in place of another takes the other back.
+_ALTERNATIVES = ({DELETED, "archived", "status"}, _RELATIONS)
 
 
-def postponed(clauses: Sequence[ParsedClause], thread: ThreadMemory) -> list[ParsedRequest]:
-    """The proposal again, for a reply such as "wait until tomorrow"."""
-    waits = [clause.wait for clause in clauses if clause.wait]
-    proposed = thread.last_requests if len(waits) == 1 and thread.relay_asked_author else ()
-    if not all(one.action or edits_in([one]) for one in proposed):
-        return []
-    later = {"wait": "".join(waits), "amends": True}
-    return [one.model_copy(update=later) for one in proposed]
-
-
-def narrows(clause: ParsedClause, thread: ThreadMemory) -> bool:
-    """ "Leave ENG-7 out" reads as mere talk anywhere but under a proposal."""
-    keys = tuple(clause.said.names(NameType.TICKET))
-    return bool(_narrowed(Selection(), keys, clause, thread) and _proposed(thread))
-
-
-def _narrowed(
-    tickets: Selection, keys: tuple[str, ...], clause: ParsedClause, thread: ThreadMemory
-) -> Selection | None:
-    """For "leave out ENG-7" and "only ENG-4"."""
-    if not keys or not {*keys} < {*thread.listed}:
+def swapped(edits: Sequence[Edit], clause: ParsedClause) -> list[Edit] | None:
+    """After "the other way round"."""
+    said = clause.said.spelling
+    if not (_OTHER_WAY.search(said) or (_SWAP.search(said) and not clause.new_values)):
         return None
-    if clause.says(_LEAVING_OUT):
-        return tickets.model_copy(update={"excluding": (*tickets.excluding, Selection(keys=keys))})
-    return Selection(keys=keys) if clause.says(("only", "just")) else None
+    if len(clause.new_values) == len(edits) and clause.unwanted:  # It has said which way itself.
+        return None
+    match edits:
+        case [(tickets, FieldChange(value=Selection() as other) as change)]:
+            return [(other, change.model_copy(update={"value": tickets}))]
+        case [*before, (first, one), (second, other)] if (
+            one.field == other.field and first != second
+        ):
+            return [*before, (first, other), (second, one)]
+    return None
 
 
-def _proposed(thread: ThreadMemory) -> list[Edit]:
-    """The changes that Relay has just asked this author to confirm."""
-    requests = thread.last_requests if thread.relay_asked_author else ()
-    edits = edits_in(requests)
-    whole = len(requests) == 1 and len(edits) == len(requests[0].operations)
-    return edits if whole and all(has_value(change) for _, change in edits) else []
+def spared(edits: Sequence[Edit], clause: ParsedClause, subject: Sequence[Selection]) -> list[Edit]:
+    """Without the changes to fields that are to be left alone."""
+    keys = set(clause.said.names(NameType.TICKET))
+    return [
+        (tickets, change)
+        for tickets, change in edits
+        if change.field not in clause.spared
+        or not (keys >= {*tickets.keys} > set() if keys else tickets in subject or not subject)
+    ]
+
+
+def may_narrow(clause: ParsedClause) -> bool:
+    """Whether it says "only" or "leave out", and gives no value of its own."""
+    gives = any(
+        one.mode != "remove" and one.field != DELETED and one.words.spelling not in english.IT
+        for one in clause.new_values
+    )
+    signs = clause.says(_ONLY | _LEAVING_OUT) and not clause.says("?")
+    return signs and not (gives or clause.complete or clause.actions)
+
+
+def narrowed(edits: Sequence[Edit], clause: ParsedClause, some: Selection) -> list[Edit]:
+    """For "leave out ENG-7" and "only the urgent ones"."""
+    negated = any(one.negated for one in some.conditions)
+    if clause.says(_LEAVING_OUT) and not negated:
+        return [(rest, change) for tickets, change in edits if (rest := without(tickets, some))]
+    return [(part, change) for tickets, change in edits if (part := among(tickets, some))]
+
+
+def merged(
+    proposed: Sequence[Edit], new: Sequence[Edit], clause: ParsedClause, listed: Sequence[str]
+) -> list[Edit] | None:
+    """What stays of a proposal beside new changes. None if they have nothing to do with it."""
+    old = tuple(key for words in clause.unwanted for key in words.names(NameType.TICKET))
+    corrects = clause.corrects or bool(clause.unwanted) or clause.says(_INSTEAD)
+    own = {tickets for tickets, _ in proposed}
+    inside = [one for one, _ in new if one in own or _is_among(one, listed)]
+    if not inside:
+        if old and {*old} <= {*listed}:  # "ENG-15 instead of ENG-9."
+            unwanted = Selection(keys=old)
+            return [(left, change) for one, change in proposed if (left := without(one, unwanted))]
+        if clause.corrects:
+            return [] if len(own) == 1 else None
+        return list(proposed) if clause.repeats else None
+    kept = []
+    for tickets, change in proposed:
+        rest: Selection | None = tickets
+        for some, other in new:
+            if rest and some in inside and _replaces(other, change, corrects=corrects):
+                rest = (
+                    None
+                    if {*some.keys} >= {*listed} > set() and is_plain(some)
+                    else without(rest, some)
+                )
+        kept += [(rest, change)] if rest else []
+    return kept
+
+
+def without(tickets: Selection, some: Selection) -> Selection | None:
+    if is_plain(tickets) and is_plain(some):
+        keys = tuple(key for key in tickets.keys if key not in some.keys)
+        return Selection(keys=keys) if keys else None
+    if some == tickets:
+        return None
+    return tickets.model_copy(update={"excluding": (*tickets.excluding, some)})
+
+
+def among(tickets: Selection, some: Selection) -> Selection | None:
+    if is_plain(tickets) and is_plain(some):
+        keys = tuple(key for key in tickets.keys if key in some.keys)
+        return Selection(keys=keys) if keys else None
+    return some.model_copy(
+        update={
+            "keys": some.keys if is_plain(some) else tickets.keys or some.keys,
+            "conditions": tuple(dict.fromkeys(tickets.conditions + some.conditions)),
+            "excluding": tickets.excluding + some.excluding,
+        }
+    )
+
+
+def _is_among(some: Selection, listed: Sequence[str]) -> bool:
+    if some.description:
+        return len(listed) > 1 and some.description.endswith((" one", " ones"))
+    return bool(some.keys) and {*some.keys} <= {*listed}
+
+
+def _replaces(new: FieldChange, old: FieldChange, *, corrects: bool) -> bool:
+    if new.field != old.field:
+        return corrects and any({new.field, old.field} <= group for group in _ALTERNATIVES)
+    adds_up = new.field == COMMENT or {new.mode, old.mode} <= {"add", "remove"}
+    return not adds_up or new.value == old.value or (corrects and new.mode == old.mode)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from integrations.operations import ChangeMode, Summary, Test
+from integrations.operations import ChangeMode, Ranking, Summary, Test
+from integrations.ticket_fields import FIELDS
 from routing.understand.tagging.labels import Kind, Unsupported
 from routing.understand.tagging.types import Phrase
 from routing.understand.tagging.words import NameType, Word
@@ -15,6 +16,14 @@ NO_WORDS = Phrase(words=(), text="")
 COMMENT, DELETED, CHILD = "comment", "deleted", "child"
 ACTING = (Kind.CHANGE, Kind.CREATE, Kind.UNDO, Kind.RUN)
 BRANCH = "branch"
+FIELD_WORDS = {word: field.name for field in FIELDS.values() for word in field.words} | {
+    **dict.fromkeys(("assign", "reassign", "who", "whom", "person", "people"), "assignee"),
+    **dict.fromkeys(("rename", "retitle"), "title"),
+    **dict.fromkeys(("comment", "note"), COMMENT),
+    **dict.fromkeys(("due", "date", "reschedule"), "due"),
+    **dict.fromkeys(("prioritize", "prioritise", "priorities"), "priority"),
+    **dict.fromkeys(("move", "statuses"), "status"),
+}
 
 _FILE = re.compile(r"\.[a-z]{1,4}$")
 
@@ -52,7 +61,8 @@ class ParsedClause:
     loose: list[Word] = field(default_factory=list)  # Those with no role.
     repeats: bool = False  # "ditto", "again"
     corrects: bool = False  # "sorry, I meant"
-    replaces: bool = False  # It names a value that is not wanted: "high, not low".
+    unwanted: list[Phrase] = field(default_factory=list)  # "Low" in "high, not low".
+    spared: set[str] = field(default_factory=set)  # Fields and actions: "don't touch the priority".
     amends: bool = False  # It stands in for the proposal above it.
     wait: str = ""
     tell: list[str] = field(default_factory=list)
@@ -64,6 +74,7 @@ class ParsedClause:
     new_values: list[NewValue] = field(default_factory=list)
     summary: Summary = "list"
     group_by: str = ""
+    ranking: Ranking | None = None
 
     actions: list[Phrase] = field(default_factory=list)
     repos: list[Phrase] = field(default_factory=list)
@@ -88,6 +99,10 @@ def phrase_of(word: Word) -> Phrase:
 
 def names_in(words: Iterable[Word], name_type: NameType) -> list[str]:
     return Phrase(words=tuple(words), text="").names(name_type)
+
+
+def fields_named(words: Iterable[Word]) -> set[str]:
+    return {FIELD_WORDS[word.spelling] for word in words if word.spelling in FIELD_WORDS}
 
 
 def branches_in(said: Sequence[Word]) -> list[str]:

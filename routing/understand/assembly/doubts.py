@@ -241,7 +241,7 @@ def _explained(clause: ParsedClause) -> frozenset[str]:
     """Such words are no hedge in "all but ENG-4", "high, not low" or "no, make it 5"."""
     if clause.corrects and not any(one.names(NameType.TICKET) for one in clause.targets):
         return _EXCEPTING | {"no", "actually", "wait"}
-    return _EXCEPTING if clause.excepted or clause.replaces else frozenset()
+    return _EXCEPTING if clause.excepted or clause.unwanted else frozenset()
 
 
 def _unexplained(clause: ParsedClause) -> list[Word]:

@@ -12,7 +12,6 @@ from integrations.operations import (
     Selection,
 )
 from integrations.ticket_fields import FIELDS
-from routing.understand.assembly import new_tickets
 from routing.understand.assembly.clauses import CHILD, COMMENT, DELETED, ParsedClause
 from routing.understand.types import ParsedRequest
 
@@ -31,7 +30,7 @@ def paired(
     singles = [
         each
         for one in tickets
-        for each in ([Selection(keys=(key,)) for key in one.keys] if _is_plain(one) else [one])
+        for each in ([Selection(keys=(key,)) for key in one.keys] if is_plain(one) else [one])
     ]
     if len(singles) == 2 and len(changes) == 1 and _swaps(clause, changes[0], singles):
         clause.guessed = True  # A key stands for that ticket's value.
@@ -46,11 +45,11 @@ def paired(
 
 def _swaps(clause: ParsedClause, change: FieldChange, tickets: list[Selection]) -> bool:
     single = change.field in ("assignee", "priority", "due", "estimate", "cycle", "project")
-    named = all(map(_is_plain, tickets))
+    named = all(map(is_plain, tickets))
     return single and named and not change.value and clause.says(("swap", "switch", "trade"))
 
 
-def _is_plain(tickets: Selection) -> bool:
+def is_plain(tickets: Selection) -> bool:
     return bool(tickets.keys) and tickets == Selection(keys=tickets.keys)
 
 
@@ -73,6 +72,20 @@ def edits_in(requests: Iterable[ParsedRequest]) -> list[Edit]:
     return edits
 
 
+def new_in(request: ParsedRequest) -> list[list[FieldChange]]:
+    """The changes of each new ticket, as `operations_of` takes them."""
+    return [
+        [
+            FieldChange(field=name, value=getattr(one, name))
+            for name in ("title", "description")
+            if getattr(one, name)
+        ]
+        + list(one.changes)
+        for one in request.operations
+        if isinstance(one, CreateTicket)
+    ]
+
+
 def operations_of(
     new: Sequence[list[FieldChange]], edits: Sequence[Edit]
 ) -> tuple[list[Operation], bool]:
@@ -92,7 +105,7 @@ def operations_of(
             for selection, turned in edits_for(Selection(new=(at,)), change):
                 by_tickets.setdefault(selection, []).append(turned)
     settled = [_settled(changes) for changes in (*tickets, *by_tickets.values())]
-    created: list[CreateTicket] = [new_tickets.create(kept) for kept, _ in settled[: len(tickets)]]
+    created = [_creation(kept) for kept, _ in settled[: len(tickets)]]
     changed = [
         _operation(selection, change)
         for selection, (kept, _) in zip(by_tickets, settled[len(tickets) :], strict=True)
@@ -141,7 +154,7 @@ def has_value(change: FieldChange) -> bool:
 def edits_for(tickets: Selection, change: FieldChange) -> list[Edit]:
     if change.field == CHILD and isinstance(change.value, Selection):
         return [(change.value, FieldChange(field="parent", value=tickets))]
-    if isinstance(change.value, Selection) and _is_plain(tickets):  # None is its own duplicate.
+    if isinstance(change.value, Selection) and is_plain(tickets):  # None is its own duplicate.
         others = tuple(key for key in tickets.keys if key not in change.value.keys)
         tickets = Selection(keys=others or tickets.keys)
     return [(tickets, change)]
@@ -153,3 +166,13 @@ def _operation(tickets: Selection, change: FieldChange) -> Operation:
     if change.field == DELETED:
         return DeleteTicket(tickets=tickets)
     return ChangeTicket(tickets=tickets, change=change)
+
+
+def _creation(changes: list[FieldChange]) -> CreateTicket:
+    def text(field: str) -> str:
+        return "\n".join(str(one.value) for one in changes if one.field == field and one.value)
+
+    title, _, more = text("title").partition("\n")
+    others = tuple(one for one in changes if one.field not in ("title", "description"))
+    description = "\n".join(filter(None, (more.strip(), text("description"))))
+    return CreateTicket(title=title.strip(), description=description, changes=others)

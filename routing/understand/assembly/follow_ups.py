@@ -4,22 +4,19 @@ import re
 from collections.abc import Sequence
 from itertools import islice, takewhile
 
-from integrations.operations import ChangeTicket, CreateTicket, FieldChange
-from routing.conversations.text import without_opening_call
-from routing.understand.assembly import amendments, english
+from routing.understand.assembly import english
 from routing.understand.assembly.clauses import ParsedClause
-from routing.understand.assembly.edits import edits_in, has_value
+from routing.understand.assembly.edits import edits_in
 from routing.understand.assembly.memory import ThreadMemory
 from routing.understand.tagging.labels import Kind
-from routing.understand.tagging.words import NameType, Word
+from routing.understand.tagging.words import Word
 from routing.understand.types import RELAY, ParsedRequest
 
 MAX_HEDGE_WORDS = 5  # "Do you think we should..."
 MAX_SUGGESTIONS = 4  # The turns that "do all of those" reaches back over.
 SURELY_A_REQUEST = 0.7
-MIN_TITLE_WORDS = 3
-_ASKS_FOR_A_TITLE = r"\b(?:title|called|call it)\b[^.!?]*\?$"
 _NOISE = re.compile(r"h+m+|u+[hm]+|e+r+m*|[ao]+h+|hu+h|u+gh+|me+h|we+ll")
+_ONCE_MORE = english.words("again now same do")
 _SEVERAL = english.words("both all those these them everything")
 _AGREEING = english.words("agree agreed 1 sounds makes sense fine idea sgtm lgtm works")
 
@@ -27,10 +24,12 @@ _AGREEING = english.words("agree agreed 1 sounds makes sense fine idea sgtm lgtm
 def taken_up(clauses: Sequence[ParsedClause], thread: ThreadMemory) -> list[ParsedRequest]:
     """The earlier requests that a message with none of its own stands for. They are guesses."""
     if any(map(_asks_once_more, clauses)):
-        requests = suggested(thread) or [*thread.last_requests]
+        # A yes to a statement agrees with it. It does not ask for the work a second time.
+        agrees = not any(english.content(one.said.words) or one.says(_ONCE_MORE) for one in clauses)
+        done = agrees and thread.relay_spoke_last and not thread.relay_asked
+        requests = suggested(thread) or ([] if done else [*thread.last_requests])
     else:
-        words = [word for clause in clauses for word in clause.said.words]
-        requests = amendments.postponed(clauses, thread) or _completed(thread, words)
+        requests = _postponed(clauses, thread)
     return [request.model_copy(update={"stated": False}) for request in requests]
 
 
@@ -72,37 +71,14 @@ def _asked_for(thread: ThreadMemory, at: int) -> tuple[ParsedRequest, ...]:
     return guessed or tuple(one for one in as_said if one.confidence >= SURELY_A_REQUEST)
 
 
-def titled(thread: ThreadMemory, requests: list[ParsedRequest]) -> ParsedRequest | None:
-    """After "what should the title be?", a statement is the title."""
-    request, title = thread.request, without_opening_call(thread.request.text).strip('"“” ')
-    if not (thread.relay_asked and re.search(_ASKS_FOR_A_TITLE, request.thread[-1].text)):
-        return None
-    match [each for one in requests for each in one.operations or filter(None, [one.action])]:
-        case [ChangeTicket(change=FieldChange(field="title", value=str(title))) as named]:
-            if not named.tickets.is_empty:
-                return None
-        case work if work or "?" in title or len(title.split()) < MIN_TITLE_WORDS:
-            return None
-    for earlier in thread.last_requests:
-        match earlier.operations:
-            case [CreateTicket(title="") as new] if request.thread[-2].author == request.author:
-                operations = (new.model_copy(update={"title": title}),)
-                return earlier.model_copy(update={"operations": operations, "stated": False})
-    return None
-
-
-def _completed(thread: ThreadMemory, words: Sequence[Word]) -> list[ParsedRequest]:
-    """After Relay's question, "Dara, since Chen is away" opens with the value that was lacking."""
-    said = (word for word in words if NameType.RELAY not in word.names)
-    value = " ".join(word.text for word in takewhile(lambda word: word.names, said))
-    asked = edits_in(thread.last_requests) if value and thread.relay_asked_author else []
-    if all(has_value(change) for _, change in asked):
+def _postponed(clauses: Sequence[ParsedClause], thread: ThreadMemory) -> list[ParsedRequest]:
+    """For a reply such as "wait until tomorrow" or "do it at 6pm"."""
+    waits = [clause.wait for clause in clauses if clause.wait]
+    if len(waits) != 1:
         return []
-    found = thread.read_turn(
-        len(thread.request.thread) - 2, f"{thread.request.thread[-2].text} to {value}"
-    )
-    whole = all(has_value(change) for _, change in edits_in(found))
-    return [*found] if whole else []
+    asked = thread.proposal or (suggested(thread) if clauses[0].says(("it", "that")) else [])
+    later = {"wait": waits[0], "amends": bool(thread.proposal)}
+    return [one.model_copy(update=later) for one in asked if one.action or edits_in([one])]
 
 
 def _asks_once_more(clause: ParsedClause) -> bool:

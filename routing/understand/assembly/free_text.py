@@ -110,7 +110,8 @@ def _joined(part: Part, message: str) -> Iterator[Span]:
             gap = spans[0].words
             separates = any(english.is_mark(word) or word.spelling in english.AND for word in gap)
             numbered = any(word.text.isdecimal() or word.text == ";" for word in gap)
-            if span.role is Role.TITLE and separates and (several or numbered):
+            closed = Form.QUOTED in span.words[0].forms and gap[0].spelling == '"'
+            if closed or (span.role is Role.TITLE and separates and (several or numbered)):
                 break
             span = _extended(span, (*spans.pop(0).words, *spans.pop(0).words), message)
         yield span

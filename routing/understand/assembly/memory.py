@@ -9,6 +9,7 @@ from typing import Any
 from integrations.operations import Operation, Selection, TicketOperation
 from routing.understand.assembly import english
 from routing.understand.assembly.clauses import names_in
+from routing.understand.assembly.edits import edits_in, has_value
 from routing.understand.tagging.spotter import spot
 from routing.understand.tagging.words import Form, NameType, Word
 from routing.understand.types import RELAY, SILENT, ParsedRequest, ReaderInput, Turn, Understanding
@@ -19,6 +20,11 @@ MAX_LENGTH_READ_AGAIN = 2000
 MAX_READ_AGAIN = 5  # Earlier messages that the model reads for the sake of one follow-up.
 
 _ADDRESS = re.compile(r"\]\([^)\s]*\)")
+_NOT_OWN_WORDS = re.compile(r'\[[^]\n]*\]\([^)\s]*\)|“[^”]*”|"[^"]*"|^>.*|://\S+', re.MULTILINE)
+_ASKS_WHICH = re.compile(
+    r"(?:^|[.:,] |\n)(?:which|what|who|d(?:o|id) you mean)\b[^\n.]*\?| or [^\n.]*\?",
+    re.IGNORECASE,
+)
 _ITEM = re.compile(r"\s*(?:[-•*]|(?P<number>\d+)[.)])\s")
 
 
@@ -102,12 +108,27 @@ class ThreadMemory:
 
     @property
     def relay_asked(self) -> bool:
-        return self.relay_spoke_last and "?" in self.request.thread[-1].text
+        return self.relay_spoke_last and "?" in _own_words(self.request.thread[-1])
 
     @property
     def relay_asked_author(self) -> bool:
         asked = [turn.author for turn in self.request.thread[-2:-1]]
         return self.relay_asked and asked == [self.request.author]
+
+    @cached_property
+    def proposal(self) -> tuple[ParsedRequest, ...]:
+        """The changes and runs that Relay has just asked this author to confirm."""
+        turns = self.request.thread[-2:]
+        if [turn.author for turn in turns] != [self.request.author, RELAY]:
+            return ()
+        waiting = turns[1].waiting
+        if waiting is None:
+            waiting = self.relay_asked and not _ASKS_WHICH.search(_own_words(turns[1]))
+        requests = self.last_requests if waiting else ()
+        effects = {each.effect for one in requests for each in one.operations}
+        work = all(one.action or one.operations for one in requests) and "read" not in effects
+        whole = all(has_value(change) for _, change in edits_in(requests))
+        return requests if work and whole else ()
 
     @cached_property
     def last_requests(self) -> tuple[ParsedRequest, ...]:
@@ -173,6 +194,10 @@ class ThreadMemory:
             for word in spot(_ADDRESS.sub("]", text), self.request.vocabulary)
             if not (NameType.TICKET in word.names and word.forms & {Form.QUOTED, Form.CODE})
         ]
+
+
+def _own_words(turn: Turn) -> str:
+    return _NOT_OWN_WORDS.sub("", turn.text)
 
 
 def _with_me_as(name: str, request: ParsedRequest) -> ParsedRequest:

@@ -1,7 +1,10 @@
 """A whole message: its clauses become requests, in the order written."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
 
 from integrations.operations import FieldChange, Operation, Selection, UndoChanges
 from routing.router import Intent
@@ -12,11 +15,11 @@ from routing.understand.assembly import (
     new_tickets,
     second_thoughts,
     sentences,
+    sparing,
 )
-from routing.understand.assembly.clauses import ACTING, ParsedClause
-from routing.understand.assembly.edits import Edit, operations_of
+from routing.understand.assembly.clauses import ACTING, NO_WORDS, ParsedClause, fields_named
+from routing.understand.assembly.edits import Edit, edits_in, new_in, operations_of
 from routing.understand.assembly.memory import ThreadMemory
-from routing.understand.assembly.roles import fields_named
 from routing.understand.assembly.runs import RunWork, WantedRun
 from routing.understand.assembly.selections import ReferenceResolver
 from routing.understand.assembly.tickets import TicketWork
@@ -31,6 +34,8 @@ MAX_NAMED = 500  # Tickets, values and conditions in one message.
 MAX_CONFIDENCE = 0.99  # Under 1, so that a threshold of 1 makes Relay ask about everything.
 REQUESTS = (*ACTING, Kind.READ, Kind.CODE_TASK, Kind.QUESTION, Kind.ASKED_ABOUT, Kind.CANNOT)
 
+_MAY_AMEND = frozenset(Kind) - {Kind.QUESTION, Kind.CODE_TASK, Kind.CANNOT, Kind.CREATE}
+_THEN_THE_PROPOSAL = re.compile(r"\b(?:then|before) (?:do(?:ing)? )?(?:that|this|it)\W*$")
 _OF_CHANGES = (QuestionKind.HISTORY, QuestionKind.PULLS, QuestionKind.DEPLOYS)
 _UNDOING = english.words("undo revert reverse rollback back restore ctrl-z ctrl")
 
@@ -46,6 +51,15 @@ class RequestDraft:
     run: WantedRun | None = None
     question: str = ""
     wait: str = ""
+
+    @classmethod
+    def of(cls, request: ParsedRequest) -> Self:
+        kind = Kind.RUN if request.action else Kind.CHANGE
+        clause = ParsedClause(kind=kind, said=NO_WORDS, confidence=request.confidence, amends=True)
+        run = (
+            WantedRun(request.action, request.repo, request.parameters) if request.action else None
+        )
+        return cls([clause], new_in(request), edits_in([request]), run=run, wait=request.wait)
 
     @property
     def kind(self) -> Kind:
@@ -100,15 +114,19 @@ class Assembly:
         self._runs = RunWork(thread, [word for said in self._background for word in said.words])
         self._steps: list[RequestDraft] = []
 
+    @cached_property
+    def _proposed(self) -> list[RequestDraft]:
+        """What the author has yet to confirm, ready to be asked for anew."""
+        return [RequestDraft.of(request) for request in self._thread.proposal]
+
     def steps(self) -> list[RequestDraft]:
         wait, held = "", list[ParsedClause]()
-        only_talk = not any(map(_asks_for_more, self._clauses))
         for at, clause in enumerate(self._clauses):
             later = (one for one in self._clauses[at + 1 :] if one.kind in REQUESTS)
-            if only_talk and not self._steps and amendments.narrows(clause, self._thread):
-                clause.kind = Kind.CHANGE
+            if self._amends(clause):
+                continue
             if clause.kind not in REQUESTS:
-                self._aside(clause)
+                self._tickets.mention(clause)
                 continue
             if clause.complete or clause.says(("now", "meanwhile", "meantime")):
                 wait = ""
@@ -129,6 +147,12 @@ class Assembly:
                 step.clauses += held
                 step.wait = (clause.wait or wait) if step.kind in ACTING else ""
                 self._add(step)
+            if self._steps and (edits := amendments.swapped(self._steps[-1].edits, clause)):
+                self._steps[-1].edits, clause.guessed = edits, True
+        if self._steps and _THEN_THE_PROPOSAL.search(self._clauses[-1].said.spelling):
+            for step in self._proposed:
+                step.clauses[0].guessed = True
+                self._steps += [] if step in self._steps else [step]
         return self._steps
 
     def request(self, step: RequestDraft, *, in_doubt: bool) -> ParsedRequest:
@@ -165,6 +189,10 @@ class Assembly:
     ) -> Iterator[RequestDraft]:
         if clause.kind in (Kind.CHANGE, Kind.READ) and not (following and following.new_values):
             clause.kind = Kind.CHANGE if self._tickets.repeats_a_change(clause) else Kind.READ
+        if clause.kind is Kind.CHANGE and _only_selects(clause) and not (following or self._steps):
+            clause.kind = Kind.READ
+        if clause.kind is Kind.CREATE and self._tickets.is_there_already(clause):
+            clause.kind, clause.guessed = Kind.CHANGE, True
         if clause.kind is Kind.CHANGE and not self._steps:
             self._tickets.turn_to_read_if_correcting(clause)
         if clause.kind is Kind.READ and (about := self._other_subject(clause)):
@@ -172,7 +200,7 @@ class Assembly:
         if _only_leads_up(clause, following):
             clause.guessed = True
         elif clause.kind is Kind.CHANGE:
-            edits = self._tickets.change(clause, following)
+            edits = self._change(clause, following)
             if edits is None:
                 yield RequestDraft(
                     [clause], question=sentences.what_to_do(self._tickets.selector.subject)
@@ -233,26 +261,58 @@ class Assembly:
         else:
             clause.unplaced.append(clause.wait)
 
-    def _aside(self, clause: ParsedClause) -> None:
-        """ "Leave ENG-3 as it is" and "leave the priority" except from the change before."""
-        keys = tuple(clause.said.names(NameType.TICKET))
-        last = self._steps[-1] if self._steps else None
-        if last and last.edits and keys and clause.says(english.KEEPING):
-            for at, (selection, change) in enumerate(last.edits):
-                if selection.conditions or {*keys} < {*selection.keys}:
-                    excluding = (*selection.excluding, Selection(keys=keys))
-                    last.edits[at] = selection.model_copy(update={"excluding": excluding}), change
-                    last.clauses[0].guessed = True
-        elif (
-            last
-            and clause.says(english.KEEPING)
-            and (spared := fields_named(list(clause.said.words)))
+    def _amends(self, clause: ParsedClause) -> bool:
+        """Lets the clause alter what was asked before it. True if that is all it does."""
+        steps = self._steps or self._proposed
+        if clause.complete or not steps or not (self._steps or clause.kind in _MAY_AMEND):
+            return False
+        last, subject = steps[-1], self._tickets.selector.subject
+        if not clause.spared and clause.kind not in REQUESTS and clause.says(english.KEEPING):
+            clause.spared = sparing.names(clause.said.words)
+        if not self._steps:
+            clause.spared -= sparing.approved(clause.said)
+        edits = None if clause.new_values else amendments.swapped(last.edits, clause)
+        narrows = last.edits and amendments.may_narrow(clause)
+        if narrows and (some := self._tickets.part_of(last.edits, clause)):
+            named = [one for one in last.edits if one[1].field in clause.spared] or last.edits
+            others = [one for one in last.edits if one not in named]
+            edits = others + amendments.narrowed(named, clause, some)
+        edits = edits or amendments.spared(last.edits, clause, subject) or last.edits
+        kept = [one for one in steps if not (one.run and one.run.action in clause.spared)]
+        if edits == last.edits and len(kept) == len(steps):
+            return False
+        last.edits, self._steps, self._proposed = edits, kept, []
+        for step in kept:
+            step.clauses[0].guessed = True
+        return not (clause.actions or (clause.new_values and not narrows))
+
+    def _change(self, clause: ParsedClause, following: ParsedClause | None) -> list[Edit] | None:
+        """Under a proposal, changes to its tickets join it."""
+        selector, [*proposed] = self._tickets.selector, self._proposed
+        if self._steps or clause.complete or len(proposed) != 1 or proposed[0].run:
+            return self._tickets.change(clause, following)
+        [step] = proposed
+        own = list(dict.fromkeys(tickets for tickets, _ in step.edits))
+        if step.new:
+            own, self._tickets.created = [Selection(new=tuple(range(len(step.new))))], len(step.new)
+        if not (
+            selector.subject or english.content(w for one in clause.targets for w in one.words)
         ):
-            kept = [edit for edit in last.edits if edit[1].field not in spared]
-            last.clauses[0].guessed |= kept != last.edits
-            last.edits = kept or last.edits
-        else:
-            self._tickets.mention(clause)
+            selector.subject = [] if clause.criteria else own
+        edits = self._tickets.change(clause, following)
+        kept = amendments.merged(step.edits, edits or [], clause, self._thread.listed)
+        refused = any(one.kind is Kind.FORBIDDEN for one in self._clauses)
+        if refused and kept and len({change for _, change in step.edits}) == 1:
+            kept = []  # "Don't delete it, just archive it."
+        if step.new and edits and all(tickets.new for tickets, _ in edits):
+            fields = {change.field for _, change in edits if change.mode == "set"}
+            step.new = [[one for one in new if one.field not in fields] for new in step.new]
+        elif kept is None or step.new or not edits:
+            return edits
+        step.edits, clause.wait = kept or [], clause.wait or step.wait
+        step.wait, step.clauses[0].guessed = clause.wait, bool(kept or step.new or clause.criteria)
+        self._steps.append(step)
+        return edits
 
     def _text(self, step: RequestDraft) -> str:
         if step.kind is Kind.CANNOT:
@@ -260,12 +320,6 @@ class Assembly:
         own = set(map(id, step.clauses))
         said = (one for one in self._clauses if id(one) in own or one.kind is Kind.BACKGROUND)
         return " ".join(clause.said.text for clause in said)
-
-
-def _asks_for_more(clause: ParsedClause) -> bool:
-    """Than a bare "only ENG-3" does."""
-    bare = clause.kind is Kind.READ and len(english.content(clause.said.words)) <= 2
-    return clause.complete or (clause.kind in REQUESTS and (not bare or clause.says("?")))
 
 
 def _size(clause: ParsedClause) -> int:
@@ -284,6 +338,12 @@ def _only_waits(clause: ParsedClause) -> bool:
         and not wordy
         and not (any(given) or clause.repos or clause.repeats)
     )
+
+
+def _only_selects(clause: ParsedClause) -> bool:
+    """Conditions with no verb and no value ask for a list."""
+    asks = clause.new_values or clause.repeats or clause.corrects or clause.complete
+    return bool(clause.criteria) and not (asks or clause.targets or english.content(clause.loose))
 
 
 def _only_leads_up(clause: ParsedClause, following: ParsedClause | None) -> bool:

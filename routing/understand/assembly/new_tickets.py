@@ -1,6 +1,6 @@
 """New tickets: which value goes with which title."""
 
-from integrations.operations import CreateTicket, FieldChange
+from integrations.operations import FieldChange
 from routing.understand.assembly.clauses import ParsedClause
 from routing.understand.assembly.values import ValueReader
 from routing.understand.tagging.labels import Kind
@@ -57,13 +57,3 @@ def split(clause: ParsedClause, values: ValueReader) -> list[list[FieldChange]]:
         for ticket in owners:
             ticket.append(change)
     return tickets
-
-
-def create(changes: list[FieldChange]) -> CreateTicket:
-    def text(field: str) -> str:
-        return "\n".join(str(one.value) for one in changes if one.field == field and one.value)
-
-    title, _, more = text("title").partition("\n")
-    others = tuple(one for one in changes if one.field not in ("title", "description"))
-    description = "\n".join(filter(None, (more.strip(), text("description"))))
-    return CreateTicket(title=title.strip(), description=description, changes=others)

@@ -10,6 +10,7 @@ from dataclasses import replace
 from routing.understand.assembly import english
 from routing.understand.assembly.clauses import branches_in
 from routing.understand.assembly.memory import ThreadMemory
+from routing.understand.assembly.relabelling import Labels, whole_words
 from routing.understand.tagging.labels import (
     CONDITIONS,
     FREE_TEXT,
@@ -45,7 +46,7 @@ _SPOKE = (
     r"(?: (?:about|for|on|up|above|earlier)(?! KEY| the))*"
 )
 _POINTERS = [
-    re.compile(rf"\b(?:{pattern})(?!\S)")
+    whole_words(pattern)
     for pattern in (
         rf"(?:the|that|those) (?P<noun>{_NOUN}) (?:that |which )?{_SPOKE}",
         rf"(?:that same|the same|that|the corrected|the agreed) (?P<noun>{_VALUE})(?! as| of)",
@@ -66,24 +67,16 @@ def resolved(part: Part, thread: ThreadMemory, before: Sequence[Word]) -> Part:
     """`before` are the message's earlier words. What is put in has no confidence."""
     if part.kind not in (Kind.CHANGE, Kind.READ, Kind.RUN):
         return part
-    roles = [span.role for span in part.spans for _ in span.words]
-    shape = " ".join(map(_shape, part.words))
-    for found in filter(None, (pointer.search(shape) for pointer in _POINTERS)):
-        start, end = (shape.count(" ", 0, at) for at in found.span())
-        own = part.words[start : end + 1]
-        if set(roles[start : end + 1]) & (FREE_TEXT | WAITS | {Role.OLD, Role.EXCEPT}):
+    labels = Labels(part)
+    for found, places in (each for pointer in _POINTERS for each in labels.find(pointer)):
+        stretch = slice(places.start, places.stop)
+        if set(labels.roles[stretch]) & (FREE_TEXT | WAITS | {Role.OLD, Role.EXCEPT}):
             continue
-        for name_type, words in _candidates(found, own, part, thread, before):
-            role = _role(name_type, part, roles[start : end + 1])
+        for name_type, words in _candidates(found, part.words[stretch], part, thread, before):
+            role = _role(name_type, part, labels.roles[stretch])
             if words and role in ROLES_OF[part.kind]:
-                return _with(part, roles, slice(start, end + 1), words, role)
+                return _with(part, labels.roles, stretch, words, role)
     return part
-
-
-def _shape(word: Word) -> str:
-    if NameType.TICKET in word.names:
-        return "KEY"
-    return "WHO" if NameType.PERSON in word.names else "_".join(word.spelling.split()) or "_"
 
 
 def _candidates(

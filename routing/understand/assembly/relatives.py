@@ -3,12 +3,10 @@
 The tagger takes the key for the ticket that is meant, so the relation is read here.
 """
 
-import re
-from dataclasses import replace
-
 from routing.understand.assembly.clauses import CHILD, Criterion, phrase_of
-from routing.understand.tagging.labels import FREE_TEXT, RELATIONS, TARGETS, VALUES, Kind, Role
-from routing.understand.tagging.types import Part, spans_of
+from routing.understand.assembly.relabelling import Labels, whole_words
+from routing.understand.tagging.labels import RELATIONS, TARGETS, VALUES, Kind, Role
+from routing.understand.tagging.types import Part
 from routing.understand.tagging.words import NameType
 
 _WHICH = r"(?:ticket|issue|one|what|whatever|whichever|\w*thing)s?(?: that| which)?"
@@ -22,31 +20,33 @@ _WAYS = {
     "duplicate_of": r"the dup(?:e|licate)s? of KEY|KEY 's dup(?:e|licate)s?",
     "related": rf"{_WHICH} {_IS}(?:related|linked) to KEY",
 }
-_RELATIVE = re.compile("|".join(rf"\b(?P<{field}>{ways})\b" for field, ways in _WAYS.items()))
+_RELATIVE = whole_words("|".join(f"(?P<{field}>{ways})" for field, ways in _WAYS.items()))
+_FROM_THE_END = whole_words(
+    r"(?:second|third|2nd|3rd) (?:to|from) (?:the )?(?:last|bottom)(?: one)?"
+)
+
+
+def with_whole_places(part: Part) -> Part:
+    """ "The second to last" is one ticket, and not the second and the last."""
+    labels = Labels(part)
+    for _, places in labels.find(_FROM_THE_END):
+        if labels.roles[places[0]] is Role.REFERENCE:
+            labels.give(places, Role.REFERENCE)
+    return labels.part
 
 
 def taken_out(part: Part) -> tuple[Part, Criterion | None]:
     """The condition that such words stand for, and the part in which they have no other role."""
-    words = part.words
-    roles = [span.role for span in part.spans for _ in span.words]
-    keys = [at for at, word in enumerate(words) if NameType.TICKET in word.names]
-    if part.kind not in (Kind.CHANGE, Kind.READ) or len(keys) != 1 or roles[keys[0]] in FREE_TEXT:
+    keys = [word for word in part.words if NameType.TICKET in word.names]
+    if part.kind not in (Kind.CHANGE, Kind.READ) or len(keys) != 1:
         return part, None
-    said = ["KEY" if at in keys else "_".join(w.spelling.split()) for at, w in enumerate(words)]
-    if not (found := _RELATIVE.search(" ".join(said))):
-        return part, None
-    start, end = (found.string.count(" ", 0, at) for at in found.span())
-    others = {*roles[:start], *roles[end + 1 :]}
-    # "Make it the parent of ENG-2" and "clear the parent of ENG-2" change the relation itself.
-    before = [one for one in part.having(*TARGETS) if one.words[-1].end <= words[start].start]
-    if before or others & RELATIONS or (part.kind is Kind.CHANGE and not others & VALUES):
-        return part, None
-    roles = [
-        Role.NONE if start <= at <= end or role is Role.REFERENCE else role
-        for at, role in enumerate(roles)
-    ]
-    message = " " * words[0].start + part.text
-    spans = spans_of(message, words, roles, [1] * len(words))
-    return replace(part, spans=spans), Criterion(
-        str(found.lastgroup), words=phrase_of(words[keys[0]])
-    )
+    labels = Labels(part)
+    for found, places in labels.find(_RELATIVE):
+        before, after = set(labels.roles[: places.start]), set(labels.roles[places.stop :])
+        # "Make it the parent of ENG-2" and "clear the parent of ENG-2" change the relation itself.
+        lacks_a_value = part.kind is Kind.CHANGE and not (before | after) & VALUES
+        if not (before & TARGETS or (before | after) & RELATIONS or lacks_a_value):
+            pronouns = [at for at, role in enumerate(labels.roles) if role is Role.REFERENCE]
+            labels.give([*places, *pronouns], Role.NONE)
+            return labels.part, Criterion(str(found.lastgroup), words=phrase_of(keys[0]))
+    return part, None

@@ -4,23 +4,24 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from integrations.operations import Summary, Test
-from integrations.ticket_fields import FIELDS, GROUPS
-from routing.understand.assembly import english, relatives
+from integrations.operations import Summary
+from integrations.ticket_fields import GROUPS
+from routing.understand.assembly import criteria, english, ranking, relatives, sparing
 from routing.understand.assembly.clauses import (
     CHILD,
     COMMENT,
     DELETED,
+    FIELD_WORDS,
     Criterion,
     NewValue,
     ParsedClause,
+    fields_named,
     spellings_of,
 )
-from routing.understand.tagging.labels import TARGETS, WAITS, Kind, Role
+from routing.understand.assembly.second_thoughts import CORRECTING
+from routing.understand.tagging.labels import CONDITIONS, TARGETS, WAITS, Kind, Role
 from routing.understand.tagging.types import Part, Phrase, Span
-from routing.understand.tagging.words import Form, NameType, Word
-
-STRAY = 0.4
+from routing.understand.tagging.words import Form, NameType
 
 NEW_VALUES = {
     Role.STATUS: NewValue("status"),
@@ -65,86 +66,46 @@ NEW_VALUES = {
     Role.RESTORE: NewValue("archived", "clear"),
     Role.DELETE: NewValue(DELETED),
 }
-CRITERIA = {
-    Role.IF_STATUS: Criterion("status"),
-    Role.IF_OPEN: Criterion("status", implied=("open",)),
-    Role.IF_CLOSED: Criterion("status", implied=("done",)),
-    Role.IF_STARTED: Criterion("status", implied=("started",)),
-    Role.IF_UNSTARTED: Criterion("status", implied=("not started",)),
-    Role.IF_ASSIGNEE: Criterion("assignee"),
-    Role.IF_UNASSIGNED: Criterion("assignee", "empty"),
-    Role.IF_CREATOR: Criterion("creator"),
-    Role.IF_PRIORITY: Criterion("priority"),
-    Role.IF_NO_PRIORITY: Criterion("priority", "empty"),
-    Role.IF_LABEL: Criterion("label"),
-    Role.IF_NO_LABEL: Criterion("label", "empty"),
-    Role.IF_CYCLE: Criterion("cycle"),
-    Role.IF_NO_CYCLE: Criterion("cycle", "empty"),
-    Role.IF_PROJECT: Criterion("project"),
-    Role.IF_NO_PROJECT: Criterion("project", "empty"),
-    Role.IF_TEAM: Criterion("team"),
-    Role.IF_DUE: Criterion("due"),
-    Role.IF_NO_DUE: Criterion("due", "empty"),
-    Role.IF_OVERDUE: Criterion("due", implied=("overdue",)),
-    Role.IF_ESTIMATE: Criterion("estimate"),
-    Role.IF_NO_ESTIMATE: Criterion("estimate", "empty"),
-    Role.IF_TEXT: Criterion("text"),
-    Role.IF_CHILD_OF: Criterion("parent"),
-    Role.IF_BLOCKED: Criterion("blocked"),
-    Role.IF_BLOCKED_BY: Criterion("blocked_by"),
-    Role.IF_BLOCKS: Criterion("blocks"),
-    Role.IF_CREATED_IN: Criterion("created"),
-    Role.IF_UPDATED_IN: Criterion("updated"),
-    Role.IF_CLOSED_IN: Criterion("closed"),
-    Role.IF_UNTOUCHED_FOR: Criterion("updated", negated=True),
-}
-_TESTS: dict[Role, Test] = {
-    Role.AT_LEAST: "at_least",
-    Role.AT_MOST: "at_most",
-    Role.ABOVE: "above",
-    Role.BELOW: "below",
-}
-_ORDERED = ("estimate", "priority", "due", "created", "updated", "closed")
 _SUMMARIES: dict[Role, Summary] = {
     Role.COUNT: "count",
     Role.POINTS: "points",
     Role.PROGRESS: "progress",
-}
-_FIELD_WORDS = {word: field.name for field in FIELDS.values() for word in field.words} | {
-    **dict.fromkeys(("assign", "reassign", "who", "whom", "person", "people"), "assignee"),
-    **dict.fromkeys(("rename", "retitle"), "title"),
-    **dict.fromkeys(("comment", "note"), COMMENT),
-    **dict.fromkeys(("due", "date", "reschedule"), "due"),
-    **dict.fromkeys(("prioritize", "prioritise", "priorities"), "priority"),
-    **dict.fromkeys(("move", "statuses"), "status"),
 }
 _UNLINKED = ("blocked_by", "blocks", "related", "link", "parent", "duplicate_of")
 _EARLIER = english.words("earlier sooner pull bring advance")
 
 
 def clause_of(part: Part) -> ParsedClause:
-    part, relative = relatives.taken_out(part)
+    part, relative = relatives.taken_out(relatives.with_whole_places(part))
+    part, spared = sparing.taken_out(part)
+    part, ranked = ranking.taken_out(part)
+    part = criteria.with_missed_conditions(part)
     summaries = [_SUMMARIES[role] for role in _SUMMARIES if part.having(role)]
     old = part.having(Role.OLD)
     clause = ParsedClause(
         kind=part.kind,
         said=part,
         confidence=part.confidence,
-        loose=[word for span in part.having(Role.NONE) for word in span.words],
+        guessed=any(not span.confidence for span in part.spans),
+        loose=[
+            word for span in part.having(Role.NONE) for word in span.words if word not in spared
+        ],
+        spared=sparing.names(spared),
         repeats=bool(part.having(Role.SAME)),
         corrects=bool(part.having(Role.CORRECTION) or (old and not part.having(*NEW_VALUES))),
-        replaces=bool(old),
+        unwanted=list(old),
         wait=" ".join(span.text for span in part.having(*WAITS)),
         tell=[name for span in part.having(Role.TELL) for name in _people(span)],
         excepted=[
             span
             for at, span in enumerate(part.spans)
             if span.role is Role.EXCEPT
-            and not _leads_to_a_condition(part, at)
-            and span.spelling != "it"
+            and not criteria.leads_to_a_condition(part, at)
+            and span.spelling not in ("it", "one", "ones")
         ],
         with_children=_takes_children(part),
-        criteria=_criteria(part),
+        criteria=criteria.of(part),
+        ranking=ranked,
         new_values=list(_new_values(part)),
         summary=summaries[-1] if summaries else "list",
         actions=list(part.having(Role.ACTION)),
@@ -158,6 +119,8 @@ def clause_of(part: Part) -> ParsedClause:
     )
     clause.targets = _targets(part, clause)
     _drop_false_wait(part, clause)
+    if clause.criteria or clause.says(("everything",)):
+        clause.criteria += _taken_out_of(clause)
     if relative:
         clause.guessed, clause.criteria = True, [*clause.criteria, relative]
     if part.kind is Kind.CHANGE and not clause.new_values:  # "Assign ENG-4" lacks only its value.
@@ -170,8 +133,15 @@ def clause_of(part: Part) -> ParsedClause:
     return clause
 
 
-def fields_named(words: list[Word]) -> set[str]:
-    return {_FIELD_WORDS[word.spelling] for word in words if word.spelling in _FIELD_WORDS}
+def _taken_out_of(clause: ParsedClause) -> list[Criterion]:
+    """To take tickets out of Cycle 12 is to leave those in other cycles alone."""
+    own = {one.field for one in clause.criteria}
+    return [
+        Criterion(one.field, words=one.words)
+        for one in clause.new_values
+        if one.mode == "clear" and one.field in {"cycle", "project"} - own
+        if one.words.names(NameType(one.field))
+    ]
 
 
 def _drop_false_wait(part: Part, clause: ParsedClause) -> None:
@@ -218,9 +188,12 @@ def _targets(part: Part, clause: ParsedClause) -> list[Phrase]:
     kept = [span for span in spans if rank(span) == best or id(span) in listed]
     if best == 2 and not listed:
         kept = kept[:1]
+    # "Take the label off ENG-2 and put it on ENG-1."
+    between = spans[spans.index(kept[0]) : spans.index(kept[-1])] if best > 1 else []
+    apart |= any(span.role is Role.REFERENCE for span in between)
     clause.guessed |= apart or len(kept) < sum(bool(rank(span)) for span in spans)
     if clause.criteria and best == 0:  # "Anything overdue, close it."
-        start = min(span.words[0].start for span in part.having(*CRITERIA))
+        start = min(span.words[0].start for span in part.having(*CONDITIONS))
         kept = [
             span
             for span in kept
@@ -244,12 +217,10 @@ def _new_values(part: Part) -> Iterator[NewValue]:
     for span in part.spans:
         if span.role is Role.FIELD and (named := _field_named(span)):
             yield NewValue(named)
-        elif span.role is Role.OLD and span.names(NameType.LABEL) and part.having(Role.LABEL):
+        elif span.role is Role.OLD and span.names(NameType.LABEL) and _swaps_labels(part, span):
             yield NewValue("label", "remove", span)
         elif span.role is Role.OLD and _is_handover(part, span):
             yield NewValue("assignee", "remove", span)
-        elif span.role in NEW_VALUES and _is_kept(part, span):
-            continue
         elif span is part.spans[0] and all(map(english.is_mark, span.words)):
             continue  # The mention of Relay.
         elif span.role is Role.PROJECT and _is_also_a_team(span) and "project" not in part.spelling:
@@ -272,13 +243,10 @@ def _new_values(part: Part) -> Iterator[NewValue]:
         yield NewValue("blocked_by", "clear")
 
 
-def _is_kept(part: Part, span: Span) -> bool:
-    """ "Keep the priority" names a field, and does not clear it."""
-    before = [word.spelling for word in part.words if word.end <= span.words[0].start]
-    return NEW_VALUES[span.role].mode == "clear" and before[-2:] in (
-        ["keep", "the"],
-        ["keep", "its"],
-    )
+def _swaps_labels(part: Part, old: Span) -> bool:
+    """A label that is only a slip of the tongue is not taken off."""
+    after = [word.spelling for word in part.words if word.start >= old.words[-1].end]
+    return bool(part.having(Role.LABEL)) and CORRECTING.isdisjoint(after[:2])
 
 
 def _is_also_a_team(span: Span) -> bool:
@@ -292,53 +260,10 @@ def _is_handover(part: Part, old: Span) -> bool:
     return bool(person and part.having(Role.ASSIGNEE)) and before[-1:] == ["from"]
 
 
-def _criteria(part: Part) -> list[Criterion]:
-    found: dict[int, Criterion] = {}
-    negated = False
-    for at, span in enumerate(part.spans):
-        if span.role is Role.NOT or (span.role is Role.EXCEPT and _leads_to_a_condition(part, at)):
-            negated = True
-        elif part.kind is Kind.READ and span.confidence < STRAY and not _has_a_name(span):
-            continue  # A list that is too long does less harm than an empty one.
-        elif criterion := CRITERIA.get(span.role):
-            if span.role is Role.IF_CLOSED and span.spelling.startswith("clos"):
-                criterion = replace(criterion, implied=("closed",))  # Cancelled ones too.
-            if span.spelling == "untriaged":
-                criterion = replace(criterion, implied=("untriaged",))
-            gap = spellings_of(part.spans[at - 1]) if at - 2 in found else set()
-            alternative = bool(gap & {"or", "/"}) or ("and" in gap and span.text.endswith("s"))
-            negated |= alternative and found[at - 2].negated
-            found[at] = replace(
-                criterion, words=span, negated=negated != criterion.negated, alternative=alternative
-            )
-            negated = False
-    ordered = [at for at, one in found.items() if one.field in _ORDERED and one.test == "is"]
-    for at, span in enumerate(part.spans):
-        if span.role in _TESTS and ordered:
-            nearest = min(ordered, key=lambda other: (abs(other - at), other < at))
-            if not found[nearest].negated or found[nearest].field != "updated":
-                found[nearest] = replace(found[nearest], test=_TESTS[span.role])
-    # "What is holding ENG-4 up" asks for its blockers, which need not be blocked themselves.
-    related = any(one.field in ("blocks", "blocked_by") for one in found.values())
-    return [one for one in found.values() if not (related and one.field == "blocked")]
-
-
-def _leads_to_a_condition(part: Part, at: int) -> bool:
-    """As "the ones" does in "except the ones in review"."""
-    following = [span.role for span in part.spans[at + 1 :] if span.role is not Role.NONE]
-    return not english.content(part.spans[at].words) and any(
-        one in CRITERIA for one in following[:1]
-    )
-
-
-def _has_a_name(span: Span) -> bool:
-    return span.role is Role.IF_TEXT or any(word.names for word in span.words)
-
-
 def _field_named(span: Span) -> str:
     ways = [span.spelling, *(word.spelling for word in span.words)]
     ways += [way.removesuffix("s") for way in ways]
-    return next((_FIELD_WORDS[way] for way in ways if way in _FIELD_WORDS), "")
+    return next((FIELD_WORDS[way] for way in ways if way in FIELD_WORDS), "")
 
 
 def _people(span: Span) -> list[str]:

@@ -21,6 +21,9 @@ _PLAIN_VERBS = english.words(
 _EXCEPTING = english.words("except but not excluding apart besides")
 _GOES_ON = english.IT | english.words("them same now too again also then")
 _ABOUT_A_BRANCH = english.words("branch fix changes change pr") | english.THIRD_PERSON
+_HABITUAL = english.words("usually normally typically generally")
+_TOWARDS = ("to", "onto", "up on")
+_BACKWARDS = re.compile(r"^(?:re|un|down)|back\b")
 _INFLECTION = re.compile(r"^re-?|(?:(?<=p)p)?(?:ed|ing)$|[es]$")
 _NAMED_VALUE = re.compile(r"([\w-]+) ?= ?(\S+)")
 
@@ -47,10 +50,16 @@ class RunWork:
         if not actions and self._adds_to_last(clause, repos, given):
             return []
         named = clause.actions or repos or given or clause.said.names(NameType.ACTION)
-        if not (named or clause.repeats) and following and following.kind is clause.kind:
-            return []  # It only leads up to the next, as "looks good" does to "now prod".
+        if following and following.kind is clause.kind and not clause.complete:
+            if not (named or clause.repeats) or _tells_a_habit(clause):
+                return []  # It only leads up to the next, as "looks good" does to "now prod".
+            if following.actions and not clause.actions and following.says(("there", "it")):
+                following.guessed = True  # "Staging is stale, deploy web there."
+                following.repos = following.repos or clause.repos
+                following.parameters = following.parameters or clause.parameters
+                return []
         earlier = None if clause.complete else self._last or self._last_in_thread(clause, actions)
-        if not actions and (verbs := _own_verbs(clause)):
+        if not actions and (verbs := _own_verbs(clause)) and not _sends_a_repo(clause):
             return [WantedRun(verbs, repos[0] if repos else "", known=False)]
         actions = list(dict.fromkeys(actions)) or [self._implied_action(clause, given, earlier)]
         if len(actions) > 1:  # "Ship the release" is one run.
@@ -58,6 +67,7 @@ class RunWork:
             joined = clause.says(english.AND | {",", ";", "\n", "then"})
             able = [name for name in actions if all(self._parameter(name, *one) for one in given)]
             actions = actions if joined else (able or actions)[:1]
+        actions = _in_order(actions, clause)
         runs = [
             self._completed(WantedRun(action, repo, parameters), clause, earlier)
             for action, repo in product(actions, repos or [""])
@@ -223,6 +233,8 @@ class RunWork:
             ):  # One repo's branch need not be in another.
                 kept.pop(BRANCH, None)
             run.parameters = kept | run.parameters
+            if run == earlier and clause.says(("promote",)):
+                run.parameters = self._promoted(run)
         elif not (self._bare or clause.complete):
             points = clause.says(english.IT) or (BRANCH in run.parameters and clause.guessed)
             talk = [said for turn, said in self.thread.turns() if points and turn.author != RELAY]
@@ -233,6 +245,16 @@ class RunWork:
                 run.parameters = self._taken(run.action, branch) | run.parameters
         clause.guessed |= run != before and not (self._last and clause.says(english.IT))
         return run
+
+    def _promoted(self, run: WantedRun) -> dict[str, str]:
+        """From staging to production: each value gives way to the choice that follows it."""
+        declared = {one.name: one.parameters for one in self.thread.request.vocabulary.actions}
+        return run.parameters | {
+            name: after
+            for name, choices in declared.get(run.action, ())
+            for before, after in pairwise(choices)
+            if run.parameters.get(name) == before and not before.startswith("prod")
+        }
 
     def _parameters(self, action: str, given: list[tuple[str, str]]) -> list[dict[str, str]]:
         """One set for each run: "to staging and production" is two."""
@@ -260,6 +282,29 @@ class RunWork:
         """The branch, which alone goes from one action to another."""
         branch = parameters.get(BRANCH, "")
         return {BRANCH: branch} if branch and self._parameter(action, BRANCH, branch) else {}
+
+
+def _tells_a_habit(clause: ParsedClause) -> bool:
+    return clause.says(_HABITUAL) and clause.says(("we", "i"))
+
+
+def _sends_a_repo(clause: ParsedClause) -> bool:
+    """Whatever the verb in "chuck web onto staging" is, unless it says to go back."""
+    places = [words.spelling for _, words in clause.parameters if words.names(NameType.CHOICE)]
+    sent = any(f" {way} {one}" in clause.said.spelling for one in places for way in _TOWARDS)
+    back = any(_BACKWARDS.search(words.spelling) for words in (*clause.actions, clause.said))
+    plain = _ABOUT_A_BRANCH.issuperset(word.spelling for word in english.content(clause.loose))
+    return bool(clause.repos) and sent and plain and not back
+
+
+def _in_order(actions: list[str], clause: ParsedClause) -> list[str]:
+    """ "Before you upload, build" names them the other way round."""
+    said = [word for word in clause.said.words if not english.is_mark(word)]
+    if len(actions) != 2 or clause.complete:
+        return actions
+    between = [word.spelling for word in said if word.start > clause.actions[0].words[0].start]
+    last_is_first = between[-1:] == ["first"] and "then" not in between
+    return actions[::-1] if said[0].spelling == "before" or last_is_first else actions
 
 
 def _alternate(clause: ParsedClause) -> bool:

@@ -20,7 +20,7 @@ _POINTING = (
     | _BLOCKERS
     | frozenset(english.PLACES)
     | english.RELATIVES
-    | english.words("above previous list listed number created made filed mentioned middle")
+    | english.words("only above previous list listed number created made filed mentioned middle")
 )
 # What each end of a relation is called: the ticket that is changed, and the value.
 _ENDS = {
@@ -68,10 +68,10 @@ class ReferenceResolver:
         if not own:
             return self._referred(phrase, clause)
         listed, one = tuple(self.thread.listed), not _is_plural(phrase)
-        if not listed and len(fit := _fitting(own)) > 1:  # "Bo's urgent ticket."
+        if not listed and len(fit := fitting(own)) > 1:  # "Bo's urgent ticket."
             clause.guessed = True
             return [Selection(conditions=fit, one=one)]
-        if len(listed) > 1 and spellings_of(phrase) & {"one", "ones"} and (fit := _fitting(own)):
+        if len(listed) > 1 and spellings_of(phrase) & {"one", "ones"} and (fit := fitting(own)):
             return [Selection(keys=listed, conditions=fit, one=one)]
         clause.guessed = True
         description = phrase.text.strip("\"“”'")
@@ -85,7 +85,7 @@ class ReferenceResolver:
         """ "Except the urgent ones" needs no list to pick from."""
         if phrase.spelling in ("mine", "my own", "my ones"):
             return [Selection(conditions=(Condition(field="assignee", values=("me",)),))]
-        if conditions := _fitting(english.content(phrase.words)):
+        if conditions := fitting(english.content(phrase.words)):
             return [Selection(conditions=conditions)]
         return self.of(phrase, clause)
 
@@ -203,7 +203,7 @@ def words_for(selections: list[Selection]) -> tuple[str, ...]:
     return tuple(words for each in selections for words in each.keys or (each.description or "it",))
 
 
-def _fitting(words: list[Word]) -> tuple[Condition, ...]:
+def fitting(words: list[Word]) -> tuple[Condition, ...]:
     """The conditions that the words stand for, if every one of them is a name."""
     kinds = [next((kind for kind in _CONDITION_OF if kind in word.names), None) for word in words]
     conditions = (

@@ -18,8 +18,8 @@ NOT_A_COMMAND = {
 }
 CANNOT = {
     Unsupported.MERGE: (
-        "I can't merge, approve or close pull requests or ask for reviewers, but I can review one"
-        " or show its checks."
+        "I can't merge, approve or close pull requests or ask for reviewers, but I can show what"
+        " one changes, and its checks."
     ),
     Unsupported.PAGE: (
         "I can't page anyone or see alerts or who is on call, but I can file an urgent ticket and"

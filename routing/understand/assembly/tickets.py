@@ -1,5 +1,7 @@
 """The operations of a message's clauses about tickets."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from integrations.operations import (
@@ -13,11 +15,10 @@ from integrations.operations import (
 from integrations.ticket_fields import FILTERS
 from routing.conversations.text import without_call
 from routing.understand.assembly import amendments, english, new_tickets
-from routing.understand.assembly.clauses import Criterion, ParsedClause, names_in
+from routing.understand.assembly.clauses import Criterion, ParsedClause, fields_named, names_in
 from routing.understand.assembly.edits import Edit, edits_in, has_value, paired
-from routing.understand.assembly.roles import fields_named
 from routing.understand.assembly.second_thoughts import CORRECTING
-from routing.understand.assembly.selections import ReferenceResolver, related
+from routing.understand.assembly.selections import ReferenceResolver, fitting, related
 from routing.understand.assembly.values import ValueReader
 from routing.understand.tagging.labels import Kind
 from routing.understand.tagging.words import NameType
@@ -25,6 +26,10 @@ from routing.understand.tagging.words import NameType
 _BESIDE_A_REPEAT = CORRECTING | english.words("well what plus")
 _RESTATING = english.words("update change fix set mark move reflect show make match leave keep")
 _EXCLUSIVE = ("assignee", "project", "team")
+_NARROWS = re.compile(
+    r"^(?:@\w+ )?(?:(?:ok|now|and|,) )*(?:only|just)\b(?! (?:show|list|give|tell|check|\w+ing))"
+    r"|\b(?:narrow|filter) (?:it|that|this|them|down)\b|\b(?:from|of|in|on) th(?:at|is) list\b"
+)
 _AS_WELL = english.words("too also well")
 
 
@@ -54,9 +59,6 @@ class TicketWork:
         before = self.selector.subject
         tickets = self._select(clause) if _names_tickets(clause) else []
         changes = self.values.changes(clause)
-        if not before and (edits := amendments.amended(clause, changes, self.selector.thread)):
-            self.selector.subject, self._last_changes = [edits[0][0]], [one for _, one in edits]
-            return edits
         if tickets in ([], before) and self._only_restates(clause, changes):
             own = [word.spelling for word in english.content(clause.loose)]
             clause.guessed |= len(own) > 1
@@ -77,7 +79,12 @@ class TicketWork:
         if all(one.is_empty for one in (*tickets, *before)) and goes_on and _names_keys(goes_on):
             # "Close and archive ENG-4", or "close these:" above a list.
             clause.guessed, tickets = True, self._select(goes_on)
-        if self._waiting and tickets not in ([], self._waiting) and not clause.excepted:
+        if self._waiting and clause.criteria and not _names_keys(clause):
+            # "Of my tickets, close those in review."
+            some = tickets[0].model_copy(update={"keys": ()})
+            parts = (amendments.among(one, some) for one in self._waiting)
+            clause.guessed, tickets = True, list(filter(None, parts))
+        elif self._waiting and tickets not in ([], self._waiting) and not clause.excepted:
             clause.guessed, tickets = True, [*self._waiting, *tickets]
         edits = [] if tickets or before else self._completed(clause, changes)
         tickets = tickets or [one for one, _ in edits[-1:]] or self._unnamed(clause, changes)
@@ -93,6 +100,24 @@ class TicketWork:
             tickets = [*tickets, related("parent", tickets)]
         edits += paired(tickets, changes, clause)
         return self._unlabelled(clause, edits) + edits
+
+    def part_of(self, earlier: Sequence[Edit], clause: ParsedClause) -> Selection | None:
+        """The tickets that "only the urgent ones" or "leave out ENG-7" picks from earlier edits."""
+        keys = tuple(clause.said.names(NameType.TICKET))
+        own = {key for tickets, _ in earlier for key in tickets.keys}
+        if any(tickets.conditions for tickets, _ in earlier):
+            own |= {*keys, ""}
+        if keys:
+            return Selection(keys=keys) if {*keys} < own and not clause.excepted else None
+        if len(own) < 2 and "" not in own:
+            return None
+        if conditions := self.values.conditions(clause):
+            return Selection(conditions=conditions)
+        named = [one for one in (*clause.targets, *clause.excepted) if english.content(one.words)]
+        found = [one for words in named for one in self.selector.of(words, clause)]
+        if not found and (fit := fitting([word for word in clause.loose if word.names])):
+            return Selection(conditions=fit)  # "Leave Dara's as it is."
+        return found[0] if len(found) == 1 and not found[0].is_empty else None
 
     def _the_other(self, tickets: list[Selection], clause: ParsedClause) -> list[Selection]:
         """In "it is a duplicate of that one", the two words cannot mean the same ticket."""
@@ -111,6 +136,13 @@ class TicketWork:
     def _leads_to(self, following: ParsedClause) -> bool:
         """Whether tickets that are named with no value are for the next clause to change."""
         return bool(following.new_values) and not (self._last_changes and _names_tickets(following))
+
+    def is_there_already(self, clause: ParsedClause) -> bool:
+        """ "Put it under ENG-5 as a subtask" is about the ticket that the thread speaks of."""
+        moves = [one.field for one in clause.new_values] == ["parent"] and clause.says(("it",))
+        creates = clause.says(english.words("create file new open add raise log"))
+        others = {*self.selector.thread.focus[0]} - {*clause.said.names(NameType.TICKET)}
+        return moves and bool(others) and not (creates or clause.complete)
 
     def create(self, clause: ParsedClause) -> list[list[FieldChange]]:
         tickets = new_tickets.split(clause, self.values)
@@ -132,7 +164,8 @@ class TicketWork:
 
     def read(self, clause: ParsedClause) -> list[Operation]:
         found = self._select(clause) if _names_tickets(clause) or self._tracker(clause) else []
-        last = self._last_list() if clause.repeats or clause.corrects else None
+        goes_on = clause.repeats or clause.corrects or _NARROWS.search(clause.said.spelling)
+        last = self._last_list() if goes_on else None
         if len(found) == 1 and found[0].keys and self._cannot_be_among(found[0]):
             found = [Selection(conditions=found[0].conditions)]
         if last and not clause.targets:
@@ -150,14 +183,16 @@ class TicketWork:
         if about_it and all(each.is_empty for each in (*found, *self.selector.subject)):
             return [ListTickets(tickets=Selection(description=self.values.background, one=True))]
         found = found or self.selector.subject or [Selection()]
-        if clause.with_children:
+        if clause.with_children and not any(one.field == "parent" for one in clause.criteria):
             found = [related("parent", found)]
         self.selector.subject = found
         summary = last.summary if last and clause.summary == "list" else clause.summary
         return [
             GetTicket(tickets=each)
             if _is_named(each, clause)
-            else ListTickets(tickets=each, summary=summary, group_by=clause.group_by)
+            else ListTickets(
+                tickets=each, summary=summary, group_by=clause.group_by, ranking=clause.ranking
+            )
             for each in found
         ]
 
@@ -285,7 +320,11 @@ class TicketWork:
     def _unlabelled(self, clause: ParsedClause, edits: list[Edit]) -> list[Edit]:
         """ "I meant feature" takes the label off that was added by mistake."""
         labelled = [one for one, new in edits if (new.field, new.mode) == ("label", "add")]
-        if not (clause.corrects and labelled) or _names_tickets(clause):
+        if (
+            not (clause.corrects and labelled)
+            or _names_tickets(clause)
+            or self.selector.thread.proposal
+        ):
             return []
         return [
             (labelled[0], old.model_copy(update={"mode": "remove"}))
@@ -348,4 +387,6 @@ def _has_loose_names(clause: ParsedClause) -> bool:
 def _is_named(tickets: Selection, clause: ParsedClause) -> bool:
     """Whether a read shows these very tickets, and does not look for any."""
     looks = tickets.conditions or tickets.excluding or clause.summary != "list" or clause.group_by
-    return not looks and bool(tickets.keys or tickets.one or (clause.targets and tickets.is_empty))
+    return not (looks or clause.ranking) and bool(
+        tickets.keys or tickets.one or (clause.targets and tickets.is_empty)
+    )

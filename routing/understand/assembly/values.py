@@ -58,6 +58,7 @@ class ValueReader:
     selector: ReferenceResolver
     message: Phrase
     background: str  # What the message says besides its requests.
+    _owners: tuple[str, ...] = ()  # Those whose tickets an earlier clause has picked.
 
     def changes(self, clause: ParsedClause) -> list[FieldChange]:
         # "It depends on ENG-2, so mark it blocked by that" gives one value twice.
@@ -73,7 +74,12 @@ class ValueReader:
         field, mode, words = new_value.field, new_value.mode, new_value.words
         value_type = _TYPES[field]
         stepped = mode in ("raise", "lower") and field == "priority"
-        if new_value.implied or not words.text or mode == "clear" or stepped:
+        if not (words.text or new_value.implied) and (said := self._said_before(field, clause)):
+            clause.guessed = True
+            yield FieldChange(
+                field=field, mode="add" if field == "description" else mode, value=said
+            )
+        elif new_value.implied or not words.text or mode == "clear" or stepped:
             yield FieldChange(field=field, mode=mode, value=new_value.implied)
         elif value_type is ValueType.FLAG:
             yield FieldChange(field=field, mode=mode)
@@ -95,6 +101,24 @@ class ValueReader:
             for at, value in enumerate(self._values(field, words, clause)):
                 more = at and field == "assignee" and mode == "set"
                 yield FieldChange(field=field, mode="add" if more else mode, value=value)
+
+    def _said_before(self, field: str, clause: ParsedClause) -> str:
+        """The value that "update the due date" leaves out, if the talk has just given one."""
+        bare = any(one == NewValue(field) for one in clause.new_values)
+        if clause.complete or not bare or clause.says(("change", "clear", "remove")):
+            return ""
+        if field == "description":
+            is_news = len(self.background.split()) > MAX_POINTING_WORDS
+            return self.background if is_news else ""
+        turn, words = next(self.selector.thread.turns(), (None, []))
+        if (
+            not turn
+            or turn.author == RELAY
+            or field not in ("due", "estimate", "priority", "cycle")
+        ):
+            return ""
+        names = names_in(words, NAME_TYPES[field])
+        return names[0] if len(names) == 1 else ""
 
     def of_loose_names(self, clause: ParsedClause) -> list[FieldChange]:
         """For a change in which the tagger saw no value: the one name that could be it."""
@@ -145,12 +169,16 @@ class ValueReader:
             values = (self._text(words, clause),)
         elif field == "updated" and criterion.negated and not words.names(NameType.DATE):
             values = (words.text if dates.length(words.text) else STALE_AFTER,)
+        elif field == "assignee" and self._owners and words.spelling in english.THIRD_PERSON:
+            values = self._owners
         else:
             typed = _field_by_type(field, words)
             clause.guessed |= typed != field
             field, values = typed, tuple(self._values(typed, words, clause))
         if field == "due" and test in _DATE_TESTS:
             test, values = "is", tuple(f"{_DATE_TESTS[test]} {value}" for value in values)
+        if field == "assignee" and values != ("me",):
+            self._owners = values
         # "Frontend bugs" have both labels.
         apart = field == "label" and len(values) > 1 and not spellings_of(words) & {"or", "/"}
         for some in [(value,) for value in values] if apart else [values]:

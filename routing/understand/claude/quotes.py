@@ -88,7 +88,14 @@ class QuoteChecker:
             clause.unsupported = Unsupported(topic)
         if quoted and kind in ACTING:
             self._check(clause)
+        if kind is Kind.READ:
+            clause.ranking = next(filter(None, (one.ranking for one in self._beside(clause))), None)
         return clause
+
+    def _beside(self, clause: ParsedClause) -> list[ParsedClause]:
+        """The tagger's clauses that share words with it."""
+        own = set(map(id, english.content(clause.said.words)))
+        return [one for one in self._local if own & set(map(id, one.said.words))]
 
     def _new_value(self, field: str, change: WantedChange) -> NewValue:
         modes = FIELDS[field].modes if field in FIELDS else ("set",)
@@ -97,8 +104,7 @@ class QuoteChecker:
 
     def _check(self, clause: ParsedClause) -> None:
         """The quote must hold the tickets and the values, and the tagger must read a command."""
-        own = set(map(id, english.content(clause.said.words)))
-        beside = [one for one in self._local if own & set(map(id, one.said.words))]
+        beside = self._beside(clause)
         if beside and all(one.kind is Kind.FORBIDDEN and one.confidence >= SURE for one in beside):
             clause.kind = Kind.FORBIDDEN
             return

@@ -63,6 +63,17 @@ def test_any_mix_of_filters(keys, conditions, expected):
     assert keys(listed(*conditions)) == set(expected.split())
 
 
+@pytest.mark.parametrize(
+    ("ranking", "expected"),
+    [
+        (op.Ranking(field="estimate", highest=True), "14"),
+        (op.Ranking(field="due", highest=False, count=2), "8 14"),
+    ],
+)
+def test_a_ranking_picks_from_all_that_fit(keys, ranking, expected):
+    assert keys(listed(is_("label", "bug"), ranking=ranking)) == set(expected.split())
+
+
 def test_a_problem_in_the_authors_words_finds_its_ticket(keys):
     assert keys(op.ListTickets(tickets=described("Searching for café finds nothing"))) == {"6"}
 
@@ -102,6 +113,11 @@ def test_periods_look_at_when_a_ticket_changed(keys, do):
         (
             listed(is_("project", "checkout"), summary="progress"),
             "**0 of 4 done** (0 of 14 points), 2",
+        ),
+        (listed(ranking=op.Ranking(field="due", highest=False)), "Due first in the sample tracker"),
+        (
+            listed(is_("due", test="empty"), ranking=op.Ranking(field="due", highest=True)),
+            "I found no ticket with a due date",
         ),
         (listed(is_("priority", "urgent")), "\n1. ENG-14 “Order list"),
         (show("ENG-5"), "Cycle: Cycle 13 · Team: Engineering · Blocked by: ENG-14 “Order list"),

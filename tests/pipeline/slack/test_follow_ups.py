@@ -197,3 +197,21 @@ def test_a_namesake_counts_as_another_person(slack):
     slack.say("close ENG-7", thread=ask)
 
     assert Decision.objects.latest("pk").guard == "overheard"
+
+
+def test_a_card_for_an_approver_can_be_amended_too(slack, approver):
+    ask = slack.say("@Relay delete ENG-3 and ENG-7")
+
+    slack.say("@Relay leave ENG-7 out", thread=ask)
+
+    assert states() == ["withdrawn", "pending"]
+    assert slack.replies(ask)[-1].text.startswith("*Delete ENG-3")
+    assert "ENG-7" not in slack.replies(ask)[-1].text
+
+
+def test_work_that_is_done_is_not_proposed_again_with_the_card_beside_it(slack, approver):
+    ask = slack.say('@Relay comment "seen it" on ENG-3, then delete ENG-7 and ENG-9 tomorrow')
+
+    slack.say("@Relay leave ENG-9 out", thread=ask)
+
+    assert "seen it" not in slack.replies(ask)[-1].text

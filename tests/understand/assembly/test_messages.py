@@ -236,3 +236,28 @@ def test_talk_of_another_ticket_and_a_value_after_a_command_adds_a_tap():
 @pytest.mark.parametrize("words", ["except [repo web]", "but not [old web]", "apart from web"])
 def test_a_repo_that_is_excepted_from_all_is_not_run(words):
     assert runs(f"<run>[action build] all repos {words}") == [("build", "api", {})]
+
+
+@pytest.mark.parametrize(
+    ("markup", "wanted"),
+    [
+        ("before you [action check] [repo web], [action build] it", ["build", "check"]),
+        ("[action check] and [action build] [repo web]", ["check", "build"]),
+        ("we usually [action check] first, <run>but just [action build] [repo web]", ["build"]),
+        ("[action check] <run>and [action build] [repo web]. <forbidden>Skip the build", ["check"]),
+        ("[parameter staging] is stale, <run>[action ship] [repo web] there", ["ship"]),
+        ("[action chuck] [repo web] onto [parameter staging]", ["ship"]),
+        ("[action restore] [repo web] to [parameter staging]", ["restore"]),
+        ("[action seed] [repo web] on [parameter staging]", ["seed"]),
+    ],
+)
+def test_only_the_runs_that_are_asked_for_are_made_in_their_order(markup, wanted):
+    assert [(action, repo) for action, repo, _ in runs(f"<run>{markup}")] == [
+        (action, "web") for action in wanted
+    ]
+
+
+def test_to_promote_a_deploy_is_to_repeat_it_on_the_next_environment():
+    assert runs("<run>[action promote] it", *SHIPPED) == [
+        ("ship", "web", {"environment": "production", "branch": "fix/a"})
+    ]

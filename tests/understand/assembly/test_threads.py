@@ -172,3 +172,36 @@ def test_this_thread_as_a_comment_is_what_people_said_in_it():
 
     assert found.operations == (comment("ENG-4", "Bo: it is the cache\nChen: confirmed"),)
     assert not found.stated
+
+
+def test_a_field_with_no_value_takes_the_one_that_a_colleague_has_just_given():
+    request = one("<change>set the [field estimate]", ("Ana", "size of ENG-9?"), ("Bo", "about 3"))
+
+    assert (request.operations, request.stated) == ((change("ENG-9", "estimate", "3"),), False)
+
+
+def test_news_before_update_the_description_is_added_to_it():
+    request = one(
+        "<background>it fails in Firefox as well now. <change>update the [field description]",
+        ("Bo", "filed ENG-9"),
+    )
+
+    news = "it fails in Firefox as well now."
+    assert request.operations == (change("ENG-9", "description", news, "add"),)
+
+
+def test_the_second_to_last_is_one_ticket():
+    request = one(
+        "<change>[close close] the [reference second] to [reference last one]",
+        ("Bo", "ENG-1, ENG-2, ENG-3, ENG-4"),
+    )
+
+    assert request.operations == (change("ENG-3", "status", "closed"),)
+
+
+def test_the_threads_ticket_is_not_filed_anew_to_become_a_subtask():
+    request = one("<create>put it under [parent ENG-5] as a subtask", ("Bo", "ENG-9 belongs there"))
+
+    assert [(each.tickets.keys, each.change.field) for each in request.operations] == [
+        (("ENG-9",), "parent")
+    ]
