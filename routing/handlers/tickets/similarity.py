@@ -62,6 +62,10 @@ class Scored:
     def has_all_words(self) -> bool:
         return math.isclose(self.words, 1)
 
+    @property
+    def is_duplicate(self) -> bool:
+        return self.meaning >= MIN_DUPLICATE_CLOSENESS and self.score >= MIN_DUPLICATE_SCORE
+
 
 @lru_cache(MAX_CACHED_TEXTS)
 def terms(text: str) -> tuple[str, ...]:
@@ -130,7 +134,9 @@ def about(description: str, pool: Sequence[Found]) -> list[Found]:
     close = leaders(
         [one for one in scored if one.meaning >= MIN_CLOSENESS or one.score >= MIN_SCORE_TO_LIST]
     )
-    return [one.found for one in scored if one.has_all_words or one.found in close]
+    return [
+        one.found for one in scored if one.has_all_words or one.is_duplicate or one.found in close
+    ]
 
 
 def hold_the_words(description: str, tickets: Sequence[Ticket]) -> bool:
@@ -155,7 +161,7 @@ def duplicate(title: str, pool: Sequence[Found]) -> Found | None:
     pool = [one for one in pool if one.ticket.is_open]
     # Meaning adds 1 at most, so a ticket with fewer of the words is not worth embedding.
     for one in ranked(title, pool, min_words=MIN_DUPLICATE_SCORE - 1)[:1]:
-        if one.meaning >= MIN_DUPLICATE_CLOSENESS and one.score >= MIN_DUPLICATE_SCORE:
+        if one.is_duplicate:
             return one.found
     return None
 

@@ -10,7 +10,7 @@ from routing.services.trackers import names
 from routing.understand.types import Understanding
 from tests.fakes.clickup import FakeClickUp
 from tests.fakes.linear import FakeLinear
-from tests.support.operations import change, described, is_, listed, show
+from tests.support.operations import change, create, described, is_, listed, show
 from tests.support.trackers import connect, point_at
 
 
@@ -197,3 +197,8 @@ def test_the_names_behind_a_persons_own_key_are_theirs_alone(fake, workspace, an
     connect(fake, workspace, fake.ana)
 
     assert names.known(workspace, ana)["teams"] and not names.known(workspace, bo)["teams"]
+
+
+def test_a_search_lists_each_likely_duplicate_and_not_only_the_best(do, keys):
+    do(create("Invoice emails are sent twice"), create("Duplicate invoice emails"))
+    assert keys(listed(is_("text", "invoice emails going twice"))) >= {"21", "22"}
