@@ -99,7 +99,7 @@ def _at_once(asked: Asked, kind: QuestionKind) -> str:
         case QuestionKind.WORKSPACE if not asked.says(REFS):
             return _workspace(asked)
         case QuestionKind.THREAD:
-            return NO_DRAFTS
+            return joined([NO_DRAFTS, status.done_in_thread(asked.context)])
     return ""
 
 

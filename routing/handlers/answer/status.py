@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.timesince import timesince
 
-from integrations.chat import code_block, link, plain
+from integrations.chat import at_most, code_block, link, plain
 from integrations.process import last_lines
 from routing.approvals import may_approve
 from routing.conversations.links import console_url
@@ -16,7 +16,7 @@ from routing.dates import Period
 from routing.handlers.answer.asked import Asked, Unanswerable, joined
 from routing.handlers.codebase import terms
 from routing.handlers.context import HandlerContext
-from routing.models import Approval, SavedAction
+from routing.models import Approval, Effect, SavedAction
 from routing.models.actions import Run
 from routing.reports.deployments import USUAL_ENVIRONMENTS, usual_name
 
@@ -158,6 +158,22 @@ def runs(asked: Asked) -> str:
         ending = code_block(last_lines(latest[0].output))
         return joined([listing, f"The output of run {latest[0].pk} ends:", ending])
     return listing
+
+
+def done_in_thread(context: HandlerContext) -> str:
+    """The part of a thread's timeline that is on record, oldest first."""
+    done = context.workspace.effects.filter(
+        may_be_told(context.message),
+        decision__message__thread=context.message.thread_id,
+        state=Effect.State.DONE,
+    ).exclude(Q(name=Effect.WAIT) | Q(summary=""))
+    lines = [
+        f"- {one.summary} (for {plain(one.decision.author.name)},"
+        f" {ago(one.sent_at or one.created_at)})"
+        for one in done.select_related("decision__author").order_by("pk")
+    ]
+    heading = "**What I did in this thread**"
+    return "\n".join([heading, *at_most(MAX_LINES * 2, lines)]) if lines else ""
 
 
 def latest_runs(context: HandlerContext) -> str:

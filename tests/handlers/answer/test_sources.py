@@ -248,3 +248,14 @@ def test_a_trace_is_not_said_to_pass_through_a_line_that_it_does_not_quote(
 def test_named_tickets_that_are_left_out_are_said_to_be(ask, tracker):
     keys = " ".join(f"ENG-{number}" for number in range(1, 8))
     assert "I did not look up ENG-6, ENG-7." in ask(f"how are {keys} going?", "tickets")
+
+
+def test_in_place_of_a_summary_comes_what_was_done_in_the_thread(ask, chat, workspace, deploy):
+    deploy("staging")  # In another thread.
+    for name, command in [("restart", "true"), ("broken", "false")]:
+        workspace.actions.create(name=name, kind="check", command=[command])
+        chat.say(f"run {name}", understood={"intent": "run_action", "action": name})
+    assert ask("sum this thread up", "thread").splitlines()[2:] == [
+        "**What I did in this thread**",
+        "- Run restart (for Ana, just now)",
+    ]
