@@ -81,7 +81,8 @@ def amend(context: HandlerContext) -> bool:
     implied = same_work and AMENDING.search(said) and can_ask_for_changes(waiting, context.author)
     if not (outright or implied):
         return False
-    answer = "I've withdrawn that plan, and I'm writing a new one."
+    kind = "brief" if waiting.payload.get("kind") == "brief" else "plan"
+    answer = f"I've withdrawn that {kind}, and I'm writing a new one."
     try:
         ask_for_changes(
             waiting, actor=context.author, changes=said[outright.end() if outright else 0 :]

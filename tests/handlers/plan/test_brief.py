@@ -100,3 +100,9 @@ def test_an_addition_to_a_brief_that_could_not_be_filed_keeps_the_request(
     assert chat.replies[-1].count("**Change asked for:**") == 2
     request_change("round the tax")
     assert "session" not in chat.replies[-1]
+
+
+def test_a_brief_that_is_amended_is_not_called_a_plan(request_change, chat, repo, tracker):
+    request_change("fix the session timeout")
+    request_change("also add a test for it")
+    assert "I've withdrawn that brief, and I'm writing a new one." in chat.replies
