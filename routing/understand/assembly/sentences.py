@@ -30,7 +30,8 @@ CANNOT = {
     ),
     Unsupported.CALENDAR: "I have no calendar, but I can file a ticket with a due date.",
     Unsupported.REMINDER: (
-        "I can't remind you, keep watch or repeat a task, but I can give a ticket a due date."
+        "I can't remind you, keep watch or repeat a task, but I can set a due date, or hold a"
+        " change or a run until a time, green checks or a merge."
     ),
     Unsupported.TIME_TRACKING: "I can't log time, but I can set an estimate or leave a comment.",
     Unsupported.TRACKER_SETUP: (
