@@ -30,6 +30,7 @@ class Wait(Value):
     branch: str = ""
     pull: int = 0
     commit: str = ""  # The one whose checks are awaited.
+    decision: int = 0  # The one whose run is awaited, if that was asked for in an earlier message.
 
 
 def scheduled(workspace: Workspace) -> QuerySet[Effect]:

@@ -16,7 +16,11 @@ class Earlier(Enum):
 
 
 def earlier_requests(decision: Decision) -> Earlier:
-    message = decision.message
+    message, wait = decision.message, _wait_of(decision)
+    if wait.get("decision"):
+        awaited = Decision.objects.filter(pk=wait["decision"]).first()
+        if (state := _state_of(awaited) if awaited else Earlier.NOT_DONE) is not Earlier.DONE:
+            return state
     if not (decision.position or message.completes_position):
         return Earlier.DONE
     # Read before the decisions, since one transaction closes a question and records its answer.
@@ -24,7 +28,7 @@ def earlier_requests(decision: Decision) -> Earlier:
     questions = OpenQuestion.objects.filter(Q(message=request) | Q(message__completes=request))
     awaits_answer = questions.exists()
     earlier = written_before(message, decision.position)
-    if _wait_of(decision).get("kind") == "run":
+    if wait.get("kind") == "run" and not wait.get("decision"):
         runs = [one for one in earlier if one.intent == Intent.RUN_ACTION]
         if not runs or any(one.outcome not in ACTING for one in runs):
             return Earlier.UNFINISHED if awaits_answer else Earlier.NOT_DONE

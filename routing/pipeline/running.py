@@ -26,7 +26,7 @@ HANDLERS = {
 }
 RESUME = "request.resume"
 MAX_CHECK_SECONDS = 15
-SKIPPED = "The request before it in the message did not succeed."
+SKIPPED = "The request before it did not succeed."
 HELD = {
     Earlier.UNFINISHED: "Next, once the part before it is done:",
     Earlier.NOT_DONE: "**Not done**, because the part before it was not:",

@@ -15,15 +15,15 @@ from routing.handlers.codebase import pulls
 from routing.handlers.codebase.view import github_client
 from routing.handlers.context import HandlerContext, Match
 from routing.handlers.waits import checking, events, times
-from routing.models import Repo, SavedAction
-from routing.router import Intent
+from routing.models import Decision, Repo, SavedAction
+from routing.router import ACTING, Intent
 from routing.understand.references import references
+from routing.understand.types import RELAY
 from routing.workspaces.actions import spelling
 from routing.workspaces.actions.parameters import BRANCH
 
-CAN_WAIT_FOR = (
-    "I can wait only for a time, an earlier run in the same message, green checks or a merge"
-)
+CAN_WAIT_FOR = "I can wait only for a time, an earlier run in this thread, green checks or a merge"
+RECENT_TURNS = 3  # In which a pull request may be what "it" means.
 
 WHICH_PULL = "I can't tell which pull request to wait for. Please ask with its number."
 
@@ -39,10 +39,15 @@ def match(
     words = context.request.wait
     now = context.original.sent_at.astimezone(ZoneInfo(context.author.time_zone))
     when, rest = times.split(words, now)
-    time, event = _time(when, now) if when else None, _event(context, rest, earlier)
+    for_run = (
+        Wait(kind="run", words="once the run before it has succeeded")
+        if _follows_a_run(context, earlier)
+        else _for_run_in_thread(context, rest)
+    )
+    time, event = _time(when, now) if when else None, _event(context, rest, bool(for_run))
     note = ""
-    if event and event.kind == "run":
-        wait = Wait(kind="run", words="once the run before it has succeeded")
+    if for_run and event and event.kind == "run":
+        wait = for_run
     elif event:
         wait, found = _on_github(context, found, event, at_once=not time)
     elif time and (not rest or times.is_a_remark(words, when, rest)):
@@ -59,17 +64,15 @@ def match(
     return found.model_copy(update={"wait": wait, "proposal": proposal})
 
 
-def _event(
-    context: HandlerContext, words: str, earlier: Sequence[HandlerContext]
-) -> events.Event | None:
+def _event(context: HandlerContext, words: str, after_a_run: bool) -> events.Event | None:
     workspace = context.workspace
     rows: list[Repo | SavedAction] = [*workspace.repos.all(), *workspace.actions.all()]
     names = [name for row in rows for name in (row.name, *row.aliases)]
-    texts = (context.original.text, *(turn.text for turn in context.turns[-1:]))
+    texts = (context.original.text, *(turn.text for turn in context.turns[-RECENT_TURNS:]))
     return events.read(
         words,
         names=names,
-        after_a_run=_follows_a_run(context, earlier),
+        after_a_run=after_a_run,
         after_a_pull=any(map(pulls.ANY.search, texts)),
     )
 
@@ -80,6 +83,29 @@ def _follows_a_run(context: HandlerContext, earlier: Sequence[HandlerContext]) -
         first = context.original.decisions.filter(position__lt=place)
         intents += first.values_list("intent", flat=True)
     return Intent.RUN_ACTION in intents
+
+
+def _for_run_in_thread(context: HandlerContext, words: str) -> Wait | None:
+    """For "when that's through", if a run is the last thing that was asked for in the thread."""
+    if context.thread.pk:
+        asked = Decision.objects.filter(message__thread=context.thread, outcome__in=ACTING)
+        last = asked.exclude(message=context.message.pk).order_by("pk").last()
+        matches = last.message.matches if last else []
+        run = Match.model_validate(matches[last.position]).run if last and matches else None
+        said = f"{run.action} on {run.repo}" if run and run.repo else run.action if run else ""
+    else:  # A dry run has only the words of the thread.
+        last = None
+        said = next((turn.text for turn in context.turns[::-1] if turn.author == RELAY), "")
+    for action in context.workspace.actions.all():
+        names = [spelling(name) for name in (action.name, *action.aliases)]
+        meant = any(
+            f" {name} " in f" {spelling(words)} " for name in (*names, "it", "that", "thats")
+        )
+        if meant and f" {spelling(said)} ".count(f" {names[0]} "):
+            return Wait(
+                kind="run", words=f"once {said} has succeeded", decision=last.pk if last else 0
+            )
+    return None
 
 
 def _time(words: str, now: datetime) -> Wait:

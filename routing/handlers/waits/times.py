@@ -18,6 +18,7 @@ PARTS_OF_DAY = {
     "eod": 17,
     "evening": 18,
     "tonight": 20,
+    "tonite": 20,
     "night": 20,
     "midnight": 24,
 }
@@ -26,8 +27,8 @@ MAX_WORDS = 30
 LATEST_AFTERNOON_HOUR = 7  # "At 5" is in the afternoon, and "at 9" in the morning.
 
 _FILLER = re.compile(
-    r"\b(?:not (?:before|until|till)|wait(?: until| till| for)?|give it|hold off|schedule\w*"
-    r"|and|then|at|on|in|for|after|around|about|by|come|until|till|the|of(?= day)|from now|time"
+    r"\b(?:not (?:before|until|till?)|wait|give it|hold(?: off)?|schedule\w*"
+    r"|and|then|at|on|in|for|after|around|about|by|come|until|till?|the|of(?= day)|from now|time"
     r"|my|sharp|o'?clock|later|only|but|like)\b|[,;@~]"
 )
 _COUNT = rf"\d+(?:\.\d+)?|half an?|{'|'.join(sorted(dates.COUNTS, key=len, reverse=True))}"

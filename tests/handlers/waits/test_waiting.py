@@ -150,6 +150,39 @@ def test_a_change_waits_for_the_run_before_it(close, workspace, wait, status, co
     assert status() == after
 
 
+@pytest.mark.parametrize(
+    ("command", "answer", "after"),
+    [
+        ("true", "Approve", "Done"),
+        ("false", "Approve", "In Progress"),
+        ("true", "Reject", "In Progress"),
+    ],
+)
+def test_a_change_waits_for_a_run_from_an_earlier_message(
+    close, chat, workspace, wait, status, bo, command, answer, after
+):
+    workspace.actions.create(name="ship", kind="ship", command=[command])
+    ship = chat.say("ship", understood=SHIP).approvals.get()
+
+    decision = close("when that's through")
+    wait(minutes=1)
+    assert decision.approvals.get().title.endswith("once ship has succeeded")
+    assert status() == "In Progress"
+
+    (approvals.approve if answer == "Approve" else approvals.reject)(ship, actor=bo)
+    wait(minutes=1)
+    wait(minutes=1)
+    assert status() == after
+    assert not approvals.waits.scheduled(workspace).exists()
+
+
+def test_a_run_in_the_thread_is_not_taken_for_another_event(close, chat, workspace):
+    workspace.actions.create(name="ship", kind="ship", command=["true"])
+    chat.say("ship", understood=SHIP)
+
+    assert not close("when the tests pass", confirm=False).approvals.exists()
+
+
 def test_a_run_is_approved_up_front_and_starts_on_the_commit_that_passed(remote, chat, bo, wait):
     commit = remote.add_branch("fix/cart")
     checks = remote.add_run(branch="fix/cart")
