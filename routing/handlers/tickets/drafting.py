@@ -47,7 +47,8 @@ _POINTER = re.compile(
 _THE_THING = re.compile(r"\bthe (?P<hint>\w+(?: \w+)?) (?:thing|stuff|problem)\b", re.IGNORECASE)
 _SOMEONES = re.compile(r"\b(?:what @?(\w+)|(\w+)['’]s (?!plate|queue|list|team|name))")
 _EACH = re.compile(
-    r"\b(?:each|both|(?:make|create|file|open|raise)(?: \w+)? (?:tickets|issues))\b", re.IGNORECASE
+    r"\b(?:each|both|(?:make|create|file|open|raise|as|separate)(?: \w+)? (?:tickets|issues))\b",
+    re.IGNORECASE,
 )
 
 
@@ -116,7 +117,10 @@ def checked_title(context: HandlerContext, words: str, *, about: str) -> str:
 
 
 def _how_many(request: str) -> int | None:
-    said = re.search(r"\b(?:(both)|(\w+) (?:tickets|issues))\b", request.casefold())
+    said = re.search(
+        r"\b(?:(both)|(\w+) (?:(?:separate|different|new) )*(?:tickets|issues))\b",
+        request.casefold(),
+    )
     if not said:
         return None
     return 2 if said[1] else int(said[2]) if said[2].isdecimal() else COUNTS.get(said[2])

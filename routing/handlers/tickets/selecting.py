@@ -1,5 +1,6 @@
 """Which tickets a selection means."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,6 +16,8 @@ from routing.handlers.tickets.finding import WHICH, Finder, Search, names_tracke
 from routing.handlers.tickets.gateways import Found, Hits, TrackerGateway
 from routing.handlers.tickets.steps import MAX_STEPS, TOO_MANY
 from routing.understand.types import RELAY
+
+_A_KNOWN_TICKET = re.compile(r"\b(?:that|the) (?:ticket|issue)\b", re.IGNORECASE)
 
 
 @dataclass
@@ -135,11 +138,12 @@ class Selector(Finder):
         """The one ticket that the message, or else a recent turn, is plainly about."""
         turns = [one for one in thread.turns_before_request(self.context) if one.author != RELAY]
         texts = [self.context.original.text, *(one.text for one in turns[:-4:-1])]
+        is_filed = _A_KNOWN_TICKET.search(texts[0])  # Then one of them must be meant.
         pool = Hits()
         for gateway in self.gateways:
             pool |= similarity.candidates(gateway, " ".join(texts), Query())
         for text in texts:
-            if hit := similarity.spoken_of(text, pool.found):
+            if hit := similarity.spoken_of(text, pool.found, min_words=0 if is_filed else 2):
                 self.guesses.append(text)
                 return hit
         return None

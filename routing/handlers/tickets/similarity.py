@@ -144,13 +144,13 @@ def hold_the_words(description: str, tickets: Sequence[Ticket]) -> bool:
     return all(all(_weights(terms(description), ticket)) for ticket in tickets)
 
 
-def spoken_of(text: str, pool: Sequence[Found]) -> Found | None:
-    """The one ticket whose title a longer text comes close to, and takes two words from."""
+def spoken_of(text: str, pool: Sequence[Found], *, min_words: int = 2) -> Found | None:
+    """The one ticket whose title a longer text comes close to, and takes enough words from."""
     said = terms(text)
     scored = [
         one
         for one in ranked(text, pool)
-        if one.meaning >= MIN_CLOSENESS and _weights(said, one.found.ticket).count(1) > 1
+        if one.meaning >= MIN_CLOSENESS and _weights(said, one.found.ticket).count(1) >= min_words
     ]
     best = leaders(scored)
     return best[0] if len(best) == 1 else None

@@ -63,6 +63,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)\s+|\s+
 @dataclass(frozen=True)
 class Sentence:
     text: str
+    whole: str  # As it was written, however long.
     source: int  # Which piece of evidence it is from.
     score: float
     is_list_item: bool
@@ -82,9 +83,10 @@ def several(evidence: Sequence[Evidence], count: int | None) -> list[str]:
     """One for each item of a list, or else for each message that states a problem."""
     sentences = _sentences(evidence, "")
     if len(sentences) == 1:  # "To do: write a runbook, and add a canary."
-        items = re.split(r"[,;] (?:and )?| and ", sentences[0].text.partition(": ")[2])
-        if len(items) == (count or len(items)) > 1:
-            return [_tidy(item) for item in items]
+        for between in (r"[,;] (?:and )?| and ", r"[,;] (?:and )?"):
+            items = re.split(between, sentences[0].whole.partition(": ")[2])
+            if len(items) == (count or len(items)) > 1:
+                return [_tidy(item) for item in items]
     chosen = [one for one in sentences if one.is_list_item]
     if len(chosen) < (count or 2):
         by_source = {one.source: one for one in sorted(sentences, key=lambda one: one.score)}
@@ -114,7 +116,7 @@ def _sentences(evidence: Sequence[Evidence], hint: str) -> list[Sentence]:
                 - 0.6 * (in_code or is_list_item)
                 - 0.08 * min(5, sum(earlier.source == source for earlier in found))
             )
-            found.append(Sentence(text, source, score, is_list_item))
+            found.append(Sentence(text, raw, source, score, is_list_item))
     return found
 
 

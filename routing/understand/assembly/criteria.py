@@ -66,6 +66,13 @@ _HAS_A_FIELD = whole_words(
     rf"(?P<noun>{_NOUN})s?(?: dates?)?"
     r"(?= [^\w'] | (?:and|but|or|yet|already|set|though|into|to|pls|please)\b| \W$|$)"
 )
+# "Ops included" widens the others, and "so that nobody is on them" is an aim.
+_NO_CONDITION = (
+    whole_words(r"(?<=, )(?:\S+ ){1,2}included|including(?: \S+){1,2}"),
+    whole_words(r"(?<!, )so (?:that )?(?:nobody|no one|they|they're|it|it's|none)(?: [\w']+)+"),
+)
+_OF_PEOPLE = whole_words(r"(?:between|for) WHO(?: (?:and|or) WHO)?")
+_ABOUT_PEOPLE = (Role.IF_ASSIGNEE, Role.IF_CREATOR, Role.IF_UNASSIGNED, Role.GROUP_BY)
 _NEGATIVE = re.compile(
     r"no|not|non|none|nor|neither|never|no-?one|nobody|without|w/o|sans|zero|missing|lack\w*|need\w*"
     r"|\w+n't|(?:is|are|do|does|has|have)nt|un\w+ed|\w+less|no-\w+|empty|blank|unset"
@@ -95,6 +102,12 @@ def with_missed_conditions(part: Part) -> Part:
         free = part.kind is Kind.READ or tagged <= {*CONDITIONS, Role.NONE}
         if free and tagged - {Role.NONE, Role.NOT} != {_IF_EMPTY[field]}:
             labels.give(places, _IF_EMPTY[field])
+    for _, places in (each for pattern in _NO_CONDITION for each in labels.find(pattern)):
+        if any(role in CONDITIONS for role in labels.roles[: places.start]):
+            labels.give((at for at in places if labels.roles[at] in CONDITIONS), Role.NONE)
+    for _, places in labels.find(_OF_PEOPLE) if part.kind is Kind.READ else ():
+        if {labels.roles[at] for at in places} == {Role.NONE} and not part.having(*_ABOUT_PEOPLE):
+            labels.give(places[1:], Role.IF_ASSIGNEE)
     for at, word in enumerate(words):
         roles = [role for name_type, role in _IF_NAMED.items() if name_type in word.names]
         after = [following.spelling for following in words[at + 1 : at + 2]]

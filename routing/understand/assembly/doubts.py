@@ -5,11 +5,11 @@ They are a second opinion on the reader, which should itself have seen what they
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from integrations.ticket_fields import FIELDS
 from routing.understand.assembly import english
-from routing.understand.assembly.clauses import ACTING, CHILD, COMMENT, ParsedClause
+from routing.understand.assembly.clauses import ACTING, CHILD, COMMENT, ParsedClause, fields_named
 from routing.understand.tagging.labels import NOT_COMMANDS, Kind
 from routing.understand.tagging.words import Form, NameType, Word
 
@@ -63,7 +63,6 @@ _FREE_TEXT = ("title", "description", COMMENT)
 _POINTERS = english.words("what whatever everything something why how")
 _HARMLESS = {NameType.RELAY, NameType.PATH, NameType.NUMBER, NameType.ACTION}
 _VALUES = {NameType.NUMBER, NameType.PERSON, NameType.STATUS, NameType.CYCLE, NameType.PRIORITY}
-_ENCLOSED = {Form.QUOTED, Form.CODE, Form.BLOCK}
 _DUE = english.words("due by deadline date before until till meant")
 _BREAKS = english.words(", . ! ; so")
 _RELATIONS = {"parent", CHILD, "blocked_by", "blocks", "related", "duplicate_of"}
@@ -80,6 +79,7 @@ _FIELD_NOUNS = {
     **dict.fromkeys(("duplicate", "dupe", "original"), "duplicate_of"),
     "due": "due",
 }
+_OWNING = re.compile(r"tak|took|own|get|pick|grab|handl|work|doing|look|cover|has|hav|should|'ll")
 _EXCEPTING = english.words("but not except")
 
 
@@ -108,6 +108,7 @@ def in_message(text: str, clauses: Sequence[ParsedClause]) -> bool:
             short = len(content) <= 2 and (at or len(content) < 2) and _has(_IN_A_COMMAND, words)
             # Another ticket and a value after a command may be one more command.
             more = at and _names_a_ticket_and_a_value(content)
+            more = more or (at and _names_a_priority(clause))
             more = more or (at and _names_another_ticket(clause, clauses[:at]))
             if (
                 bare
@@ -134,6 +135,11 @@ def _names_another_ticket(talk: ParsedClause, before: Sequence[ParsedClause]) ->
     return bool(named and brief and not spared) and not named.issuperset(
         talk.said.names(NameType.TICKET)
     )
+
+
+def _names_a_priority(talk: ParsedClause) -> bool:
+    named = "priority" in fields_named(talk.said.words) and talk.said.names(NameType.PRIORITY)
+    return bool(named) and not talk.says(english.KEEPING)
 
 
 def _names_a_ticket_and_a_value(words: Sequence[Word]) -> bool:
@@ -164,7 +170,7 @@ def in_clause(clause: ParsedClause) -> bool:
     free = {id(word) for words in texts for word in words}
     command = [word for word in clause.said.words if id(word) not in free]
     spoken = [word for word in command if not english.is_mark(word)]
-    unquoted = [word for words in texts for word in words if not word.forms & _ENCLOSED]
+    unquoted = [word for words in texts for word in words if not word.forms & english.ENCLOSED]
     loose = [word for word in _loose(clause) if word.spelling not in _explained(clause)]
     reasons = _reasons(clause)
     return (
@@ -175,11 +181,16 @@ def in_clause(clause: ParsedClause) -> bool:
         or any(word.names.keys() - _HARMLESS for word in _unexplained(clause))
         or any(Form.MISSPELT in word.forms for word in (*_placed(clause, command), *unquoted[-3:]))
         or _names_something_else(clause)
-        or bool(spoken and spoken[0].forms & _ENCLOSED and spoken[-1].forms & _ENCLOSED)
+        or bool(
+            spoken and spoken[0].forms & english.ENCLOSED and spoken[-1].forms & english.ENCLOSED
+        )
         or (any(word.text == "?" for word in command) and not _ASKING.search(clause.said.spelling))
-        or _has(_CONDITIONAL, (word for word in clause.said.words if not word.forms & _ENCLOSED))
+        or _has(
+            _CONDITIONAL, (word for word in clause.said.words if not word.forms & english.ENCLOSED)
+        )
         or _opens_with_a_speaker(clause)
         or _may_be_for_later(clause)
+        or _tells_of_a_person(clause)
     )
 
 
@@ -254,6 +265,16 @@ def _may_be_for_later(clause: ParsedClause) -> bool:
     days = sum(len(words.names(NameType.DATE)) for words in due)
     told = clause.says(_DUE) or any(f" to {one.spelling}" in clause.said.spelling for one in due)
     return days > 1 or (days == 1 and not told and len(clause.said.words) > 2)
+
+
+def _tells_of_a_person(clause: ParsedClause) -> bool:
+    """ "Dara wins" and "Bo is right" make nobody the assignee."""
+    owners = [one.words.words for one in clause.new_values if one.field == "assignee"]
+    said = [word for word in clause.said.words if NameType.RELAY not in word.names]
+    if not (said and NameType.PERSON in said[0].names and any(said[0] in one for one in owners)):
+        return False
+    told = takewhile(lambda word: word in clause.loose and not english.is_mark(word), said[1:])
+    return any(not _OWNING.match(word.spelling) for word in english.content(told))
 
 
 def _opens_with_a_speaker(clause: ParsedClause) -> bool:

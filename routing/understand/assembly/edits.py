@@ -18,6 +18,7 @@ from routing.understand.types import ParsedRequest
 Edit = tuple[Selection, FieldChange]
 
 DELETION = FieldChange(field=DELETED)
+_GIVING = {"add", "put", "move", "give", "stick"}
 
 
 def paired(
@@ -36,6 +37,9 @@ def paired(
         clause.guessed = True  # A key stands for that ticket's value.
         values = [FieldChange(field=changes[0].field, value=one.keys[0]) for one in singles]
         return list(zip(singles, values[::-1], strict=True))
+    if len(singles) == 2 and len(changes) == 1 and (given := _handed_on(clause, changes[0])):
+        clause.guessed = True
+        return [(singles[0], changes[0]), (singles[1], given)]
     alike = {(one.field, one.mode) for one in changes} == {(changes[0].field, "set")}
     if alike and len(singles) == len(changes) == len(clause.new_values) > 1 and _differ(changes):
         clause.guessed = True
@@ -47,6 +51,21 @@ def _swaps(clause: ParsedClause, change: FieldChange, tickets: list[Selection]) 
     single = change.field in ("assignee", "priority", "due", "estimate", "cycle", "project")
     named = all(map(is_plain, tickets))
     return single and named and not change.value and clause.says(("swap", "switch", "trade"))
+
+
+def _handed_on(clause: ParsedClause, change: FieldChange) -> FieldChange | None:
+    """ "Take the label off ENG-1 and put it on ENG-2" gives the second what the first loses."""
+    if change.mode not in ("remove", "clear") or len(clause.targets) != 2:
+        return None
+    start, end = (one.words[0].start for one in clause.targets)
+    between = {word.spelling for word in clause.loose if start < word.start < end}
+    named = (
+        name for one in clause.new_values for w in one.words.words for name in w.names.values()
+    )
+    value = change.value or next(named, "")
+    if not (value and between & _GIVING):
+        return None
+    return FieldChange(field=change.field, mode=FIELDS[change.field].modes[0], value=value)
 
 
 def is_plain(tickets: Selection) -> bool:

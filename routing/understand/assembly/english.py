@@ -48,6 +48,7 @@ FUNCTION = (
     | TICKET
     | TICKETS
 )
+ENCLOSED = {Form.QUOTED, Form.CODE, Form.BLOCK}
 
 
 def is_mark(word: Word) -> bool:

@@ -17,7 +17,13 @@ from routing.understand.assembly import (
     sentences,
     sparing,
 )
-from routing.understand.assembly.clauses import ACTING, NO_WORDS, ParsedClause, fields_named
+from routing.understand.assembly.clauses import (
+    ACTING,
+    NO_WORDS,
+    ParsedClause,
+    fields_named,
+    spellings_of,
+)
 from routing.understand.assembly.edits import Edit, edits_in, new_in, operations_of
 from routing.understand.assembly.memory import ThreadMemory
 from routing.understand.assembly.runs import RunWork, WantedRun
@@ -36,6 +42,7 @@ REQUESTS = (*ACTING, Kind.READ, Kind.CODE_TASK, Kind.QUESTION, Kind.ASKED_ABOUT,
 
 _MAY_AMEND = frozenset(Kind) - {Kind.QUESTION, Kind.CODE_TASK, Kind.CANNOT, Kind.CREATE}
 _THEN_THE_PROPOSAL = re.compile(r"\b(?:then|before) (?:do(?:ing)? )?(?:that|this|it)\W*$")
+_FIELDS = english.words("priority description title estimate deadline")
 _OF_CHANGES = (QuestionKind.HISTORY, QuestionKind.PULLS, QuestionKind.DEPLOYS)
 _UNDOING = english.words("undo revert reverse rollback back restore ctrl-z ctrl")
 
@@ -83,12 +90,14 @@ def assemble(
         if not clause.complete and (errand := doubts.errand(clause)):
             clause.unplaced.append(errand)
     changed = {change.field for step in steps for _, change in step.edits}
+    changed |= {field for clause in clauses for field in clause.spared}
     for clause in clauses:
         # "Double its estimate" has no value that Relay could place.
-        idle = clause.kind is Kind.CHANGE and not (
-            clause.new_values or clause.says(english.KEEPING)
-        )
-        lacking = fields_named(clause.loose) - changed - {"status"}
+        idle = clause.kind is Kind.CHANGE and not clause.says(english.KEEPING | {"same"})
+        used = changed | {one.field for one in clause.criteria} | {"status"}
+        lacking = fields_named(clause.loose) - used
+        if clause.new_values:  # Beside a value, most such words mean something else.
+            lacking &= fields_named(word for word in clause.loose if word.spelling in _FIELDS)
         if idle and lacking and not any(step.question for step in steps):
             clause.unplaced.append(_own_words(clause))
     # A part that is not understood may have been meant to qualify the others.
@@ -111,7 +120,8 @@ class Assembly:
         message = Phrase(words=words, text=thread.request.text)
         talk = " ".join(said.text for said in self._background)
         self._tickets = TicketWork(selector, ValueReader(selector, message, talk))
-        self._runs = RunWork(thread, [word for said in self._background for word in said.words])
+        wanted = [said for said in self._background if not spellings_of(said) & english.KEEPING]
+        self._runs = RunWork(thread, [word for said in wanted for word in said.words])
         self._steps: list[RequestDraft] = []
 
     @cached_property

@@ -32,9 +32,10 @@ _TYPES = {
     NameType.NUMBER: ("number|estimate|size|points", Role.ESTIMATE, Role.IF_ESTIMATE),
     NameType.PRIORITY: ("priority|prio", Role.PRIORITY, Role.IF_PRIORITY),
     NameType.PROJECT: ("project", Role.PROJECT, Role.IF_PROJECT),
+    NameType.TEAM: ("team", Role.TEAM, Role.IF_TEAM),
     NameType.CYCLE: ("sprint|cycle", Role.CYCLE, Role.IF_CYCLE),
     NameType.LABEL: ("labels?|tags?", Role.LABEL, Role.IF_LABEL),
-    NameType.VERSION: ("version", Role.PARAMETER, Role.NONE),
+    NameType.VERSION: ("version|number", Role.PARAMETER, Role.NONE),
     NameType.PATH: ("branch", Role.BRANCH, Role.NONE),
 }
 _NOUN = "|".join(nouns for nouns, _, _ in _TYPES.values())
@@ -50,10 +51,12 @@ _POINTERS = [
     for pattern in (
         rf"(?:the|that|those) (?P<noun>{_NOUN}) (?:that |which )?{_SPOKE}",
         rf"(?:that same|the same|that|the corrected|the agreed) (?P<noun>{_VALUE})(?! as| of)",
+        r"WHO 's (?P<noun>number|estimate|version|date)",
         rf"(?:the )?same (?P<noun>{_VALUE}) as (?P<other>KEY)",
         rf"(?:that|this) as (?:the|its) (?:new )?(?P<noun>{_VALUE})",
         rf"(?:what|whatever|the way) {_SPOKE}|WHO 's (?:suggestion|proposal|pick)",
-        r"(?P<volunteer>(?:the (?:\w+ )?|whoever (?:just )?)volunteer(?:ed)?)",
+        r"(?P<volunteer>(?:the (?:\w+ )?(?:who )?|whoever (?:just )?)(?:volunteer(?:ed)?|offered))",
+        r"(?P<finder>(?:whoever|the \w+ who) (?:spotted|found|reported|noticed|raised|caught))",
         r"in(?:to)? (?P<place>there|it)",
         r"(?P<taken_off>(?:remove|take|drop|strip) (?:it|that) (?:from|off))(?= every| all| KEY)",
     )
@@ -91,6 +94,10 @@ def _candidates(
     if named.get("volunteer"):
         yield NameType.PERSON, _volunteer(thread)
         return
+    if named.get("finder"):
+        first = [turn.author for turn, _ in thread.said_by(())][-1:]
+        yield NameType.PERSON, spot("".join(first), thread.request.vocabulary)
+        return
     if named.get("place") == "it" and (part.kind is not Kind.READ or thread.keys):
         return
     nouns = named.get("noun") or _IMPLIED.get(found.lastgroup) or part.spelling
@@ -102,7 +109,7 @@ def _candidates(
         return
     several = found["noun"].endswith("s") if "noun" in named else False
     spoken = [said for _, said in thread.said_by(own)]
-    if not re.search(_SPOKE, found[0]) and named:
+    if not re.search(f"{_SPOKE}|WHO 's", found[0]) and named:
         spoken = [list(before), *(said for _, said in thread.turns())]
         types = [one for one in types if not part.names(one)]
     for said in spoken:
@@ -157,6 +164,7 @@ def _with(part: Part, roles: list[Role], pointer: slice, value: list[Word], role
         for span in spans_of(message, said, roles[stretch], [1] * len(said)):
             # The tagger takes the field's own name for the value that it misses.
             idle = span.role is role and not any(word.names for word in span.words)
+            idle &= span.spelling not in english.THIRD_PERSON
             yield replace(span, role=Role.NONE) if idle else span
 
     spans = (*beside(slice(pointer.start)), put_in, *beside(slice(pointer.stop, None)))

@@ -21,18 +21,6 @@ _WAYS = {
     "related": rf"{_WHICH} {_IS}(?:related|linked) to KEY",
 }
 _RELATIVE = whole_words("|".join(f"(?P<{field}>{ways})" for field, ways in _WAYS.items()))
-_FROM_THE_END = whole_words(
-    r"(?:second|third|2nd|3rd) (?:to|from) (?:the )?(?:last|bottom)(?: one)?"
-)
-
-
-def with_whole_places(part: Part) -> Part:
-    """ "The second to last" is one ticket, and not the second and the last."""
-    labels = Labels(part)
-    for _, places in labels.find(_FROM_THE_END):
-        if labels.roles[places[0]] is Role.REFERENCE:
-            labels.give(places, Role.REFERENCE)
-    return labels.part
 
 
 def taken_out(part: Part) -> tuple[Part, Criterion | None]:

@@ -18,6 +18,7 @@ from routing.understand.assembly.clauses import (
     fields_named,
     spellings_of,
 )
+from routing.understand.assembly.edges import with_whole_phrases
 from routing.understand.assembly.second_thoughts import CORRECTING
 from routing.understand.tagging.labels import CONDITIONS, TARGETS, WAITS, Kind, Role
 from routing.understand.tagging.types import Part, Phrase, Span
@@ -76,7 +77,8 @@ _EARLIER = english.words("earlier sooner pull bring advance")
 
 
 def clause_of(part: Part) -> ParsedClause:
-    part, relative = relatives.taken_out(relatives.with_whole_places(part))
+    part, relative = relatives.taken_out(part)
+    part = with_whole_phrases(part)
     part, spared = sparing.taken_out(part)
     part, ranked = ranking.taken_out(part)
     part = criteria.with_missed_conditions(part)
@@ -123,6 +125,8 @@ def clause_of(part: Part) -> ParsedClause:
         clause.criteria += _taken_out_of(clause)
     if relative:
         clause.guessed, clause.criteria = True, [*clause.criteria, relative]
+    if part.kind is Kind.CHANGE and (step := _missed_step(clause)):
+        clause.guessed, clause.new_values = True, [step, *clause.new_values]
     if part.kind is Kind.CHANGE and not clause.new_values:  # "Assign ENG-4" lacks only its value.
         fields = fields_named(clause.loose)
         lacking = len(fields) == 1 and len(english.content(clause.loose)) <= 2
@@ -131,6 +135,15 @@ def clause_of(part: Part) -> ParsedClause:
     for span in part.having(Role.GROUP_BY):
         clause.group_by = named if (named := _field_named(span)) in GROUPS else "assignee"
     return clause
+
+
+def _missed_step(clause: ParsedClause) -> NewValue | None:
+    """As in "up a notch in priority"."""
+    loose = {word.spelling for word in clause.loose}
+    placed = {one.field for one in clause.new_values} | {one.field for one in clause.criteria}
+    if "priority" not in fields_named(clause.loose) - placed or len(loose & {"up", "down"}) != 1:
+        return None
+    return NewValue("priority", "raise" if "up" in loose else "lower")
 
 
 def _taken_out_of(clause: ParsedClause) -> list[Criterion]:

@@ -228,9 +228,8 @@ class RunWork:
             run.repo = run.repo or earlier.repo
             kept = earlier.parameters if run.action == earlier.action else {}
             kept = kept | self._taken(run.action, earlier.parameters)
-            if (
-                run.repo != earlier.repo and earlier.repo
-            ):  # One repo's branch need not be in another.
+            # One repo's branch need not be in another.
+            if earlier.repo not in ("", run.repo):
                 kept.pop(BRANCH, None)
             run.parameters = kept | run.parameters
             if run == earlier and clause.says(("promote",)):
@@ -238,6 +237,7 @@ class RunWork:
         elif not (self._bare or clause.complete):
             points = clause.says(english.IT) or (BRANCH in run.parameters and clause.guessed)
             talk = [said for turn, said in self.thread.turns() if points and turn.author != RELAY]
+            talk.sort(key=lambda said: run.parameters.get(BRANCH) not in branches_in(said))
             for said in (self.background, *talk):
                 repos, branches = names_in(said, NameType.REPO), branches_in(said)
                 run.repo = run.repo or (repos[0] if len(repos) == 1 else "")
@@ -291,10 +291,11 @@ def _tells_a_habit(clause: ParsedClause) -> bool:
 def _sends_a_repo(clause: ParsedClause) -> bool:
     """Whatever the verb in "chuck web onto staging" is, unless it says to go back."""
     places = [words.spelling for _, words in clause.parameters if words.names(NameType.CHOICE)]
-    sent = any(f" {way} {one}" in clause.said.spelling for one in places for way in _TOWARDS)
-    back = any(_BACKWARDS.search(words.spelling) for words in (*clause.actions, clause.said))
+    ways = _TOWARDS + ("on",) * any(name == BRANCH for name, _ in clause.parameters)
+    sent = any(f" {way} {one}" in clause.said.spelling for one in places for way in ways)
+    back = clause.says(("back",)) or any(_BACKWARDS.search(one.spelling) for one in clause.actions)
     plain = _ABOUT_A_BRANCH.issuperset(word.spelling for word in english.content(clause.loose))
-    return bool(clause.repos) and sent and plain and not back
+    return bool(clause.repos or "on" in ways) and sent and plain and not back
 
 
 def _in_order(actions: list[str], clause: ParsedClause) -> list[str]:

@@ -21,6 +21,7 @@ _POINTING = (
     | frozenset(english.PLACES)
     | english.RELATIVES
     | english.words("only above previous list listed number created made filed mentioned middle")
+    | english.words("which whichever thread")
 )
 # What each end of a relation is called: the ticket that is changed, and the value.
 _ENDS = {
@@ -29,6 +30,7 @@ _ENDS = {
     "duplicate_of": ("duplicate", "original"),
     "parent": ("child", "parent"),
 }
+_MINE = Condition(field="assignee", values=("me",))
 _CONDITION_OF = {
     NameType.PERSON: "assignee",
     NameType.PRIORITY: "priority",
@@ -43,6 +45,7 @@ class ReferenceResolver:
     thread: ThreadMemory
     subject: list[Selection] = field(default_factory=list)  # What the message last spoke of.
     named: list[str] = field(default_factory=list)  # The keys that it has given so far.
+    mentioned: list[str] = field(default_factory=list)  # Those in its background.
     _typed: str = ""  # The last of those that it gave in full.
     _described: dict[Selection, None] = field(default_factory=dict)
     _relatives: dict[str, list[Selection]] = field(default_factory=dict)
@@ -68,8 +71,9 @@ class ReferenceResolver:
         if not own:
             return self._referred(phrase, clause)
         listed, one = tuple(self.thread.listed), not _is_plural(phrase)
-        if not listed and len(fit := fitting(own)) > 1:  # "Bo's urgent ticket."
-            clause.guessed = True
+        mine = (_MINE,) if phrase.words[0].spelling == "my" else ()
+        if not listed and (fit := fitting(own)) and len(fit := mine + fit) > 1:
+            clause.guessed = True  # "Bo's urgent ticket."
             return [Selection(conditions=fit, one=one)]
         if len(listed) > 1 and spellings_of(phrase) & {"one", "ones"} and (fit := fitting(own)):
             return [Selection(keys=listed, conditions=fit, one=one)]
@@ -84,7 +88,7 @@ class ReferenceResolver:
     def excepted(self, phrase: Phrase, clause: ParsedClause) -> list[Selection]:
         """ "Except the urgent ones" needs no list to pick from."""
         if phrase.spelling in ("mine", "my own", "my ones"):
-            return [Selection(conditions=(Condition(field="assignee", values=("me",)),))]
+            return [Selection(conditions=(_MINE,))]
         if conditions := fitting(english.content(phrase.words)):
             return [Selection(conditions=conditions)]
         return self.of(phrase, clause)
@@ -155,6 +159,8 @@ class ReferenceResolver:
             return [*(Selection(keys=(key,)) for key in own), *self._described]
         pool = own if len(own) > 1 else self.thread.listed
         places = [english.PLACES[w.spelling] for w in phrase.words if w.spelling in english.PLACES]
+        if places and len(pool) < 2 and len(set(self.mentioned)) > 1:
+            clause.guessed, pool = True, list(dict.fromkeys(self.mentioned))
         if places and len(pool) < len(self.thread.keys) and len(pool) < 2:
             clause.guessed, pool = True, self.thread.keys[::-1]  # They came up one at a time.
         count = next(

@@ -7,6 +7,7 @@ from itertools import pairwise
 from routing.understand.assembly import english
 from routing.understand.assembly.clauses import spellings_of
 from routing.understand.assembly.free_text import IN_DOUBT
+from routing.understand.assembly.relabelling import Labels
 from routing.understand.tagging.labels import VALUES, Kind, Role
 from routing.understand.tagging.types import Part, Span, text_of
 
@@ -15,6 +16,8 @@ _SEPARATORS = english.AND | english.words(", ; . but while") | {"\n"}
 
 def separated(part: Part, message: str) -> Iterator[Part]:
     """ "Delete ENG-1 but only archive ENG-2" must not do both to both."""
+    if part.kind is Kind.CHANGE:
+        part = _with_first_ticket(part)
     spans = part.spans
     tickets = [at for at, span in enumerate(spans) if _names_a_ticket(span)]
     if len(tickets) > 1:  # What follows for "both" is not the last one's alone.
@@ -43,6 +46,21 @@ def separated(part: Part, message: str) -> Iterator[Part]:
             text=text_of(message, words),
             confidence=min(part.confidence, IN_DOUBT),
         )
+
+
+def _with_first_ticket(part: Part) -> Part:
+    """In "dark theme to Ana, the cert to Bo" the first value has a ticket of its own too."""
+    placed = [span for span in part.spans if span.role is not Role.NONE]
+    match placed:
+        case [one, ticket, other] if (
+            one.role is other.role and one.role in VALUES and _names_a_ticket(ticket)
+        ):
+            labels = Labels(part)
+            own = english.content(word for word in part.words if word.start < one.words[0].start)
+            if len(own) > 1 and _separates(part.spans[part.spans.index(one) + 1]):
+                labels.give(map(part.words.index, own), Role.DESCRIBED)
+            return labels.part
+    return part
 
 
 def _names_a_ticket(span: Span) -> bool:

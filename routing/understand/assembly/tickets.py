@@ -30,6 +30,7 @@ _NARROWS = re.compile(
     r"^(?:@\w+ )?(?:(?:ok|now|and|,) )*(?:only|just)\b(?! (?:show|list|give|tell|check|\w+ing))"
     r"|\b(?:narrow|filter) (?:it|that|this|them|down)\b|\b(?:from|of|in|on) th(?:at|is) list\b"
 )
+_EACH = english.TICKETS | english.words("all every any each everything anything")
 _AS_WELL = english.words("too also well")
 
 
@@ -52,6 +53,7 @@ class TicketWork:
             if keys and not clause.targets:
                 found = [Selection(keys=tuple(keys), one=len(keys) > 1)]
             self.selector.subject = [each for each in found if not each.is_empty]
+        self.selector.mentioned += keys
 
     def change(self, clause: ParsedClause, following: ParsedClause | None) -> list[Edit] | None:
         """None if it is not clear what is to be done, and empty if it only supports another."""
@@ -180,6 +182,7 @@ class TicketWork:
             found = self.selector.unnamed(clause)
         # "Do we have a ticket for that?" is about the problem that was just told of.
         about_it = clause.says(("for", "about")) and clause.says(("this", "that", "it"))
+        about_it |= bool(self.values.background) and clause.says(("already", "existing"))
         if about_it and all(each.is_empty for each in (*found, *self.selector.subject)):
             return [ListTickets(tickets=Selection(description=self.values.background, one=True))]
         found = found or self.selector.subject or [Selection()]
@@ -235,13 +238,19 @@ class TicketWork:
             conditions += (Condition(field="team", values=(tracker,)),)
         if conditions and sum(len(one.names(NameType.TICKET)) for one in clause.targets) == 1:
             clause.guessed, conditions = True, ()  # They only tell more of the one ticket.
+        elif (
+            conditions
+            and found == self.selector.subject
+            and len(found[0].keys if found else ()) == 1
+        ):
+            clause.guessed, conditions = True, ()
         elif conditions and len(found) == 1 and len(found[0].keys) == 1:
             found = [Selection(keys=tuple(self.selector.thread.listed), one=clause.says(["one"]))]
         if conditions == (Condition(field="status", values=("open",)),) and _moves_cycle(clause):
             clause.guessed = True  # What is unfinished is rolled over from the current cycle.
             conditions += (Condition(field="cycle", values=("this sprint",)),) * (not found)
         if conditions and not found and clause.kind is Kind.CHANGE:
-            found = self.selector.within_sight(clause)
+            found = self.selector.within_sight(clause) or self._one_described(clause)
         if not found:
             found = [Selection()] if conditions else self.selector.unnamed(clause)
         excluding = tuple(
@@ -259,6 +268,20 @@ class TicketWork:
             )
             for one in found
         ]
+
+    def _one_described(self, clause: ParsedClause) -> list[Selection]:
+        """ "My ticket, the calendar one" is one of the author's, and not all of them."""
+        last = max((word.end for one in clause.criteria for word in one.words.words), default=0)
+        nouns = [word for word in clause.loose if word.spelling in ("ticket", "issue", "one")]
+        if clause.complete or not nouns or clause.says(_EACH):
+            return []
+        own = [
+            word.text
+            for word in english.content(clause.loose)
+            if last < word.start < nouns[-1].start
+        ]
+        clause.guessed |= bool(own)
+        return [Selection(description=" ".join(own), one=True)] if own else []
 
     def _unnamed(self, clause: ParsedClause, changes: list[FieldChange]) -> list[Selection]:
         taken_off = [

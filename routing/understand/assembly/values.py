@@ -286,6 +286,8 @@ def _field_by_type(field: str, words: Phrase) -> str:
         return field
     if field == "assignee" and spellings_of(words) & english.ME:
         return field
+    if words.spelling in ("hers", "his", "mine", "theirs"):
+        return "assignee"
     content = english.content(words.words)
     fitting = (
         other

@@ -59,6 +59,13 @@ def test_the_title_is_the_sentence_that_states_the_problem(said, title):
     assert titles.best([Evidence("Bo", text, text) for text in said]) == title
 
 
+def test_a_long_sentence_gives_a_title_for_each_thing_that_it_lists():
+    things = ["The coupon field rejects lower case and spaces", "The cart forgets its sort order"]
+    text = f"Two things came up in this morning's testing: {things[0]}, and {things[1]}"
+
+    assert titles.several([Evidence("Bo", text, text)], 2) == things
+
+
 def test_a_problem_that_runs_into_the_call_is_the_title():
     said = "coupons apply twice @Relay open a ticket for that"
 

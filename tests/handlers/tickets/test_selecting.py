@@ -111,6 +111,11 @@ class TestOnTheSample:
 
         assert chosen(do, "", text=text) == ("confirm", ["ENG-2"])
 
+    def test_that_ticket_needs_fewer_words_in_common(self, do):
+        text = "the replica is big enough now, flag that ticket"
+
+        assert chosen(do, "", text=text) == ("confirm", ["OPS-2"])
+
 
 def test_the_calls_do_not_grow_with_the_tracker(tracker, do, chat):
     def calls_among(count):

@@ -25,6 +25,8 @@ TALK = (
         ("give [ticket ENG-4] the priority I suggested", change("ENG-4", "priority", "low")),
         ("[delete remove] it from [ticket ENG-4]", change("ENG-4", "label", "ui", "remove")),
         ("give [ticket ENG-4] to whoever volunteered", change("ENG-4", "assignee", "Bo")),
+        ("give [ticket ENG-4] to whoever spotted that", change("ENG-4", "assignee", "Ana")),
+        ("[ticket ENG-4] gets [estimate Bo's estimate]", change("ENG-4", "estimate", "5")),
         ("put [ticket ENG-4] in the same project as ENG-9", change("ENG-4", "project", "ENG-9")),
     ],
 )

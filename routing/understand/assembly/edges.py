@@ -1,0 +1,71 @@
+"""Phrases that the tagger cut short or took apart, where grammar says how far they go."""
+
+from routing.understand.assembly import english
+from routing.understand.assembly.relabelling import Labels, whole_words
+from routing.understand.tagging.labels import CONDITIONS, TARGETS, WAITS, Kind, Role
+from routing.understand.tagging.types import Part, Span
+
+MAX_WORDS_LEFT_OVER = 2
+
+_FROM_THE_END = whole_words(
+    r"(?:second|third|2nd|3rd) (?:to|from) (?:the )?(?:last|bottom)(?: one)?"
+)
+_APART = english.AND | english.words("but then not")
+_WITHIN = english.words("on in of about for at")
+_NOT_BEFORE = whole_words("not (?:before|until|till)")
+_EXCEPTION = whole_words(r"(?:bar|barring|save for) (?:KEY|the(?: [\w-]+){1,3}? ones?)")
+
+
+def with_whole_phrases(part: Part) -> Part:
+    labels = Labels(part)
+    for _, places in labels.find(_FROM_THE_END):  # One ticket, and not the second and the last.
+        if labels.roles[places[0]] is Role.REFERENCE:
+            labels.give(places, Role.REFERENCE)
+    for _, places in labels.find(_NOT_BEFORE):
+        if labels.roles[places[1]] in WAITS:
+            labels.give(places, labels.roles[places[1]])
+    for found, places in labels.find(_EXCEPTION) if part.kind is Kind.CHANGE else ():
+        if TARGETS.intersection(labels.roles[: places.start]) or part.having(*CONDITIONS):
+            labels.give(places[1 + found[0].startswith("save") :], Role.EXCEPT)
+    for one, gap, other in zip(part.spans, part.spans[1:], (*part.spans[2:], None), strict=False):
+        if places := _one_description(part, one, gap, other):
+            labels.give(places, Role.DESCRIBED)
+    for at, role in enumerate(labels.roles[:-1]):
+        rest = _left_over(labels, at + 1)
+        said = [part.words[place].spelling for place in rest]
+        ends_a_wait = role in WAITS and said in (["up"], ["out"], ["through"])
+        if ends_a_wait or (role is Role.TITLE and _may_end_a_title(labels, rest)):
+            labels.give(rest, role)
+    return labels.part
+
+
+def _one_description(part: Part, one: Span, gap: Span, other: Span | None) -> range:
+    """As "[the typo] I fixed on [the button]" and "[Chen's] [bug]" are."""
+    if one.role is not Role.DESCRIBED:
+        return range(0)
+    last = gap if gap.role is Role.REFERENCE and one.spelling.endswith("'s") else None
+    apart = any(english.is_mark(word) or word.spelling in _APART for word in gap.words)
+    if other and (gap.role, other.role) == (Role.NONE, Role.DESCRIBED) and not apart:
+        last = other if gap.words[-1].spelling in _WITHIN else None
+    return (
+        range(part.words.index(one.words[0]), part.words.index(last.words[-1]) + 1)
+        if last
+        else range(0)
+    )
+
+
+def _left_over(labels: Labels, start: int) -> range:
+    """The few words with no role from there to the next mark."""
+    ends = (at for at in range(start, len(labels.words)) if english.is_mark(labels.words[at]))
+    places = range(start, next(ends, len(labels.words)))
+    idle = len(places) <= MAX_WORDS_LEFT_OVER and set(labels.roles[start : places.stop]) == {
+        Role.NONE
+    }
+    return places if idle else range(start, start)
+
+
+def _may_end_a_title(labels: Labels, places: range) -> bool:
+    words = [labels.words[at] for at in places]
+    quoted = labels.words[places.start - 1].forms & english.ENCLOSED
+    is_last = places.stop == len(labels.words)
+    return is_last and len(english.content(words)) == len(words) and not quoted

@@ -1,0 +1,132 @@
+"""Readings in which the tagger has slipped, and that the assembly mends for one tap."""
+
+import pytest
+
+from integrations import operations as op
+from tests.support.operations import change, create, described, is_, listed
+from tests.understand.assembly.reading import one, read
+
+URGENT = change(op.Selection(conditions=[is_("label", "bug")]), "priority", "urgent")
+
+
+@pytest.mark.parametrize(
+    ("markup", "operations"),
+    [
+        (
+            "take [remove_label ui] off [ticket ENG-1] and put it on [ticket ENG-2]",
+            [change("ENG-1", "label", "ui", "remove"), change("ENG-2", "label", "ui", "add")],
+        ),
+        (
+            "dark theme to [assignee Ana], [described the cert] to [assignee Bo]",
+            [
+                change(described("dark theme"), "assignee", "Ana"),
+                change(described("the cert"), "assignee", "Bo"),
+            ],
+        ),
+        (
+            "[ticket ENG-1] up a notch in priority, [estimate 2] points",
+            [change("ENG-1", "priority", mode="raise"), change("ENG-1", "estimate", "2")],
+        ),
+        (
+            "[archive archive] [described the typo] on [described the home page]",
+            [change(described("the typo on the home page"), "archived")],
+        ),
+        ("all [if_label bugs] are [priority urgent], [if_team ops] included", [URGENT]),
+        (
+            "make [if_label bugs] [priority urgent] so nobody is [if_unassigned idle]",
+            [URGENT],
+        ),
+        (
+            "[if_assignee my] ticket, the calendar one, is [priority low]",
+            [change(described("calendar", conditions=[is_("assignee", "me")]), "priority", "low")],
+        ),
+        (
+            "[close close] [described my ops ticket]",
+            [
+                change(
+                    op.Selection(
+                        conditions=[is_("assignee", "me"), is_("team", "Operations")], one=True
+                    ),
+                    "status",
+                    "closed",
+                )
+            ],
+        ),
+    ],
+)
+def test_a_change_reaches_the_tickets_that_are_meant(markup, operations):
+    request = one(f"<change>{markup}")
+
+    assert (request.operations, request.stated) == (tuple(operations), False)
+
+
+@pytest.mark.parametrize(
+    ("markup", "operations"),
+    [
+        (
+            "[estimate 2] new tickets: [title Fix it]; [title Ship it]",
+            [create("Fix it"), create("Ship it")],
+        ),
+        (
+            "2 [priority urgent] tickets: [title Fix it] <create>and [title Ship it]",
+            [create("Fix it", priority="urgent"), create("Ship it", priority="urgent")],
+        ),
+        (
+            'file "[title Fix it]", <background>it is only low priority',
+            [create("Fix it", priority="low")],
+        ),
+        ("file [title Fix it]. <background>Bo is doing it", [create("Fix it", assignee="Bo")]),
+        ("a ticket to [title remove the old] flag", [create("remove the old flag")]),
+    ],
+)
+def test_new_tickets_get_what_was_said_of_them(markup, operations):
+    request = one(f"<create>{markup}")
+
+    assert (request.operations, request.stated) == (tuple(operations), False)
+
+
+def test_conditions_beside_it_do_not_widen_the_change():
+    request = one(
+        "<background>ENG-3 looks easy. <change>move [reference it] out of the [if_status backlog]"
+        " into [status Todo]"
+    )
+
+    assert request.operations == (change("ENG-3", "status", "Todo"),)
+
+
+def test_bar_makes_an_exception():
+    request = one("<change>[close close] [ticket ENG-1 to ENG-5] bar [blocked_by ENG-2]")
+
+    assert [each.tickets.excluding[0].keys for each in request.operations] == [("ENG-2",)]
+
+
+def test_a_field_that_is_named_and_not_changed_is_reported():
+    found = read("<change>make those steps the description of [ticket ENG-1], [priority high]")
+
+    assert "description" in found.not_done[0]
+
+
+@pytest.mark.parametrize(("verb", "stated"), [("wins, so there goes", False), ("takes", True)])
+def test_a_person_becomes_the_assignee_at_once_only_by_taking_the_ticket(verb, stated):
+    assert one(f"<change>[assignee Bo] {verb} [ticket ENG-1]").stated == stated
+
+
+def test_people_in_a_read_are_its_assignees():
+    request = one("<read>between Ana and Bo, what is in [if_status Todo]?")
+
+    assert request.operations == (listed(is_("assignee", "Ana", "Bo"), is_("status", "Todo")),)
+
+
+@pytest.mark.parametrize(
+    ("markup", "wait"),
+    [
+        ("but not [wait_time before 6pm]", "not before 6pm"),
+        ("[wait_run if nothing blows] up", "if nothing blows up"),
+    ],
+)
+def test_a_wait_is_taken_whole(markup, wait):
+    assert one(f"<run>[action build] [repo web], {markup}").wait == wait
+
+
+def test_a_repo_that_is_to_be_left_alone_is_not_run():
+    assert one("<background>leave web alone. <run>[action build]").repo == ""
