@@ -82,9 +82,11 @@ def best(evidence: Sequence[Evidence], *, hint: str = "") -> str:
 def several(evidence: Sequence[Evidence], count: int | None) -> list[str]:
     """One for each item of a list, or else for each message that states a problem."""
     sentences = _sentences(evidence, "")
-    if len(sentences) == 1:  # "To do: write a runbook, and add a canary."
+    # "To do: write a runbook, and add a canary."
+    told = [one for one in sentences if not evidence[one.source].to_relay] or sentences
+    if len(told) == 1:
         for between in (r"[,;] (?:and )?| and ", r"[,;] (?:and )?"):
-            items = re.split(between, sentences[0].whole.partition(": ")[2])
+            items = re.split(between, told[0].whole.partition(": ")[2])
             if len(items) == (count or len(items)) > 1:
                 return [_tidy(item) for item in items]
     chosen = [one for one in sentences if one.is_list_item]

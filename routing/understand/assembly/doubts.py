@@ -55,7 +55,9 @@ _CONDITIONAL = re.compile(rf"(?<!\S)(?:{_CONDITION})(?!\S)")
 _BESIDE = re.compile(rf"(?<!\S)(?:{_ANYWHERE})(?!\S)")
 _IN_FREE_TEXT = re.compile(rf"(?<!\S)(?:{_ANYWHERE}|{_LATER}|\?)(?!\S)")
 _IN_A_COMMAND = re.compile(rf"(?<!\S)(?:{_ANYWHERE}|{_LATER}|{_NEGATION}|{_REPORT})(?!\S)")
-_ERRAND = re.compile(r"\b(?:and|then) ((?!to |for |give |assign |add |make )\w+ (?:him|her))\b")
+_ERRAND = re.compile(
+    r"\b(?:and|then) ((?!to |for |give |leave |assign |add |make )\w+ (?:him|her))\b"
+)
 _ASKING = re.compile(r"\b(?:can|could|would|will|mind|please|pls|plz)\b")
 _NOT_OWN_WORDS = re.compile(r"(?<!\w)~[^~\n]+~(?!\w)|^(?:@\w+,? )?(?:>|&gt;)")
 _FREE_TEXT = ("title", "description", COMMENT)

@@ -1,8 +1,11 @@
 """Phrases that the tagger cut short or took apart, where grammar says how far they go."""
 
+from dataclasses import replace
+
 from routing.understand.assembly import english
+from routing.understand.assembly.free_text import IN_DOUBT
 from routing.understand.assembly.relabelling import Labels, whole_words
-from routing.understand.tagging.labels import CONDITIONS, TARGETS, WAITS, Kind, Role
+from routing.understand.tagging.labels import CONDITIONS, TARGETS, VALUES, WAITS, Kind, Role
 from routing.understand.tagging.types import Part, Span
 
 MAX_WORDS_LEFT_OVER = 2
@@ -12,6 +15,10 @@ _FROM_THE_END = whole_words(
 )
 _APART = english.AND | english.words("but then not")
 _WITHIN = english.words("on in of about for at")
+_COMPARISON = whole_words(
+    r"(?:the (?:same )?way|(?<!'d )(?<!would )like|just as) KEY(?: [\w'-]+)*(?: \.$)?"
+)
+_ON_BEHALF = whole_words("(?:done|closed) for WHO")
 _NOT_BEFORE = whole_words("not (?:before|until|till)")
 _EXCEPTION = whole_words(r"(?:bar|barring|save for) (?:KEY|the(?: [\w-]+){1,3}? ones?)")
 
@@ -27,6 +34,15 @@ def with_whole_phrases(part: Part) -> Part:
     for found, places in labels.find(_EXCEPTION) if part.kind is Kind.CHANGE else ():
         if TARGETS.intersection(labels.roles[: places.start]) or part.having(*CONDITIONS):
             labels.give(places[1 + found[0].startswith("save") :], Role.EXCEPT)
+    for _, places in labels.find(_COMPARISON) if part.kind is Kind.CHANGE else ():
+        before = set(labels.roles[: places.start])
+        if not english.content(part.words[: places.start]) and places.stop == len(part.words):
+            return replace(part, kind=Kind.BACKGROUND, confidence=min(part.confidence, IN_DOUBT))
+        if before & TARGETS and before & VALUES:
+            labels.give(places, Role.NONE)
+    for _, places in labels.find(_ON_BEHALF):
+        if labels.roles[places[0]] in (Role.STATUS, Role.CLOSE) and part.kind is Kind.CHANGE:
+            labels.give(places[1:], Role.NONE)
     for one, gap, other in zip(part.spans, part.spans[1:], (*part.spans[2:], None), strict=False):
         if places := _one_description(part, one, gap, other):
             labels.give(places, Role.DESCRIBED)

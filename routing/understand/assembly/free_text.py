@@ -67,7 +67,11 @@ def _goes_on(part: Part, following: Part) -> bool:
     if following.kind is part.kind:
         return following.spans[0].role is text.role
     after_a_colon = len(part.spans) > 1 and part.spans[-2].text.endswith(":")
-    return after_a_colon and following.kind is Kind.BACKGROUND
+    opening = [word.spelling for word in following.words[:2]]
+    # "Note that it is late and nobody should deploy" is one note.
+    runs_on = opening[:1] == ["and"] and not english.KEEPING.union(("do", "no")) & set(opening)
+    runs_on &= not english.is_mark(text.words[-1]) and following.kind is Kind.FORBIDDEN
+    return runs_on or (after_a_colon and following.kind is Kind.BACKGROUND)
 
 
 def _is_next_title(part: Part, following: Part) -> bool:

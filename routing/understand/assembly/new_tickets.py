@@ -62,7 +62,7 @@ def _are_one(first: ParsedClause, second: ParsedClause) -> bool:
         return False
     # In "two bugs: this, and that", what stands before the first title is for both.
     fields = [[one.field for one in each.new_values] for each in both]
-    announced = _count(first) > fields[0].count("title")
+    announced = _count(first) > fields[0].count("title") or first.says(("both", "each"))
     return not all(titled) or (announced and not set(fields[0]) <= set(fields[1]))
 
 

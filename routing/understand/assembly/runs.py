@@ -145,6 +145,8 @@ class RunWork:
                 given += [("", choice) for choice in words.names(NameType.CHOICE)]
             elif versions := words.names(NameType.VERSION) if _is_value(words) else []:
                 given += [("", version) for version in versions]
+            elif name == BRANCH and words.names(NameType.TICKET) and BRANCH in dict(given):
+                clause.guessed = True  # It only says what the branch is for.
             elif name == BRANCH:
                 given += [(BRANCH, branch) for branch in self._branches(words, clause)]
             elif english.content(words.words):

@@ -29,6 +29,7 @@ _ROLE_OF = {
     NameType.REPO: Role.REPO,
 }
 _TURNING_DOWN = english.words("not no from of than was is isn't never off out currently")
+_TAKING_OFF = english.words("remove drop off strip unlabel untag delete")
 _ENDINGS = {Role.DELETE, Role.ARCHIVE, Role.CLOSE, Role.CANCEL}
 _RETRACTING = CORRECTING | english.words(
     "not nope nah don't dont never mind nevermind nvm hold forget cancel ignore kidding joking jk"
@@ -50,6 +51,9 @@ def within(part: Part) -> Part:
             spans[one] = replace(spans[one], role=Role.OLD, confidence=0)
         elif rivals and _LEAVING.search(spans[other - 1].spelling):
             spans[other] = replace(spans[other], role=Role.OLD, confidence=0)
+            verbs = {word.spelling for span in spans[:one] for word in span.words}
+            if spans[one].role is Role.REMOVE_LABEL and not verbs & _TAKING_OFF:
+                spans[one] = replace(spans[one], role=Role.LABEL, confidence=0)
         elif rivals and gap & (CORRECTING if one in rivals else _APOLOGISING):
             spans[rivals[-1]] = replace(spans[rivals[-1]], role=Role.OLD, confidence=0)
     for at in placed:

@@ -11,7 +11,7 @@ from routing.understand.assembly.relabelling import Labels
 from routing.understand.tagging.labels import VALUES, Kind, Role
 from routing.understand.tagging.types import Part, Span, text_of
 
-_SEPARATORS = english.AND | english.words(", ; . but while") | {"\n"}
+_SEPARATORS = english.AND | english.words(", ; . ) but while") | {"\n"}
 
 
 def separated(part: Part, message: str) -> Iterator[Part]:
@@ -25,12 +25,16 @@ def separated(part: Part, message: str) -> Iterator[Part]:
     cuts = [0]
     for one, other in pairwise(tickets if part.kind is Kind.CHANGE else []):
         gaps = [at for at in range(one + 1, other) if _separates(spans[at])]
+        # In "close ENG-1; ENG-2 is urgent" the first has its value ahead of it.
+        strong = any(spellings_of(spans[at]) & {";", ")"} for at in gaps)
         if (
             gaps
             and (spans[other].spelling != "both" or len(cuts) > 1)
             and spans[other].role in (spans[one].role, Role.REFERENCE)
             and spans[one].spelling != spans[other].spelling
-            and all(map(_has_a_value, (spans[one:other], spans[cuts[-1] : gaps[-1]])))
+            and all(
+                map(_has_a_value, (spans[max(0, one - strong) : other], spans[cuts[-1] : gaps[-1]]))
+            )
             and _has_a_value(spans[gaps[-1] :])
         ):
             cuts.append(gaps[-1])

@@ -13,6 +13,7 @@ _PIECE = r"(?:part|bit|change|step)"
 _OPENINGS = (
     r"(?:without|rather than|instead of) (?!\w*thing)\w+ing",
     r"while (?:leav|keep)ing",
+    rf"no (?:{_FIELD})(?: date)?(?= yet| needed)",
     r"(?:don'?t|do not) (?:touch|change|edit|alter)",
     rf"(?:keeps?|leave) (?:its|the|their) (?:{_FIELD})(?! (?:\w+ )?(?:{_PIECE}|blank|empty|unset))",
     rf"(?:forget|scratch|skip|drop|ignore)(?: about)? the (?:{_FIELD})(?: date)? {_PIECE}",

@@ -24,7 +24,9 @@ from routing.understand.tagging.labels import Kind
 from routing.understand.tagging.words import NameType
 
 _BESIDE_A_REPEAT = CORRECTING | english.words("well what plus")
-_RESTATING = english.words("update change fix set mark move reflect show make match leave keep")
+_RESTATING = english.words(
+    "update change fix set mark move reflect show make match leave keep instead"
+)
 _EXCLUSIVE = ("assignee", "project", "team")
 _NARROWS = re.compile(
     r"^(?:@\w+ )?(?:(?:ok|now|and|,) )*(?:only|just)\b(?! (?:show|list|give|tell|check|\w+ing))"
@@ -52,7 +54,8 @@ class TicketWork:
             found = self.selector.of(targets[0], clause)
             if keys and not clause.targets:
                 found = [Selection(keys=tuple(keys), one=len(keys) > 1)]
-            self.selector.subject = [each for each in found if not each.is_empty]
+            if keys or not self.selector.mentioned:  # A key says more than a later description.
+                self.selector.subject = [each for each in found if not each.is_empty]
         self.selector.mentioned += keys
 
     def change(self, clause: ParsedClause, following: ParsedClause | None) -> list[Edit] | None:

@@ -3,7 +3,7 @@
 import pytest
 
 from integrations import operations as op
-from tests.support.operations import change, create, described, is_, listed
+from tests.support.operations import change, comment, create, described, is_, listed
 from tests.understand.assembly.reading import one, read
 
 URGENT = change(op.Selection(conditions=[is_("label", "bug")]), "priority", "urgent")
@@ -30,6 +30,34 @@ URGENT = change(op.Selection(conditions=[is_("label", "bug")]), "priority", "urg
         (
             "[archive archive] [described the typo] on [described the home page]",
             [change(described("the typo on the home page"), "archived")],
+        ),
+        (
+            "1) [close close] [ticket ENG-1] 2) [ticket ENG-2] is [priority low]",
+            [change("ENG-1", "status", "closed"), change("ENG-2", "priority", "low")],
+        ),
+        (
+            "[ticket ENG-1] goes in [project Checkout] like [ticket ENG-2] does",
+            [change("ENG-1", "project", "Checkout")],
+        ),
+        (
+            "[ticket ENG-1] is [priority low], <change>the way [ticket ENG-2] is [priority low]",
+            [change("ENG-1", "priority", "low")],
+        ),
+        (
+            "mark [ticket ENG-1] [status done] for [assignee Bo]",
+            [change("ENG-1", "status", "Done")],
+        ),
+        (
+            "tag [ticket ENG-1] [remove_label ui] instead of [remove_label bug]",
+            [change("ENG-1", "label", "bug", "remove"), change("ENG-1", "label", "ui", "add")],
+        ),
+        (
+            "[ticket ENG-1] to [status Todo], [unassign no owner] yet",
+            [change("ENG-1", "status", "Todo")],
+        ),
+        (
+            "note on [ticket ENG-1] that [comment it is late] <forbidden>and nobody should ship",
+            [comment("ENG-1", "it is late and nobody should ship")],
         ),
         ("all [if_label bugs] are [priority urgent], [if_team ops] included", [URGENT]),
         (
