@@ -93,7 +93,7 @@ def test_from_set_up_to_an_emptied_went_wrong_tab_by_keyboard_alone(chromium, tm
             tab_to(page, page.get_by_role("button", name="delete ENG-3"))
             keys.press("Enter")
             keys.press("Enter")
-            keys.type("delete ENG-3\n")
+            keys.type("delete ENG-7 and ENG-3\n")
             expect(page.get_by_role("button", name="Approve")).to_have_count(2)
             follow(page, page.get_by_role("link", name="Approvals"))
             keys.press("a")

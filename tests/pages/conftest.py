@@ -40,7 +40,7 @@ def ask_to_delete(workspace, chat):
     add_sample(workspace)
 
     def ask(ticket="ENG-3", **fields):
-        operations = [{"kind": "delete_ticket", "tickets": {"keys": [ticket]}}]
+        operations = [{"kind": "delete_ticket", "tickets": {"keys": ticket.split(" and ")}}]
         understood = {"intent": "pm_action", "operations": operations}
         return chat.say(f"delete {ticket}", understood=understood, **fields).approvals.get()
 

@@ -83,6 +83,8 @@ def merged(
         if clause.corrects:
             return [] if len(own) == 1 else None
         return list(proposed) if clause.repeats else None
+    if not corrects and any(change.field == DELETED for _, change in proposed):
+        return None  # Nothing is added to a ticket that is to go.
     kept = []
     for tickets, change in proposed:
         rest: Selection | None = tickets

@@ -24,7 +24,7 @@ from routing.understand.assembly.clauses import (
     fields_named,
     spellings_of,
 )
-from routing.understand.assembly.edits import Edit, edits_in, new_in, operations_of
+from routing.understand.assembly.edits import Edit, edits_in, has_value, new_in, operations_of
 from routing.understand.assembly.memory import ThreadMemory
 from routing.understand.assembly.runs import RunWork, WantedRun
 from routing.understand.assembly.selections import ReferenceResolver
@@ -314,6 +314,9 @@ class Assembly:
         refused = any(one.kind is Kind.FORBIDDEN for one in self._clauses)
         if refused and kept and len({change for _, change in step.edits}) == 1:
             kept = []  # "Don't delete it, just archive it."
+        if not all(has_value(change) for _, change in edits or ()):
+            # Relay has to ask first, so the card stays as it is.
+            return [(Selection() if one.new else one, change) for one, change in edits or ()]
         if step.new and edits and all(tickets.new for tickets, _ in edits):
             fields = {change.field for _, change in edits if change.mode == "set"}
             step.new = [[one for one in new if one.field not in fields] for new in step.new]

@@ -77,7 +77,7 @@ def failed_approval(ask_to_delete, decide, bo, worker, monkeypatch):
 def test_a_second_delete_appears_without_a_reload_and_is_closed_with_a_note(
     as_person, bo, ask_to_delete, decide, page_of
 ):
-    first, second, client = ask_to_delete(), ask_to_delete(), as_person(bo)
+    first, second, client = ask_to_delete("ENG-3 and ENG-7"), ask_to_delete(), as_person(bo)
     poll = poll_address(client.get(QUEUE, {"tab": "wrong"}))
     for approval in first, second:
         decide(approval, bo, "approve")
