@@ -62,7 +62,8 @@ class QueryBuilder:
                 ]
             else:
                 parts.append(clause.filters)
-            self.understood.append(f"not {clause.words}" if condition.negated else clause.words)
+            words = f"not {clause.words}" if condition.negated else clause.words
+            self.understood.append(words.replace("not no ", "any ", 1))
         queries = []
         for filters in product(*parts):
             queries.append(Query(filters=filters))

@@ -235,11 +235,16 @@ def counted(count: float, noun: str) -> str:
     return f"{count:,g} {noun}{'' if count == 1 else 's'}"
 
 
+def _condition(one: op.Condition) -> str:
+    field = FIELDS[one.field].label if one.field in FIELDS else one.field
+    if one.test == "empty":
+        return f"{'any' if one.negated else 'no'} {field}"
+    test = [one.test.replace("_", " ")] * (one.test != "is")
+    return " ".join(["not"] * one.negated + [field, *test, *one.values])
+
+
 def _selection(wanted: op.Selection) -> str:
-    conditions = ", ".join(
-        " ".join(["not"] * one.negated + [one.field.replace("_", " "), *one.values])
-        for one in wanted.conditions
-    )
+    conditions = ", ".join(map(_condition, wanted.conditions))
     parts = [
         *wanted.keys,
         *["the new ticket"] * bool(wanted.new),

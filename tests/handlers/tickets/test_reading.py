@@ -119,6 +119,7 @@ def test_periods_look_at_when_a_ticket_changed(keys, do):
             listed(is_("due", test="empty"), ranking=op.Ranking(field="due", highest=True)),
             "I found no ticket with a due date",
         ),
+        (listed(is_("due", test="empty", negated=True)), "(open, any due date)"),
         (listed(is_("priority", "urgent")), "\n1. ENG-14 “Order list"),
         (show("ENG-5"), "Cycle: Cycle 13 · Team: Engineering · Blocked by: ENG-14 “Order list"),
     ],
@@ -202,3 +203,11 @@ def test_the_names_behind_a_persons_own_key_are_theirs_alone(fake, workspace, an
 def test_a_search_lists_each_likely_duplicate_and_not_only_the_best(do, keys):
     do(create("Invoice emails are sent twice"), create("Duplicate invoice emails"))
     assert keys(listed(is_("text", "invoice emails going twice"))) >= {"21", "22"}
+
+
+def test_a_question_repeats_the_conditions_as_they_were_meant(do, chat, sample):
+    conditions = [is_("due", test="empty"), is_("estimate", "3", test="at_least")]
+
+    do(change(op.Selection(conditions=conditions), "assignee", "Zed"))
+
+    assert "no due date, estimate at least 3" in chat.replies[-1]
