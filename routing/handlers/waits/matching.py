@@ -99,7 +99,8 @@ def _for_run_in_thread(context: HandlerContext, words: str) -> Wait | None:
     for action in context.workspace.actions.all():
         names = [spelling(name) for name in (action.name, *action.aliases)]
         meant = any(
-            f" {name} " in f" {spelling(words)} " for name in (*names, "it", "that", "thats")
+            f" {name} " in f" {spelling(words)} "
+            for name in (*names, "it", "this", "that", "thats")
         )
         if meant and f" {spelling(said)} ".count(f" {names[0]} "):
             return Wait(

@@ -139,6 +139,9 @@ def of(part: Part) -> list[Criterion]:
             said | {span.words[0].spelling} if last and len(english.content(before)) == 0 else set()
         )
         alternative = bool(gap & {"or", "/"}) or ("and" in gap and span.text.endswith("s"))
+        turned |= "but" in said and any(
+            one.role is Role.EXCEPT for one in part.spans[at + 1 : at + 2]
+        )
         turned |= bool(said & _EXCEPTING) or bool(alternative and last and last.negated)
         if criterion.test == "empty":
             turned = _is_filled([*before, *span.words], turned=turned)

@@ -140,7 +140,8 @@ def _names_another_ticket(talk: ParsedClause, before: Sequence[ParsedClause]) ->
 
 
 def _names_a_priority(talk: ParsedClause) -> bool:
-    named = "priority" in fields_named(talk.said.words) and talk.said.names(NameType.PRIORITY)
+    about_it = "priority" in fields_named(talk.said.words) or talk.says(english.IT)
+    named = about_it and talk.said.names(NameType.PRIORITY)
     return bool(named) and not talk.says(english.KEEPING)
 
 

@@ -19,8 +19,9 @@ _COMPARISON = whole_words(
     r"(?:the (?:same )?way|(?<!'d )(?<!would )like|just as) KEY(?: [\w'-]+)*(?: \.$)?"
 )
 _ON_BEHALF = whole_words("(?:done|closed) for WHO")
+_OF_MINE = whole_words("of (?:mine|his|hers)")
 _NOT_BEFORE = whole_words("not (?:before|until|till)")
-_EXCEPTION = whole_words(r"(?:bar|barring|save for) (?:KEY|the(?: [\w-]+){1,3}? ones?)")
+_EXCEPTION = whole_words(r"(?:bar|barring|save for) (?:KEY|the(?: [\w-]+){1,3}?(?: ones?|$))")
 
 
 def with_whole_phrases(part: Part) -> Part:
@@ -43,6 +44,9 @@ def with_whole_phrases(part: Part) -> Part:
     for _, places in labels.find(_ON_BEHALF):
         if labels.roles[places[0]] in (Role.STATUS, Role.CLOSE) and part.kind is Kind.CHANGE:
             labels.give(places[1:], Role.NONE)
+    for _, places in labels.find(_OF_MINE):
+        if labels.roles[places[0] - 1] in TARGETS and labels.roles[places[1]] is Role.ASSIGNEE:
+            labels.give(places, Role.NONE)
     for one, gap, other in zip(part.spans, part.spans[1:], (*part.spans[2:], None), strict=False):
         if places := _one_description(part, one, gap, other):
             labels.give(places, Role.DESCRIBED)

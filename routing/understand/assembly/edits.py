@@ -40,11 +40,14 @@ def paired(
     if len(singles) == 2 and len(changes) == 1 and (given := _handed_on(clause, changes[0])):
         clause.guessed = True
         return [(singles[0], changes[0]), (singles[1], given)]
-    alike = {(one.field, one.mode) for one in changes} == {(changes[0].field, "set")}
-    if alike and len(singles) == len(changes) == len(clause.new_values) > 1 and _differ(changes):
-        clause.guessed = True
-        return list(zip(singles, changes, strict=True))
-    return [edit for one in tickets for each in changes for edit in edits_for(one, each)]
+    edits: list[Edit] = []
+    for field in dict.fromkeys(one.field for one in changes):
+        alike = [one for one in changes if (one.field, one.mode) == (field, "set")]
+        said = sum(one.field == field for one in clause.new_values)
+        if len(singles) == len(alike) == said > 1 and _differ(alike):
+            clause.guessed, changes = True, [one for one in changes if one not in alike]
+            edits += zip(singles, alike, strict=True)
+    return edits + [edit for one in tickets for each in changes for edit in edits_for(one, each)]
 
 
 def _swaps(clause: ParsedClause, change: FieldChange, tickets: list[Selection]) -> bool:

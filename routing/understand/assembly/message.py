@@ -13,6 +13,7 @@ from routing.understand.assembly import (
     doubts,
     english,
     new_tickets,
+    pointers,
     second_thoughts,
     sentences,
     sparing,
@@ -138,6 +139,8 @@ class Assembly:
             if clause.kind not in REQUESTS:
                 self._tickets.mention(clause)
                 continue
+            if at and (moment := pointers.time_meant(clause, self._clauses[at - 1])):
+                clause.wait, clause.guessed = moment, True
             if clause.complete or clause.says(("now", "meanwhile", "meantime")):
                 wait = ""
             clause.guessed |= bool(wait and not clause.wait)

@@ -14,7 +14,7 @@ _POINTS = english.words("point points pointer pt pts sp estimate estimated est s
 _AGAINST = english.words("not isn't no never was if unless")
 # What follows a name that is meant as a value.
 _REMARKS = {
-    NameType.PRIORITY: ("priority", r" pri"),
+    NameType.PRIORITY: ("priority", r"(?: pri|(?<=\d))"),
     NameType.PERSON: ("assignee", r" (?:'s |is |will |'ll |can )?(?:do|tak|own|pick|handl)\w*"),
 }
 _PLURALS = english.TICKETS | english.CHILDREN | english.words("tix chores features things")

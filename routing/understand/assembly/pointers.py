@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from routing.understand.assembly import english
-from routing.understand.assembly.clauses import branches_in
+from routing.understand.assembly.clauses import ACTING, ParsedClause, branches_in
 from routing.understand.assembly.memory import ThreadMemory
 from routing.understand.assembly.relabelling import Labels, whole_words
 from routing.understand.tagging.labels import (
@@ -50,7 +50,7 @@ _POINTERS = [
     whole_words(pattern)
     for pattern in (
         rf"(?:the|that|those) (?P<noun>{_NOUN}) (?:that |which )?{_SPOKE}",
-        rf"(?:that same|the same|that|the corrected|the agreed) (?P<noun>{_VALUE})(?! as| of)",
+        rf"(?:that same|the same|that|the (?:whole|corrected|agreed)) (?P<noun>{_VALUE})(?! as| of)",
         r"WHO 's (?P<noun>number|estimate|version|date)",
         rf"(?:the )?same (?P<noun>{_VALUE}) as (?P<other>KEY)",
         rf"(?:that|this) as (?:the|its) (?:new )?(?P<noun>{_VALUE})",
@@ -61,7 +61,10 @@ _POINTERS = [
         r"(?P<taken_off>(?:remove|take|drop|strip) (?:it|that) (?:from|off))(?= every| all| KEY)",
     )
 ]
+_AT_THAT_TIME = re.compile(r"\bat (?:which|that) (?:point|time)\b|\bthat ?'?s when\b| then\W*$")
+_HOUR = re.compile(r"\d\d?(?::\d\d|(?::\d\d)?[ap]m)$|(?:noon|midnight|tonight)$")
 _IMPLIED: dict[str | None, str] = {"place": "project sprint", "taken_off": "label"}
+_ALL_IN = re.compile(r"\bthe whole (?:project|sprint)|\b(?:every \w+|everything|tickets) in that\b")
 _REMOVING = english.words("off remove drop strip")
 _REFUSING = re.compile(r"\b(?:not|no|nope|can['’]?t|sorry|full|busy)\b|\?", re.IGNORECASE)
 
@@ -80,6 +83,17 @@ def resolved(part: Part, thread: ThreadMemory, before: Sequence[Word]) -> Part:
             if words and role in ROLES_OF[part.kind]:
                 return _with(part, labels.roles, stretch, words, role)
     return part
+
+
+def time_meant(clause: ParsedClause, before: ParsedClause) -> str:
+    """The time that "then" or "at which point" takes from the remark before a command."""
+    if clause.kind not in ACTING or before.kind is not Kind.BACKGROUND or clause.wait:
+        return ""
+    points = _AT_THAT_TIME.search(clause.said.spelling) and not clause.complete
+    said = (
+        w.text for w in before.said.words if NameType.DATE in w.names or _HOUR.match(w.spelling)
+    )
+    return " ".join(said) if points else ""
 
 
 def _candidates(
@@ -149,7 +163,8 @@ def _role(name_type: NameType, part: Part, tagged: Sequence[Role]) -> Role:
     if name_type is NameType.LABEL and any(word.spelling in _REMOVING for word in part.words):
         return Role.REMOVE_LABEL
     _, changing, reading = _TYPES[name_type]
-    is_condition = part.kind is Kind.READ or reading in CONDITIONS.intersection(tagged)
+    of_all = not part.names(NameType.TICKET) and _ALL_IN.search(part.spelling)
+    is_condition = part.kind is Kind.READ or of_all or reading in CONDITIONS.intersection(tagged)
     return reading if is_condition else changing
 
 

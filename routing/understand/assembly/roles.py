@@ -16,6 +16,7 @@ from routing.understand.assembly.clauses import (
     NewValue,
     ParsedClause,
     fields_named,
+    phrase_of,
     spellings_of,
 )
 from routing.understand.assembly.edges import with_whole_phrases
@@ -125,7 +126,7 @@ def clause_of(part: Part) -> ParsedClause:
         clause.criteria += _taken_out_of(clause)
     if relative:
         clause.guessed, clause.criteria = True, [*clause.criteria, relative]
-    if part.kind is Kind.CHANGE and (step := _missed_step(clause)):
+    if part.kind is Kind.CHANGE and (step := _missed_step(clause) or _missed_label(clause)):
         clause.guessed, clause.new_values = True, [step, *clause.new_values]
     if part.kind is Kind.CHANGE and not clause.new_values:  # "Assign ENG-4" lacks only its value.
         fields = fields_named(clause.loose)
@@ -144,6 +145,15 @@ def _missed_step(clause: ParsedClause) -> NewValue | None:
     if "priority" not in fields_named(clause.loose) - placed or len(loose & {"up", "down"}) != 1:
         return None
     return NewValue("priority", "raise" if "up" in loose else "lower")
+
+
+def _missed_label(clause: ParsedClause) -> NewValue | None:
+    """A swap has two sides."""
+    modes = [one.mode for one in clause.new_values if one.field == "label"]
+    loose = [word for word in clause.loose if NameType.LABEL in word.names]
+    if len(modes) != 1 or len(loose) != 1 or not clause.says(("swap", "switch", "replace")):
+        return None
+    return NewValue("label", "add" if modes == ["remove"] else "remove", phrase_of(loose[0]))
 
 
 def _taken_out_of(clause: ParsedClause) -> list[Criterion]:

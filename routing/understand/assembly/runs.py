@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from itertools import islice, pairwise, product
+from itertools import islice, pairwise, product, takewhile
 
 from routing.understand.assembly import english, follow_ups
 from routing.understand.assembly.clauses import BRANCH, ParsedClause, branches_in, names_in
@@ -296,7 +296,8 @@ def _sends_a_repo(clause: ParsedClause) -> bool:
     ways = _TOWARDS + ("on",) * any(name == BRANCH for name, _ in clause.parameters)
     sent = any(f" {way} {one}" in clause.said.spelling for one in places for way in ways)
     back = clause.says(("back",)) or any(_BACKWARDS.search(one.spelling) for one in clause.actions)
-    plain = _ABOUT_A_BRANCH.issuperset(word.spelling for word in english.content(clause.loose))
+    own = takewhile(lambda word: word.spelling != "so", clause.loose)  # The rest is a reason.
+    plain = _ABOUT_A_BRANCH.issuperset(word.spelling for word in english.content(own))
     return bool(clause.repos or "on" in ways) and sent and plain and not back
 
 

@@ -19,6 +19,7 @@ _LEAVING = re.compile(r"\b(?:instead of|rather than|in place of)(?: \w+)?$")
 _TAKES_BACK = re.compile(
     rf"\b(?:scratch|forget|ignore|skip) th(?:e|at) ({'|'.join(english.PLACES)}) (?:part|bit|half)"
 )
+_TELLING = re.compile(r"\b(?:tell(?:ing)? (?:them|him|her)|say(?:ing)?|know)(?: that)?$")
 _ONE_VALUE = {Role.STATUS, Role.PRIORITY, Role.DUE, Role.ESTIMATE, Role.CYCLE, Role.PROJECT}
 _ROLE_OF = {
     NameType.TICKET: Role.TICKET,
@@ -109,6 +110,8 @@ def across(clauses: Sequence[ParsedClause]) -> list[ParsedClause]:
         bare = _only_retracts(clause)
         if bare and clause.says(("never", "nevermind", "nvm", "ignore", "forget")):
             clause.kind = Kind.FORBIDDEN  # "Never mind, cancel that" cancels no ticket.
+        if kept and kept[-1].kind is Kind.CANNOT and _TELLING.search(kept[-1].said.spelling):
+            clause.kind = Kind.BACKGROUND  # It is what someone is to be told.
         if last and bare and clause.kind in NOT_COMMANDS:
             everything = clause.says(("all", "everything", "both"))
             kept = [

@@ -276,8 +276,10 @@ class TicketWork:
         """ "My ticket, the calendar one" is one of the author's, and not all of them."""
         last = max((word.end for one in clause.criteria for word in one.words.words), default=0)
         nouns = [word for word in clause.loose if word.spelling in ("ticket", "issue", "one")]
-        if clause.complete or not nouns or clause.says(_EACH):
+        if clause.complete or clause.says(_EACH):
             return []
+        if not nouns:
+            return [Selection(one=True)] if clause.says(("ticket",)) else []
         own = [
             word.text
             for word in english.content(clause.loose)

@@ -59,6 +59,18 @@ URGENT = change(op.Selection(conditions=[is_("label", "bug")]), "priority", "urg
             "note on [ticket ENG-1] that [comment it is late] <forbidden>and nobody should ship",
             [comment("ENG-1", "it is late and nobody should ship")],
         ),
+        (
+            "[ticket ENG-1 and ENG-2] to [assignee Ana] and [assignee Bo], [priority low] each",
+            [
+                change("ENG-1", "assignee", "Ana"),
+                change("ENG-2", "assignee", "Bo"),
+                change(["ENG-1", "ENG-2"], "priority", "low"),
+            ],
+        ),
+        (
+            "[ticket ENG-1] is less [remove_label bug], more feature, swap them",
+            [change("ENG-1", "label", "bug", "remove"), change("ENG-1", "label", "feature", "add")],
+        ),
         ("all [if_label bugs] are [priority urgent], [if_team ops] included", [URGENT]),
         (
             "make [if_label bugs] [priority urgent] so nobody is [if_unassigned idle]",
@@ -103,6 +115,7 @@ def test_a_change_reaches_the_tickets_that_are_meant(markup, operations):
             'file "[title Fix it]", <background>it is only low priority',
             [create("Fix it", priority="low")],
         ),
+        ("file [title Fix it]. <background>it's only a p3", [create("Fix it", priority="low")]),
         ("file [title Fix it]. <background>Bo is doing it", [create("Fix it", assignee="Bo")]),
         ("a ticket to [title remove the old] flag", [create("remove the old flag")]),
     ],
@@ -158,3 +171,27 @@ def test_a_wait_is_taken_whole(markup, wait):
 
 def test_a_repo_that_is_to_be_left_alone_is_not_run():
     assert one("<background>leave web alone. <run>[action build]").repo == ""
+
+
+@pytest.mark.parametrize(
+    ("command", "wait"),
+    [
+        ("at which point [close close] [ticket ENG-1]", "friday 5pm"),
+        ("so [close close] [ticket ENG-1] then", "friday 5pm"),
+        ("so [close close] [ticket ENG-1]", ""),
+    ],
+)
+def test_a_command_can_take_its_time_from_the_remark_before_it(command, wait):
+    assert one(f"<background>I leave friday 5pm, <change>{command}").wait == wait
+
+
+def test_the_whole_project_is_the_one_just_named():
+    request = one("<background>Checkout is off. <change>[cancel cancel] the whole project")
+
+    assert request.operations == (change({"project": "Checkout"}, "status", "canceled"),)
+
+
+def test_what_someone_is_to_be_told_is_no_command():
+    found = read("<cannot:email>email them and say <change>we [close closed] [ticket ENG-1]")
+
+    assert [each.operations for each in found.requests] == [()]
