@@ -50,7 +50,7 @@ _POINTERS = [
     whole_words(pattern)
     for pattern in (
         rf"(?:the|that|those) (?P<noun>{_NOUN}) (?:that |which )?{_SPOKE}",
-        rf"(?:that same|the same|that|the (?:whole|corrected|agreed)) (?P<noun>{_VALUE})(?! as| of)",
+        rf"(?:that(?: same)?|the (?:same|whole|corrected|agreed)) (?P<noun>{_VALUE})(?! as| of)",
         r"WHO 's (?P<noun>number|estimate|version|date)",
         rf"(?:the )?same (?P<noun>{_VALUE}) as (?P<other>KEY)",
         rf"(?:that|this) as (?:the|its) (?:new )?(?P<noun>{_VALUE})",

@@ -47,7 +47,7 @@ def cannot(what: Unsupported | None, vocabulary: Vocabulary) -> str:
         names = _either([action.name for action in vocabulary.actions])
         return f"No saved action does that, but I can run {names}."
     return CANNOT.get(
-        what or Unsupported.OTHER, "I can't do that, but I can file a ticket so that someone does."
+        what or Unsupported.OTHER, "I can't do that, but I can comment on a ticket or file one."
     )
 
 
