@@ -105,7 +105,9 @@ def find(step: Find, gateways: Sequence[TrackerGateway], *, in_full: bool = Fals
         return replace(hits, found=found[:limit], cut=hits.cut or len(found) > limit)
     for gateway, query in searches:
         hits |= similarity.candidates(gateway, step.text, query)
-    return Hits(similarity.about(step.text, hits.found)[:MAX_BY_MEANING], partial=hits.partial)
+    close = similarity.about(step.text, hits.found)
+    found = _ranked(close, step.ranking) if step.ranking else close[:MAX_BY_MEANING]
+    return Hits(found, partial=hits.partial)
 
 
 def describe(
@@ -119,7 +121,7 @@ def describe(
     where = plain(f"in {' and '.join(names)}" + (f" ({step.understood})" * bool(step.understood)))
     tickets = hits.tickets
     count = wording.counted(len(tickets), "ticket")
-    if step.ranking and not (step.text and step.by_meaning):
+    if step.ranking:
         needs, *ends = RANKINGS[step.ranking.field]
         heading = f"{ends[step.ranking.highest]} {where}:"
         parts = [heading if tickets else f"I found no ticket{needs} {where}."]

@@ -10,7 +10,7 @@ from routing.services.trackers import names
 from routing.understand.types import Understanding
 from tests.fakes.clickup import FakeClickUp
 from tests.fakes.linear import FakeLinear
-from tests.support.operations import change, create, described, is_, listed, show
+from tests.support.operations import change, create, described, is_, listed, show, tickets
 from tests.support.trackers import connect, point_at
 
 
@@ -211,3 +211,16 @@ def test_a_question_repeats_the_conditions_as_they_were_meant(do, chat, sample):
     do(change(op.Selection(conditions=conditions), "assignee", "Zed"))
 
     assert "no due date, estimate at least 3" in chat.replies[-1]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "key"),
+    [(described("receipt"), "ENG-15"), (tickets({"text": "sign in problems"}), "ENG-18")],
+)
+def test_tickets_that_are_found_by_meaning_are_ranked_too(do, chat, sample, wanted, key):
+    do(change("ENG-15", "estimate", "1"), change("ENG-17", "estimate", "8"))
+
+    do(op.ListTickets(tickets=wanted, ranking=op.Ranking(field="estimate", highest=False)))
+
+    assert chat.replies[-1].startswith("The smallest estimate")
+    assert f"1. {key} " in chat.replies[-1] and "2. " not in chat.replies[-1]
