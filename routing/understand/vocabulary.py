@@ -31,3 +31,7 @@ class Vocabulary:
     projects: tuple[str, ...] = ()
     trackers: tuple[str, ...] = ()  # As in "close ENG-4 in clickup".
     bot_names: tuple[str, ...] = ()  # What Relay is called here, besides "Relay".
+
+    def parameters_of(self, action: str) -> dict[str, tuple[str, ...]]:
+        """The choices for each parameter. Empty for an action that is not saved."""
+        return next((dict(one.parameters) for one in self.actions if one.name == action), {})

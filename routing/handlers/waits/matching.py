@@ -87,26 +87,32 @@ def _follows_a_run(context: HandlerContext, earlier: Sequence[HandlerContext]) -
 
 def _for_run_in_thread(context: HandlerContext, words: str) -> Wait | None:
     """For "when that's through", if a run is the last thing that was asked for in the thread."""
-    if context.thread.pk:
-        asked = Decision.objects.filter(message__thread=context.thread, outcome__in=ACTING)
-        last = asked.exclude(message=context.message.pk).order_by("pk").last()
-        matches = last.message.matches if last else []
-        run = Match.model_validate(matches[last.position]).run if last and matches else None
-        said = f"{run.action} on {run.repo}" if run and run.repo else run.action if run else ""
-    else:  # A dry run has only the words of the thread.
-        last = None
-        said = next((turn.text for turn in context.turns[::-1] if turn.author == RELAY), "")
-    for action in context.workspace.actions.all():
-        names = [spelling(name) for name in (action.name, *action.aliases)]
-        meant = any(
-            f" {name} " in f" {spelling(words)} "
-            for name in (*names, "it", "this", "that", "thats")
-        )
-        if meant and f" {spelling(said)} ".count(f" {names[0]} "):
-            return Wait(
-                kind="run", words=f"once {said} has succeeded", decision=last.pk if last else 0
-            )
+    if not words:
+        return None
+    run, decision = _last_run(context)
+    for action in context.workspace.actions.all() if run else ():
+        meant = _holds(words, action.name, *action.aliases, "it", "this", "that", "thats")
+        if meant and _holds(run, action.name):
+            return Wait(kind="run", words=f"once {run} has succeeded", decision=decision)
     return None
+
+
+def _last_run(context: HandlerContext) -> tuple[str, int]:
+    """Words that name it, and its decision. A dry run has only what Relay last said."""
+    if not context.thread.pk:
+        return next((turn.text for turn in context.turns[::-1] if turn.author == RELAY), ""), 0
+    asked = Decision.objects.filter(message__thread=context.thread, outcome__in=ACTING)
+    last = asked.exclude(message=context.message.pk).order_by("pk").last()
+    if not (last and last.message.matches):
+        return "", 0
+    if not (run := Match.model_validate(last.message.matches[last.position]).run):
+        return "", 0
+    return f"{run.action} on {run.repo}" if run.repo else run.action, last.pk
+
+
+def _holds(text: str, *names: str) -> bool:
+    said = f" {spelling(text)} "
+    return any(f" {spelling(name)} " in said for name in names)
 
 
 def _time(words: str, now: datetime) -> Wait:
@@ -195,10 +201,9 @@ def _repo(context: HandlerContext, found: Match, slug: str) -> Repo | None:
     repos = list(context.workspace.repos.all())
     if slug:
         return next((repo for repo in repos if repo.github.casefold() == slug.casefold()), None)
-    said = f" {spelling(context.request.wait)} "
     thread = context.thread
     tests: tuple[Callable[[Repo], bool], ...] = (
-        lambda repo: any(f" {spelling(name)} " in said for name in (repo.name, *repo.aliases)),
+        lambda repo: _holds(context.request.wait, repo.name, *repo.aliases),
         lambda repo: repo.pk == (found.repo_id or thread.repo_id or thread.channel.default_repo_id),
         lambda repo: bool(repo.github),
     )

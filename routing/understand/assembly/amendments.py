@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from integrations.operations import FieldChange, Selection
 from routing.understand.assembly import english
-from routing.understand.assembly.clauses import COMMENT, DELETED, ParsedClause
+from routing.understand.assembly.clauses import COMMENT, DELETED, RELATION_FIELDS, ParsedClause
 from routing.understand.assembly.edits import Edit, is_plain
 from routing.understand.tagging.words import NameType
 
@@ -17,9 +17,8 @@ _OTHER_WAY = re.compile(r"\b(?:other|wrong) way a?round\b|\bvice versa\b|\bbackw
 _SWAP = re.compile(r"\b(?:swap|switch|flip|reverse) (?:th(?:em|ose|ese|at|e two)|it)\b(?! to\b)")
 _ONLY = english.words("only just")
 _LEAVING_OUT = english.KEEPING | english.words("without excluding minus drop exclude keeps")
-_RELATIONS = {"parent", "blocked_by", "blocks", "related", "duplicate_of"}
 # To ask for one of a group in place of another takes the other back.
-_ALTERNATIVES = ({DELETED, "archived", "status"}, _RELATIONS)
+_ALTERNATIVES = ({DELETED, "archived", "status"}, RELATION_FIELDS)
 
 
 def swapped(edits: Sequence[Edit], clause: ParsedClause) -> list[Edit] | None:

@@ -104,13 +104,14 @@ def _chosen(words: Sequence[Word], thread: ThreadMemory) -> Iterator[Selection]:
     listed, content = thread.listed, english.content(words)
     if any(word.spelling in english.WITHOUT | {"no", "neither", "none", "never"} for word in words):
         return
-    for word in content:
+    if len(content) == 1:
+        [word] = content
         place = english.PLACES.get(word.spelling)
         if word.text.isdecimal() and thread.list_is_numbered and len(word.text) < 3:
             place = int(word.text) - 1
-        if NameType.TICKET in word.names and len(content) == 1:
+        if NameType.TICKET in word.names:
             yield Selection(keys=(word.names[NameType.TICKET],))
-        elif place is not None and place < len(listed) and len(content) == 1:
+        elif place is not None and place < len(listed):
             yield Selection(keys=(listed[place],))
     if len(listed) == 1 and _AGREEING.intersection(word.spelling for word in words):
         yield Selection(keys=tuple(listed))
@@ -149,8 +150,7 @@ def _with_parameter(
     asked = thread.request.thread[-1].text.casefold()
     if NameType.REPO in word.names and (corrects or "repo" in asked):
         return {"repo": word.names[NameType.REPO]}
-    declared = {one.name: one.parameters for one in thread.request.vocabulary.actions}
-    for name, choices in declared.get(request.action, ()):
+    for name, choices in thread.request.vocabulary.parameters_of(request.action).items():
         if choices:
             value = word.names.get(NameType.CHOICE, "")
             value = value if value in choices else ""

@@ -16,6 +16,7 @@ NO_WORDS = Phrase(words=(), text="")
 COMMENT, DELETED, CHILD = "comment", "deleted", "child"
 ACTING = (Kind.CHANGE, Kind.CREATE, Kind.UNDO, Kind.RUN)
 BRANCH = "branch"
+RELATION_FIELDS = frozenset({"parent", "blocked_by", "blocks", "related", "duplicate_of"})
 FIELD_WORDS = {word: field.name for field in FIELDS.values() for word in field.words} | {
     **dict.fromkeys(("assign", "reassign", "who", "whom", "person", "people"), "assignee"),
     **dict.fromkeys(("rename", "retitle"), "title"),

@@ -9,7 +9,15 @@ from itertools import groupby, takewhile
 
 from integrations.ticket_fields import FIELDS
 from routing.understand.assembly import english
-from routing.understand.assembly.clauses import ACTING, CHILD, COMMENT, ParsedClause, fields_named
+from routing.understand.assembly.clauses import (
+    ACTING,
+    CHILD,
+    COMMENT,
+    RELATION_FIELDS,
+    ParsedClause,
+    fields_named,
+)
+from routing.understand.assembly.relabelling import whole_words
 from routing.understand.tagging.labels import NOT_COMMANDS, Kind
 from routing.understand.tagging.words import Form, NameType, Word
 
@@ -51,10 +59,10 @@ _ANYWHERE = f"{_CONDITION}|{_DOUBT}|{_RETRACTION}|{_HEARSAY}"
 # Hearsay that ends its own sentence is about something else.
 _TOLD_IN_FULL = re.compile(r"\b(?:said|says|wrote)(?=(?: [^\s.!?:\"]+){3,} [.!](?!\S))")
 _FRESH_START = re.compile(r"(?:(?:hm+|oh|no|wait|sorry) (?:, )?)*(?:actually|,)")
-_CONDITIONAL = re.compile(rf"(?<!\S)(?:{_CONDITION})(?!\S)")
-_BESIDE = re.compile(rf"(?<!\S)(?:{_ANYWHERE})(?!\S)")
-_IN_FREE_TEXT = re.compile(rf"(?<!\S)(?:{_ANYWHERE}|{_LATER}|\?)(?!\S)")
-_IN_A_COMMAND = re.compile(rf"(?<!\S)(?:{_ANYWHERE}|{_LATER}|{_NEGATION}|{_REPORT})(?!\S)")
+_CONDITIONAL = whole_words(_CONDITION)
+_BESIDE = whole_words(_ANYWHERE)
+_IN_FREE_TEXT = whole_words(rf"{_ANYWHERE}|{_LATER}|\?")
+_IN_A_COMMAND = whole_words(rf"{_ANYWHERE}|{_LATER}|{_NEGATION}|{_REPORT}")
 _ERRAND = re.compile(
     r"\b(?:and|then) ((?!to |for |give |leave |assign |add |make )\w+ (?:him|her))\b"
 )
@@ -67,7 +75,7 @@ _HARMLESS = {NameType.RELAY, NameType.PATH, NameType.NUMBER, NameType.ACTION}
 _VALUES = {NameType.NUMBER, NameType.PERSON, NameType.STATUS, NameType.CYCLE, NameType.PRIORITY}
 _DUE = english.words("due by deadline date before until till meant")
 _BREAKS = english.words(", . ! ; so")
-_RELATIONS = {"parent", CHILD, "blocked_by", "blocks", "related", "duplicate_of"}
+_RELATIONS = RELATION_FIELDS | {CHILD}
 _OF_A_TICKET = re.compile(
     r"\b(?:the|an?|its) (?:[a-z-]+ )?([a-z][a-z-]*) (?:of|to|from|after|before|behind|under) KEY"
     r"|\bthe ([a-z]+ )KEY(?= [a-z]+ )|KEY 's ([a-z][a-z-]*)"

@@ -5,7 +5,15 @@ from dataclasses import replace
 from routing.understand.assembly import english
 from routing.understand.assembly.free_text import IN_DOUBT
 from routing.understand.assembly.relabelling import Labels, whole_words
-from routing.understand.tagging.labels import CONDITIONS, TARGETS, VALUES, WAITS, Kind, Role
+from routing.understand.tagging.labels import (
+    CONDITIONS,
+    ROLES_OF,
+    TARGETS,
+    VALUES,
+    WAITS,
+    Kind,
+    Role,
+)
 from routing.understand.tagging.types import Part, Span
 
 MAX_WORDS_LEFT_OVER = 2
@@ -25,6 +33,8 @@ _EXCEPTION = whole_words(r"(?:bar|barring|save for) (?:KEY|the(?: [\w-]+){1,3}?(
 
 
 def with_whole_phrases(part: Part) -> Part:
+    if not ROLES_OF[part.kind]:
+        return part
     labels = Labels(part)
     for _, places in labels.find(_FROM_THE_END):  # One ticket, and not the second and the last.
         if labels.roles[places[0]] is Role.REFERENCE:
@@ -51,6 +61,8 @@ def with_whole_phrases(part: Part) -> Part:
         if places := _one_description(part, one, gap, other):
             labels.give(places, Role.DESCRIBED)
     for at, role in enumerate(labels.roles[:-1]):
+        if role not in (*WAITS, Role.TITLE) or labels.roles[at + 1] is not Role.NONE:
+            continue
         rest = _left_over(labels, at + 1)
         said = [part.words[place].spelling for place in rest]
         ends_a_wait = role in WAITS and said in (["up"], ["out"], ["through"])

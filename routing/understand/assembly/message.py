@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
 
-from integrations.operations import FieldChange, Operation, Selection, UndoChanges
+from integrations.operations import Selection, UndoChanges
 from routing.router import Intent
 from routing.understand.assembly import (
     amendments,
@@ -20,14 +18,14 @@ from routing.understand.assembly import (
 )
 from routing.understand.assembly.clauses import (
     ACTING,
-    NO_WORDS,
     ParsedClause,
     fields_named,
     spellings_of,
 )
-from routing.understand.assembly.edits import Edit, edits_in, has_value, new_in, operations_of
+from routing.understand.assembly.drafts import RequestDraft
+from routing.understand.assembly.edits import Edit, has_value, operations_of
 from routing.understand.assembly.memory import ThreadMemory
-from routing.understand.assembly.runs import RunWork, WantedRun
+from routing.understand.assembly.runs import RunWork
 from routing.understand.assembly.selections import ReferenceResolver
 from routing.understand.assembly.tickets import TicketWork
 from routing.understand.assembly.values import ValueReader
@@ -46,36 +44,6 @@ _THEN_THE_PROPOSAL = re.compile(r"\b(?:then|before) (?:do(?:ing)? )?(?:that|this
 _FIELDS = english.words("priority description title estimate deadline")
 _OF_CHANGES = (QuestionKind.HISTORY, QuestionKind.PULLS, QuestionKind.DEPLOYS)
 _UNDOING = english.words("undo revert reverse rollback back restore ctrl-z ctrl")
-
-
-@dataclass
-class RequestDraft:
-    """A request in the making."""
-
-    clauses: list[ParsedClause]
-    new: list[list[FieldChange]] = field(default_factory=list)
-    edits: list[Edit] = field(default_factory=list)
-    operations: list[Operation] = field(default_factory=list)
-    run: WantedRun | None = None
-    question: str = ""
-    wait: str = ""
-
-    @classmethod
-    def of(cls, request: ParsedRequest) -> Self:
-        kind = Kind.RUN if request.action else Kind.CHANGE
-        clause = ParsedClause(kind=kind, said=NO_WORDS, confidence=request.confidence, amends=True)
-        run = (
-            WantedRun(request.action, request.repo, request.parameters) if request.action else None
-        )
-        return cls([clause], new_in(request), edits_in([request]), run=run, wait=request.wait)
-
-    @property
-    def kind(self) -> Kind:
-        return self.clauses[0].kind
-
-    @property
-    def changes_tickets(self) -> bool:
-        return self.kind in (Kind.CHANGE, Kind.CREATE) and not self.question
 
 
 def assemble(

@@ -56,14 +56,13 @@ def _told_afterwards(new: ParsedClause, talk: ParsedClause) -> NewValue | None:
 
 
 def _are_one(first: ParsedClause, second: ParsedClause) -> bool:
-    both = (first, second)
-    titled = [any(new_value.field == "title" for new_value in one.new_values) for one in both]
     if first.complete or second.says(("another", "second", "separate")):
         return False
     # In "two bugs: this, and that", what stands before the first title is for both.
-    fields = [[one.field for one in each.new_values] for each in both]
-    announced = _count(first) > fields[0].count("title") or first.says(("both", "each"))
-    return not all(titled) or (announced and not set(fields[0]) <= set(fields[1]))
+    earlier, later = ([one.field for one in each.new_values] for each in (first, second))
+    announced = _count(first) > earlier.count("title") or first.says(("both", "each"))
+    both_titled = "title" in earlier and "title" in later
+    return not both_titled or (announced and not set(earlier) <= set(later))
 
 
 def _count(clause: ParsedClause) -> int:

@@ -12,6 +12,7 @@ from routing.understand.assembly.clauses import (
     COMMENT,
     DELETED,
     FIELD_WORDS,
+    RELATION_FIELDS,
     Criterion,
     NewValue,
     ParsedClause,
@@ -73,7 +74,7 @@ _SUMMARIES: dict[Role, Summary] = {
     Role.POINTS: "points",
     Role.PROGRESS: "progress",
 }
-_UNLINKED = ("blocked_by", "blocks", "related", "link", "parent", "duplicate_of")
+_UNLINKED = RELATION_FIELDS | {"link"}
 _EARLIER = english.words("earlier sooner pull bring advance")
 
 

@@ -250,10 +250,10 @@ class RunWork:
 
     def _promoted(self, run: WantedRun) -> dict[str, str]:
         """From staging to production: each value gives way to the choice that follows it."""
-        declared = {one.name: one.parameters for one in self.thread.request.vocabulary.actions}
+        declared = self.thread.request.vocabulary.parameters_of(run.action)
         return run.parameters | {
             name: after
-            for name, choices in declared.get(run.action, ())
+            for name, choices in declared.items()
             for before, after in pairwise(choices)
             if run.parameters.get(name) == before and not before.startswith("prod")
         }
@@ -271,8 +271,7 @@ class RunWork:
 
     def _parameter(self, action: str, name: str, value: str) -> str:
         """The action's parameter that takes the value, if that is plain."""
-        saved = [one for one in self.thread.request.vocabulary.actions if one.name == action]
-        declared = dict(saved[0].parameters) if saved else {}
+        declared = self.thread.request.vocabulary.parameters_of(action)
         if name:
             return name if name in declared else ""
         chosen = [name for name, choices in declared.items() if value in choices]

@@ -239,14 +239,10 @@ class TicketWork:
             found[0] = found[0].model_copy(update={"keys": tuple(keys)})
         elif tracker and (conditions or clause.kind is Kind.READ):
             conditions += (Condition(field="team", values=(tracker,)),)
-        if conditions and sum(len(one.names(NameType.TICKET)) for one in clause.targets) == 1:
+        names_one = sum(len(one.names(NameType.TICKET)) for one in clause.targets) == 1
+        points_at_one = found and found == self.selector.subject and len(found[0].keys) == 1
+        if conditions and (names_one or points_at_one):
             clause.guessed, conditions = True, ()  # They only tell more of the one ticket.
-        elif (
-            conditions
-            and found == self.selector.subject
-            and len(found[0].keys if found else ()) == 1
-        ):
-            clause.guessed, conditions = True, ()
         elif conditions and len(found) == 1 and len(found[0].keys) == 1:
             found = [Selection(keys=tuple(self.selector.thread.listed), one=clause.says(["one"]))]
         if conditions == (Condition(field="status", values=("open",)),) and _moves_cycle(clause):
