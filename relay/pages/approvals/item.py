@@ -73,7 +73,7 @@ class Item:
             services = [Service.GITHUB]
         connections = (clients.find(self.viewer.workspace, service) for service in services)
         accounts = [f"{it.account} in {it}" for it in connections if it and it.account]
-        return f"Relay ({', or '.join(accounts)})" if accounts else "Relay"
+        return ", or ".join(accounts) or "Relay"
 
     @property
     def ending(self) -> str:

@@ -5,7 +5,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from routing.models import Approval, Effect
+from routing.models import Approval, Connection, Effect
 from routing.models.tickets import SampleTicket
 from routing.services.sample import add_sample
 
@@ -42,6 +42,16 @@ def test_the_oldest_is_first_and_says_who_where_why_and_what(as_person, bo, ask_
     for fact in "delete ENG-3", "Ana in Try", "A delete always waits", "old pricing page":
         assert fact in page.text
     assert 'title="Waiting">2<' in page.text
+
+
+def test_it_names_the_account_that_would_make_the_change(as_person, workspace, bo, ask_to_delete):
+    ask_to_delete()
+    assert "<dd>Relay</dd>" in as_person(bo).get(QUEUE).text
+
+    account = "Relay (relay@acme.test)"
+    Connection.objects.create(workspace=workspace, service="linear", account=account)
+
+    assert f"<dd>{account} in Linear</dd>" in as_person(bo).get(QUEUE).text
 
 
 def test_approving_does_the_work_and_shows_the_result(as_person, bo, ask_to_delete, decide):
