@@ -51,7 +51,7 @@ class ActionForm(MergingForm, forms.ModelForm):
     )
     webhook_url = _secret_box("Address", "Relay sends one POST to it for each run.")
     signing_secret = _secret_box(
-        "Signing secret", "16 characters or more. Give the receiver it too."
+        "Signing secret", "16 characters or more. The receiver needs the same one."
     )
     forget = forms.MultipleChoiceField(
         label="Remove stored secrets", required=False, widget=forms.CheckboxSelectMultiple
@@ -74,7 +74,7 @@ class ActionForm(MergingForm, forms.ModelForm):
             "people": "With nobody ticked, every full member can.",
             "channels": "With none ticked, anywhere. These are the channels that Relay knows.",
             "repo": "Used when the request names no other.",
-            "directory": "With no repo, the folder on Relay's host to run in. Else an empty one.",
+            "directory": "With no repo, it runs in this folder on Relay's host, or an empty one.",
             "workflow": "Such as deploy.yml. Parameters go to it as inputs.",
         }
         widgets = {
