@@ -75,7 +75,7 @@ _OF_PEOPLE = whole_words(r"(?:between|for) WHO(?: (?:and|or) WHO)?")
 _ABOUT_PEOPLE = (Role.IF_ASSIGNEE, Role.IF_CREATOR, Role.IF_UNASSIGNED, Role.GROUP_BY)
 _NEGATIVE = re.compile(
     r"no|not|non|none|nor|neither|never|no-?one|nobody|without|w/o|sans|zero|missing|lack\w*|need\w*"
-    r"|\w+n't|(?:is|are|do|does|has|have)nt|un\w+ed|\w+less|no-\w+|empty|blank|unset"
+    r"|\w+n't|un\w+ed|\w+less|no-\w+|empty|blank|unset"
 )
 _LEADING = (Role.NONE, Role.NOT, Role.EXCEPT, Role.REFERENCE)
 _EXCEPTING = english.words("except unless excluding besides minus")

@@ -40,19 +40,18 @@ _DOUBT = (
 _RETRACTION = (
     r"never ?mind|nvm|kidding|joking|jk|scratch that|hold (?:on|off)|not yet|wait|actually"
     r"|(?:but|though|just) not(?! (?:the|a) )"
-    r"|(?:don'?t|do not) (?:post|send|create|file|do)|(?:not|no|nah|nope)(?: \W)*$"
+    r"|(?:don't|do not) (?:post|send|create|file|do)|(?:not|no|nah|nope)(?: \W)*$"
 )
-_HEARSAY = r"said|says|say to|told|wrote|typed?|example|syntax|is (?:not )?what|didn'?t work"
+_HEARSAY = r"said|says|say to|told|wrote|typed?|example|syntax|is (?:not )?what|didn't work"
 _NEGATION = (
-    r"not|no|neither|nor|never|\w+n't|dont|didnt|cant|wont|without|but|except|stop|rather|when"
-    r"|before"
+    r"not|no|neither|nor|never|\w+n't|without|but|except|stop|rather|when|before"
 )
 _REPORT = (
     r"did|already|tried|going to|gonna|let me|why|who|how|what|should (?:i|we)|can i(?! get| have)"
     r"|(?:i|we|you|he|she) (?:just )?(?!need)\w+ed"
 )
 _POLITE = re.compile(
-    r"(?:if|when) you (?:have a \w+|get a \w+|can|could|don't mind)|don'?t forget"
+    r"(?:if|when) you (?:have a \w+|get a \w+|can|could|don't mind)|don't forget"
     r"|(?:tell me|let me know)(?: if| when| how)?"
 )
 _ANYWHERE = f"{_CONDITION}|{_DOUBT}|{_RETRACTION}|{_HEARSAY}"

@@ -1,4 +1,4 @@
-"""Titles, comments and dates that the tagger cut short, made whole so that no word is lost."""
+"""Titles and comments that the tagger cut short, made whole so that no word is lost."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -38,25 +38,7 @@ def mended(parts: Sequence[Part], message: str) -> list[Part]:
             )
     whole = [replace(part, spans=tuple(_joined(part, message))) for part in whole]
     whole = [replace(part, spans=tuple(_listed(part, message))) for part in whole]
-    whole = [replace(part, spans=tuple(_with_whole_dates(part, message))) for part in whole]
     return [_with_whole_title(part, message) for part in whole]
-
-
-def _with_whole_dates(part: Part, message: str) -> Iterator[Span]:
-    """A role that ends inside a spotted date, as in "[this] week", takes the rest of it."""
-    spans = list(part.spans)
-    while spans:
-        span = spans.pop(0)
-        date = span.words[-1].names.get(NameType.DATE) if span.words else None
-        if date and span.role is not Role.NONE and spans and spans[0].role is Role.NONE:
-            words = spans[0].words
-            inside = (word.names.get(NameType.DATE) == date for word in words)
-            if count := sum(takewhile(bool, inside)):
-                span, rest = _extended(span, words[:count], message), words[count:]
-                spans[:1] = (
-                    [replace(spans[0], words=rest, text=text_of(message, rest))] if rest else []
-                )
-        yield span
 
 
 def _goes_on(part: Part, following: Part) -> bool:

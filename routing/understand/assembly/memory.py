@@ -188,11 +188,12 @@ class ThreadMemory:
     def _spot(self, turn: Turn, text: str) -> list[Word]:
         if turn.author != RELAY:
             return spot(text, self.request.vocabulary)
-        # Relay quotes titles and examples, and a key in those is not what it speaks of.
+        # Relay quotes titles and examples, and a name in those is not what it speaks of.
         return [
             word
             for word in spot(_ADDRESS.sub("]", text), self.request.vocabulary)
-            if not (NameType.TICKET in word.names and word.forms & {Form.QUOTED, Form.CODE})
+            if Form.QUOTED not in word.forms
+            and not (NameType.TICKET in word.names and Form.CODE in word.forms)
         ]
 
 

@@ -33,7 +33,7 @@ _TURNING_DOWN = english.words("not no from of than was is isn't never off out cu
 _TAKING_OFF = english.words("remove drop off strip unlabel untag delete")
 _ENDINGS = {Role.DELETE, Role.ARCHIVE, Role.CLOSE, Role.CANCEL}
 _RETRACTING = CORRECTING | english.words(
-    "not nope nah don't dont never mind nevermind nvm hold forget cancel ignore kidding joking jk"
+    "not nope nah don't never mind nevermind nvm hold forget cancel ignore kidding joking jk"
     " yet but second thought thoughts ugh argh hmm nothing"
 )
 

@@ -14,7 +14,7 @@ _OPENINGS = (
     r"(?:without|rather than|instead of) (?!\w*thing)\w+ing",
     r"while (?:leav|keep)ing",
     rf"no (?:{_FIELD})(?: date)?(?= yet| needed)",
-    r"(?:don'?t|do not) (?:touch|change|edit|alter)",
+    r"(?:don't|do not) (?:touch|change|edit|alter)",
     rf"(?:keeps?|leave) (?:its|the|their) (?:{_FIELD})(?! (?:\w+ )?(?:{_PIECE}|blank|empty|unset))",
     rf"(?:forget|scratch|skip|drop|ignore)(?: about)? the (?:{_FIELD})(?: date)? {_PIECE}",
     rf"(?:forget|scratch|skip|(?:all|everything) (?:but|except))(?: about)? the (?:{_FIELD})",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from integrations.operations import Condition, FieldChange
 from integrations.ticket_fields import FIELDS, FILTERS, ValueType
@@ -19,6 +20,7 @@ from routing.understand.assembly.clauses import (
     spellings_of,
 )
 from routing.understand.assembly.selections import ReferenceResolver, words_for
+from routing.understand.tagging.spotter import is_everyday
 from routing.understand.tagging.types import Phrase
 from routing.understand.tagging.words import Form, NameType, Word
 from routing.understand.types import RELAY
@@ -230,6 +232,12 @@ class ValueReader:
             if NameType.PERSON in word.names
         ]
         said = spellings_of(words)
+        # "To mark" says that a person is meant, and "mark" alone does not.
+        clause.guessed |= any(
+            NameType.PERSON in word.names and is_everyday(word) and before.spelling != "to"
+            for before, word in pairwise(clause.said.words)
+            if word in words.words
+        )
         if "@" in words.text[1:] and " " not in words.text:  # An email address.
             return [words.text]
         if said & english.ME or (not named and said & _TAKING):

@@ -29,6 +29,7 @@ EDGE_COST = 1  # Of entering or leaving free text, so that one odd word does not
 GENERAL_LEAD = 1.1  # In log odds: three to one.
 NEED_BONUS = 1  # In log odds.
 
+_LONG_NAMES = (NameType.STATUS, NameType.CYCLE, NameType.DATE, NameType.LABEL, NameType.PROJECT)
 _KINDS, _ROLES = list(Kind), list(Role)
 _NONE, _REFERENCE = _ROLES.index(Role.NONE), _ROLES.index(Role.REFERENCE)
 _ALLOWED = {
@@ -147,11 +148,11 @@ def _tidied(
         places = list(run)
         if quoted and _IS_TEXT[role := allowed[chances[places][:, allowed].sum(axis=0).argmax()]]:
             path[places] = role
-    # So is a name of several words, such as "in review".
+    # So is a name of several words, such as "in review" or "next friday".
     for name, run in groupby(range(len(words)), lambda at: _long_name(words[at])):
         places = list(run)
         roles = sorted(set(path[places]) - {_NONE})
-        if name and len(roles) > 1 and not _IS_TEXT[roles].any():
+        if name and roles and not _IS_TEXT[roles].any():
             path[places] = roles[chances[places][:, roles].sum(axis=0).argmax()]
     # An article alone names nothing.
     for role, run in groupby(range(len(words)), path.tolist().__getitem__):
@@ -162,4 +163,4 @@ def _tidied(
 
 
 def _long_name(word: Word) -> str | None:
-    return word.names.get(NameType.STATUS) or word.names.get(NameType.CYCLE)
+    return next((word.names[one] for one in _LONG_NAMES if one in word.names), None)

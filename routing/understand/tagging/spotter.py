@@ -38,6 +38,7 @@ _CYCLES = {
     "last": "last previous past prev",
 }
 _ENDINGS = ("s", "es", "ed", "er", "ers", "ing", "ly")
+_SUBJECTS = frozenset({"i", "we", "you", "he", "she", "they", "who"})
 _UNITS = frozenset({"day", "days", "week", "weeks", "point", "points", "pt", "pts", "hours"})
 
 
@@ -193,6 +194,8 @@ class Spotter:
             run = words[start:end]
             if any(name_type in word.names for word in run) or not _fits(run, name_type, names):
                 continue
+            if name_type is NameType.PERSON and _is_a_verb(words, start):
+                continue
             name = min(names) if len(names) == 1 else message[run[0].start : run[-1].end]
             for word in run:
                 word.names[name_type] = name.removeprefix("@")
@@ -234,6 +237,18 @@ def _fits(run: list[Word], name_type: NameType, names: set[str]) -> bool:
     # "Bo" has the form "bos", and "Jo" has "jos", but "Hi" must not make a person of "his".
     possessive = name_type is NameType.PERSON and run[0].spelling[:-1] in map(str.lower, names)
     return not (possessive and run[0].spelling in work_words())
+
+
+def _is_a_verb(words: list[Word], at: int) -> bool:
+    """A colleague may be called Will, but not in "I will take it" or "Bo will take it"."""
+    if not (0 < at < len(words) - 1 and is_everyday(words[at]) and words[at + 1].text.isalpha()):
+        return False
+    return words[at - 1].spelling in _SUBJECTS or NameType.PERSON in words[at - 1].names
+
+
+def is_everyday(word: Word) -> bool:
+    """Whether it is a common word, and nothing in how it is written makes it a name."""
+    return word.spelling in work_words() and not word.forms & {Form.MENTION, Form.CAPITAL}
 
 
 def _joined(words: list[Word], message: str) -> Word:

@@ -71,6 +71,11 @@ _WORD = re.compile(
 )
 _QUOTATION = re.compile(r"\"[^\"]+\"|(?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w)){1,500}+'(?!\w)")
 _INLINE_CODE = re.compile(r"(?<!`)`[^`\n]+`")
+# Left to be mended as a typo, "wasnt" would become "want".
+_LOST_APOSTROPHE = re.compile(
+    r"^((?:is|are|was|were|do|does|did|has|have|had|[cw]ould|should|must|need|ai|ca|wo)n(?=t$)"
+    r"|(?:you|they)(?=re$)|(?:we|you|they)(?=ve$)|(?:you|they|it)(?=ll$))"
+)
 
 
 def split(message: str) -> list[Word]:
@@ -85,9 +90,8 @@ def split(message: str) -> list[Word]:
         if found["skipped"]:
             continue
         start, end = found.span()
-        word = Word(
-            message[start:end], start, end, "\n" if found[0].isspace() else found[0].lower()
-        )
+        spelling = "\n" if found[0].isspace() else _LOST_APOSTROPHE.sub(r"\1'", found[0].lower())
+        word = Word(message[start:end], start, end, spelling)
         word.forms = {form for form, inside in enclosed.items() if inside[start]}
         if found["block"]:
             word.forms = {Form.BLOCK}
