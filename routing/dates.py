@@ -130,7 +130,8 @@ def weekdays(words: str, today: date) -> list[date]:
     if found[1] != "next " or numbers[0] < today.weekday():
         return [coming]
     # On a Tuesday, people disagree about which day "next Friday" is.
-    return [day for day in (coming, coming + DAY * 7) if day != today]
+    days = [day for day in (coming, coming + DAY * 7) if day != today]
+    return days[::-1] if coming == today + DAY else days  # The likelier first.
 
 
 def spans(words: str, today: date) -> list[Span]:

@@ -24,6 +24,7 @@ def jan(day):
         ("next tuesday", [jan(12)]),
         ("next monday", [jan(11)]),
         ("next friday", [jan(8), jan(15)]),
+        ("next wednesday", [jan(13), jan(6)]),
         ("tomorrow", [jan(6)]),
         ("in two weeks", [jan(19)]),
         ("the end of the week", [jan(8)]),

@@ -33,7 +33,7 @@ FUNCTION_WORDS = english.words(
     " on in into to of the a my our its it that this they those these them all everything both"
     " is are s re has have been gets get got goes go gone went comes come came turns turn back"
     " again looks look branch pr pull request github actions repo so staging prod production"
-    " will be case moment minute second upon hold"
+    " will be case moment minute second upon hold with"
 )
 
 

@@ -29,7 +29,7 @@ LATEST_AFTERNOON_HOUR = 7  # "At 5" is in the afternoon, and "at 9" in the morni
 _FILLER = re.compile(
     r"\b(?:not (?:before|until|till?)|wait|give it|hold(?: off)?|schedule\w*"
     r"|and|then|at|on|in|for|after|around|about|by|come|until|till?|the|of(?= day)|from now|time"
-    r"|my|sharp|o'?clock|later|only|but|like)\b|[,;@~]"
+    r"|my|sharp|o'?clock|later|only|but|like|say)\b|[,;@~]"
 )
 _COUNT = rf"\d+(?:\.\d+)?|half an?|{'|'.join(sorted(dates.COUNTS, key=len, reverse=True))}"
 _SHORT_LENGTH = re.compile(
@@ -97,6 +97,8 @@ def moments(words: str, now: datetime) -> list[datetime]:
     found = [datetime.combine(day, time(), now.tzinfo) + since_midnight for day in days]
     if not day_words and "this" not in text and found[0] <= now:
         found = [found[0] + dates.DAY]
+    elif "this" not in text and dates.weekdays(day_words, now.date()) and found[-1] <= now:
+        found = [found[-1] + dates.DAY * 7]  # "Monday at 9", on a Monday afternoon.
     # Through UTC, an hour that the clocks skip becomes the one that they show.
     return [moment.astimezone(UTC).astimezone(now.tzinfo) for moment in found]
 
