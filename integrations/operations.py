@@ -111,6 +111,9 @@ class UndoChanges(BaseOperation):
     kind: Literal["undo_changes"] = "undo_changes"
     decision_id: int | None = None  # None: the author's last change in this conversation.
     implied: bool = False  # The author said only that it was wrong, so Relay asks what was meant.
+    # Tickets' keys and fields' names. With `only`, the rest stays, as does all that is `kept`.
+    only: tuple[str, ...] = ()
+    kept: tuple[str, ...] = ()
 
 
 Operation = Annotated[

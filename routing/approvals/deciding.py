@@ -18,7 +18,7 @@ from routing.router import Route
 
 State = Approval.State
 
-CORRECTED = "Its author corrected the request."
+CORRECTED = "A correction took its place."
 
 
 def approve(approval: Approval, *, actor: Person) -> None:

@@ -2,7 +2,7 @@
 
 from routing.dialogue.answers import is_new_request
 from routing.dialogue.controls import Command, may_overtake
-from routing.dialogue.interpret import interpret
+from routing.dialogue.interpret import interpret, may_withdraw, withdrawal
 from routing.dialogue.types import (
     Answer,
     Aside,
@@ -31,4 +31,6 @@ __all__ = [
     "is_correction",
     "is_new_request",
     "may_overtake",
+    "may_withdraw",
+    "withdrawal",
 ]

@@ -11,7 +11,7 @@ from routing.handlers import clarify
 from routing.handlers.context import Question
 from routing.router import Intent
 from routing.understand.references import references
-from routing.understand.types import RELAY, SILENT, YES, ParsedRequest
+from routing.understand.types import RELAY, SILENT, YES, Understanding
 
 MAX_ANSWER_WORDS = 8
 MIN_REQUEST_WORDS = 4
@@ -20,7 +20,7 @@ TICKET = "ticket:"
 
 _TO_SOMEONE = re.compile(r"\s*@\w")
 _THANKING = re.compile(rf"(?:{words.THANKS})\b", re.IGNORECASE)
-_DOUBT = re.compile(r"\b(?:not|except|unless|if|like)\b|n['’]t\b", re.IGNORECASE)
+_DOUBT = re.compile(r"\b(?:not|except|unless|if|like|or)\b|n['’]t\b", re.IGNORECASE)
 
 
 def interpret(now: Situation) -> Answer | Control | None:
@@ -51,9 +51,12 @@ def interpret(now: Situation) -> Answer | Control | None:
 
 
 def is_new_request(
-    text: str, asked: PendingQuestion, alone: ParsedRequest, *, threshold: float
+    text: str, asked: PendingQuestion, found: Understanding, *, threshold: float
 ) -> bool:
-    """Whether words that may be an answer make another request, going by how they read `alone`."""
+    """Whether words that may be an answer are none, going by what is `found` in them alone."""
+    if found.takes_back and not asked.question.about.startswith(DICTATED):
+        return not _tickets(without_call(text), asked.question)
+    alone = found.requests[0]
     if alone.intent in SILENT:
         # "Thanks all, resolved" leaves the question behind, where "good morning" does not.
         return bool(_THANKING.match(without_call(text))) and not asked.question.free_text
@@ -65,7 +68,7 @@ def is_new_request(
         return True
     if asked.question.about.startswith(DICTATED):  # A title reads just like a request.
         return calls_relay(text) and "?" in text
-    names_the_ticket = _one_ticket(said, asked.question) and alone.intent is not Intent.QUESTION
+    names_the_ticket = _tickets(said, asked.question) and alone.intent is not Intent.QUESTION
     return length >= MIN_REQUEST_WORDS and not names_the_ticket
 
 
@@ -79,7 +82,7 @@ def _is_aside(now: Situation, question: Question) -> bool:
         return False
     if now.to_colleague and (question.choices or question.about.startswith(TICKET)):
         # Two people are talking, so only a plain answer is one.
-        return not (_one_ticket(said, question) or words.says_only(words.CANCEL, now.text))
+        return not (_tickets(said, question) or words.says_only(words.CANCEL, now.text))
     names_a_person = said.removeprefix("@") in now.mentions
     if names_a_person and (question.free_text or question.about == clarify.REQUEST):
         return False
@@ -98,10 +101,15 @@ def _free_answer(now: Situation, question: Question) -> str:
     if question.about.startswith(DICTATED):
         return without_opening_call(now.text)
     said = without_call(now.text)
-    return _one_ticket(said, question) or (said if len(said.split()) <= MAX_ANSWER_WORDS else "")
+    return _tickets(said, question) or (said if len(said.split()) <= MAX_ANSWER_WORDS else "")
 
 
-def _one_ticket(said: str, question: Question) -> str:
-    """The ticket in "it's ENG-4, thanks", where one was asked for."""
-    named = references(said) if question.about.startswith(TICKET) else []
-    return named[0] if len(named) == 1 and not _DOUBT.search(said) else ""
+def _tickets(said: str, question: Question) -> str:
+    """Those in "it's ENG-4, thanks" or "both", where a ticket was asked for."""
+    if not question.about.startswith(TICKET) or _DOUBT.search(said):
+        return ""
+    named = references(said)
+    if not named and choices.picks_all(said):
+        named = [choice.value for choice in question.choices]
+    only_lists = len(said.split()) <= 2 * len(named) + 2
+    return ", ".join(named) if len(named) == 1 or only_lists else ""

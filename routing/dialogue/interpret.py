@@ -8,7 +8,7 @@ from routing.dialogue import answers, controls, words
 from routing.dialogue.controls import Command
 from routing.dialogue.types import Aside, Control, Move, NewRequest, Refusal, Situation
 from routing.handlers.plan.revising import OUTRIGHT
-from routing.understand.types import RELAY
+from routing.understand.types import RELAY, SILENT, Understanding
 
 _NEED_NO_REPLY = (*controls.IN_EVERY_MODE, Command.DROP, Command.STOP)
 
@@ -26,6 +26,11 @@ def interpret(now: Situation) -> Move:
         return cancel
     if reason := _why_not_read(now):
         return Refusal(reason=reason, addressed=now.addressed and not now.withdrawn)
+    # Relay may have asked about a failed attempt to amend the card, which still waits.
+    presses = for_relay and words.says_only(f"{words.CONFIRM}|{words.APPROVE}", now.text)
+    if presses and now.questions and not now.tapped and (control := _about_a_card(now)):
+        is_confirmed = control.command is Command.CONFIRM
+        return replace(control, closes=tuple(one.id for one in now.questions if is_confirmed))
     if now.questions:
         if move := answers.interpret(now):
             counts = now.live or (isinstance(move, Control) and move.command in _NEED_NO_REPLY)
@@ -39,6 +44,29 @@ def interpret(now: Situation) -> Move:
     elif for_relay and (control := cancel or _about_a_card(now) or _named(now)):
         return control
     return _new_request(now)
+
+
+def may_withdraw(text: str, found: Understanding) -> bool:
+    """Whether a message with no request of its own says no, in more words than a control has."""
+    is_silent = all(one.intent in SILENT for one in found.requests)
+    says_no = is_silent and words.opens_with(f"{words.CANCEL}|{words.REFUSAL}", text)
+    return (found.takes_back or says_no) and "?" not in text
+
+
+def withdrawal(now: Situation, found: Understanding) -> Control | None:
+    """What such a message takes back: the author's last request, if that still waits."""
+    if not (now.addressed or (_follows_relay(now) and not now.to_colleague)):
+        return None
+    if now.questions:
+        return Control(command=Command.DROP, closes=tuple(asked.id for asked in now.questions))
+    last = now.own_last_answered
+    # "Don't add a test" changes a plan, and does not end it.
+    cards = [one for one in now.cards if one.message_id == last and not one.expired]
+    waits = any(not one.is_plan for one in cards) or last in now.own_waiting
+    is_plain = found.takes_back or words.opens_with(words.CANCEL, now.text)
+    if last and waits and (is_plain or any(one.confirmable for one in cards)):
+        return Control(command=Command.CANCEL, target=last)
+    return None
 
 
 def _why_not_read(now: Situation) -> str:
@@ -101,6 +129,9 @@ def _about_a_card(now: Situation) -> Control | None:
     if not words.says_only(f"{words.CONFIRM}|{words.APPROVE}|{words.REJECT}", text):
         meant = [card for card in meant if card.message_id == now.last_answered]
         confirmable = [card for card in meant if card.own and card.confirmable]
+        own = [card for card in meant if card.own and not card.is_plan]
+        if own and controls.named_by(text) is Command.UNDO:
+            return Control(command=Command.CANCEL, target=own[-1].message_id)
         if confirmable and words.says_only(words.NO, text):
             return Control(command=Command.CANCEL, target=confirmable[-1].message_id)
         if not words.is_yes(text):

@@ -8,9 +8,10 @@ YES = (
     r"y|yes|yeah|yep|yup|sure|ok(?:ay)?|right|correct|exactly|(?:just )?do (?:it|that)(?: anyway)?"
     r"|do|go (?:ahead|on|for it)|now|that's (?:right|it)|👍|:\+1:"
 )
-NO = r"n|no|nope|nah|don'?t|nothing|not (?:now|yet)|later|all good|that's (?:all|fine)"
+REFUSAL = r"n|no|nope|nah|don'?t|not (?:now|yet)"
+NO = rf"{REFUSAL}|nothing|later|all good|that's (?:all|fine)"
 CANCEL = (
-    r"(?:(?:no|nah|wait|sorry),? )*(?:never ?mind|nvm|no thanks|abort|cancel"
+    r"(?:(?:no|nah|wait|sorry|ok(?:ay)?|hm+),? )*(?:never ?mind|nvm|no thanks|abort|cancel"
     r"|(?:cancel|forget|forget about|scratch|skip|drop|leave|don'?t do) (?:it|that|this)"
     r"|(?:cancel|abort|withdraw|forget) (?:my|the|that|this)(?: last)? request)"
 )
@@ -45,6 +46,11 @@ def says_only(words: str, text: str) -> bool:
     return bool(re.fullmatch(whole, said, re.IGNORECASE))
 
 
+def opens_with(words: str, text: str) -> bool:
+    """Whether these words are all of the text's first phrase, as in "never mind, it works"."""
+    return says_only(words, re.split(r"[,.;!…–—]| - ", without_call(text), maxsplit=1)[0])
+
+
 def is_yes(text: str) -> bool:
     only_please = text.strip(" .!").casefold() == "please"
     return only_please or (says_only(YES, text) and not says_only(THANKS, text))
@@ -72,4 +78,4 @@ def _words_of(text: str) -> list[str]:
 
 def is_correction(text: str) -> bool:
     """Whether it replaces its author's last request, as "sorry, I meant ENG-6" does."""
-    return bool(_CORRECTION.search(text))
+    return bool(_CORRECTION.search(text)) or opens_with(CANCEL, text)

@@ -6,11 +6,13 @@ from routing.handlers import help
 from routing.handlers.context import Choice, HandlerContext, Question
 from routing.models import OpenQuestion, Person
 from routing.router import Intent
+from routing.understand.types import RELAY
 
 MAX_TRIES = 2
 INTENT = "intent"
 REQUEST = "request"
 REPO = "repo"
+STILL_WAITS = "Your earlier request still waits as it was.\n\n"
 AGAIN = "I still cannot tell, so once more."
 
 OFFERS = {
@@ -27,8 +29,10 @@ def ask(context: HandlerContext, *, after: OpenQuestion | None) -> None:
     message, question = context.message, _question(context)
     if message.is_withdrawn():  # While it was being read.
         return
+    is_lost = question.about.partition(":")[0] in ("", REQUEST, INTENT, "ticket")
+    note = STILL_WAITS if is_lost and _is_under_own_card(context) else ""
     if not question.about:
-        context.reply(question.text)
+        context.reply(note + question.text)
         return
     tries = 1
     if after:
@@ -52,7 +56,7 @@ def ask(context: HandlerContext, *, after: OpenQuestion | None) -> None:
         Button(choice.label, "choose", f"{asked.pk}:{index}")
         for index, choice in enumerate(question.choices)
     ]
-    context.reply(question.text, name=questions.NAME, buttons=choices)
+    context.reply(note + question.text, name=questions.NAME, buttons=choices)
 
 
 def choose(person: Person, value: str) -> None:
@@ -72,6 +76,13 @@ def choose(person: Person, value: str) -> None:
         completes=asked.message,
         completes_position=asked.position,
     )
+
+
+def _is_under_own_card(context: HandlerContext) -> bool:
+    """Then the words may have been meant to change the card, which they have not."""
+    last = context.turns[-2:]
+    is_own = [turn.author for turn in last] == [context.author.name, RELAY]
+    return is_own and bool(last[1].waiting) and len(context.message.matches or ()) == 1
 
 
 def _question(context: HandlerContext) -> Question:

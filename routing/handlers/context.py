@@ -197,7 +197,8 @@ def turns(message: Message) -> tuple[Turn, ...]:
     before = Message.objects.filter(thread=message.thread_id, handled=True, sent_at__lte=until)
     fields = ("text", "edited_text", "retracted", "attachments", "from_app", "author__name")
     rows = before.exclude(pk=message.pk).select_related("author", "completes")
-    rows = rows.only(*fields, "thread", *(f"completes__{name}" for name in fields[:3]))
+    own = ("thread", "understanding", "matches")
+    rows = rows.only(*fields, *own, *(f"completes__{name}" for name in fields[:3]))
     earlier = list(rows.order_by("-sent_at", "-pk")[:CONTEXT_MESSAGES])[::-1]
     if not earlier:
         return ()
@@ -209,7 +210,8 @@ def turns(message: Message) -> tuple[Turn, ...]:
         earlier[:0] = [*opening, *later[:EVIDENCE_MESSAGES]]
     posts = Reply.objects.filter(message__in=earlier, recipient=None).exclude(name=replies.DELAYED)
     replied = defaultdict(list)
-    for post in posts.order_by("pk").only("message", "text", "name", "part_of", "buttons"):
+    columns = ("message", "text", "name", "position", "part_of", "buttons")
+    for post in posts.order_by("pk").only(*columns):
         replied[post.message_id].append(post)
     removals = list(removed_words.of_thread(message.thread_id)) if replied else []
     still_said = removed_words.still_said(earlier[-1]) if removals else set()
@@ -220,8 +222,19 @@ def turns(message: Message) -> tuple[Turn, ...]:
             # "Ask again" copies its request's words, which may have been taken back since.
             first = row.completes
             said = first if first and first.retracted and first.text == row.text else row
-            found.append(Turn(author, said.current_text, row.attached, row.from_app))
-        waiting = all(map(_can_be_cancelled, replied[row.pk]))
+            # A reading can hold words that have since been edited or deleted.
+            is_current = not removals and said.current_text == row.text
+            found.append(
+                Turn(
+                    author,
+                    said.current_text,
+                    row.attached,
+                    row.from_app,
+                    understanding=row.understanding if is_current else None,
+                    unread=row.matches == [],
+                )
+            )
+        waiting = _all_waits(replied[row.pk])
         for text in (post.text for post in replied[row.pk] if not post.part_of_id):
             # A reply can repeat words that have since been taken out of the thread.
             words = removed_words.words_in(text) - still_said if removals else set()
@@ -231,9 +244,14 @@ def turns(message: Message) -> tuple[Turn, ...]:
     return tuple(found)
 
 
-def _can_be_cancelled(post: Reply) -> bool:
-    """A shared reply leaves that to its parts."""
-    return post.name == replies.SHARED or any(one["action"] == "cancel" for one in post.buttons)
+def _all_waits(posts: Sequence[Reply]) -> bool:
+    """Whether each request that these replies are about is on a card, or scheduled."""
+    parts = [post for post in posts if post.name != replies.SHARED]
+    return {post.position for post in parts} == {
+        post.position
+        for post in parts
+        if any(one["action"] in ("cancel", "wait.cancel") for one in post.buttons)
+    }
 
 
 def _told_apart(person_id: int, name: str, message: Message) -> str:

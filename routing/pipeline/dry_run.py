@@ -113,7 +113,7 @@ def route(
     ]
     declined = [words for context in speaking for words in context.match.not_done]
     return _fields(facts[0], verdicts[0]) | {
-        "to_relay": understanding.to_relay,
+        "to_relay": round(understanding.to_relay, 4),
         "model": understanding.model,
         "requests": _renumbered(list(map(_request, contexts, verdicts))),
         "not_done": [*declined, *understanding.not_done] if speaking else [],

@@ -58,6 +58,11 @@ def _decide(message: Message, job: Job, *, earlier: tuple[Turn, ...]) -> list[Ha
 
     # 2. Understand: which requests does it hold?
     move, understanding = reading.understand_move(message, move, earlier, names)
+    if dialogue.may_withdraw(message.text, understanding):
+        now = situation.load(message, earlier, cancels=True)
+        if control := dialogue.withdrawal(now, understanding):
+            controls.run(message, control)
+            return []
     situation.place(message, move)
     clock.lap("understand_ms")
 

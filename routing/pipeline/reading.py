@@ -117,7 +117,7 @@ def understand_move(
         return move, _read(message, words)
     if move.may_be_request:
         alone, threshold = _read(message, words), message.workspace.threshold
-        if dialogue.is_new_request(message.text, move.to, alone.requests[0], threshold=threshold):
+        if dialogue.is_new_request(message.text, move.to, alone, threshold=threshold):
             return dialogue.NewRequest(closes=move.closes), alone
     return move, _with_answer(message, move, words)
 

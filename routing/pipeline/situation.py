@@ -13,7 +13,7 @@ from routing.conversations.scope import conversation, is_top_of_dm
 from routing.handlers import clarify
 from routing.handlers.context import Question
 from routing.models import Approval, Channel, Decision, Job, Message, Mode, OpenQuestion, Workspace
-from routing.router import Outcome, Route
+from routing.router import ACTING, Outcome, Route
 from routing.understand.types import RELAY, Turn
 
 
@@ -36,7 +36,8 @@ def alone(message: Message, turns: tuple[Turn, ...]) -> dialogue.Situation:
     )
 
 
-def load(message: Message, turns: tuple[Turn, ...]) -> dialogue.Situation:
+def load(message: Message, turns: tuple[Turn, ...], *, cancels: bool = False) -> dialogue.Situation:
+    """`cancels`: the message may take a request back, although its words are no control's."""
     now = alone(message, turns)
     if message.understanding is not None:
         return replace(now, understood=True)
@@ -47,7 +48,7 @@ def load(message: Message, turns: tuple[Turn, ...]) -> dialogue.Situation:
         uninvited=not any(turn.author == RELAY for turn in turns),
         sent_this_minute=_sent_this_minute(message),
     )
-    cancels = dialogue.may_overtake(message.text)
+    cancels = cancels or dialogue.may_overtake(message.text)
     if not (turns or cancels or is_top_of_dm(message)):
         return now
     others = conversation(message)
@@ -59,7 +60,8 @@ def load(message: Message, turns: tuple[Turn, ...]) -> dialogue.Situation:
     )
     if cancels:
         now = _with_what_can_be_cancelled(now, own.filter(pk__lt=message.pk))
-    if not (now.cards or dialogue.is_correction(message.text)):
+    waits = cancels or now.cards or any(turn.waiting for turn in turns)
+    if not (waits or dialogue.is_correction(message.text)):
         return now
     answered = Q(replies__isnull=False) & ~Q(decisions__kind=Decision.Kind.CONTROL)
     return replace(
@@ -96,11 +98,12 @@ def _with_what_can_be_cancelled(
     on_cards = Q(pk__in=[card.message_id for card in now.cards if not card.expired])
     # "Don't add a test" changes a plan, and does not end it.
     waiting = own.filter(_IN_PROGRESS | on_cards).exclude(decisions__route=Route.PLAN)
+    heard = Q(addressed=True) | Q(decisions__outcome__in=ACTING)
     return replace(
         now,
         own_unfinished=_newest(own.filter(_IN_PROGRESS)),
         own_unanswered=_newest(own.filter(_IN_PROGRESS, handled=False, addressed=True)),
-        own_waiting=dict(waiting.filter(addressed=True).values_list("pk", "text")),
+        own_waiting=dict(waiting.filter(heard).values_list("pk", "text")),
     )
 
 

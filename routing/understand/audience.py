@@ -25,6 +25,8 @@ def heard(request: ReaderInput, found: Understanding) -> Understanding:
     """Among several people Relay speaks only of what is clear. With one, it asks."""
     if not is_overheard(request) or found.requests[0].intent in SILENT:
         return found
+    if found.requests[0].amends:  # It follows the author's own card, and speaks of that.
+        return found
     if found.to_relay < 0.5:
         kept: tuple[ParsedRequest, ...] = ()
     elif is_alone_with_relay(request):

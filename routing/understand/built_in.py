@@ -14,6 +14,7 @@ from routing.understand.assembly import (
     pointers,
     second_thoughts,
     sentences,
+    substitutions,
 )
 from routing.understand.assembly.clauses import ACTING, ParsedClause, phrase_of
 from routing.understand.assembly.memory import ThreadMemory
@@ -75,12 +76,15 @@ class BuiltInReader:
         chances = self._lessons.applied(request.text, tagging.intents)
         clauses = clauses_of(tagging, thread)
         clauses = _agreed(clauses, chances, request, taught=chances is not tagging.intents)
-        answered = answers.completed(clauses, thread)
+        answered = substitutions.applied(tagging.words, thread) or answers.completed(
+            clauses, thread
+        )
         requests, not_done = (answered, []) if answered else assemble(clauses, thread)
         if new := answers.titled(thread, requests):
             requests, not_done = [new], []
         if not requests and (earlier := follow_ups.taken_up(clauses, thread)):
             requests, not_done = earlier, [one for one in not_done if one != earlier[0].wait]
+        takes_back = not requests and follow_ups.takes_back(clauses, thread)
         if not requests:
             requests = [_no_request(clauses, chances, request, asks=bool(not_done))]
         ranked = sorted(_KINDS, key=lambda intent: -chances[intent])
@@ -89,6 +93,7 @@ class BuiltInReader:
             to_relay=tagging.to_relay,
             requests=tuple(_ranked(each, ranked) for each in requests),
             not_done=tuple(not_done),
+            takes_back=takes_back,
         )
 
     def _answered(self, request: ReaderInput) -> Understanding:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from pydantic import Field
 
@@ -26,6 +26,9 @@ class Turn:
     from_app: bool = False  # An alert or a form. `text` is all that it shows.
     # Whether all that Relay's reply is about still waits on a card. None if only its text is known.
     waiting: bool | None = None
+    # The stored `Understanding`, which spares reading it again and holds the author's answers.
+    understanding: Any = field(default=None, compare=False)
+    unread: bool = field(default=False, compare=False)  # It was a control, a refusal or an aside.
 
     @property
     def full_text(self) -> str:
@@ -81,6 +84,7 @@ class ParsedRequest(Value):
     # Do the author's own words state every change or run above? Code checks this, not a model.
     stated: bool = False
     amends: bool = False  # It takes the place of the author's last proposal.
+    mistaken: tuple[str, ...] = ()  # Tickets that their last message had changed by mistake.
     wait: str = ""  # The words of the time or condition that it is to wait for.
     tell: tuple[str, ...] = ()  # People whom the author asks Relay to tell.
     answers: dict[str, str] = {}  # What Relay asked about -> the author's answer.
@@ -95,6 +99,7 @@ class Understanding(Value):
     to_relay: float = Field(default=1, ge=0, le=1)
     requests: tuple[ParsedRequest, ...] = Field(min_length=1)
     not_done: tuple[str, ...] = ()  # The author's words that belong to none of the requests.
+    takes_back: bool = False  # It only forbids what its author last asked for.
     note: str = ""  # For the log, such as why Claude did not read it. Never quotes the message.
 
 

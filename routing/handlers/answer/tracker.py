@@ -38,7 +38,8 @@ def is_plain_list(asked: Asked) -> bool:
 def _blockers_listed(asked: Asked) -> bool:
     match asked.context.request.operations:
         case [ListTickets(tickets=Selection(conditions=[Condition(field="blocks") as only]))]:
-            return len(only.values) == 1 and not only.negated
+            # One that is only described has to be looked for, as a list does.
+            return len(only.values) == 1 and " " not in only.values[0] and not only.negated
     return False
 
 

@@ -64,6 +64,10 @@ class QueryBuilder:
                 parts.append(clause.filters)
             words = f"not {clause.words}" if condition.negated else clause.words
             self.understood.append(words.replace("not no ", "any ", 1))
+        if "closed" in self.understood and any(
+            one.startswith("closed ") for one in self.understood
+        ):
+            self.understood.remove("closed")
         queries = []
         for filters in product(*parts):
             queries.append(Query(filters=filters))

@@ -70,6 +70,9 @@ class Finder:
         """Two trackers can each have a ticket with the same id."""
         about, gateways = f"ticket:{words}", among or self.gateways
         said = self.context.answers.get(about, words).strip(" \n.,!?\"'`*<>“”‘’")
+        if len(several := references(said)) > 1:
+            options = (Named(id=key, name=key) for key in several)
+            raise ask(f"That has to be one ticket. {WHICH}", about=about, options=options)
         named = _IN_TRACKER.fullmatch(said)
         if named and squashed(named[2]) in registry.remote_trackers():
             said, gateways = named[1], [self.gateway(named[2])]
@@ -90,7 +93,7 @@ class Finder:
             places = " or ".join(gateway.name for gateway in gateways)
             raise ask(f"I can't find {said} in {places}. {WHICH}", about=about, error=Unknown)
         searches = [(gateway, Query()) for gateway in gateways]
-        return [self.one_of(self.described(said, searches, about=about), words, answered=True)]
+        return [self.one_of(self.described(said, searches, about=about), words)]
 
     def keys(self, keys: Sequence[str]) -> list[Found]:
         found: list[Found] = []
@@ -143,15 +146,16 @@ class Finder:
             raise _which(best, about)
         return best
 
-    def one_of(
-        self, found: Sequence[Found], words: str, *, answered: bool = False, is_sure: bool = True
-    ) -> Found:
-        """`answered`: the author's answer is what gave these tickets."""
+    def one_of(self, found: Sequence[Found], words: str, *, is_sure: bool = True) -> Found:
         if len(found) == 1 and is_sure:
             return found[0]
-        if f"ticket:{words}" in self.context.answers and not answered:
-            return self.ticket(words)
         raise _which(found, f"ticket:{words}")
+
+    def answered(self, words: str) -> list[Found]:
+        """The tickets that the author gave, if Relay has asked which one these words mean."""
+        if (answer := self.context.answers.get(f"ticket:{words}")) is None:
+            return []
+        return self.keys(named) if len(named := references(answer)) > 1 else [self.ticket(words)]
 
     def _numbered(self, number: str, gateways: Sequence[TrackerGateway]) -> Found | None:
         """A bare number has the prefix last used in the conversation, or else a team's."""

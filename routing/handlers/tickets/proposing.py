@@ -17,6 +17,7 @@ from routing.handlers.tickets.steps import (
     Step,
     StepList,
     TicketStep,
+    is_so_already,
     writes,
 )
 
@@ -64,6 +65,7 @@ def _title(steps: Sequence[Step]) -> str:
     changes = [step for step in steps if writes(step)]
     if not changes:
         return "Read from the tracker"
+    changes = [step for step in changes if not is_so_already(step)] or changes
     if created := sum(isinstance(step, Create) for step in changes):
         tickets = "this ticket" if created == 1 else f"{created} tickets"
         more = len(changes) - created

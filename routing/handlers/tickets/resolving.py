@@ -1,6 +1,7 @@
 """Turns a request's operations into a fixed list of steps. It only reads."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from integrations import operations as op
 from integrations.chat import plain
@@ -27,6 +28,7 @@ from routing.handlers.tickets.steps import (
     Show,
     Step,
     StepList,
+    is_so_already,
     stored,
 )
 from routing.handlers.tickets.subtasks import descendants
@@ -69,6 +71,10 @@ class Resolver:
         wordings = drafting.write(self.context, creates) if creates else []
         self._wordings = enumerate(wordings)
         self._needs_whole_tickets = any(map(_needs_whole_ticket, operations))
+        # A card that is amended had changed nothing yet.
+        if (mistaken := self.context.request.mistaken) and not self.context.request.amends:
+            with suppress(Permanent):  # It may never have been done, or have been undone since.
+                self._undo(op.UndoChanges(only=mistaken))
         for operation in tidied(operations, new_tickets=len(wordings)):
             try:
                 self._add(operation)
@@ -108,8 +114,7 @@ class Resolver:
             case op.CreateTicket():
                 self._create(operation, *next(self._wordings))
             case op.UndoChanges():
-                self._undo(undo.decision_meant(self.context, operation))
-                self._notes += [undo.WHICH_WAS_MEANT] if operation.implied else []
+                self._undo(operation)
             case _:
                 for target in self._targets(operation):
                     try:
@@ -132,10 +137,15 @@ class Resolver:
             connection_id = found.access.connection.pk
             self.steps.append(Show(connection_id=connection_id, ticket=stored(found.ticket)))
 
-    def _undo(self, decision_id: int) -> None:
-        self._undoes = decision_id
-        self._notes += undo.left_alone(decision_id)
-        for step in undo.steps(self.context, self.selector.gateways, decision_id):
+    def _undo(self, wanted: op.UndoChanges) -> None:
+        steps = undo.steps(self.context, self.selector.gateways, wanted)
+        if not (wanted.only or wanted.kept):  # After a part, the rest can still be undone.
+            self._undoes = undo.decision_meant(self.context, wanted)
+            self._notes += undo.left_alone(self._undoes)
+        elif not steps:
+            raise Permanent(undo.NOTHING_FITS)
+        self._notes += [undo.WHICH_WAS_MEANT] if wanted.implied else []
+        for step in steps:
             self.steps.append(step)
             if isinstance(step, Edit):
                 self._planned[step.ticket.id] = step.after
@@ -207,7 +217,7 @@ class Resolver:
                     relies_on=relies_on,
                 )
                 # One that changes nothing is mentioned only if the author named the ticket.
-                if step.is_done_on(step.ticket) and not (is_named or wanted.description):
+                if is_so_already(step) and not (is_named or wanted.description):
                     return
                 self._planned[ticket.id] = after
                 step = self._joined(step)

@@ -33,7 +33,7 @@ class Selector(Finder):
         if not found:
             raise Permanent("No ticket fits that.")
         if wanted.one and len(found) > 1:
-            return [self.one_of(found, _words(wanted))]
+            return self.answered(_words(wanted)) or [self.one_of(found, _words(wanted))]
         return found
 
     def searches(
@@ -62,7 +62,7 @@ class Selector(Finder):
 
     def _before_exceptions(self, wanted: Selection, is_open: bool | None) -> list[Found]:
         if wanted.is_empty:
-            return [self._of_thread()]
+            return self.answered("") or [self._of_thread()]
         if wanted.keys or wanted.new:
             if not self.created.keys() >= set(wanted.new):
                 raise Permanent("That ticket is not being created.")
@@ -70,9 +70,9 @@ class Selector(Finder):
             narrowing = Selection(description=wanted.description, conditions=wanted.conditions)
             return named if narrowing.is_empty else self._among(named, narrowing)
         if wanted.description:
-            if (about := f"ticket:{wanted.description}") in self.context.answers:
-                return [self.ticket(wanted.description)]
-            searches, _ = self.searches(wanted.conditions)
+            if answered := self.answered(wanted.description):
+                return answered
+            about, (searches, _) = f"ticket:{wanted.description}", self.searches(wanted.conditions)
             return self.described(
                 wanted.description, searches, about=about, likely=wanted.likely, is_open=is_open
             )
@@ -115,7 +115,8 @@ class Selector(Finder):
         best = similarity.leaders(similarity.ranked(wanted.description, pool, is_open=None))
         if len(best) == 1 or (best and not wanted.one):
             return best
-        return [self.one_of(best or pool, wanted.description, is_sure=bool(best))]
+        answered = self.answered(wanted.description)
+        return answered or [self.one_of(best or pool, wanted.description, is_sure=bool(best))]
 
     def _of_thread(self) -> Found:
         """What "it" means when nothing in the request says."""

@@ -157,6 +157,10 @@ class StepList(Value):
     options: tuple[CardOption, ...] = ()
 
 
+def is_so_already(step: Step) -> bool:
+    return isinstance(step, Edit) and step.is_done_on(step.ticket)
+
+
 def writes(step: Step) -> bool:
     return step.effect in ("change", "delete")
 

@@ -3,26 +3,28 @@
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from integrations.chat import Button
 from integrations.errors import Permanent
 from integrations.operations import UndoChanges
-from integrations.tracker import Ticket
+from integrations.ticket_fields import BY_ATTRIBUTE
+from integrations.tracker import TICKET_KEY, Ticket
 from routing.conversations import buttons, inbox, replies, scope
 from routing.handlers.context import HandlerContext
 from routing.handlers.tickets import wording
 from routing.handlers.tickets.gateways import TrackerGateway
 from routing.handlers.tickets.steps import Delete, Edit, Step, StepList, rebased
 from routing.handlers.tickets.writing import Writer, changes_since
-from routing.models import Decision, Effect, Message, Person
-from routing.router import ACTING
+from routing.models import Approval, Decision, Effect, Message, Person
+from routing.router import Outcome
 from routing.understand import given
 
 NOTHING_TO_UNDO = (
     "I can undo only your last change to a ticket in this thread, and there is none. Comments,"
     " deletes and runs stay, and a request that is waiting has a Cancel button."
 )
+NOTHING_FITS = "Your last change here holds nothing like that, so I undid nothing."
 WHICH_WAS_MEANT = "Which ticket did you mean? Say “I meant” and its id."
 
 
@@ -49,10 +51,13 @@ def request(person: Person, value: str) -> None:
     )
 
 
-def last_button(message: Message) -> Button | None:
+def last_button(message: Message, *, past_cards: bool = False) -> Button | None:
     """Undo on the last thing that the author had done here, and never on an older one."""
     asked = scope.conversation(message).filter(author=message.author_id)
-    last = asked.filter(decisions__outcome__in=ACTING).order_by("pk").last()
+    # A card that has ended unconfirmed did nothing. One that waits may be what is meant.
+    states = [Approval.State.APPROVED] + [Approval.State.PENDING] * (not past_cards)
+    acted = Q(decisions__outcome=Outcome.ACT) | Q(decisions__approvals__state__in=states)
+    last = asked.filter(acted).order_by("pk").last()
     if last and last.external_id.startswith("undo:"):  # That message's other parts are next.
         last = asked.filter(pk=last.external_id.split(":")[1]).first()
     said = last.replies.filter(name="reply").order_by("-position") if last else ()
@@ -70,7 +75,8 @@ def remove_button(decision: Decision) -> None:
 def decision_meant(context: HandlerContext, operation: UndoChanges) -> int:
     if operation.decision_id:
         return operation.decision_id
-    if not (context.message.pk and (last := last_button(context.message))):
+    message, amends = context.message, context.request.amends
+    if not (message.pk and (last := last_button(message, past_cards=amends))):
         raise Permanent(NOTHING_TO_UNDO)
     return _decision(context.author, last.value).pk
 
@@ -86,13 +92,15 @@ def left_alone(decision_id: int) -> list[str]:
 
 
 def steps(
-    context: HandlerContext, gateways: Sequence[TrackerGateway], decision_id: int
+    context: HandlerContext, gateways: Sequence[TrackerGateway], wanted: UndoChanges
 ) -> list[Step]:
     """What was done, backwards. Undoing a create is a delete. A comment stays."""
-    done = _done(decision_id).order_by("-pk")
+    done = _done(decision_meant(context, wanted)).order_by("-pk")
     stored = [effect.result["undo"] for effect in done if "undo" in effect.result]
     backwards = [
-        one for one in StepList(steps=tuple(stored)).steps if isinstance(one, Edit | Delete)
+        one
+        for one in StepList(steps=tuple(stored)).steps
+        if isinstance(one, Edit | Delete) and _is_meant(one, wanted)
     ]
     doomed = {step.ticket.id for step in backwards if isinstance(step, Delete)}
     writer = Writer(context, gateways)
@@ -111,6 +119,17 @@ def steps(
             planned[current.id] = step.applied_to(current)
         result.append(rebased(step, current))
     return result
+
+
+def _is_meant(step: Edit | Delete, wanted: UndoChanges) -> bool:
+    """Where both tickets and fields are named, it has to fit one of each."""
+    own = {step.ticket.key, BY_ATTRIBUTE[step.field].name if isinstance(step, Edit) else ""}
+
+    def fits(names: tuple[str, ...]) -> bool:
+        keys = {name for name in names if TICKET_KEY.fullmatch(name)}
+        return all(own & some for some in (keys, {*names} - keys) if some)
+
+    return fits(wanted.only) and not (wanted.kept and fits(wanted.kept))
 
 
 def _done(decision_id: int) -> QuerySet[Effect]:

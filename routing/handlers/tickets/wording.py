@@ -224,6 +224,9 @@ def change_asked_for(change: op.FieldChange) -> str:
     said = change.value if isinstance(change.value, str) else _selection(change.value)
     if change.mode == "set":
         return f"{noun} → {said}" if said else f"change the {noun}"
+    if change.mode in ("raise", "lower"):
+        ways = ("postpone", "bring forward") if change.field == "due" else ("raise", "lower")
+        return f"{ways[change.mode == 'lower']} the {noun}" + (f" by {said}" if said else "")
     return f"{change.mode} {noun} {said}".strip()
 
 

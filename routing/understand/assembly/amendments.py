@@ -10,11 +10,13 @@ from integrations.operations import FieldChange, Selection
 from routing.understand.assembly import english
 from routing.understand.assembly.clauses import COMMENT, DELETED, RELATION_FIELDS, ParsedClause
 from routing.understand.assembly.edits import Edit, is_plain
+from routing.understand.assembly.second_thoughts import CORRECTING
 from routing.understand.tagging.words import NameType
 
 _INSTEAD = english.words("instead rather")
 _OTHER_WAY = re.compile(r"\b(?:other|wrong) way a?round\b|\bvice versa\b|\bbackwards\b")
 _SWAP = re.compile(r"\b(?:swap|switch|flip|reverse) (?:th(?:em|ose|ese|at|e two)|it)\b(?! to\b)")
+_ONE_MORE = english.words("and also too well now then next after afterwards")
 _ONLY = english.words("only just")
 _LEAVING_OUT = english.KEEPING | english.words("without excluding minus drop exclude keeps")
 # To ask for one of a group in place of another takes the other back.
@@ -55,6 +57,8 @@ def may_narrow(clause: ParsedClause) -> bool:
         one.mode != "remove" and one.field != DELETED and one.words.spelling not in english.IT
         for one in clause.new_values
     )
+    # What follows "yes, except ENG-7" is the reason.
+    gives &= not (clause.excepted and clause.says(english.AGREEING))
     signs = clause.says(_ONLY | _LEAVING_OUT) and not clause.says("?")
     return signs and not (gives or clause.complete or clause.actions)
 
@@ -62,9 +66,15 @@ def may_narrow(clause: ParsedClause) -> bool:
 def narrowed(edits: Sequence[Edit], clause: ParsedClause, some: Selection) -> list[Edit]:
     """For "leave out ENG-7" and "only the urgent ones"."""
     negated = any(one.negated for one in some.conditions)
-    if clause.says(_LEAVING_OUT) and not negated:
+    if (clause.says(_LEAVING_OUT) or clause.excepted) and not negated:
         return [(rest, change) for tickets, change in edits if (rest := without(tickets, some))]
     return [(part, change) for tickets, change in edits if (part := among(tickets, some))]
+
+
+def alters_a_run(clause: ParsedClause) -> bool:
+    corrects = clause.corrects or clause.unwanted or clause.says(CORRECTING)
+    is_bare = not (clause.actions or clause.repeats or clause.complete)
+    return bool(corrects or is_bare) and not clause.says(_ONE_MORE)
 
 
 def merged(
@@ -96,6 +106,14 @@ def merged(
                 )
         kept += [(rest, change)] if rest else []
     return kept
+
+
+def without_replaced(new: list[list[FieldChange]], edits: list[Edit]) -> list[list[FieldChange]]:
+    """The values of new tickets, less those that the edits set anew."""
+    replaced = {
+        (at, one.field) for tickets, one in edits if one.mode == "set" for at in tickets.new
+    }
+    return [[one for one in own if (at, one.field) not in replaced] for at, own in enumerate(new)]
 
 
 def without(tickets: Selection, some: Selection) -> Selection | None:

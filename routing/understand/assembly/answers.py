@@ -29,7 +29,6 @@ MIN_TITLE_WORDS = 3
 _ASKS_FOR_A_TITLE = r"\b(?:title|called|call it)\b[^.!?]*\?$"
 _CORRECTING = CORRECTING | english.words("not should too")
 _OTHER_WORK = (Kind.CANNOT, Kind.QUESTION, Kind.ASKED_ABOUT, Kind.UNDO, Kind.HYPOTHETICAL)
-_AGREEING = english.words("yes yeah yep yup right correct exactly")
 
 
 def completed(clauses: Sequence[ParsedClause], thread: ThreadMemory) -> list[ParsedRequest]:
@@ -113,7 +112,7 @@ def _chosen(words: Sequence[Word], thread: ThreadMemory) -> Iterator[Selection]:
             yield Selection(keys=(word.names[NameType.TICKET],))
         elif place is not None and place < len(listed):
             yield Selection(keys=(listed[place],))
-    if len(listed) == 1 and _AGREEING.intersection(word.spelling for word in words):
+    if len(listed) == 1 and english.AGREEING.intersection(word.spelling for word in words):
         yield Selection(keys=tuple(listed))
     elif content and words[0].spelling == "the" and not any(word.names for word in content):
         said = " ".join(word.text for word in content)

@@ -18,7 +18,8 @@ ACTING = (Kind.CHANGE, Kind.CREATE, Kind.UNDO, Kind.RUN)
 BRANCH = "branch"
 RELATION_FIELDS = frozenset({"parent", "blocked_by", "blocks", "related", "duplicate_of"})
 FIELD_WORDS = {word: field.name for field in FIELDS.values() for word in field.words} | {
-    **dict.fromkeys(("assign", "reassign", "who", "whom", "person", "people"), "assignee"),
+    **dict.fromkeys(("assign", "reassign", "assignment"), "assignee"),
+    **dict.fromkeys(("who", "whom", "person", "people"), "assignee"),
     **dict.fromkeys(("rename", "retitle"), "title"),
     **dict.fromkeys(("comment", "note"), COMMENT),
     **dict.fromkeys(("due", "date", "reschedule"), "due"),
@@ -65,6 +66,7 @@ class ParsedClause:
     unwanted: list[Phrase] = field(default_factory=list)  # "Low" in "high, not low".
     spared: set[str] = field(default_factory=set)  # Fields and actions: "don't touch the priority".
     amends: bool = False  # It stands in for the proposal above it.
+    mistaken: list[str] = field(default_factory=list)  # Tickets that it was wrong to change.
     wait: str = ""
     tell: list[str] = field(default_factory=list)
 

@@ -43,9 +43,7 @@ _RETRACTION = (
     r"|(?:don't|do not) (?:post|send|create|file|do)|(?:not|no|nah|nope)(?: \W)*$"
 )
 _HEARSAY = r"said|says|say to|told|wrote|typed?|example|syntax|is (?:not )?what|didn't work"
-_NEGATION = (
-    r"not|no|neither|nor|never|\w+n't|without|but|except|stop|rather|when|before"
-)
+_NEGATION = r"not|no|neither|nor|never|\w+n't|without|but|except|stop|rather|when|before"
 _REPORT = (
     r"did|already|tried|going to|gonna|let me|why|who|how|what|should (?:i|we)|can i(?! get| have)"
     r"|(?:i|we|you|he|she) (?:just )?(?!need)\w+ed"
@@ -89,6 +87,8 @@ _FIELD_NOUNS = {
     "due": "due",
 }
 _OWNING = re.compile(r"tak|took|own|get|pick|grab|handl|work|doing|look|cover|has|hav|should|'ll")
+_DENYING = english.words("doesn't shouldn't isn't")
+_HAVING = english.words("have belong any really anymore")
 _EXCEPTING = english.words("but not except")
 
 
@@ -262,6 +262,10 @@ def _explained(clause: ParsedClause) -> frozenset[str]:
     """Such words are no hedge in "all but ENG-4", "high, not low" or "no, make it 5"."""
     if clause.corrects and not any(one.names(NameType.TICKET) for one in clause.targets):
         return _EXCEPTING | {"no", "actually", "wait"}
+    loose = {word.spelling for word in english.content(clause.loose)}
+    clears = {one.mode for one in clause.new_values} == {"clear"}
+    if clears and len(loose & _DENYING) == 1 and loose <= _DENYING | _NOUNS | _HAVING:
+        return _DENYING  # In "it doesn't need a deadline", the negation is the request.
     return _EXCEPTING if clause.excepted or clause.unwanted else frozenset()
 
 

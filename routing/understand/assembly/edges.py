@@ -1,6 +1,8 @@
 """Phrases that the tagger cut short or took apart, where grammar says how far they go."""
 
+import re
 from dataclasses import replace
+from itertools import groupby
 
 from routing.understand.assembly import english
 from routing.understand.assembly.free_text import IN_DOUBT
@@ -15,6 +17,7 @@ from routing.understand.tagging.labels import (
     Role,
 )
 from routing.understand.tagging.types import Part, Span
+from routing.understand.tagging.words import NameType
 
 MAX_WORDS_LEFT_OVER = 2
 
@@ -22,11 +25,16 @@ _FROM_THE_END = whole_words(
     r"(?:second|third|2nd|3rd) (?:to|from) (?:the )?(?:last|bottom)(?: one)?"
 )
 _APART = english.AND | english.words("but then not")
+_OUTCOMES = english.words("up out through green done merged passing")
 _WITHIN = english.words("on in of about for at")
 _COMPARISON = whole_words(
     r"(?:the (?:same )?way|(?<!'d )(?<!would )like|just as) KEY(?: [\w'-]+)*(?: \.$)?"
 )
 _ON_BEHALF = whole_words("(?:done|closed) for WHO")
+_THANKS = whole_words(r"(?:thanks|thank you|thx|ty|cheers|kudos)(?: to)? WHO(?= \W| for|$)")
+_OFF = re.compile(r"\b(?:off|from|out)\b", re.IGNORECASE)
+_MAKES_IT = english.words("as be")
+_NAMED = {NameType.LABEL: Role.LABEL, NameType.PRIORITY: Role.PRIORITY}
 _OF_MINE = whole_words("of (?:mine|his|hers)")
 _NOT_BEFORE = whole_words("not (?:before|until|till)")
 _EXCEPTION = whole_words(r"(?:bar|barring|save for) (?:KEY|the(?: [\w-]+){1,3}?(?: ones?|$))")
@@ -54,6 +62,10 @@ def with_whole_phrases(part: Part) -> Part:
     for _, places in labels.find(_ON_BEHALF):
         if labels.roles[places[0]] in (Role.STATUS, Role.CLOSE) and part.kind is Kind.CHANGE:
             labels.give(places[1:], Role.NONE)
+    for _, places in labels.find(_THANKS):
+        labels.give(places, Role.NONE)
+    if part.kind is Kind.CHANGE:
+        _give_names_their_roles(labels, part.text)
     for _, places in labels.find(_OF_MINE):
         if labels.roles[places[0] - 1] in TARGETS and labels.roles[places[1]] is Role.ASSIGNEE:
             labels.give(places, Role.NONE)
@@ -64,11 +76,30 @@ def with_whole_phrases(part: Part) -> Part:
         if role not in (*WAITS, Role.TITLE) or labels.roles[at + 1] is not Role.NONE:
             continue
         rest = _left_over(labels, at + 1)
-        said = [part.words[place].spelling for place in rest]
-        ends_a_wait = role in WAITS and said in (["up"], ["out"], ["through"])
+        ends_a_wait = role in WAITS and len(rest) == 1 and part.words[at + 1].spelling in _OUTCOMES
         if ends_a_wait or (role is Role.TITLE and _may_end_a_title(labels, rest)):
             labels.give(rest, role)
     return labels.part
+
+
+def _give_names_their_roles(labels: Labels, text: str) -> None:
+    """The model knows a team's own labels least, and misses one in "mark it as a quick win".
+
+    Nor does "it needs design" take that label off, as no word says so.
+    """
+    words, roles = labels.words, labels.roles
+    loose = [word for word, role in zip(words, roles, strict=True) if role is Role.NONE]
+    takes_off = english.content(loose) or _OFF.search(text)
+    for name_type, role in _NAMED.items():
+        names = [word.names.get(name_type) for word in words]
+        for name, run in groupby(range(len(words)), names.__getitem__):
+            places = list(run)
+            own = {roles[at] for at in places}
+            before = [word.spelling for word in words[: places[0]] if word.spelling != "a"][-1:]
+            after = [word.spelling for word in words[places[-1] + 1 :][:1]]
+            is_missed = own == {Role.NONE} and _MAKES_IT.intersection(before) and after != ["by"]
+            if name and (is_missed or (own == {Role.REMOVE_LABEL} and not takes_off)):
+                labels.give(places, role)
 
 
 def _one_description(part: Part, one: Span, gap: Span, other: Span | None) -> range:

@@ -22,6 +22,7 @@ CHILDREN = words("subtasks sub-tasks subissues sub-issues children subtask sub-i
 WAITING = words("waiting awaiting ready pending under sitting needing")  # "Waiting on review".
 KEEPING = words("keep leave stay stays skip spare except not don't")
 WITHOUT = words("not without except excluding minus leave")
+AGREEING = words("yes yeah yep yup right correct exactly")
 RELATIVES = words("parent child original duplicate")
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
 _SHORT_ORDINALS = "1st 2nd 3rd 4th 5th 6th 7th 8th 9th 10th"

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from itertools import islice, takewhile
 
 from routing.understand.assembly import english
-from routing.understand.assembly.clauses import ParsedClause
+from routing.understand.assembly.clauses import ParsedClause, names_in
 from routing.understand.assembly.edits import edits_in
 from routing.understand.assembly.memory import ThreadMemory
 from routing.understand.tagging.labels import Kind
-from routing.understand.tagging.words import Word
+from routing.understand.tagging.words import NameType, Word
 from routing.understand.types import RELAY, ParsedRequest
 
 MAX_HEDGE_WORDS = 5  # "Do you think we should..."
@@ -33,6 +33,20 @@ def taken_up(clauses: Sequence[ParsedClause], thread: ThreadMemory) -> list[Pars
     return [request.model_copy(update={"stated": False}) for request in requests]
 
 
+def takes_back(clauses: Sequence[ParsedClause], thread: ThreadMemory) -> bool:
+    """Whether they forbid something, and name nothing that the last exchange did not."""
+    forbidden = [one.said for one in clauses if one.kind is Kind.FORBIDDEN]
+    # "Not that one" only turns down a choice.
+    if not forbidden or any(one.says(("one", "other")) or _opens_with_not(one) for one in clauses):
+        return False
+    spoken = [word for _, words in islice(thread.turns(), MAX_SUGGESTIONS) for word in words]
+    return all(
+        {*said.names(name_type)} <= {*names_in(spoken, name_type)}
+        for said in forbidden
+        for name_type in (NameType.TICKET, NameType.ACTION, NameType.REPO, NameType.CHOICE)
+    )
+
+
 def suggested(thread: ThreadMemory) -> list[ParsedRequest]:
     """What people have asked for since Relay last spoke."""
     turns = thread.request.thread
@@ -48,6 +62,10 @@ def suggested(thread: ThreadMemory) -> list[ParsedRequest]:
     last, *before = [_asked_for(thread, at) for at in (named or places)[:count]] or [()]
     work = [each for found in before[::-1] for each in found if each.operations or each.action]
     return [*work, *last]
+
+
+def _opens_with_not(clause: ParsedClause) -> bool:
+    return [word.spelling for word in english.content(clause.said.words)[:1]] == ["not"]
 
 
 def _only_agrees(text: str) -> bool:

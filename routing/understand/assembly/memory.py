@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from integrations.operations import Operation, Selection, TicketOperation
@@ -117,18 +118,31 @@ class ThreadMemory:
 
     @cached_property
     def proposal(self) -> tuple[ParsedRequest, ...]:
-        """The changes and runs that Relay has just asked this author to confirm."""
-        turns = self.request.thread[-2:]
-        if [turn.author for turn in turns] != [self.request.author, RELAY]:
-            return ()
-        waiting = turns[1].waiting
-        if waiting is None:
-            waiting = self.relay_asked and not _ASKS_WHICH.search(_own_words(turns[1]))
-        requests = self.last_requests if waiting else ()
+        """The author's changes and runs that wait just above, on a card or for their time."""
+        requests = self._requests_in(self._card - 1) if self._card else ()
         effects = {each.effect for one in requests for each in one.operations}
         work = all(one.action or one.operations for one in requests) and "read" not in effects
         whole = all(has_value(change) for _, change in edits_in(requests))
         return requests if work and whole else ()
+
+    @property
+    def proposed_keys(self) -> list[str]:
+        """The tickets of the proposal, in the order shown."""
+        card = self.request.thread[self._card]
+        return self._items(card) or names_in(self._spot(card, card.text), NameType.TICKET)
+
+    @cached_property
+    def _card(self) -> int:
+        """The index of Relay's reply to the author's last request, if that still waits, or 0."""
+        thread = self.request.thread
+        # A typed "yes" may stand between, after which the request is scheduled.
+        spoken = (at for at in self._indexes() if thread[at].author != RELAY)
+        own = takewhile(lambda at: thread[at].author == self.request.author, spoken)
+        at = next((at + 1 for at in own if not thread[at].unread), 0)
+        if not (at and self.relay_spoke_last and thread[at].author == RELAY):
+            return 0
+        asks = "?" in (said := _own_words(thread[at])) and not _ASKS_WHICH.search(said)
+        return at if (asks if thread[at].waiting is None else thread[at].waiting) else 0
 
     @cached_property
     def last_requests(self) -> tuple[ParsedRequest, ...]:
@@ -147,16 +161,21 @@ class ThreadMemory:
         thread = self.request.thread
         for index in self._indexes():
             answered = index + 1 < len(thread) and thread[index + 1].author == RELAY
-            called = f"@{RELAY}" in thread[index].text
-            short = len(thread[index].text) <= MAX_LENGTH_READ_AGAIN
-            if thread[index].author != RELAY and short and (answered or called):
-                if index not in self._readings and len(self._readings) < MAX_READ_AGAIN:
-                    self._readings[index] = ()
-                    self._readings[index] = self.read_turn(index, thread[index].text)
-                if requests := self._readings.get(index):
-                    yield requests
+            heard = thread[index].author != RELAY and (
+                answered or f"@{RELAY}" in thread[index].text
+            )
+            if heard and (requests := self._requests_in(index)):
+                yield requests
 
-    def read_turn(self, index: int, text: str) -> tuple[ParsedRequest, ...]:
+    def _requests_in(self, index: int) -> tuple[ParsedRequest, ...]:
+        turn = self.request.thread[index]
+        short = turn.understanding or len(turn.text) <= MAX_LENGTH_READ_AGAIN
+        if short and index not in self._readings and len(self._readings) < MAX_READ_AGAIN:
+            self._readings[index] = ()
+            self._readings[index] = self.read_turn(index, turn.text, turn.understanding)
+        return self._readings.get(index, ())
+
+    def read_turn(self, index: int, text: str, stored: Any = None) -> tuple[ParsedRequest, ...]:
         """The requests in `text`, had it been said to Relay in that turn."""
         thread = self.request.thread
         earlier = replace(
@@ -167,7 +186,10 @@ class ThreadMemory:
             thread=thread[:index],
             clarifications=(),
         )
-        found = self.read(replace(self, request=earlier)).requests
+        if stored:
+            found = Understanding.model_validate(stored).requests
+        else:
+            found = self.read(replace(self, request=earlier)).requests
         if earlier.author != self.request.author:
             found = tuple(_with_me_as(earlier.author, request) for request in found)
         return tuple(

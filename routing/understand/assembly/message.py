@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 
 from integrations.operations import Selection, UndoChanges
 from routing.router import Intent
@@ -25,7 +26,7 @@ from routing.understand.assembly.clauses import (
 from routing.understand.assembly.drafts import RequestDraft
 from routing.understand.assembly.edits import Edit, has_value, operations_of
 from routing.understand.assembly.memory import ThreadMemory
-from routing.understand.assembly.runs import RunWork
+from routing.understand.assembly.runs import RunWork, WantedRun
 from routing.understand.assembly.selections import ReferenceResolver
 from routing.understand.assembly.tickets import TicketWork
 from routing.understand.assembly.values import ValueReader
@@ -43,7 +44,6 @@ _MAY_AMEND = frozenset(Kind) - {Kind.QUESTION, Kind.CODE_TASK, Kind.CANNOT, Kind
 _THEN_THE_PROPOSAL = re.compile(r"\b(?:then|before) (?:do(?:ing)? )?(?:that|this|it)\W*$")
 _FIELDS = english.words("priority description title estimate deadline")
 _OF_CHANGES = (QuestionKind.HISTORY, QuestionKind.PULLS, QuestionKind.DEPLOYS)
-_UNDOING = english.words("undo revert reverse rollback back restore ctrl-z ctrl")
 
 
 def assemble(
@@ -96,12 +96,13 @@ class Assembly:
     @cached_property
     def _proposed(self) -> list[RequestDraft]:
         """What the author has yet to confirm, ready to be asked for anew."""
-        return [RequestDraft.of(request) for request in self._thread.proposal]
+        thread = self._thread
+        return [RequestDraft.of(request, thread.proposed_keys) for request in thread.proposal]
 
     def steps(self) -> list[RequestDraft]:
         wait, held = "", list[ParsedClause]()
         for at, clause in enumerate(self._clauses):
-            later = (one for one in self._clauses[at + 1 :] if one.kind in REQUESTS)
+            later = (one for one in self._after(clause) if one.kind in REQUESTS)
             if self._amends(clause):
                 continue
             if clause.kind not in REQUESTS:
@@ -128,6 +129,13 @@ class Assembly:
                 step.clauses += held
                 step.wait = (clause.wait or wait) if step.kind in ACTING else ""
                 self._add(step)
+            if (
+                len(made) == 1
+                and self._steps[1:]
+                and self._steps[-1] is made[0]
+                and _goes_first(clause)
+            ):
+                self._steps[-2:], clause.guessed = self._steps[:-3:-1], True
             if self._steps and (edits := amendments.swapped(self._steps[-1].edits, clause)):
                 self._steps[-1].edits, clause.guessed = edits, True
         if self._steps and _THEN_THE_PROPOSAL.search(self._clauses[-1].said.spelling):
@@ -141,7 +149,7 @@ class Assembly:
         changes, clashed = operations_of(step.new, step.edits)
         operations = (*step.operations, *changes)
         asked = first.asked and first.kind is Kind.READ
-        kind = QuestionKind.TICKETS if asked else _question_kind(first)
+        kind = QuestionKind.TICKETS if asked else _question_kind(first, self._thread)
         repos = [name for clause in step.clauses for name in _repos_named(clause)]
         about_code = first.kind in (Kind.CODE_TASK, Kind.QUESTION) and len(set(repos)) == 1
         guessed = in_doubt or clashed or any(clause.guessed for clause in step.clauses)
@@ -161,6 +169,8 @@ class Assembly:
             operations=operations,
             stated=bool(operations or step.run) and not (guessed or step.question),
             amends=any(clause.amends for clause in step.clauses),
+            mistaken=tuple(key for clause in step.clauses for key in clause.mistaken),
+            answers=step.answers,
             wait=step.wait,
             tell=tuple(dict.fromkeys(name for clause in step.clauses for name in clause.tell)),
         )
@@ -172,6 +182,8 @@ class Assembly:
             clause.kind = Kind.CHANGE if self._tickets.repeats_a_change(clause) else Kind.READ
         if clause.kind is Kind.CHANGE and _only_selects(clause) and not (following or self._steps):
             clause.kind = Kind.READ
+        if clause.kind is Kind.CHANGE and _only_undoes(clause):
+            clause.kind = Kind.UNDO
         if clause.kind is Kind.CREATE and self._tickets.is_there_already(clause):
             clause.kind, clause.guessed = Kind.CHANGE, True
         if clause.kind is Kind.CHANGE and not self._steps:
@@ -190,21 +202,40 @@ class Assembly:
                 yield RequestDraft([clause], edits=edits)
         elif clause.kind is Kind.CREATE:
             if not (self._steps and self._steps[-1].changes_tickets):
-                self._tickets.created = 0
+                self._tickets.selector.titles.clear()
             yield RequestDraft([clause], new=self._tickets.create(clause))
         elif clause.kind is Kind.READ:
             yield RequestDraft([clause], operations=self._tickets.read(clause))
         elif clause.kind is Kind.UNDO:
-            implied = not clause.says(_UNDOING)
-            clause.guessed |= implied
-            yield RequestDraft([clause], operations=[UndoChanges(implied=implied)])
+            rest = takewhile(lambda one: one.kind not in REQUESTS, self._after(clause))
+            undo = sparing.undo_in([w for one in (clause, *rest) for w in one.said.words])
+            clause.amends = bool(self._proposed)
+            clause.guessed |= undo != UndoChanges() or clause.amends
+            yield RequestDraft([clause], operations=[undo])
         elif clause.kind is Kind.RUN:
-            for run in self._runs.runs(clause, following):
+            runs = self._runs.runs(clause, following)
+            if len(runs) == 1 and not self._steps and self._replaces_a_run(clause, runs[0]):
+                return
+            for run in runs:
                 clause.unplaced += [] if run.known else [_own_words(clause)]
                 yield RequestDraft([clause], run=run)
         else:
             self._tickets.mention(clause)
             yield RequestDraft([clause])
+
+    def _after(self, clause: ParsedClause) -> list[ParsedClause]:
+        return self._clauses[self._clauses.index(clause) + 1 :]
+
+    def _replaces_a_run(self, clause: ParsedClause, run: WantedRun) -> bool:
+        """Under a run's card, "on main" alters that run, and "now prod" asks for another."""
+        same = [step for step in self._proposed if step.run and step.run.action == run.action]
+        if len(same) != 1 or not amendments.alters_a_run(clause):
+            return False
+        same[0].run, same[0].wait = run, clause.wait or same[0].wait
+        self._steps, self._proposed = self._proposed, []
+        for step in self._steps:
+            step.clauses[0].guessed = True
+        return True
 
     def _other_subject(self, clause: ParsedClause) -> QuestionKind | None:
         """After a list of commits, "did any of them touch checkout?" is not about tickets."""
@@ -275,7 +306,7 @@ class Assembly:
         [step] = proposed
         own = list(dict.fromkeys(tickets for tickets, _ in step.edits))
         if step.new:
-            own, self._tickets.created = [Selection(new=tuple(range(len(step.new))))], len(step.new)
+            own = [self._tickets.add_new(step.new)]
         if not (
             selector.subject or english.content(w for one in clause.targets for w in one.words)
         ):
@@ -289,8 +320,7 @@ class Assembly:
             # Relay has to ask first, so the card stays as it is.
             return [(Selection() if one.new else one, change) for one, change in edits or ()]
         if step.new and edits and all(tickets.new for tickets, _ in edits):
-            fields = {change.field for _, change in edits if change.mode == "set"}
-            step.new = [[one for one in new if one.field not in fields] for new in step.new]
+            step.new = amendments.without_replaced(step.new, edits)
         elif kept is None or step.new or not edits:
             return edits
         step.edits, clause.wait = kept or [], clause.wait or step.wait
@@ -324,6 +354,12 @@ def _only_waits(clause: ParsedClause) -> bool:
     )
 
 
+def _only_undoes(clause: ParsedClause) -> bool:
+    """To undo the priority is not to clear it."""
+    verb = [word.spelling for word in english.content(clause.said.words)[:1]]
+    return verb == ["undo"] and all(one.mode in ("clear", "remove") for one in clause.new_values)
+
+
 def _only_selects(clause: ParsedClause) -> bool:
     """Conditions with no verb and no value ask for a list."""
     asks = clause.new_values or clause.repeats or clause.corrects or clause.complete
@@ -342,6 +378,12 @@ def _only_leads_up(clause: ParsedClause, following: ParsedClause | None) -> bool
     return clause.kind is Kind.CHANGE and not placed and english.ME.issuperset(opening)
 
 
+def _goes_first(clause: ParsedClause) -> bool:
+    """As the end of "ship it, but run the tests first" does."""
+    last = [word.spelling for word in english.content(clause.loose)[-1:]]
+    return clause.kind in ACTING and last in (["first"], ["beforehand"]) and clause.says(("but",))
+
+
 def _is_same_talk(one: ParsedClause, other: ParsedClause) -> bool:
     same = (one.kind, one.question_kind, one.unsupported) == (
         other.kind,
@@ -351,10 +393,11 @@ def _is_same_talk(one: ParsedClause, other: ParsedClause) -> bool:
     return same and one.kind in (Kind.CODE_TASK, Kind.QUESTION, Kind.ASKED_ABOUT, Kind.CANNOT)
 
 
-def _question_kind(clause: ParsedClause) -> QuestionKind | None:
+def _question_kind(clause: ParsedClause, thread: ThreadMemory) -> QuestionKind | None:
     if clause.kind is not Kind.ASKED_ABOUT:
         return clause.question_kind
-    if clause.said.names(NameType.TICKET):
+    points = clause.says(english.IT) and not clause.said.names(NameType.ACTION) and thread.keys
+    if points or clause.said.names(NameType.TICKET):
         return QuestionKind.TICKETS
     return QuestionKind.DEPLOYS if clause.said.names(NameType.CHOICE) else QuestionKind.ABILITIES
 

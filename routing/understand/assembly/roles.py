@@ -98,7 +98,7 @@ def clause_of(part: Part) -> ParsedClause:
         repeats=bool(part.having(Role.SAME)),
         corrects=bool(part.having(Role.CORRECTION) or (old and not part.having(*NEW_VALUES))),
         unwanted=list(old),
-        wait=" ".join(span.text for span in part.having(*WAITS)),
+        wait=" ".join(map(_mended, part.having(*WAITS))),
         tell=[name for span in part.having(Role.TELL) for name in _people(span)],
         excepted=[
             span
@@ -125,6 +125,8 @@ def clause_of(part: Part) -> ParsedClause:
     _drop_false_wait(part, clause)
     if clause.criteria or clause.says(("everything",)):
         clause.criteria += _taken_out_of(clause)
+    if part.kind is Kind.CHANGE and not clause.new_values:
+        clause.unplaced += [part.text] * any(Form.QUOTED in word.forms for word in clause.loose)
     if relative:
         clause.guessed, clause.criteria = True, [*clause.criteria, relative]
     if part.kind is Kind.CHANGE and (step := _missed_step(clause) or _missed_label(clause)):
@@ -137,6 +139,14 @@ def clause_of(part: Part) -> ParsedClause:
     for span in part.having(Role.GROUP_BY):
         clause.group_by = named if (named := _field_named(span)) in GROUPS else "assignee"
     return clause
+
+
+def _mended(span: Span) -> str:
+    text, offset = span.text, span.words[0].start
+    for word in reversed(span.words):
+        if Form.MISSPELT in word.forms:
+            text = text[: word.start - offset] + word.spelling + text[word.end - offset :]
+    return text
 
 
 def _missed_step(clause: ParsedClause) -> NewValue | None:

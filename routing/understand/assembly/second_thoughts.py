@@ -19,6 +19,7 @@ _LEAVING = re.compile(r"\b(?:instead of|rather than|in place of)(?: \w+)?$")
 _TAKES_BACK = re.compile(
     rf"\b(?:scratch|forget|ignore|skip) th(?:e|at) ({'|'.join(english.PLACES)}) (?:part|bit|half)"
 )
+_FORGET_ALL = re.compile(r"\b(?:forget|scratch|ignore) (?:it all|all (?:of )?that|everything)\W*$")
 _TELLING = re.compile(r"\b(?:tell(?:ing)? (?:them|him|her)|say(?:ing)?|know)(?: that)?$")
 _ONE_VALUE = {Role.STATUS, Role.PRIORITY, Role.DUE, Role.ESTIMATE, Role.CYCLE, Role.PROJECT}
 _ROLE_OF = {
@@ -48,6 +49,7 @@ def within(part: Part) -> Part:
         reaches = other == placed[-1] or "rather" in gap
         reached = placed[: placed.index(other)] if reaches else [one]
         rivals = [at for at in reached if _are_alike(spans[at].role, spans[other].role)]
+        is_a_verb = spans[other].role in (*_ENDINGS, Role.ACTION)
         if _is_next_text(spans[one], spans[other]) and (gap & CORRECTING or "to" in gap):
             spans[one] = replace(spans[one], role=Role.OLD, confidence=0)
         elif rivals and _LEAVING.search(spans[other - 1].spelling):
@@ -55,7 +57,7 @@ def within(part: Part) -> Part:
             verbs = {word.spelling for span in spans[:one] for word in span.words}
             if spans[one].role is Role.REMOVE_LABEL and not verbs & _TAKING_OFF:
                 spans[one] = replace(spans[one], role=Role.LABEL, confidence=0)
-        elif rivals and gap & (CORRECTING if one in rivals else _APOLOGISING):
+        elif rivals and gap & (CORRECTING if one in rivals or is_a_verb else _APOLOGISING):
             spans[rivals[-1]] = replace(spans[rivals[-1]], role=Role.OLD, confidence=0)
     for at in placed:
         if _is_left_behind(part, spans[at]):
@@ -84,7 +86,12 @@ def _role_if_wanted(part: Part, at: int) -> Role | None:
         return None
     loose = [word for one in part.having(Role.NONE) for word in one.words]
     for name_type, role in _ROLE_OF.items():
-        if span.names(name_type) and role in ROLES_OF[part.kind] and not part.having(role):
+        is_me = name_type is NameType.PERSON and span.spelling == "me"
+        if (
+            (span.names(name_type) or is_me)
+            and role in ROLES_OF[part.kind]
+            and not part.having(role)
+        ):
             rivalled = role is Role.STATUS and part.having(
                 *_ENDINGS, Role.START, Role.REVIEW, Role.REOPEN, Role.SHELVE
             )
@@ -112,7 +119,11 @@ def across(clauses: Sequence[ParsedClause]) -> list[ParsedClause]:
             clause.kind = Kind.FORBIDDEN  # "Never mind, cancel that" cancels no ticket.
         if kept and kept[-1].kind is Kind.CANNOT and _TELLING.search(kept[-1].said.spelling):
             clause.kind = Kind.BACKGROUND  # It is what someone is to be told.
-        if last and bare and clause.kind in NOT_COMMANDS:
+        if (
+            last
+            and (bare or _FORGET_ALL.search(clause.said.spelling))
+            and clause.kind in NOT_COMMANDS
+        ):
             everything = clause.says(("all", "everything", "both"))
             kept = [
                 one for one in kept if one is not last and not (everything and one.kind in ACTING)
@@ -120,7 +131,7 @@ def across(clauses: Sequence[ParsedClause]) -> list[ParsedClause]:
         elif found := _TAKES_BACK.search(" ".join(word.spelling for word in clause.loose)):
             kept = _taken_back([*kept, clause], english.PLACES[found[1]])
             continue
-        elif last and _amends(clause, last):
+        elif (last := _corrected(clause, kept) or last) and _amends(clause, last):
             last.targets = clause.targets or last.targets
             last.repos = clause.repos or last.repos
             names = {name for name, _ in clause.parameters}
@@ -130,6 +141,12 @@ def across(clauses: Sequence[ParsedClause]) -> list[ParsedClause]:
             continue
         kept.append(clause)
     return kept
+
+
+def _corrected(clause: ParsedClause, earlier: list[ParsedClause]) -> ParsedClause | None:
+    """The command that holds the value that "3.9, not 4.0" turns down."""
+    unwanted = {word.spelling for words in clause.unwanted for word in english.content(words.words)}
+    return next((one for one in earlier[::-1] if one.kind in ACTING and one.says(unwanted)), None)
 
 
 def _taken_back(clauses: list[ParsedClause], place: int) -> list[ParsedClause]:

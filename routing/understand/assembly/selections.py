@@ -46,6 +46,7 @@ class ReferenceResolver:
     subject: list[Selection] = field(default_factory=list)  # What the message last spoke of.
     named: list[str] = field(default_factory=list)  # The keys that it has given so far.
     mentioned: list[str] = field(default_factory=list)  # Those in its background.
+    titles: list[str] = field(default_factory=list)  # Of the tickets that the request creates.
     _typed: str = ""  # The last of those that it gave in full.
     _described: dict[Selection, None] = field(default_factory=dict)
     _relatives: dict[str, list[Selection]] = field(default_factory=dict)
@@ -68,6 +69,9 @@ class ReferenceResolver:
             clause.guessed = True
             return self._relatives[content[0].spelling]
         own = [w for w in content if w.spelling not in _POINTING and NameType.NUMBER not in w.names]
+        if new := self._among_new(phrase, own):
+            clause.guessed = True
+            return [Selection(new=new)]
         if not own:
             return self._referred(phrase, clause)
         listed, one = tuple(self.thread.listed), not _is_plural(phrase)
@@ -114,6 +118,16 @@ class ReferenceResolver:
         clause.guessed |= bool(keys)
         owned = all(one.field == "assignee" for one in clause.criteria)
         return [Selection(keys=keys)] if keys and owned else []
+
+    def _among_new(self, phrase: Phrase, own: list[Word]) -> tuple[int, ...]:
+        """Of tickets that have no key yet, "the second one" or "the Safari one"."""
+        places = range(len(self.titles))
+        if own:
+            said = {word.spelling for word in own}
+            found = [at for at in places if said <= set(self.titles[at].casefold().split())]
+            return tuple(found) if len(found) == 1 else ()
+        wanted = (english.PLACES.get(word.spelling) for word in phrase.words)
+        return tuple(places[at] for at in wanted if at is not None and at < len(places) > 1)
 
     def _keys(self, phrase: Phrase, clause: ParsedClause) -> tuple[str, ...]:
         keys: list[str] = []

@@ -26,7 +26,8 @@ CANNOT = {
         " assign it."
     ),
     Unsupported.EMAIL: (
-        "I can't email or post elsewhere, but I can mention someone here or comment on a ticket."
+        "I can't email or post elsewhere, but I can comment on a ticket, or mention someone in an"
+        " answer here, as in “tell @Ana what is overdue”."
     ),
     Unsupported.CALENDAR: "I have no calendar, but I can file a ticket with a due date.",
     Unsupported.REMINDER: (

@@ -10,6 +10,7 @@ from routing.understand.assembly.free_text import IN_DOUBT
 from routing.understand.assembly.relabelling import Labels
 from routing.understand.tagging.labels import VALUES, Kind, Role
 from routing.understand.tagging.types import Part, Span, text_of
+from routing.understand.tagging.words import NameType
 
 _SEPARATORS = english.AND | english.words(", ; . ) but while") | {"\n"}
 
@@ -18,6 +19,9 @@ def separated(part: Part, message: str) -> Iterator[Part]:
     """ "Delete ENG-1 but only archive ENG-2" must not do both to both."""
     if part.kind is Kind.CHANGE:
         part = _with_first_ticket(part)
+        if both := _with_its_exception(part, message):
+            yield from both
+            return
     spans = part.spans
     tickets = [at for at, span in enumerate(spans) if _names_a_ticket(span)]
     if len(tickets) > 1:  # What follows for "both" is not the last one's alone.
@@ -42,14 +46,26 @@ def separated(part: Part, message: str) -> Iterator[Part]:
         yield part
         return
     for start, end in pairwise([*cuts, len(spans)]):
-        words = tuple(word for span in spans[start:end] for word in span.words)
-        yield replace(
-            part,
-            spans=spans[start:end],
-            words=words,
-            text=text_of(message, words),
-            confidence=min(part.confidence, IN_DOUBT),
-        )
+        yield _piece(part, spans[start:end], message)
+
+
+def _with_its_exception(part: Part, message: str) -> list[Part]:
+    """In "all to Ana except the cert, which goes to Bo", Bo gets only the exception."""
+    for at, (one, gap) in enumerate(pairwise(part.spans), 1):
+        before, after = part.spans[:at], part.spans[at:]
+        is_relative = one.role is Role.EXCEPT and "which" in spellings_of(gap)
+        if is_relative and _has_a_value(before) and _has_a_value(after):
+            own = replace(one, role=Role.TICKET if one.names(NameType.TICKET) else Role.DESCRIBED)
+            return [_piece(part, spans, message) for spans in (before, (own, *after))]
+    return []
+
+
+def _piece(part: Part, spans: tuple[Span, ...], message: str) -> Part:
+    words = tuple(word for span in spans for word in span.words)
+    confidence = min(part.confidence, IN_DOUBT)
+    return replace(
+        part, spans=spans, words=words, text=text_of(message, words), confidence=confidence
+    )
 
 
 def _with_first_ticket(part: Part) -> Part:

@@ -1,7 +1,10 @@
 """Words that name what is not to be done: "without touching the due date", "skip the upload"."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import dropwhile, takewhile
 
+from integrations.operations import UndoChanges
+from routing.understand.assembly import english
 from routing.understand.assembly.clauses import FIELD_WORDS, fields_named, names_in
 from routing.understand.assembly.relabelling import Labels, whole_words
 from routing.understand.tagging.labels import FREE_TEXT, ROLES_OF, Role
@@ -24,6 +27,9 @@ _REST = r"(?: (?!(?:but|just|so|then|only|and(?! (?:its|the|their|at|in) ))(?!\S
 _STRETCH = whole_words(rf"(?:{'|'.join(_OPENINGS)}){_REST}")
 _APPROVES = whole_words(rf"keep the (?:new )?({_FIELD})(?! (?:date )?(?:as|at|the|un\w+|where)\b)")
 _LEAVES_OUT_A_RUN = whole_words(r"(?:skip|forget|drop|no)(?: the)? \S+")
+_UNDOING = english.words("undo revert reverse rollback back restore ctrl-z ctrl")
+_KEEPING = english.words("keep leave except")
+_BREAKS = english.words(", . ; ! - because since")
 
 
 def taken_out(part: Part) -> tuple[Part, list[Word]]:
@@ -48,6 +54,21 @@ def taken_out(part: Part) -> tuple[Part, list[Word]]:
 def approved(said: Phrase) -> set[str]:
     """Under a card, "keep the priority" is for the new one, unless it goes on "...as it is"."""
     return {FIELD_WORDS[word] for word in _APPROVES.findall(said.spelling)}
+
+
+def undo_in(words: Sequence[Word]) -> UndoChanges:
+    """For "undo that", "undo the assignment" or "undo it, but keep ENG-4"."""
+    cut = next((at for at, word in enumerate(words) if word.spelling in _KEEPING), len(words))
+    asked = list(takewhile(lambda word: word.spelling not in _BREAKS, _from_the_verb(words[:cut])))
+    only, kept = (
+        tuple(sorted({*fields_named(said), *names_in(said, NameType.TICKET)}))
+        for said in (asked, words[cut:])
+    )
+    return UndoChanges(implied=not asked, only=only, kept=kept)
+
+
+def _from_the_verb(words: Sequence[Word]) -> Iterator[Word]:
+    return dropwhile(lambda word: word.spelling not in _UNDOING, words)
 
 
 def names(words: Sequence[Word]) -> set[str]:

@@ -31,6 +31,7 @@ _EXCLUSIVE = ("assignee", "project", "team")
 _NARROWS = re.compile(
     r"^(?:@\w+ )?(?:(?:ok|now|and|,) )*(?:only|just)\b(?! (?:show|list|give|tell|check|\w+ing))"
     r"|\b(?:narrow|filter) (?:it|that|this|them|down)\b|\b(?:from|of|in|on) th(?:at|is) list\b"
+    r"|\bin there\b"
 )
 _EACH = english.TICKETS | english.words("all every any each everything anything")
 _AS_WELL = english.words("too also well")
@@ -42,7 +43,6 @@ class TicketWork:
 
     selector: ReferenceResolver
     values: ValueReader
-    created: int = 0
     _last_changes: list[FieldChange] = field(default_factory=list)
     _waiting: list[Selection] = field(default_factory=list)  # For the next clause's values.
 
@@ -50,7 +50,7 @@ class TicketWork:
         """Background may say what a later "it" is."""
         keys = clause.said.names(NameType.TICKET)
         targets = [clause.said] if keys and not clause.targets else clause.targets
-        if targets and not self._last_changes and not self.created:
+        if targets and not self._last_changes and not self.selector.titles:
             found = self.selector.of(targets[0], clause)
             if keys and not clause.targets:
                 found = [Selection(keys=tuple(keys), one=len(keys) > 1)]
@@ -78,6 +78,8 @@ class TicketWork:
             known = [each for each in tickets if not each.is_empty]
             self._waiting = self.selector.subject = [*self._waiting, *known]
             return []
+        if not self._last_changes and self._opens_with_an_answer(clause):
+            clause.repeats = clause.guessed = True
         if not changes or clause.repeats:
             changes = (self._repeated(clause) if tickets or changes else []) + changes
         changes = changes or self.values.of_loose_names(clause)
@@ -113,16 +115,31 @@ class TicketWork:
         if any(tickets.conditions for tickets, _ in earlier):
             own |= {*keys, ""}
         if keys:
-            return Selection(keys=keys) if {*keys} < own and not clause.excepted else None
+            both_ways = clause.excepted and any(
+                one.names(NameType.TICKET) for one in clause.targets
+            )
+            return Selection(keys=keys) if {*keys} < own and not both_ways else None
         if len(own) < 2 and "" not in own:
             return None
         if conditions := self.values.conditions(clause):
             return Selection(conditions=conditions)
         named = [one for one in (*clause.targets, *clause.excepted) if english.content(one.words)]
         found = [one for words in named for one in self.selector.of(words, clause)]
-        if not found and (fit := fitting([word for word in clause.loose if word.names])):
-            return Selection(conditions=fit)  # "Leave Dara's as it is."
+        # "Leave Dara's as it is." In "it can stay in Todo", Todo is not which but where.
+        owners = [word for word in clause.loose if word.names.keys() - {NameType.STATUS}]
+        if not found and (fit := fitting(owners)):
+            return Selection(conditions=fit)
         return found[0] if len(found) == 1 and not found[0].is_empty else None
+
+    def _opens_with_an_answer(self, clause: ParsedClause) -> bool:
+        """After "which ticket?", "ENG-13, and put it in Todo" still wants what was asked first."""
+        words, thread = (
+            [w for w in clause.said.words if NameType.RELAY not in w.names],
+            self.selector.thread,
+        )
+        is_apart = len(words) > 1 and NameType.TICKET in words[0].names and words[1].text in ",."
+        asked = is_apart and thread.relay_asked_author and not clause.complete
+        return asked and "which ticket" in thread.request.thread[-1].text.casefold()
 
     def _the_other(self, tickets: list[Selection], clause: ParsedClause) -> list[Selection]:
         """In "it is a duplicate of that one", the two words cannot mean the same ticket."""
@@ -160,12 +177,15 @@ class TicketWork:
         if not (titled or self.values.background) and (searched := self._last_search()):
             clause.guessed = True  # "File one, then."
             tickets[0].append(FieldChange(field="title", value=searched))
-        self.selector.subject = [
-            Selection(new=tuple(range(self.created, self.created + len(tickets))))
-        ]
-        self.created += len(tickets)
+        self.selector.subject = [self.add_new(tickets)]
         self._last_changes = tickets[-1]
         return tickets
+
+    def add_new(self, tickets: Sequence[list[FieldChange]]) -> Selection:
+        """From here on, words can refer to these new tickets."""
+        titles, start = self.selector.titles, len(self.selector.titles)
+        titles += (" ".join(str(c.value) for c in one if c.field == "title") for one in tickets)
+        return Selection(new=tuple(range(start, len(titles))))
 
     def read(self, clause: ParsedClause) -> list[Operation]:
         found = self._select(clause) if _names_tickets(clause) or self._tracker(clause) else []
@@ -326,6 +346,7 @@ class TicketWork:
             if edits := edits_in(requests):
                 clause.guessed |= len({tickets for tickets, _ in edits}) > 1
                 clause.guessed |= not all(one.stated and not one.wait for one in requests)
+                clause.mistaken = _mistaken(clause, edits)
                 return list(dict.fromkeys(change for one, change in edits if one == edits[-1][0]))
             if not (clause.repeats or clause.corrects):
                 break
@@ -386,6 +407,15 @@ class TicketWork:
     def _last_list(self) -> ListTickets | None:
         last = self.selector.thread.last_operations
         return next((each for each in last if isinstance(each, ListTickets)), None)
+
+
+def _mistaken(clause: ParsedClause, earlier: Sequence[Edit]) -> list[str]:
+    """After "I meant ENG-5": the ticket that is turned down, or else the one that was changed."""
+    changed = {key for tickets, _ in earlier for key in tickets.keys}
+    refused = {key for words in clause.unwanted for key in words.names(NameType.TICKET)}
+    meant = {key for words in clause.targets for key in words.names(NameType.TICKET)}
+    wrong = changed & refused or (changed if clause.corrects and len(changed) == 1 else set())
+    return sorted(wrong - meant) if clause.targets else []
 
 
 def _names_tickets(clause: ParsedClause) -> bool:

@@ -145,6 +145,11 @@ class ValueReader:
                 continue  # "Who has the most on their plate?"
             if criterion.words.spelling in ("we", "our") and criterion.field in _PEOPLE:
                 continue  # The whole team is no condition.
+            others = (one for one in clause.criteria if one is not criterion)
+            if criterion.words.spelling in english.IT and criterion.field in {
+                one.field for one in others
+            }:
+                continue  # "The Android ticket, is anything blocking that?"
             if criterion.field not in FILTERS:
                 clause.unplaced.append(clause.said.text)
                 continue

@@ -3,8 +3,8 @@
 import pytest
 
 from integrations import operations as op
-from tests.support.operations import change, comment, create, described, is_, listed
-from tests.understand.assembly.reading import one, read
+from tests.support.operations import change, comment, create, described, is_, listed, tickets
+from tests.understand.assembly.reading import exchange, one, read
 
 URGENT = change(op.Selection(conditions=[is_("label", "bug")]), "priority", "urgent")
 
@@ -15,6 +15,31 @@ URGENT = change(op.Selection(conditions=[is_("label", "bug")]), "priority", "urg
         (
             "take [remove_label ui] off [ticket ENG-1] and put it on [ticket ENG-2]",
             [change("ENG-1", "label", "ui", "remove"), change("ENG-2", "label", "ui", "add")],
+        ),
+        (
+            "mark [ticket ENG-1] as a bug and give [reference it] to [assignee Bo]",
+            [change("ENG-1", "label", "bug", "add"), change("ENG-1", "assignee", "Bo")],
+        ),
+        ("[ticket ENG-1] is [remove_label ui] again", [change("ENG-1", "label", "ui", "add")]),
+        (
+            "[ticket ENG-1] is [close live], thanks [assignee Bo]!",
+            [change("ENG-1", "status", "closed")],
+        ),
+        ("give [ticket ENG-1] to [old me]", [change("ENG-1", "assignee", "me")]),
+        (
+            "[delete delete] [ticket ENG-1], ah no, [archive archive] it",
+            [change("ENG-1", "archived")],
+        ),
+        (
+            "[if_label bugs] to [assignee Ana] except [except ENG-1], which goes to [assignee Bo]",
+            [
+                change(
+                    op.Selection(conditions=[is_("label", "bug")], excluding=[tickets("ENG-1")]),
+                    "assignee",
+                    "Ana",
+                ),
+                change("ENG-1", "assignee", "Bo"),
+            ],
         ),
         (
             "dark theme to [assignee Ana], [described the cert] to [assignee Bo]",
@@ -195,3 +220,48 @@ def test_what_someone_is_to_be_told_is_no_command():
     found = read("<cannot:email>email them and say <change>we [close closed] [ticket ENG-1]")
 
     assert [each.operations for each in found.requests] == [()]
+
+
+def test_quoted_words_with_no_role_are_reported():
+    found = read('<change>[ticket ENG-1]: "agreed" <change>[close close] [ticket ENG-2]')
+
+    assert found.not_done == ('ENG-1: "agreed"',)
+
+
+def test_a_typo_in_a_wait_is_mended():
+    assert one("<run>[action build] [wait_merge wehn PR 3 merges]").wait == "when PR 3 merges"
+
+
+@pytest.mark.parametrize(
+    ("more", "runs"),
+    [
+        ("<run>but run [action check] first", [("check", {}), ("release", {"version": "4.0"})]),
+        (
+            "<run>[action build]. <run>[parameter 3.9], not [old 4.0]",
+            [("release", {"version": "3.9"}), ("build", {})],
+        ),
+        ("<forbidden>and cancel ENG-3... no, forget all that", []),
+    ],
+)
+def test_later_words_reorder_correct_or_take_back_a_run(more, runs):
+    found = read(f"<run>[action release] [parameter 4.0], {more}")
+
+    assert [(each.action, each.parameters) for each in found.requests if each.action] == runs
+
+
+def test_an_answer_that_asks_for_more_keeps_the_first_request():
+    asked = exchange("<change>give [ticket ENG-31] to [assignee Bo]", "Which ticket do you mean?")
+
+    request = one("<change>[ticket ENG-13], and put [reference it] in [status Todo]", *asked)
+
+    assert request.operations == (
+        change("ENG-13", "assignee", "Bo"),
+        change("ENG-13", "status", "Todo"),
+    )
+
+
+@pytest.mark.parametrize(
+    ("words", "stated"), [("doesn't need a", True), ("shouldn't lose its", False)]
+)
+def test_a_negation_is_no_hedge_where_it_is_the_request(words, stated):
+    assert one(f"<change>[ticket ENG-1] {words} [clear_due deadline]").stated is stated

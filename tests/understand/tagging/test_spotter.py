@@ -113,3 +113,25 @@ def test_words_are_in_order_and_no_letter_is_lost(text):
     assert [c for word in words for c in word.text if c.isalnum()] == [
         c for c in text if c.isalnum()
     ]
+
+
+@pytest.mark.parametrize("word", ["aren't", "wasn't", "won't", "didn't", "shouldn't", "they're"])
+def test_a_lost_apostrophe_changes_nothing(word):
+    [bare], [whole] = spot(word.replace("'", ""), NAMES), spot(word, NAMES)
+    assert (bare.spelling, bare.forms) == (whole.spelling, whole.forms)
+
+
+@pytest.mark.parametrize(
+    ("text", "people"),
+    [
+        ("I will take it", []),
+        ("Bo will take it", ["Bo"]),
+        ("Will will take it", ["Will Hart"]),
+        ("give it to will today", ["Will Hart"]),
+    ],
+)
+def test_a_name_that_is_also_a_verb(text, people):
+    found = [
+        word.names.get("person") for word in spot(text, Vocabulary(people=("Bo", "Will Hart")))
+    ]
+    assert list(filter(None, found)) == people

@@ -1,0 +1,157 @@
+"""What an author says under their own card, question or change, read by the built-in model."""
+
+import pytest
+
+from routing.models import Approval, Effect
+from routing.models.tickets import SampleStore
+from tests.fakes.slack import BEN
+
+
+@pytest.fixture
+def talk(slack):
+    """Says each of these in one thread, and returns Relay's last reply."""
+
+    def talk(first, *more):
+        ask = slack.say(first)
+        for words in more:
+            slack.say(words, thread=ask)
+        return slack.replies(ask)[-1].text
+
+    return talk
+
+
+@pytest.fixture
+def ticket(workspace):
+    return lambda key: SampleStore(workspace.pk).find(key).ticket
+
+
+@pytest.fixture
+def ship(workspace, approver):
+    environment = {"name": "environment", "choices": ["staging", "production"]}
+    workspace.actions.create(name="ship", kind="ship", parameters=[environment], command=["true"])
+
+
+def waiting():
+    return list(Approval.objects.filter(state="pending").values_list("title", flat=True))
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["never mind, we still need it", "nah don't bother", "ok forget it, my mistake", "undo"],
+)
+def test_a_request_is_taken_back_in_any_words(talk, approver, words):
+    reply = talk("@Relay delete ENG-3", words)
+
+    assert (waiting(), reply) == ([], "Cancelled: Delete ENG-3")
+
+
+@pytest.mark.parametrize("words", ["don't close ENG-9", "no, I can't approve it myself", "thanks"])
+def test_other_words_leave_it_waiting(talk, approver, words):
+    talk("@Relay delete ENG-3", words)
+
+    assert waiting() == ["Delete ENG-3"]
+
+
+def test_a_colleague_cannot_take_it_back(slack, approver):
+    ask = slack.say("@Relay delete ENG-3")
+
+    slack.say("@Relay nah don't bother", thread=ask, user=BEN)
+
+    assert waiting() == ["Delete ENG-3"]
+
+
+@pytest.mark.parametrize(
+    ("words", "cards"), [("nah don't bother", 0), ("actually make it in 3 hours", 1)]
+)
+def test_what_is_scheduled_can_be_taken_back_or_moved(talk, words, cards):
+    talk("@Relay close ENG-4 in 2 hours", "yes", words)
+
+    assert Effect.objects.get(name=Effect.WAIT).state == Effect.State.FAILED
+    assert len(waiting()) == cards
+
+
+@pytest.mark.parametrize(
+    ("words", "cards"), [("actually production", 1), ("and production too", 2)]
+)
+def test_a_run_is_altered_unless_one_more_is_asked_for(talk, ship, words, cards):
+    talk("@Relay ship to staging", words)
+
+    assert len(waiting()) == cards and "Run ship (environment production)" in waiting()
+
+
+def test_each_amendment_builds_on_the_last_though_colleagues_have_spoken(slack, ticket):
+    post = slack.say("the dark theme is on the roadmap now", user=BEN)
+
+    for words in ("@Relay start the dark theme ticket", "make it urgent", "and 3 points", "yes"):
+        slack.say(words, thread=post)
+
+    changed = ticket("ENG-7")
+    assert (changed.status.name, changed.priority, changed.estimate) == ("In Progress", "urgent", 3)
+
+
+@pytest.mark.parametrize("words", ["just the first one", "yes except OPS-1, it isn't done"])
+def test_described_tickets_are_narrowed_by_what_the_card_shows(talk, status_of, words):
+    talk("@Relay start the dark theme ticket and close the TLS cert one", words, "yes")
+
+    assert (status_of("ENG-7"), status_of("OPS-1")) == ("In Progress", "Todo")
+
+
+def test_a_failed_amendment_says_that_the_card_waits_and_it_can_still_be_confirmed(talk, status_of):
+    reply = talk("@Relay close the dark theme ticket", "and close the zebra crossing one")
+    assert reply.startswith("Your earlier request still waits as it was.")
+
+    talk("@Relay close the pricing page ticket", "and close the zebra crossing one", "confirm")
+    assert status_of("ENG-3") == "Done"
+
+
+@pytest.mark.parametrize(
+    ("answer", "closed"),
+    [("2", [1]), ("number 1", [0]), ("all of them", [0, 1, 2]), ("ENG-15 and ENG-17", None)],
+)
+def test_relays_list_is_answered_by_place_or_with_several(slack, status_of, answer, closed):
+    ask = slack.say("@Relay close the receipt ticket")
+    keys = [label.split()[0] for label in slack.replies(ask)[-1].buttons if "ENG-" in label]
+
+    slack.say(answer, thread=ask)
+    slack.say("yes", thread=ask)
+
+    wanted = {keys[at] for at in closed} if closed else {"ENG-15", "ENG-17"}
+    assert {key for key in ("ENG-2", *keys) if status_of(key) == "Done"} == wanted
+
+
+def test_a_part_of_a_change_is_undone_and_then_the_rest(slack, ticket):
+    ask = slack.say("@Relay make ENG-7 urgent and set its estimate to 5")
+
+    for words in ("undo the priority but keep the points", "yes"):
+        slack.say(words, thread=ask)
+    assert (ticket("ENG-7").priority, ticket("ENG-7").estimate) == ("low", 5)
+
+    slack.click(slack.replies(ask)[0], "Undo")
+    assert (ticket("ENG-7").priority, ticket("ENG-7").estimate) == ("low", None)
+
+
+@pytest.mark.parametrize("more", [("no", "undo"), ("actually undo all that", "yes")])
+def test_undo_reaches_past_a_card_that_did_nothing(talk, status_of, more):
+    talk("@Relay close ENG-7", "close the pricing page one too", *more)
+
+    assert (status_of("ENG-7"), status_of("ENG-3"), waiting()) == ("Backlog", "Backlog", [])
+
+
+@pytest.mark.parametrize(
+    ("first", "correction"),
+    [
+        ("close ENG-7", "sorry, I meant ENG-3"),
+        ("close ENG-6 and ENG-7", "not ENG-7, I meant ENG-3"),
+    ],
+)
+def test_a_correction_puts_the_wrong_ticket_back(talk, status_of, first, correction):
+    talk(f"@Relay {first}", correction, "yes")
+
+    assert (status_of("ENG-7"), status_of("ENG-3")) == ("Backlog", "Done")
+    assert (status_of("ENG-6") == "Done") == ("ENG-6" in first)
+
+
+def test_a_card_does_not_count_what_is_so_already(talk):
+    talk("@Relay move the dark theme ticket to Backlog and make it urgent")
+
+    assert waiting() == ["Set the priority of ENG-7 to Urgent"]
