@@ -16,9 +16,9 @@ from routing.understand.assembly import (
     sentences,
     substitutions,
 )
-from routing.understand.assembly.clauses import ACTING, ParsedClause, phrase_of
+from routing.understand.assembly.clauses import ACTING, REQUESTS, ParsedClause, phrase_of
 from routing.understand.assembly.memory import ThreadMemory
-from routing.understand.assembly.message import MAX_CONFIDENCE, MAX_REQUESTS, REQUESTS, assemble
+from routing.understand.assembly.message import MAX_CONFIDENCE, MAX_REQUESTS, assemble
 from routing.understand.assembly.roles import clause_of
 from routing.understand.assembly.separating import separated
 from routing.understand.assembly.values import NAME_TYPES

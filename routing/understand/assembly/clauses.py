@@ -6,15 +6,17 @@ from dataclasses import dataclass, field
 
 from integrations.operations import ChangeMode, Ranking, Summary, Test
 from integrations.ticket_fields import FIELDS
+from routing.understand.assembly import english
 from routing.understand.tagging.labels import Kind, Unsupported
 from routing.understand.tagging.types import Phrase
-from routing.understand.tagging.words import NameType, Word
+from routing.understand.tagging.words import Form, NameType, Word
 from routing.understand.types import QuestionKind
 
 NO_WORDS = Phrase(words=(), text="")
 # These stand beside the table's fields until operations are made of them.
 COMMENT, DELETED, CHILD = "comment", "deleted", "child"
 ACTING = (Kind.CHANGE, Kind.CREATE, Kind.UNDO, Kind.RUN)
+REQUESTS = (*ACTING, Kind.READ, Kind.CODE_TASK, Kind.QUESTION, Kind.ASKED_ABOUT, Kind.CANNOT)
 BRANCH = "branch"
 RELATION_FIELDS = frozenset({"parent", "blocked_by", "blocks", "related", "duplicate_of"})
 FIELD_WORDS = {word: field.name for field in FIELDS.values() for word in field.words} | {
@@ -87,6 +89,27 @@ class ParsedClause:
     question_kind: QuestionKind | None = None
     unsupported: Unsupported | None = None
     question: str = ""  # What the reader has to ask the author.
+
+    @property
+    def names_tickets(self) -> bool:
+        return bool(self.targets or self.criteria or self.excepted)
+
+    @property
+    def names_keys(self) -> bool:
+        return any(target.names(NameType.TICKET) for target in self.targets)
+
+    @property
+    def own_words(self) -> str:
+        """Without the mention of Relay and the "and" that it opens with."""
+        words = self.said.words
+        skipped = english.AND | english.COURTESY | {"then"}
+        own = (w for w in words if Form.BLOCK in w.forms or not english.is_mark(w))
+        first = next((word for word in own if word.spelling not in skipped), None)
+        return (
+            self.said.text[first.start - words[0].start :].rstrip(" ,.;")
+            if first
+            else self.said.text
+        )
 
     def says(self, spellings: Iterable[str]) -> bool:
         return not spellings_of(self.said).isdisjoint(spellings)

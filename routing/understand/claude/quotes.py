@@ -5,8 +5,14 @@ from dataclasses import replace
 
 from integrations.ticket_fields import FIELDS, GROUPS
 from routing.understand.assembly import doubts, english
-from routing.understand.assembly.clauses import ACTING, NO_WORDS, Criterion, NewValue, ParsedClause
-from routing.understand.assembly.message import REQUESTS
+from routing.understand.assembly.clauses import (
+    ACTING,
+    NO_WORDS,
+    REQUESTS,
+    Criterion,
+    NewValue,
+    ParsedClause,
+)
 from routing.understand.assembly.roles import clause_of
 from routing.understand.claude.schema import WantedChange, WantedRequest
 from routing.understand.tagging.labels import NOT_COMMANDS, Kind, Unsupported
