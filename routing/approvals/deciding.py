@@ -18,7 +18,7 @@ from routing.router import Route
 
 State = Approval.State
 
-CORRECTED = "A correction took its place."
+CORRECTED = "A newer request took its place."
 
 
 def approve(approval: Approval, *, actor: Person) -> None:

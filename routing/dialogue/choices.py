@@ -13,6 +13,7 @@ _PLACES = ("first 1st", "second 2nd", "third 3rd", "fourth 4th", "fifth 5th")
 _FILLER = re.compile(
     r"(?<![\w-])(?:the|one|repo|repository|action|option|number|in|on|for|use|i|mean|meant|think"
     r"|guess|(?:it|that)['’]?s|it|is|should be|probably|definitely|actually|ah|oh|sorry|yes|thanks"
+    r"|fine|ok(?:ay)?|works|will do|then|go with|let['’]?s|just"
     r"|thank you|thx)(?![\w-])|^no(?:pe)?\b(?=\s*[,.-])|[,!`*\"“”]|[.-](?!\S)"
 )
 _RULED_OUT = re.compile(r"\bnot (?:the |in )*[\w.-]+")

@@ -10,6 +10,7 @@ from routing.dialogue.types import Aside, Control, Move, NewRequest, Refusal, Si
 from routing.handlers.plan.revising import OUTRIGHT
 from routing.understand.types import RELAY, SILENT, Understanding
 
+MAX_TURNS_TO_GIVE_IN = 4
 _NEED_NO_REPLY = (*controls.IN_EVERY_MODE, Command.DROP, Command.STOP)
 
 
@@ -55,7 +56,10 @@ def may_withdraw(text: str, found: Understanding) -> bool:
 
 def withdrawal(now: Situation, found: Understanding) -> Control | None:
     """What such a message takes back: the author's last request, if that still waits."""
-    if not (now.addressed or (_follows_relay(now) and not now.to_colleague)):
+    # A colleague objects, and the author gives in.
+    recent = any(turn.author == RELAY for turn in now.turns[-MAX_TURNS_TO_GIVE_IN:])
+    gives_in = recent and words.ends_with(words.CANCEL, now.text) and not now.mentions
+    if not (now.addressed or ((gives_in or _follows_relay(now)) and not now.to_colleague)):
         return None
     if now.questions:
         return Control(command=Command.DROP, closes=tuple(asked.id for asked in now.questions))

@@ -7,6 +7,7 @@ from routing.conversations.text import without_call
 YES = (
     r"y|yes|yeah|yep|yup|sure|ok(?:ay)?|right|correct|exactly|(?:just )?do (?:it|that)(?: anyway)?"
     r"|do|go (?:ahead|on|for it)|now|that's (?:right|it)|👍|:\+1:"
+    r"|(?:that |it )?(?:looks|sounds) (?:good|right|fine)(?: to me)?|that works"
 )
 REFUSAL = r"n|no|nope|nah|don'?t|not (?:now|yet)"
 NO = rf"{REFUSAL}|nothing|later|all good|that's (?:all|fine)"
@@ -33,6 +34,7 @@ _TAIL = r"(?:[\s,.;!…]|[🙏🙂👍]|:\)|:pray:|(?:thanks|thank you|thx|ty|pl
 _CALLING_OFF = re.compile(
     rf"{_LEAD}(?:(?:no|wait|sorry|please)\b{_LEAD})*+(?:don'?t|do not|cancel|abort|stop) (.+)"
 )
+_BREAK = re.compile(r"[,.;!…–—]| - | and ")
 _POINTING = {"it", "that", "this", "the", "my", "them", "one", "after", "all", "yet", "please"}
 _CORRECTION = re.compile(r"\bi meant\b|\bwrong (?:one|ticket|action)\b|\binstead\W*\Z", re.I)
 
@@ -48,7 +50,11 @@ def says_only(words: str, text: str) -> bool:
 
 def opens_with(words: str, text: str) -> bool:
     """Whether these words are all of the text's first phrase, as in "never mind, it works"."""
-    return says_only(words, re.split(r"[,.;!…–—]| - ", without_call(text), maxsplit=1)[0])
+    return says_only(words, _BREAK.split(without_call(text), maxsplit=1)[0])
+
+
+def ends_with(words: str, text: str) -> bool:
+    return says_only(words, _BREAK.split(without_call(text))[-1])
 
 
 def is_yes(text: str) -> bool:

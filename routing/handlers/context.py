@@ -14,7 +14,7 @@ from integrations.operations import Value
 from routing import jobs
 from routing.approvals import Proposal
 from routing.approvals.waits import Wait
-from routing.conversations import removed_words, replies
+from routing.conversations import removed_words, replies, scope
 from routing.models import Decision, Job, Message, Mode, Person, Reply, Repo, Thread, Workspace
 from routing.understand.types import RELAY, ParsedRequest, Turn, Understanding
 
@@ -22,6 +22,7 @@ CONTEXT_MESSAGES = 30
 # From further back in a long thread: how it began, and its first alerts, traces and files.
 OPENING_MESSAGES = 5
 EVIDENCE_MESSAGES = 15
+DIRECT_MESSAGES = 4
 FENCE = "```"
 PAUSE_SECONDS = 10
 END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
@@ -194,9 +195,21 @@ def turns(message: Message) -> tuple[Turn, ...]:
     """What was said in the thread before this message, from Relay's own store."""
     # While it is unhandled, every handled message counts as earlier, whatever its timestamp.
     until = message.sent_at if message.handled else END_OF_TIME
-    before = Message.objects.filter(thread=message.thread_id, handled=True, sent_at__lte=until)
+    return _turns(message, Message.objects.filter(thread=message.thread_id, sent_at__lte=until))
+
+
+def turns_in_dm(message: Message) -> tuple[Turn, ...]:
+    """What "it" or "make it urgent" can follow on from, where each message is its own thread."""
+    recent = scope.conversation(message).order_by("-sent_at", "-pk")[:DIRECT_MESSAGES]
+    retracted = dict(recent.values_list("pk", "retracted"))
+    if not retracted or any(retracted.values()):  # Relay's replies may repeat those words.
+        return ()
+    return _turns(message, Message.objects.filter(pk__in=list(retracted)))
+
+
+def _turns(message: Message, before: QuerySet[Message]) -> tuple[Turn, ...]:
     fields = ("text", "edited_text", "retracted", "attachments", "from_app", "author__name")
-    rows = before.exclude(pk=message.pk).select_related("author", "completes")
+    rows = before.filter(handled=True).exclude(pk=message.pk).select_related("author", "completes")
     own = ("thread", "understanding", "matches")
     rows = rows.only(*fields, *own, *(f"completes__{name}" for name in fields[:3]))
     earlier = list(rows.order_by("-sent_at", "-pk")[:CONTEXT_MESSAGES])[::-1]

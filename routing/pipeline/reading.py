@@ -6,8 +6,9 @@ from functools import cached_property, partial
 from django.core.cache import cache
 
 from routing import dialogue, understand
+from routing.conversations.scope import is_top_of_dm
 from routing.handlers import clarify
-from routing.handlers.context import HandlerContext
+from routing.handlers.context import HandlerContext, turns_in_dm
 from routing.handlers.tickets.reading import likely
 from routing.handlers.tickets.thread import home_ticket_id
 from routing.models import Message, OpenQuestion, Person, Workspace
@@ -112,6 +113,7 @@ def understand_move(
         return move, Understanding.model_validate(message.understanding)
     if isinstance(move, dialogue.NewRequest) and move.changes_plan:
         return move, given.plan_change()
+    turns = turns or (turns_in_dm(message) if is_top_of_dm(message) else ())
     words = replace(reader_input(message, turns, names), addressed=move.addressed)
     if isinstance(move, dialogue.NewRequest):
         return move, _read(message, words)

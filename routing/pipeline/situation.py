@@ -60,7 +60,7 @@ def load(message: Message, turns: tuple[Turn, ...], *, cancels: bool = False) ->
     )
     if cancels:
         now = _with_what_can_be_cancelled(now, own.filter(pk__lt=message.pk))
-    waits = cancels or now.cards or any(turn.waiting for turn in turns)
+    waits = cancels or now.cards or now.direct or any(turn.waiting for turn in turns)
     if not (waits or dialogue.is_correction(message.text)):
         return now
     answered = Q(replies__isnull=False) & ~Q(decisions__kind=Decision.Kind.CONTROL)

@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol
 from pydantic import Field
 
 from integrations.chat import Attachment
-from integrations.operations import Operation, Value
+from integrations.operations import Operation, Selection, Value
 from routing.router import Intent
 from routing.understand.vocabulary import Name as Name
 from routing.understand.vocabulary import Vocabulary as Vocabulary
@@ -73,6 +73,7 @@ class ParsedRequest(Value):
     confidence: float = Field(ge=0, le=1)
     text: str = ""  # Its part of the message, with its background. Empty: the whole message.
     question: str = ""
+    about: tuple[Selection, ...] = ()  # The tickets that `question` is about.
     cannot: str = ""  # If Relay has no way to do it, the sentence that says so.
     likeliest: tuple[Intent, ...] = ()  # What to offer when unsure, best first.
     question_kind: QuestionKind | None = None

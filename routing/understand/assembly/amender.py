@@ -17,7 +17,7 @@ from routing.understand.assembly.clauses import (
     ParsedClause,
 )
 from routing.understand.assembly.drafts import RequestDraft
-from routing.understand.assembly.edits import Edit, has_value
+from routing.understand.assembly.edits import Edit, edits_in, has_value
 from routing.understand.assembly.runs import WantedRun
 from routing.understand.assembly.tickets import TicketWork
 from routing.understand.tagging.labels import Kind
@@ -40,6 +40,26 @@ class Amender:
         """What the author has yet to confirm, ready to be asked for anew."""
         thread = self._thread
         return [RequestDraft.of(request, thread.proposed_keys) for request in thread.proposal]
+
+    def cancel_last_request(self, clause: ParsedClause) -> None:
+        """Straight after a request, "cancel that and..." is about it, and not about its ticket."""
+        thread, said = self._thread, [word.spelling for word in clause.said.words]
+        verb = next((one for one in clause.new_values if one.implied == "canceled"), None)
+        if not verb or clause.complete or verb.words.spelling not in said:
+            return
+        pointer = "".join(said[said.index(verb.words.spelling) + 1 :][:1])
+        if pointer not in ("that", "this", "it") or clause.names_keys:
+            return
+        changed = edits_in(thread.last_requests)
+        clause.guessed |= bool(changed or thread.proposal)
+        is_first = verb is clause.new_values[0] and thread.relay_spoke_last
+        if not (is_first and (thread.proposal or (changed and pointer != "it"))):
+            return
+        clause.new_values.remove(verb)
+        clause.amends, self._proposed = bool(thread.proposal), []
+        clause.mistaken = [key for tickets, _ in changed for key in tickets.keys] or thread.focus[0]
+        if not (clause.new_values or any(word.names for word in english.content(clause.loose))):
+            clause.kind, clause.mistaken = Kind.FORBIDDEN if clause.amends else Kind.UNDO, []
 
     def amends(self, clause: ParsedClause) -> bool:
         """True if that is all the clause does."""

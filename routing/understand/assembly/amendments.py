@@ -148,4 +148,6 @@ def _replaces(new: FieldChange, old: FieldChange, *, corrects: bool) -> bool:
     if new.field != old.field:
         return corrects and any({new.field, old.field} <= group for group in _ALTERNATIVES)
     adds_up = new.field == COMMENT or {new.mode, old.mode} <= {"add", "remove"}
+    if (new.field, new.mode, old.mode) == ("assignee", "add", "set"):
+        return False
     return not adds_up or new.value == old.value or (corrects and new.mode == old.mode)

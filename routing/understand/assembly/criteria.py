@@ -59,6 +59,7 @@ _IF_NAMED = {
     NameType.LABEL: Role.IF_LABEL,
     NameType.PROJECT: Role.IF_PROJECT,
     NameType.CYCLE: Role.IF_CYCLE,
+    NameType.STATUS: Role.IF_STATUS,
 }
 _NOUN = "|".join(word for word, field in FIELD_WORDS.items() if field in _IF_EMPTY)
 _HAS_A_FIELD = whole_words(
@@ -77,6 +78,7 @@ _NEGATIVE = re.compile(
     r"no|not|non|none|nor|neither|never|no-?one|nobody|without|w/o|sans|zero|missing|lack\w*|need\w*"
     r"|\w+n't|un\w+ed|\w+less|no-\w+|empty|blank|unset"
 )
+_BLOCKS = re.compile(r"(?: (?:is|was|are|were|still|even))* block(?:s|ing)?\b", re.IGNORECASE)
 _LEADING = (Role.NONE, Role.NOT, Role.EXCEPT, Role.REFERENCE)
 _EXCEPTING = english.words("except unless excluding besides minus")
 _HAVING = english.words("has have having with got a an some someone somebody already")
@@ -112,6 +114,10 @@ def with_missed_conditions(part: Part) -> Part:
         roles = [role for name_type, role in _IF_NAMED.items() if name_type in word.names]
         after = [following.spelling for following in words[at + 1 : at + 2]]
         placed = labels.roles[at - 1] in CONDITIONS or after in (["project"], ["label"])
+        if roles == [Role.IF_STATUS]:  # A status may be called "New", and "done" is a verb too.
+            leads = any(role in CONDITIONS for role in labels.roles[at + 1 : at + 2])
+            is_noun = words[at - 1].spelling == "status" or english.TICKETS.intersection(after)
+            placed = part.kind is Kind.READ and bool(leads or is_noun)
         if labels.roles[at] is Role.NONE and roles and placed and not part.having(roles[0]):
             labels.give([at], roles[0])
     return labels.part
@@ -129,6 +135,10 @@ def of(part: Part) -> list[Criterion]:
             continue
         if span.role is Role.IF_CLOSED and span.spelling.startswith("clos"):
             criterion = replace(criterion, implied=("closed",))  # Cancelled ones too.
+        if span.role is Role.IF_BLOCKS and _BLOCKS.match(
+            part.text, span.words[-1].end - part.words[0].start
+        ):
+            criterion = CRITERIA[Role.IF_BLOCKED_BY]  # It is the subject: "what did ENG-4 block?"
         if span.spelling == "untriaged":
             criterion = replace(criterion, implied=("untriaged",))
         said = {word.spelling for word in before}

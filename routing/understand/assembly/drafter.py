@@ -34,6 +34,8 @@ class Drafter:
         background = [one.said for one in clauses if one.kind is Kind.BACKGROUND]
         words = tuple(word for clause in clauses for word in clause.said.words)
         selector = ReferenceResolver(thread)
+        if thread.relay_asked_author:
+            selector.subject = [one for asked in thread.last_requests for one in asked.about]
         message = Phrase(words=words, text=thread.request.text)
         talk = " ".join(said.text for said in background)
         self._tickets = TicketWork(TargetReader(selector, ValueReader(selector, message, talk)))
@@ -44,6 +46,8 @@ class Drafter:
 
     def steps(self) -> list[RequestDraft]:
         wait, held = "", list[ParsedClause]()
+        if first := next((one for one in self._clauses if one.kind in REQUESTS), None):
+            self._amender.cancel_last_request(first)
         for at, clause in enumerate(self._clauses):
             later = (one for one in self._after(clause) if one.kind in REQUESTS)
             if self._amender.amends(clause):
@@ -91,9 +95,8 @@ class Drafter:
         elif clause.kind is Kind.CHANGE:
             edits = self._amender.change(clause, following)
             if edits is None:
-                yield RequestDraft(
-                    [clause], question=sentences.what_to_do(self._tickets.selector.subject)
-                )
+                about = self._tickets.selector.subject
+                yield RequestDraft([clause], question=sentences.what_to_do(about), about=about)
             elif edits:
                 yield RequestDraft([clause], edits=edits)
         elif clause.kind is Kind.CREATE:
@@ -104,7 +107,9 @@ class Drafter:
             yield RequestDraft([clause], operations=reads.operations(clause, self._tickets.targets))
         elif clause.kind is Kind.UNDO:
             rest = takewhile(lambda one: one.kind not in REQUESTS, self._after(clause))
-            undo = sparing.undo_in([w for one in (clause, *rest) for w in one.said.words])
+            undo = sparing.undo_in(
+                [w for one in (clause, *rest) for w in one.said.words], self._thread.listed
+            )
             clause.amends = bool(self._thread.proposal)
             clause.guessed |= undo != UndoChanges() or clause.amends
             yield RequestDraft([clause], operations=[undo])

@@ -20,6 +20,7 @@ class RequestDraft:
     operations: list[Operation] = field(default_factory=list)
     run: WantedRun | None = None
     question: str = ""
+    about: list[Selection] = field(default_factory=list)
     wait: str = ""
     answers: dict[str, str] = field(default_factory=dict)
 

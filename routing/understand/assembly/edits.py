@@ -109,9 +109,12 @@ def new_in(request: ParsedRequest) -> list[list[FieldChange]]:
 
 
 def operations_of(
-    new: Sequence[list[FieldChange]], edits: Sequence[Edit]
+    new: Sequence[list[FieldChange]], edits: Sequence[Edit], *, shared: bool
 ) -> tuple[list[Operation], bool]:
-    """One request's operations, and whether two of its values contradicted each other."""
+    """One request's operations, and whether two of its values contradicted each other.
+
+    `shared`: two people were named together, so the second is no correction of the first.
+    """
     tickets = [list(changes) for changes in new]
     by_tickets: dict[Selection, list[FieldChange]] = {}
     for selection, change in edits:
@@ -126,7 +129,10 @@ def operations_of(
             changes.remove(change)
             for selection, turned in edits_for(Selection(new=(at,)), change):
                 by_tickets.setdefault(selection, []).append(turned)
-    settled = [_settled(changes) for changes in (*tickets, *by_tickets.values())]
+    settled = [
+        _settled(_for_all_people(changes) if shared else changes)
+        for changes in (*tickets, *by_tickets.values())
+    ]
     created = [_creation(kept) for kept, _ in settled[: len(tickets)]]
     changed = [
         _operation(selection, change)
@@ -134,6 +140,11 @@ def operations_of(
         for change in kept
     ]
     return [*created, *changed], any(clashed for _, clashed in settled)
+
+
+def _for_all_people(changes: list[FieldChange]) -> list[FieldChange]:
+    owners = [one for one in dict.fromkeys(changes) if (one.field, one.mode) == ("assignee", "set")]
+    return [one.model_copy(update={"mode": "add"}) if one in owners[1:] else one for one in changes]
 
 
 def _settled(changes: list[FieldChange]) -> tuple[list[FieldChange], bool]:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import islice, takewhile
 
-from routing.understand.assembly import english
+from integrations.operations import UndoChanges
+from routing.understand.assembly import english, sparing
 from routing.understand.assembly.clauses import ParsedClause, names_in
 from routing.understand.assembly.edits import edits_in
 from routing.understand.assembly.memory import ThreadMemory
@@ -17,6 +18,10 @@ MAX_SUGGESTIONS = 4  # The turns that "do all of those" reaches back over.
 SURELY_A_REQUEST = 0.7
 _NOISE = re.compile(r"h+m+|u+[hm]+|e+r+m*|[ao]+h+|hu+h|u+gh+|me+h|we+ll")
 _ONCE_MORE = english.words("again now same do")
+_STOPPING = english.words(
+    "no nope nah not never nevermind nvm don't shouldn't stop hold cancel abort forget scratch"
+    " scrap skip ignore disregard leave off"
+)
 _SEVERAL = english.words("both all those these them everything")
 _AGREEING = english.words("agree agreed 1 sounds makes sense fine idea sgtm lgtm works")
 
@@ -29,21 +34,23 @@ def taken_up(clauses: Sequence[ParsedClause], thread: ThreadMemory) -> list[Pars
         done = agrees and thread.relay_spoke_last and not thread.relay_asked
         requests = suggested(thread) or ([] if done else [*thread.last_requests])
     else:
-        requests = _postponed(clauses, thread)
+        requests = _postponed(clauses, thread) or _undoing_less(clauses, thread)
     return [request.model_copy(update={"stated": False}) for request in requests]
 
 
 def takes_back(clauses: Sequence[ParsedClause], thread: ThreadMemory) -> bool:
-    """Whether they forbid something, and name nothing that the last exchange did not."""
-    forbidden = [one.said for one in clauses if one.kind is Kind.FORBIDDEN]
+    """Whether they forbid all of the last request, and nothing else."""
+    forbidden = [one for one in clauses if one.kind is Kind.FORBIDDEN]
     # "Not that one" only turns down a choice.
-    if not forbidden or any(one.says(("one", "other")) or _opens_with_not(one) for one in clauses):
+    chooses = any(one.says(("one", "other")) or _opens_with_not(one) for one in clauses)
+    if chooses or not any(one.says(_STOPPING) for one in forbidden):
         return False
+    said = [word for one in forbidden for word in one.said.words]
     spoken = [word for _, words in islice(thread.turns(), MAX_SUGGESTIONS) for word in words]
-    return all(
-        {*said.names(name_type)} <= {*names_in(spoken, name_type)}
-        for said in forbidden
-        for name_type in (NameType.TICKET, NameType.ACTION, NameType.REPO, NameType.CHOICE)
+    keys = names_in(said, NameType.TICKET)
+    return (not keys or {*keys} == {*thread.names(NameType.TICKET)}) and all(
+        {*names_in(said, name_type)} <= {*names_in(spoken, name_type)}
+        for name_type in (NameType.ACTION, NameType.REPO, NameType.CHOICE)
     )
 
 
@@ -97,6 +104,17 @@ def _postponed(clauses: Sequence[ParsedClause], thread: ThreadMemory) -> list[Pa
     asked = thread.proposal or (suggested(thread) if clauses[0].says(("it", "that")) else [])
     later = {"wait": waits[0], "amends": bool(thread.proposal)}
     return [one.model_copy(update=later) for one in asked if one.action or edits_in([one])]
+
+
+def _undoing_less(clauses: Sequence[ParsedClause], thread: ThreadMemory) -> list[ParsedRequest]:
+    """For "leave ENG-4 alone" under the card of an undo."""
+    match thread.proposal:
+        case [ParsedRequest(operations=[UndoChanges(only=()) as undo]) as request]:
+            words = [word for clause in clauses for word in clause.said.words]
+            if kept := sparing.undo_in(words, thread.listed).kept:
+                less = undo.model_copy(update={"kept": undo.kept + kept})
+                return [request.model_copy(update={"operations": (less,), "amends": True})]
+    return []
 
 
 def _asks_once_more(clause: ParsedClause) -> bool:

@@ -50,11 +50,12 @@ class ThreadMemory:
         people = names_in(words, NameType.PERSON)
         if not people and any(word.spelling in english.ME for word in words):
             people = [self.request.author]
-        return [
+        found = [
             (turn, said)
             for turn, said in self.turns()
             if (turn.author in people if people else turn.author != RELAY)
         ]
+        return found[-1:] if any(word.spelling == "first" for word in words) else found
 
     def names(self, name_type: NameType) -> list[str]:
         """Those in the latest turn that has any."""

@@ -15,6 +15,7 @@ from routing.understand.types import ParsedRequest, QuestionKind
 
 MAX_REQUESTS = 10
 MAX_NAMED = 500  # Tickets, values and conditions in one message.
+MAX_WORDS_OF_A_FOLLOW_UP = 4
 MAX_CONFIDENCE = 0.99  # Under 1, so that a threshold of 1 makes Relay ask about everything.
 
 
@@ -59,7 +60,7 @@ def _request(
     step: RequestDraft, clauses: Sequence[ParsedClause], thread: ThreadMemory, *, in_doubt: bool
 ) -> ParsedRequest:
     first = step.clauses[0]
-    changes, clashed = operations_of(step.new, step.edits)
+    changes, clashed = operations_of(step.new, step.edits, shared=_names_a_pair(step))
     operations = (*step.operations, *changes)
     asked = first.asked and first.kind is Kind.READ
     kind = QuestionKind.TICKETS if asked else _question_kind(first, thread)
@@ -73,6 +74,7 @@ def _request(
         confidence=min(MAX_CONFIDENCE, max(clause.confidence for clause in step.clauses)),
         text=_text(step, clauses),
         question=first.question or step.question,
+        about=tuple(one for one in step.about if not (one.is_empty or one.new)),
         cannot=sentences.cannot(first.unsupported, vocabulary) if cannot else "",
         question_kind=kind,
         needs_repo=kind is QuestionKind.CODE,
@@ -97,6 +99,15 @@ def _text(step: RequestDraft, clauses: Sequence[ParsedClause]) -> str:
     return " ".join(clause.said.text for clause in said)
 
 
+def _names_a_pair(step: RequestDraft) -> bool:
+    words = [word for clause in step.clauses for word in clause.said.words]
+    return any(
+        joint.spelling in ("and", "&", "+")
+        and all(NameType.PERSON in word.names or word.spelling in english.ME for word in people)
+        for joint, *people in zip(words[1:], words, words[2:], strict=False)
+    )
+
+
 def _size(clause: ParsedClause) -> int:
     if clause.kind not in REQUESTS:
         return 0
@@ -106,6 +117,14 @@ def _size(clause: ParsedClause) -> int:
 
 
 def _question_kind(clause: ParsedClause, thread: ThreadMemory) -> QuestionKind | None:
+    if clause.question_kind in (QuestionKind.CODE, QuestionKind.HISTORY) and thread.request.thread:
+        # "Who changed the priority?", under a reply about a ticket.
+        names_a_field = clause.said.names(NameType.STATUS) or clause.says(
+            _FIELDS - {"description", "title"}
+        )
+        is_brief = len(english.content(clause.said.words)) <= MAX_WORDS_OF_A_FOLLOW_UP
+        if names_a_field and is_brief and thread.relay_spoke_last and thread.last_selections:
+            return QuestionKind.TICKETS
     if clause.kind is not Kind.ASKED_ABOUT:
         return clause.question_kind
     points = clause.says(english.IT) and not clause.said.names(NameType.ACTION) and thread.keys

@@ -21,7 +21,7 @@ _EXCLUSIVE = ("assignee", "project", "team")
 _NARROWS = re.compile(
     r"^(?:@\w+ )?(?:(?:ok|now|and|,) )*(?:only|just)\b(?! (?:show|list|give|tell|check|\w+ing))"
     r"|\b(?:narrow|filter) (?:it|that|this|them|down)\b|\b(?:from|of|in|on) th(?:at|is) list\b"
-    r"|\bin there\b"
+    r"|\b(?:in|anything) there\b"
 )
 
 
@@ -62,6 +62,8 @@ def operations(clause: ParsedClause, targets: TargetReader) -> list[Operation]:
 
 def last_search(thread: ThreadMemory) -> str:
     if not (thread.relay_spoke_last and (last := _last_list(thread))):
+        return ""
+    if not all(one.stated for one in thread.last_requests):  # "For this" has no words of its own.
         return ""
     texts = [text for one in last.tickets.conditions if one.field == "text" for text in one.values]
     return last.tickets.description or " ".join(texts)

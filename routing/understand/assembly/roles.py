@@ -265,6 +265,8 @@ def _new_values(part: Part) -> Iterator[NewValue]:
         elif new_value := NEW_VALUES.get(span.role):
             if span.role is Role.POSTPONE and not _EARLIER.isdisjoint(spellings_of(part)):
                 new_value = replace(new_value, mode="lower")
+            if span.role is Role.ASSIGNEE and _joins_the_others(part, span):
+                new_value = replace(new_value, mode="add")
             if unlinks and new_value.field in _UNLINKED:
                 new_value = replace(
                     new_value, mode="remove" if new_value.mode == "add" else "clear"
@@ -283,6 +285,13 @@ def _swaps_labels(part: Part, old: Span) -> bool:
     return bool(part.having(Role.LABEL)) and CORRECTING.isdisjoint(after[:2])
 
 
+def _joins_the_others(part: Part, person: Span) -> bool:
+    """As in "me too". In "and ENG-5 to Ana too", it is the ticket that is one more."""
+    return f"{person.spelling} too" in part.spelling and not part.having(
+        *TARGETS - {Role.REFERENCE}
+    )
+
+
 def _is_also_a_team(span: Span) -> bool:
     return all(NameType.TEAM in word.names for word in span.words)
 
@@ -291,7 +300,11 @@ def _is_handover(part: Part, old: Span) -> bool:
     """ "From Bo to Ana" leaves a ticket's other assignees alone."""
     before = [word.spelling for word in part.words if word.end <= old.words[0].start]
     person = old.names(NameType.PERSON) or spellings_of(old) <= english.ME
-    return bool(person and part.having(Role.ASSIGNEE)) and before[-1:] == ["from"]
+    return bool(person and part.having(Role.ASSIGNEE)) and before[-1:] in (
+        ["from"],
+        ["replace"],
+        ["swap"],
+    )
 
 
 def _field_named(span: Span) -> str:

@@ -1,7 +1,7 @@
 """Words that name what is not to be done: "without touching the due date", "skip the upload"."""
 
 from collections.abc import Iterator, Sequence
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from integrations.operations import UndoChanges
 from routing.understand.assembly import english
@@ -56,15 +56,24 @@ def approved(said: Phrase) -> set[str]:
     return {FIELD_WORDS[word] for word in _APPROVES.findall(said.spelling)}
 
 
-def undo_in(words: Sequence[Word]) -> UndoChanges:
-    """For "undo that", "undo the assignment" or "undo it, but keep ENG-4"."""
+def undo_in(words: Sequence[Word], listed: Sequence[str]) -> UndoChanges:
+    """For "undo that", "undo the assignment" or "undo it, but keep the first one"."""
     cut = next((at for at, word in enumerate(words) if word.spelling in _KEEPING), len(words))
     asked = list(takewhile(lambda word: word.spelling not in _BREAKS, _from_the_verb(words[:cut])))
     only, kept = (
-        tuple(sorted({*fields_named(said), *names_in(said, NameType.TICKET)}))
+        tuple(sorted({*fields_named(said), *names_in(said, NameType.TICKET), *_at(said, listed)}))
         for said in (asked, words[cut:])
     )
     return UndoChanges(implied=not asked, only=only, kept=kept)
+
+
+def _at(words: Sequence[Word], listed: Sequence[str]) -> list[str]:
+    places = (
+        english.PLACES.get(one.spelling)
+        for one, noun in pairwise(words)
+        if noun.spelling in english.TICKET
+    )
+    return [listed[at] for at in places if at is not None and at < len(listed) > 1]
 
 
 def _from_the_verb(words: Sequence[Word]) -> Iterator[Word]:

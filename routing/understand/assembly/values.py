@@ -101,8 +101,18 @@ class ValueReader:
                 clause.guessed = True
                 field, mode = typed, "clear" if mode == "remove" else FIELDS[typed].modes[0]
             for at, value in enumerate(self._values(field, words, clause)):
-                more = at and field == "assignee" and mode == "set"
+                more = (field, mode) == ("assignee", "set") and (at or self._keeps_someone())
                 yield FieldChange(field=field, mode="add" if more else mode, value=value)
+
+    def _keeps_someone(self) -> bool:
+        """As in "put me on it, but keep Bo". "Keep Bo posted" is something else."""
+        words = self.message.words
+        return any(
+            verb.spelling == "keep"
+            and NameType.PERSON in who.names
+            and not english.content(words[at:][:1])
+            for at, (verb, who) in enumerate(pairwise(words), 2)
+        )
 
     def _said_before(self, field: str, clause: ParsedClause) -> str:
         """The value that "update the due date" leaves out, if the talk has just given one."""

@@ -154,10 +154,10 @@ def _tidied(
         roles = sorted(set(path[places]) - {_NONE})
         if name and roles and not _IS_TEXT[roles].any():
             path[places] = roles[chances[places][:, roles].sum(axis=0).argmax()]
-    # An article alone names nothing.
+    # An article or a conjunction alone names nothing.
     for role, run in groupby(range(len(words)), path.tolist().__getitem__):
         places = list(run)
-        if role != _REFERENCE and all(words[at].spelling == "the" for at in places):
+        if role != _REFERENCE and all(words[at].spelling in ("the", "and") for at in places):
             path[places] = _NONE
     return path
 
