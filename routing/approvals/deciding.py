@@ -1,5 +1,6 @@
 """Every way that an approval ends. Of simultaneous clicks, the database lets one win."""
 
+from collections.abc import Collection
 from typing import Any, NoReturn
 
 from django.db import transaction
@@ -94,24 +95,30 @@ def expire(approval: Approval) -> None:
 
 
 @transaction.atomic
-def cancel_request(message: Message, *, actor: Person) -> list[Approval]:
-    """Its author has said "cancel". Nothing more is written for it. Returns the ended cards."""
-    Message.objects.filter(pk=message.pk).update(cancelled=True)
-    for decision in message.decisions.filter(waits=True):
-        waits.end(decision, f"{actor} cancelled it.", actor=actor)
-    for asked in message.open_questions.all():
-        questions.close(asked)
-    waiting = Approval.objects.filter(decision__message=message, state=State.PENDING)
-    return [one for one in waiting.order_by("pk") if withdraw(one, actor=actor, reason="")]
+def cancel_request(message: Message, *, actor: Person, parts: Collection[int] = ()) -> list[str]:
+    """Its author has called it off, or the `parts` at those positions. Returns what has ended."""
+    decisions = message.decisions.filter(position__in=parts) if parts else message.decisions.all()
+    if not parts:  # Nothing more is written for it.
+        Message.objects.filter(pk=message.pk).update(cancelled=True)
+        for asked in message.open_questions.all():
+            questions.close(asked)
+    for decision in decisions.filter(waits=True):
+        waits.end(decision, f"{actor} cancelled it.", actor=actor, notify=actor != message.author)
+    waiting = Approval.objects.filter(decision__in=decisions, state=State.PENDING).order_by("pk")
+    return [one.title for one in waiting if withdraw(one, actor=actor, reason="")]
 
 
-def withdraw_corrected(message_id: int, *, actor: Person) -> None:
-    """After "sorry, I meant ENG-6", the delete of ENG-5 must not go on waiting."""
-    waiting = Approval.objects.filter(decision__message=message_id, state=State.PENDING)
-    for approval in waiting.exclude(decision__route=Route.PLAN):  # A plan is revised instead.
+def withdraw_corrected(message_id: int, *, actor: Person, actions: Collection[str]) -> None:
+    """After "sorry, I meant ENG-6", the delete of ENG-5 must not go on waiting.
+
+    Of several requests, only those end that run one of the correction's `actions`, if any do.
+    """
+    decisions = Decision.objects.filter(message=message_id).exclude(route=Route.PLAN)  # Revised.
+    corrected = list(decisions.filter(action__in=actions) or decisions)
+    for approval in Approval.objects.filter(decision__in=corrected, state=State.PENDING):
         if not approval.payload.get("undoes"):  # An undo of the mistake is still wanted.
             withdraw(approval, actor=actor, reason=CORRECTED)
-    for decision in Decision.objects.filter(message=message_id, waits=True):
+    for decision in corrected:
         waits.end(decision, CORRECTED, actor=actor)
 
 

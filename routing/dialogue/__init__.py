@@ -1,8 +1,9 @@
 """What a message is in its conversation. Values in, a value out: nothing is read or changed."""
 
+from routing.dialogue import cancelling
 from routing.dialogue.answers import is_new_request
 from routing.dialogue.controls import Command, may_overtake
-from routing.dialogue.interpret import interpret, may_withdraw, withdrawal
+from routing.dialogue.interpret import interpret
 from routing.dialogue.types import (
     Answer,
     Aside,
@@ -13,6 +14,7 @@ from routing.dialogue.types import (
     Refusal,
     Situation,
     WaitingCard,
+    WaitingWork,
 )
 from routing.dialogue.words import is_correction
 
@@ -27,10 +29,10 @@ __all__ = [
     "Refusal",
     "Situation",
     "WaitingCard",
+    "WaitingWork",
+    "cancelling",
     "interpret",
     "is_correction",
     "is_new_request",
     "may_overtake",
-    "may_withdraw",
-    "withdrawal",
 ]

@@ -54,7 +54,7 @@ def is_new_request(
     text: str, asked: PendingQuestion, found: Understanding, *, threshold: float
 ) -> bool:
     """Whether words that may be an answer are none, going by what is `found` in them alone."""
-    if found.takes_back and not asked.question.about.startswith(DICTATED):
+    if found.call_offs and not asked.question.about.startswith(DICTATED):
         return not _tickets(without_call(text), asked.question)
     alone = found.requests[0]
     if alone.intent in SILENT:

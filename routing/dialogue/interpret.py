@@ -1,16 +1,13 @@
 """Deciding what a message is. The first test that applies wins."""
 
 from dataclasses import replace
-from itertools import takewhile
 
 from routing.conversations.text import without_call
-from routing.dialogue import answers, controls, words
+from routing.dialogue import answers, cancelling, controls, words
 from routing.dialogue.controls import Command
 from routing.dialogue.types import Aside, Control, Move, NewRequest, Refusal, Situation
 from routing.handlers.plan.revising import OUTRIGHT
-from routing.understand.types import RELAY, SILENT, Understanding
 
-MAX_TURNS_TO_GIVE_IN = 4
 _NEED_NO_REPLY = (*controls.IN_EVERY_MODE, Command.DROP, Command.STOP)
 
 
@@ -20,8 +17,8 @@ def interpret(now: Situation) -> Move:
         return Refusal(reason=reason, addressed=False)
     if now.understood and not now.withdrawn:
         return NewRequest(addressed=now.addressed)
-    for_relay = now.addressed or (_follows_relay(now) and not now.to_colleague)
-    cancel = _cancel(now) if for_relay and not now.tapped else None
+    for_relay = now.is_for_relay
+    cancel = cancelling.in_set_words(now) if for_relay and not now.tapped else None
     # Cancelling comes before the rate limit, so that it always works.
     if cancel and not now.withdrawn and (now.own_unfinished or now.questions):
         return cancel
@@ -47,32 +44,6 @@ def interpret(now: Situation) -> Move:
     return _new_request(now)
 
 
-def may_withdraw(text: str, found: Understanding) -> bool:
-    """Whether a message with no request of its own says no, in more words than a control has."""
-    is_silent = all(one.intent in SILENT for one in found.requests)
-    says_no = is_silent and words.opens_with(f"{words.CANCEL}|{words.REFUSAL}", text)
-    return (found.takes_back or says_no) and "?" not in text
-
-
-def withdrawal(now: Situation, found: Understanding) -> Control | None:
-    """What such a message takes back: the author's last request, if that still waits."""
-    # A colleague objects, and the author gives in.
-    recent = any(turn.author == RELAY for turn in now.turns[-MAX_TURNS_TO_GIVE_IN:])
-    gives_in = recent and words.ends_with(words.CANCEL, now.text) and not now.mentions
-    if not (now.addressed or ((gives_in or _follows_relay(now)) and not now.to_colleague)):
-        return None
-    if now.questions:
-        return Control(command=Command.DROP, closes=tuple(asked.id for asked in now.questions))
-    last = now.own_last_answered
-    # "Don't add a test" changes a plan, and does not end it.
-    cards = [one for one in now.cards if one.message_id == last and not one.expired]
-    waits = any(not one.is_plan for one in cards) or last in now.own_waiting
-    is_plain = found.takes_back or words.opens_with(words.CANCEL, now.text)
-    if last and waits and (is_plain or any(one.confirmable for one in cards)):
-        return Control(command=Command.CANCEL, target=last)
-    return None
-
-
 def _why_not_read(now: Situation) -> str:
     if now.withdrawn:
         return "Its author took it back before Relay had read it."
@@ -87,38 +58,10 @@ def _why_not_read(now: Situation) -> str:
     return ""
 
 
-def _follows_relay(now: Situation) -> bool:
-    """Whether nobody but the author has spoken since Relay did."""
-    since = takewhile(lambda turn: turn.author != RELAY, reversed(now.turns))
-    in_thread = bool(now.turns or now.own_unfinished)
-    return in_thread and all(turn.author == now.author or turn.from_app for turn in since)
-
-
 def _named(now: Situation) -> Control | None:
     command = controls.named_by(now.text)
     is_blank = not without_call(now.text)
     return Control(command=command) if command and (now.addressed or not is_blank) else None
-
-
-def _cancel(now: Situation) -> Control | None:
-    if "?" in now.text:
-        return None
-    if not words.says_only(words.CANCEL, now.text):
-        named = [one for one, text in now.own_waiting.items() if words.calls_off(now.text, text)]
-        # Before Relay has answered, "stop" cannot mean that it talks too much.
-        if now.own_unanswered and without_call(now.text).casefold() == "stop":
-            named.append(now.own_unanswered)
-        return Control(command=Command.CANCEL, target=max(named)) if named else None
-    waiting = [card.message_id for card in now.cards if card.own and not card.expired]
-    # "Never mind" is about the last request. Only "cancel" reaches further back.
-    if controls.named_by(now.text) is not Command.CANCEL:
-        waiting = [message for message in waiting if message == now.own_last_answered]
-    target = max([*waiting, now.own_unfinished or 0])
-    # A question about a newer request is what the author is dropping.
-    if not target or any(asked.message_id > target for asked in now.questions):
-        return None
-    closes = tuple(asked.id for asked in now.questions)
-    return Control(command=Command.CANCEL, target=target, closes=closes)
 
 
 def _about_a_card(now: Situation) -> Control | None:
@@ -151,7 +94,7 @@ def _about_a_card(now: Situation) -> Control | None:
 
 
 def _new_request(now: Situation) -> NewRequest:
-    request = NewRequest(addressed=now.addressed, follows=now.own_last_answered)
+    request = NewRequest(addressed=now.addressed)
     plan_waits = any(card.is_plan and not card.expired for card in now.cards)
     if plan_waits and OUTRIGHT.match(without_call(now.text)):
         return replace(request, addressed=True, changes_plan=True)

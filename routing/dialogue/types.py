@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from routing.dialogue.controls import Command
 from routing.handlers.context import Question
-from routing.understand.types import Turn
+from routing.understand.types import RELAY, Turn
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +27,17 @@ class WaitingCard:
     expired: bool = False
     confirmable: bool = False  # It needs only its author's tap.
     is_plan: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class WaitingWork:
+    """One of the author's requests that is on a card, scheduled or under way."""
+
+    message_id: int
+    position: int = 0
+    words: str  # The author's, and those of its card.
+    action: str = ""
+    here: bool = True  # In this conversation.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +70,15 @@ class Situation:
     own_last_answered: int | None = None
     own_unfinished: int | None = None  # The author's newest that Relay is still working on.
     own_unanswered: int | None = None  # Their newest that has not had its answer yet.
-    own_waiting: Mapping[int, str] = field(default_factory=dict)  # With their words. No plans.
+    waiting: tuple[WaitingWork, ...] = ()  # Oldest first. No plans.
+
+    @property
+    def is_for_relay(self) -> bool:
+        """Whether it is addressed, or nobody but the author has spoken since Relay did."""
+        since = takewhile(lambda turn: turn.author != RELAY, reversed(self.turns))
+        follows = all(turn.author == self.author or turn.from_app for turn in since)
+        in_thread = bool(self.turns or self.own_unfinished)
+        return self.addressed or (in_thread and follows and not self.to_colleague)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,8 +91,6 @@ class BaseMove:
 class NewRequest(BaseMove):
     changes_plan: bool = False  # In the words that a plan's card offers.
     replaces: int | None = None  # The message that it corrects.
-    # The author's last message, which reading may show this one to amend.
-    follows: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,6 +110,7 @@ class Answer(BaseMove):
 class Control(BaseMove):
     command: Command
     target: int = 0  # An approval's id, or for CANCEL a message's.
+    parts: tuple[int, ...] = ()  # The positions of its requests to cancel, if not all of them.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,8 +9,7 @@ YES = (
     r"|do|go (?:ahead|on|for it)|now|that's (?:right|it)|👍|:\+1:"
     r"|(?:that |it )?(?:looks|sounds) (?:good|right|fine)(?: to me)?|that works"
 )
-REFUSAL = r"n|no|nope|nah|don'?t|not (?:now|yet)"
-NO = rf"{REFUSAL}|nothing|later|all good|that's (?:all|fine)"
+NO = r"n|no|nope|nah|don'?t|nothing|not (?:now|yet)|later|all good|that's (?:all|fine)"
 CANCEL = (
     r"(?:(?:no|nah|wait|sorry|ok(?:ay)?|hm+),? )*(?:never ?mind|nvm|no thanks|abort|cancel"
     r"|(?:cancel|forget|forget about|scratch|skip|drop|leave|don'?t do) (?:it|that|this)"
@@ -51,10 +50,6 @@ def says_only(words: str, text: str) -> bool:
 def opens_with(words: str, text: str) -> bool:
     """Whether these words are all of the text's first phrase, as in "never mind, it works"."""
     return says_only(words, _BREAK.split(without_call(text), maxsplit=1)[0])
-
-
-def ends_with(words: str, text: str) -> bool:
-    return says_only(words, _BREAK.split(without_call(text))[-1])
 
 
 def is_yes(text: str) -> bool:

@@ -244,6 +244,7 @@ def _turns(message: Message, before: QuerySet[Message]) -> tuple[Turn, ...]:
                     row.attached,
                     row.from_app,
                     understanding=row.understanding if is_current else None,
+                    message_id=row.pk,
                     unread=row.matches == [],
                 )
             )

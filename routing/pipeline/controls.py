@@ -22,8 +22,8 @@ USE_THE_CARD = (
     " or Relay's queue."
 )
 NOTHING_WAITS = (
-    "No request of yours is waiting here, so I cancelled nothing. A run that is under way has a"
-    " Cancel button."
+    "I found no such request of yours waiting, so I cancelled nothing. Whatever is scheduled or"
+    " under way has a Cancel button."
 )
 DROPPED = (
     "You corrected this while it was waiting, so I dropped the request and go by your new words."
@@ -49,11 +49,18 @@ def run(message: Message, control: Control) -> None:
         recording.record_other(
             message, control, **columns, outcome=outcome, reason=command.value, mode=mode
         )
-        text = HANDLERS[command](message, control.target) if mode is Mode.LIVE else ""
+        text = HANDLERS[command](message, control) if mode is Mode.LIVE else ""
         if command is Command.STOP:  # In any mode.
             Thread.objects.filter(pk=message.thread_id).update(muted=True)
     if text:
         replies.reply(message, text)
+
+
+@transaction.atomic
+def cancel_beside_requests(message: Message, control: Control) -> None:
+    """For "cancel the 1:30 deploy and run it at 2 instead", which goes on as a request."""
+    if control.command is Command.CANCEL and not message.involves_outsiders:
+        replies.reply(message, _cancel(message, control), name="cancelled")
 
 
 def drop_if_corrected(message: Message) -> None:
@@ -78,7 +85,7 @@ def _needs_reply(control: Control) -> bool:
     return control.command is not Command.CANCEL or bool(control.target)
 
 
-def _stop(message: Message, target: int) -> str:
+def _stop(message: Message, control: Control) -> str:
     thread = message.thread
     text = "I'll stay out of this thread until someone mentions me."
     waiting = Q(decisions__approvals__state=Approval.State.PENDING)
@@ -88,26 +95,30 @@ def _stop(message: Message, target: int) -> str:
     return text
 
 
-def _login(message: Message, target: int) -> str:
+def _login(message: Message, control: Control) -> str:
     jobs.enqueue(
         "login.send", workspace_id=message.workspace_id, subject=message.pk, message=message
     )
     return ""
 
 
-def _cancel(message: Message, target: int) -> str:
-    if not target:
+def _cancel(message: Message, control: Control) -> str:
+    if not control.target:
         return NOTHING_WAITS
-    ended = approvals.cancel_request(Message.objects.get(pk=target), actor=message.author)
-    return plain(f"Cancelled: {'; '.join(one.title for one in ended)}") if ended else CANCELLED
+    asked = Message.objects.get(pk=control.target)
+    scheduled = approvals.waits.scheduled(message.workspace).filter(decision__message=asked)
+    before = dict(scheduled.values_list("pk", "summary"))
+    cards = approvals.cancel_request(asked, actor=message.author, parts=control.parts)
+    waits = [before[pk] for pk in before.keys() - set(scheduled.values_list("pk", flat=True))]
+    return f"Cancelled: {'; '.join([*map(plain, cards), *waits])}" if cards or waits else CANCELLED
 
 
-def _confirm(message: Message, target: int) -> str:
-    told = _press(message, "approve", target)
-    return told or plain(f"Confirmed: {Approval.objects.get(pk=target).title}")
+def _confirm(message: Message, control: Control) -> str:
+    told = _press(message, "approve", control.target)
+    return told or plain(f"Confirmed: {Approval.objects.get(pk=control.target).title}")
 
 
-def _undo(message: Message, target: int) -> str:
+def _undo(message: Message, control: Control) -> str:
     button = undo.last_button(message)
     return _press(message, button.action, button.value) if button else undo.NOTHING_TO_UNDO
 
@@ -116,16 +127,16 @@ def _press(message: Message, action: str, value: int | str) -> str:
     return plain(buttons.press(message.author, action, str(value), outsider=message.outsider))
 
 
-# Each is given the message and the control's target, and returns the reply, or "".
-HANDLERS: dict[Command, Callable[[Message, int], str]] = {
-    Command.HELP: lambda message, target: help.describe(message),
-    Command.SCHEDULED: lambda message, target: waits.describe_scheduled(message),
+# Each is given the message and the control, and returns the reply, or "".
+HANDLERS: dict[Command, Callable[[Message, Control], str]] = {
+    Command.HELP: lambda message, control: help.describe(message),
+    Command.SCHEDULED: lambda message, control: waits.describe_scheduled(message),
     Command.STOP: _stop,
     Command.LOGIN: _login,
     Command.UNDO: _undo,
     Command.CONFIRM: _confirm,
     Command.CANCEL: _cancel,
-    Command.ASK_AGAIN: lambda message, target: _press(message, "ask_again", target),
-    Command.DECIDE: lambda message, target: USE_THE_CARD,
-    Command.DROP: lambda message, target: "",
+    Command.ASK_AGAIN: lambda message, control: _press(message, "ask_again", control.target),
+    Command.DECIDE: lambda message, control: USE_THE_CARD,
+    Command.DROP: lambda message, control: "",
 }

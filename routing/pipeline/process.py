@@ -12,6 +12,7 @@ from routing.handlers.context import HandlerContext, turns
 from routing.models import Job, Message
 from routing.pipeline import controls, matching, reading, recording, running, situation
 from routing.pipeline.recording import Stopwatch
+from routing.understand import given
 from routing.understand.types import Turn
 
 
@@ -58,11 +59,14 @@ def _decide(message: Message, job: Job, *, earlier: tuple[Turn, ...]) -> list[Ha
 
     # 2. Understand: which requests does it hold?
     move, understanding = reading.understand_move(message, move, earlier, names)
-    if dialogue.may_withdraw(message.text, understanding):
+    if dialogue.cancelling.call_offs(message.text, understanding):
         now = situation.load(message, earlier, cancels=True)
-        if control := dialogue.withdrawal(now, understanding):
-            controls.run(message, control)
-            return []
+        if control := dialogue.cancelling.in_other_words(now, understanding):
+            if not (rest := given.without_call_offs(understanding)):
+                controls.run(message, control)
+                return []
+            controls.cancel_beside_requests(message, control)
+            understanding = rest
     situation.place(message, move)
     clock.lap("understand_ms")
 

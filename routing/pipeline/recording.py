@@ -67,9 +67,10 @@ def record(
         answered = None
         # Also during a pause, or the mistake would go on waiting.
         heard = [each for each in contexts if each.decision.outcome != Outcome.SILENCE]
-        corrected = move.follows if any(each.request.amends for each in heard) else move.replaces
+        corrected = understanding.amended or move.replaces
         if corrected and any(each.match.proposal for each in heard):
-            approvals.withdraw_corrected(corrected, actor=message.author)
+            actions = [] if understanding.amended else [each.match.action for each in heard]
+            approvals.withdraw_corrected(corrected, actor=message.author, actions=actions)
     for context in speaking:
         _respond(context, after=answered)
     _remember_subject(message.thread, speaking)

@@ -8,8 +8,9 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from routing import dialogue
+from routing.approvals import waits
 from routing.conversations import questions
-from routing.conversations.scope import conversation, is_top_of_dm
+from routing.conversations.scope import conversation, is_top_of_dm, may_be_told
 from routing.handlers import clarify
 from routing.handlers.context import Question
 from routing.models import Approval, Channel, Decision, Job, Message, Mode, OpenQuestion, Workspace
@@ -59,9 +60,8 @@ def load(message: Message, turns: tuple[Turn, ...], *, cancels: bool = False) ->
         cards=_cards(message, others),
     )
     if cancels:
-        now = _with_what_can_be_cancelled(now, own.filter(pk__lt=message.pk))
-    waits = cancels or now.cards or now.direct or any(turn.waiting for turn in turns)
-    if not (waits or dialogue.is_correction(message.text)):
+        now = _with_what_can_be_cancelled(now, message, own.filter(pk__lt=message.pk))
+    if not (cancels or now.cards or dialogue.is_correction(message.text)):
         return now
     answered = Q(replies__isnull=False) & ~Q(decisions__kind=Decision.Kind.CONTROL)
     return replace(
@@ -93,18 +93,41 @@ _IN_PROGRESS = Q(cancelled=False, retracted=False) & (
 
 
 def _with_what_can_be_cancelled(
-    now: dialogue.Situation, own: QuerySet[Message]
+    now: dialogue.Situation, message: Message, own: QuerySet[Message]
 ) -> dialogue.Situation:
-    on_cards = Q(pk__in=[card.message_id for card in now.cards if not card.expired])
-    # "Don't add a test" changes a plan, and does not end it.
-    waiting = own.filter(_IN_PROGRESS | on_cards).exclude(decisions__route=Route.PLAN)
+    here = set(own.values_list("pk", flat=True))
+    asked = Q(decision__author=message.author_id) & may_be_told(message)
+    cards = Approval.objects.filter(asked, state=Approval.State.PENDING)
+    titles = [(one.decision, one.title) for one in cards.select_related("decision__message")]
+    titles += [
+        (one.decision, one.summary) for one in waits.scheduled(message.workspace).filter(asked)
+    ]
+    waiting = [
+        dialogue.WaitingWork(
+            message_id=decision.message_id,
+            position=decision.position,
+            words=f"{title} {_words_of(decision)}",
+            action=decision.action,
+            here=decision.message_id in here,
+        )
+        for decision, title in titles
+        if decision.route != Route.PLAN  # "Don't add a test" changes a plan, and does not end it.
+    ]
     heard = Q(addressed=True) | Q(decisions__outcome__in=ACTING)
+    under_way = own.filter(_IN_PROGRESS, heard).exclude(decisions__route=Route.PLAN)
+    under_way = under_way.exclude(pk__in=[one.message_id for one in waiting]).distinct()
+    waiting += (dialogue.WaitingWork(message_id=one.pk, words=one.text) for one in under_way)
     return replace(
         now,
         own_unfinished=_newest(own.filter(_IN_PROGRESS)),
         own_unanswered=_newest(own.filter(_IN_PROGRESS, handled=False, addressed=True)),
-        own_waiting=dict(waiting.filter(heard).values_list("pk", "text")),
+        waiting=tuple(waiting),
     )
+
+
+def _words_of(decision: Decision) -> str:
+    requests = (decision.message.understanding or {}).get("requests", ())
+    return (requests and requests[decision.position].get("text")) or decision.message.text
 
 
 def _newest(messages: QuerySet[Message]) -> int | None:

@@ -1,5 +1,7 @@
 """Whether to speak about a thread message that is not addressed to Relay."""
 
+import re
+
 from integrations.operations import ChangeTicket
 from routing.router import Intent
 from routing.understand.assembly import sentences
@@ -25,9 +27,9 @@ def heard(request: ReaderInput, found: Understanding) -> Understanding:
     """Among several people Relay speaks only of what is clear. With one, it asks."""
     if not is_overheard(request) or found.requests[0].intent in SILENT:
         return found
-    if found.requests[0].amends:  # It follows the author's own card, and speaks of that.
+    if found.requests[0].amends and found.to_relay >= 0.5:  # It speaks of the author's own card.
         return found
-    if found.to_relay < 0.5:
+    if found.to_relay < 0.5 or _is_a_bystanders_guess(request, found.requests[0]):
         kept: tuple[ParsedRequest, ...] = ()
     elif is_alone_with_relay(request):
         kept = tuple(_asking(each, found.to_relay) for each in found.requests)
@@ -37,6 +39,14 @@ def heard(request: ReaderInput, found: Understanding) -> Understanding:
         return found.model_copy(update={"requests": kept})
     ignored = silence(Intent.IGNORE, max(0.5, 1 - found.to_relay))
     return found.model_copy(update={"requests": ignored, "not_done": ()})
+
+
+def _is_a_bystanders_guess(request: ReaderInput, found: ParsedRequest) -> bool:
+    """ "I need staging until two" names no action, and its author has asked for none here."""
+    is_new_here = all(turn.author != request.author for turn in request.thread)
+    words = re.findall(r"\w+", f"{found.action} relay again rerun retry")
+    unnamed = not any(word in request.text.casefold() for word in words)
+    return bool(found.action) and is_new_here and unnamed and not found.stated
 
 
 def _asking(request: ParsedRequest, to_relay: float) -> ParsedRequest:

@@ -8,6 +8,7 @@ from routing.router import Intent
 from routing.understand import audience
 from routing.understand.assembly import (
     answers,
+    call_offs,
     english,
     follow_ups,
     free_text,
@@ -84,7 +85,10 @@ class BuiltInReader:
             requests, not_done = [new], []
         if not requests and (earlier := follow_ups.taken_up(clauses, thread)):
             requests, not_done = earlier, [one for one in not_done if one != earlier[0].wait]
-        takes_back = not requests and follow_ups.takes_back(clauses, thread)
+        called_off, amended = (
+            call_offs.found_in(clauses, requests, thread),
+            thread.amended_by(requests),
+        )
         if not requests:
             requests = [_no_request(clauses, chances, request, asks=bool(not_done))]
         ranked = sorted(_KINDS, key=lambda intent: -chances[intent])
@@ -93,7 +97,8 @@ class BuiltInReader:
             to_relay=tagging.to_relay,
             requests=tuple(_ranked(each, ranked) for each in requests),
             not_done=tuple(not_done),
-            takes_back=takes_back,
+            call_offs=called_off,
+            amended=amended,
         )
 
     def _answered(self, request: ReaderInput) -> Understanding:

@@ -47,6 +47,18 @@ def clarified(
     return _changed(together, answers=first.answers, clarifications=said, **text)
 
 
+def without_call_offs(found: Understanding) -> Understanding | None:
+    """What a message asks for besides calling work off, if anything."""
+    words = {one.text for one in found.call_offs}
+    is_alone = len(found.requests) == 1
+    rest = tuple(
+        one
+        for one in found.requests
+        if one.intent not in SILENT and one.text not in words and not (is_alone and one.question)
+    )
+    return found.model_copy(update={"requests": rest}) if rest else None
+
+
 def only_plain_work(found: Understanding, *, threshold: float) -> Understanding:
     """Keep the requests that are surely about a ticket, code or a saved action."""
 

@@ -28,6 +28,7 @@ class Turn:
     waiting: bool | None = None
     # The stored `Understanding`, which spares reading it again and holds the author's answers.
     understanding: Any = field(default=None, compare=False)
+    message_id: int | None = field(default=None, compare=False)
     unread: bool = field(default=False, compare=False)  # It was a control, a refusal or an aside.
 
     @property
@@ -92,6 +93,14 @@ class ParsedRequest(Value):
     clarifications: tuple[tuple[str, str], ...] = ()  # Questions with answers in free words.
 
 
+class CallOff(Value):
+    """Words that may take earlier work back. The dialogue step knows what is waiting."""
+
+    text: str
+    names: tuple[str, ...] = ()  # Of tickets, actions, repos and choices.
+    outright: bool = False  # "Cancel" or "call off", rather than "don't" or "never mind".
+
+
 class Understanding(Value):
     """Stored with the message as JSON."""
 
@@ -100,7 +109,8 @@ class Understanding(Value):
     to_relay: float = Field(default=1, ge=0, le=1)
     requests: tuple[ParsedRequest, ...] = Field(min_length=1)
     not_done: tuple[str, ...] = ()  # The author's words that belong to none of the requests.
-    takes_back: bool = False  # It only forbids what its author last asked for.
+    call_offs: tuple[CallOff, ...] = ()
+    amended: int | None = None  # The message whose waiting requests these ones amend.
     note: str = ""  # For the log, such as why Claude did not read it. Never quotes the message.
 
 

@@ -21,6 +21,7 @@ from routing.understand.assembly.edits import Edit, edits_in, has_value
 from routing.understand.assembly.runs import WantedRun
 from routing.understand.assembly.tickets import TicketWork
 from routing.understand.tagging.labels import Kind
+from routing.understand.tagging.words import NameType
 
 _MAY_AMEND = frozenset(Kind) - {Kind.QUESTION, Kind.CODE_TASK, Kind.CANNOT, Kind.CREATE}
 _THEN_THE_PROPOSAL = re.compile(r"\b(?:then|before) (?:do(?:ing)? )?(?:that|this|it)\W*$")
@@ -118,10 +119,15 @@ class Amender:
 
     def replaces_a_run(self, clause: ParsedClause, run: WantedRun) -> bool:
         """Under a run's card, "on main" alters that run, and "now prod" asks for another."""
-        same = [step for step in self._proposed if step.run and step.run.action == run.action]
-        if len(same) != 1 or not amendments.alters_a_run(clause):
+        meant = {
+            run.action,
+            *(name for one in clause.unwanted for name in one.names(NameType.ACTION)),
+        }
+        same = [step for step in self._proposed if step.run and step.run.action in meant]
+        if len(same) != 1 or not amendments.alters_a_run(clause, is_same=same[0].run == run):
             return False
-        same[0].run, same[0].wait = run, clause.wait or same[0].wait
+        [step] = same
+        step.run, step.wait = run, clause.wait or ("" if clause.says(("now",)) else step.wait)
         self._steps[:], self._proposed = self._proposed, []
         for step in self._steps:
             step.clauses[0].guessed = True

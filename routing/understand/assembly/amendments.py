@@ -16,7 +16,7 @@ from routing.understand.tagging.words import NameType
 _INSTEAD = english.words("instead rather")
 _OTHER_WAY = re.compile(r"\b(?:other|wrong) way a?round\b|\bvice versa\b|\bbackwards\b")
 _SWAP = re.compile(r"\b(?:swap|switch|flip|reverse) (?:th(?:em|ose|ese|at|e two)|it)\b(?! to\b)")
-_ONE_MORE = english.words("and also too well now then next after afterwards")
+_ONE_MORE = english.words("and also too well then next after afterwards")
 _ONLY = english.words("only just")
 _LEAVING_OUT = english.KEEPING | english.words("without excluding minus drop exclude keeps")
 # To ask for one of a group in place of another takes the other back.
@@ -71,10 +71,12 @@ def narrowed(edits: Sequence[Edit], clause: ParsedClause, some: Selection) -> li
     return [(part, change) for tickets, change in edits if (part := among(tickets, some))]
 
 
-def alters_a_run(clause: ParsedClause) -> bool:
+def alters_a_run(clause: ParsedClause, *, is_same: bool) -> bool:
+    """The very same run can only be meant for another time."""
     corrects = clause.corrects or clause.unwanted or clause.says(CORRECTING)
     is_bare = not (clause.actions or clause.repeats or clause.complete)
-    return bool(corrects or is_bare) and not clause.says(_ONE_MORE)
+    one_more = _ONE_MORE | ({"again", "another"} if is_same else {"now"})
+    return bool(corrects or is_bare or is_same) and not clause.says(one_more)
 
 
 def merged(

@@ -6,6 +6,7 @@ from itertools import takewhile
 from integrations.operations import Selection, UndoChanges
 from routing.understand.assembly import (
     amendments,
+    call_offs,
     doubts,
     english,
     kinds,
@@ -27,6 +28,8 @@ from routing.understand.tagging.labels import Kind
 from routing.understand.tagging.types import Phrase
 from routing.understand.tagging.words import NameType
 
+AFTER_THE_RUN = "once it has succeeded"
+
 
 class Drafter:
     def __init__(self, clauses: list[ParsedClause], thread: ThreadMemory) -> None:
@@ -46,6 +49,8 @@ class Drafter:
 
     def steps(self) -> list[RequestDraft]:
         wait, held = "", list[ParsedClause]()
+        for clause in self._clauses:
+            call_offs.forbid_if_called_off(clause, self._thread)
         if first := next((one for one in self._clauses if one.kind in REQUESTS), None):
             self._amender.cancel_last_request(first)
         for at, clause in enumerate(self._clauses):
@@ -74,7 +79,9 @@ class Drafter:
                     self._delay(clause)
             for step in made:
                 step.clauses += held
-                step.wait = (clause.wait or wait) if step.kind in ACTING else ""
+                step.wait = (
+                    (clause.wait or self._inherited(wait, clause)) if step.kind in ACTING else ""
+                )
                 self._add(step)
             if _goes_first(clause) and self._steps[1:] and self._steps[-1:] == made:
                 self._steps[-2:], clause.guessed = self._steps[:-3:-1], True
@@ -123,6 +130,13 @@ class Drafter:
         else:
             self._tickets.mention(clause)
             yield RequestDraft([clause])
+
+    def _inherited(self, wait: str, clause: ParsedClause) -> str:
+        """What comes after a run that waits is to wait for that run, and not for the same event."""
+        follows = (
+            wait and self._steps and self._steps[-1].run and clause.says(("then", "afterwards"))
+        )
+        return AFTER_THE_RUN if follows else wait
 
     def _after(self, clause: ParsedClause) -> list[ParsedClause]:
         return self._clauses[self._clauses.index(clause) + 1 :]

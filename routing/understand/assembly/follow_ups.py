@@ -6,11 +6,11 @@ from itertools import islice, takewhile
 
 from integrations.operations import UndoChanges
 from routing.understand.assembly import english, sparing
-from routing.understand.assembly.clauses import ParsedClause, names_in
+from routing.understand.assembly.clauses import ParsedClause
 from routing.understand.assembly.edits import edits_in
 from routing.understand.assembly.memory import ThreadMemory
 from routing.understand.tagging.labels import Kind
-from routing.understand.tagging.words import NameType, Word
+from routing.understand.tagging.words import Word
 from routing.understand.types import RELAY, ParsedRequest
 
 MAX_HEDGE_WORDS = 5  # "Do you think we should..."
@@ -18,10 +18,6 @@ MAX_SUGGESTIONS = 4  # The turns that "do all of those" reaches back over.
 SURELY_A_REQUEST = 0.7
 _NOISE = re.compile(r"h+m+|u+[hm]+|e+r+m*|[ao]+h+|hu+h|u+gh+|me+h|we+ll")
 _ONCE_MORE = english.words("again now same do")
-_STOPPING = english.words(
-    "no nope nah not never nevermind nvm don't shouldn't stop hold cancel abort forget scratch"
-    " scrap skip ignore disregard leave off"
-)
 _SEVERAL = english.words("both all those these them everything")
 _AGREEING = english.words("agree agreed 1 sounds makes sense fine idea sgtm lgtm works")
 
@@ -36,22 +32,6 @@ def taken_up(clauses: Sequence[ParsedClause], thread: ThreadMemory) -> list[Pars
     else:
         requests = _postponed(clauses, thread) or _undoing_less(clauses, thread)
     return [request.model_copy(update={"stated": False}) for request in requests]
-
-
-def takes_back(clauses: Sequence[ParsedClause], thread: ThreadMemory) -> bool:
-    """Whether they forbid all of the last request, and nothing else."""
-    forbidden = [one for one in clauses if one.kind is Kind.FORBIDDEN]
-    # "Not that one" only turns down a choice.
-    chooses = any(one.says(("one", "other")) or _opens_with_not(one) for one in clauses)
-    if chooses or not any(one.says(_STOPPING) for one in forbidden):
-        return False
-    said = [word for one in forbidden for word in one.said.words]
-    spoken = [word for _, words in islice(thread.turns(), MAX_SUGGESTIONS) for word in words]
-    keys = names_in(said, NameType.TICKET)
-    return (not keys or {*keys} == {*thread.names(NameType.TICKET)}) and all(
-        {*names_in(said, name_type)} <= {*names_in(spoken, name_type)}
-        for name_type in (NameType.ACTION, NameType.REPO, NameType.CHOICE)
-    )
 
 
 def suggested(thread: ThreadMemory) -> list[ParsedRequest]:
@@ -69,10 +49,6 @@ def suggested(thread: ThreadMemory) -> list[ParsedRequest]:
     last, *before = [_asked_for(thread, at) for at in (named or places)[:count]] or [()]
     work = [each for found in before[::-1] for each in found if each.operations or each.action]
     return [*work, *last]
-
-
-def _opens_with_not(clause: ParsedClause) -> bool:
-    return [word.spelling for word in english.content(clause.said.words)[:1]] == ["not"]
 
 
 def _only_agrees(text: str) -> bool:

@@ -3,9 +3,9 @@
 from integrations.operations import ListTickets
 from integrations.ticket_fields import FILTERS
 from routing.understand.assembly import english
-from routing.understand.assembly.clauses import Criterion, ParsedClause
+from routing.understand.assembly.clauses import Criterion, ParsedClause, names_in, phrase_of
 from routing.understand.assembly.memory import ThreadMemory
-from routing.understand.tagging.labels import Kind
+from routing.understand.tagging.labels import Kind, Unsupported
 from routing.understand.tagging.words import NameType
 from routing.understand.types import QuestionKind
 
@@ -29,6 +29,9 @@ def correct(
         clause.kind = Kind.READ
     if clause.kind is Kind.CHANGE and _only_undoes(clause):
         clause.kind = Kind.UNDO
+    verb = english.content(clause.said.words)[:1]
+    if clause.unsupported is Unsupported.OPERATE and names_in(verb, NameType.ACTION):
+        clause.kind, clause.guessed, clause.actions = Kind.RUN, True, [phrase_of(verb[0])]
     if clause.kind is Kind.CREATE and _is_there_already(clause, thread):
         clause.kind, clause.guessed = Kind.CHANGE, True
     if clause.kind is Kind.CHANGE and is_first:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import takewhile
 from typing import Any
 
 from integrations.operations import Operation, Selection, TicketOperation
@@ -18,6 +17,7 @@ from routing.understand.types import RELAY, SILENT, ParsedRequest, ReaderInput, 
 MAX_TURNS = 40
 MAX_TURN_LENGTH = 6000
 MAX_LENGTH_READ_AGAIN = 2000
+MAX_TURNS_SINCE_A_CARD = 12
 MAX_READ_AGAIN = 5  # Earlier messages that the model reads for the sake of one follow-up.
 
 _ADDRESS = re.compile(r"\]\([^)\s]*\)")
@@ -132,18 +132,44 @@ class ThreadMemory:
         card = self.request.thread[self._card]
         return self._items(card) or names_in(self._spot(card, card.text), NameType.TICKET)
 
+    def amended_by(self, requests: Sequence[ParsedRequest]) -> int | None:
+        """The id of the message whose place they take."""
+        if not any(request.amends for request in requests):
+            return None
+        return self.request.thread[self._card - 1 if self._card else -2].message_id
+
+    @property
+    def is_about_a_run(self) -> bool:
+        """Whether the last thing that was asked for here is a run, and not work on a ticket."""
+        asked = (one for requests in self.earlier_requests() for one in requests[::-1])
+        return next((bool(one.action) for one in asked if one.action or one.operations), False)
+
     @cached_property
     def _card(self) -> int:
         """The index of Relay's reply to the author's last request, if that still waits, or 0."""
-        thread = self.request.thread
-        # A typed "yes" may stand between, after which the request is scheduled.
-        spoken = (at for at in self._indexes() if thread[at].author != RELAY)
-        own = takewhile(lambda at: thread[at].author == self.request.author, spoken)
-        at = next((at + 1 for at in own if not thread[at].unread), 0)
-        if not (at and self.relay_spoke_last and thread[at].author == RELAY):
-            return 0
-        asks = "?" in (said := _own_words(thread[at])) and not _ASKS_WHICH.search(said)
-        return at if (asks if thread[at].waiting is None else thread[at].waiting) else 0
+        thread, author = self.request.thread, self.request.author
+        for at in self._indexes()[:MAX_TURNS_SINCE_A_CARD]:
+            if thread[at].author == RELAY:
+                continue
+            reply = next((one for one in thread[at + 1 : at + 2] if one.author == RELAY), None)
+            # In a dry run only its words tell, and only of the last reply.
+            offers = reply is thread[-1] and reply.waiting is None and _offers(reply)
+            if reply and thread[at].author == author and (reply.waiting or offers):
+                return at + 1
+            if not self._is_in_passing(thread[at], answered=bool(reply)):
+                break
+        return 0
+
+    def _is_in_passing(self, turn: Turn, *, answered: bool) -> bool:
+        """Talk, a typed "yes" or words that Relay could not place leave a card the subject."""
+        if not answered:
+            return not names_in(self._spot(turn, turn.text[:MAX_TURN_LENGTH]), NameType.TICKET)
+        if turn.author != self.request.author or not (turn.unread or turn.understanding):
+            return False
+        found = (
+            Understanding.model_validate(turn.understanding).requests if turn.understanding else ()
+        )
+        return all(one.cannot or one.question for one in found)
 
     @cached_property
     def last_requests(self) -> tuple[ParsedRequest, ...]:
@@ -218,6 +244,10 @@ class ThreadMemory:
             if Form.QUOTED not in word.forms
             and not (NameType.TICKET in word.names and Form.CODE in word.forms)
         ]
+
+
+def _offers(reply: Turn) -> bool:
+    return "?" in (said := _own_words(reply)) and not _ASKS_WHICH.search(said)
 
 
 def _own_words(turn: Turn) -> str:

@@ -67,15 +67,13 @@ def _request(
     repos = [name for clause in step.clauses for name in _repos_named(clause)]
     about_code = first.kind in (Kind.CODE_TASK, Kind.QUESTION) and len(set(repos)) == 1
     guessed = in_doubt or clashed or any(clause.guessed for clause in step.clauses)
-    vocabulary = thread.request.vocabulary
-    cannot = first.kind is Kind.CANNOT
     return ParsedRequest(
         intent=Intent.QUESTION if asked else INTENT_OF.get(first.kind, Intent.QUESTION),
         confidence=min(MAX_CONFIDENCE, max(clause.confidence for clause in step.clauses)),
         text=_text(step, clauses),
         question=first.question or step.question,
         about=tuple(one for one in step.about if not (one.is_empty or one.new)),
-        cannot=sentences.cannot(first.unsupported, vocabulary) if cannot else "",
+        cannot=_why_not(first, thread) if first.kind is Kind.CANNOT else "",
         question_kind=kind,
         needs_repo=kind is QuestionKind.CODE,
         repo=step.run.repo if step.run else repos[0] if about_code else "",
@@ -89,6 +87,13 @@ def _request(
         wait=step.wait,
         tell=tuple(dict.fromkeys(name for clause in step.clauses for name in clause.tell)),
     )
+
+
+def _why_not(clause: ParsedClause, thread: ThreadMemory) -> str:
+    moves = clause.says(("move", "push", "reschedule")) and clause.said.names(NameType.TIME)
+    if moves and (clause.said.names(NameType.ACTION) or thread.is_about_a_run):
+        return sentences.CANNOT_MOVE
+    return sentences.cannot(clause.unsupported, thread.request.vocabulary)
 
 
 def _text(step: RequestDraft, clauses: Sequence[ParsedClause]) -> str:

@@ -5,7 +5,13 @@ from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise, product, takewhile
 
 from routing.understand.assembly import english, follow_ups
-from routing.understand.assembly.clauses import BRANCH, ParsedClause, branches_in, names_in
+from routing.understand.assembly.clauses import (
+    BRANCH,
+    ParsedClause,
+    branches_in,
+    names_in,
+    spellings_of,
+)
 from routing.understand.assembly.memory import ThreadMemory
 from routing.understand.tagging.types import Phrase
 from routing.understand.tagging.words import NameType, Word
@@ -24,6 +30,8 @@ _ABOUT_A_BRANCH = english.words("branch fix changes change pr") | english.THIRD_
 _HABITUAL = english.words("usually normally typically generally")
 _TOWARDS = ("to", "onto", "up on")
 _BACKWARDS = re.compile(r"^(?:re|un|down)|back\b")
+# No other verb stands for such an action.
+_DRASTIC = re.compile(r"roll|revert|undo|restart|stop|down|delete|drop|purge|migrat")
 _INFLECTION = re.compile(r"^re-?|(?:(?<=p)p)?(?:ed|ing)$|[es]$")
 _NAMED_VALUE = re.compile(r"([\w-]+) ?= ?(\S+)")
 
@@ -60,7 +68,8 @@ class RunWork:
                 return []
         earlier = None if clause.complete else self._last or self._last_in_thread(clause, actions)
         if not actions and (verbs := _own_verbs(clause)) and not _sends_a_repo(clause):
-            return [WantedRun(verbs, repos[0] if repos else "", known=False)]
+            named_values = {name: value for name, value in given if name}
+            return [WantedRun(verbs, repos[0] if repos else "", named_values, known=False)]
         actions = list(dict.fromkeys(actions)) or [self._implied_action(clause, given, earlier)]
         if len(actions) > 1:  # "Ship the release" is one run.
             clause.guessed = True
@@ -68,6 +77,12 @@ class RunWork:
             able = [name for name in actions if all(self._parameter(name, *one) for one in given)]
             actions = actions if joined else (able or actions)[:1]
         actions = _in_order(actions, clause)
+        # In "restart gateway", a repo's name is also one of the action's choices.
+        chosen = [name for name in repos if any(self._parameter(one, "", name) for one in actions)]
+        repos, given = (
+            [name for name in repos if name not in chosen],
+            [*given, *(("", one) for one in chosen)],
+        )
         runs = [
             self._completed(WantedRun(action, repo, parameters), clause, earlier)
             for action, repo in product(actions, repos or [""])
@@ -217,8 +232,12 @@ class RunWork:
             for action in self.thread.request.vocabulary.actions
             if telling and all(self._parameter(action.name, *one) for one in telling)
         ]
+        able = [name for name in able if not _DRASTIC.search(name)]
         if len(able) > 1:  # Several take "staging", but to put something there is to deploy it.
             able = [name for name in able if re.search("deploy|ship", name)]
+        if len(able) > 1:
+            said = spellings_of(clause.said) | {*_parts(earlier.action if earlier else "")}
+            able = [name for name in able if said.intersection(_parts(name)[1:])]
         return able[0] if len(able) == 1 else ""
 
     def _completed(
@@ -229,6 +248,10 @@ class RunWork:
         if earlier:
             run.repo = run.repo or earlier.repo
             kept = earlier.parameters if run.action == earlier.action else {}
+            if clause.corrects and not kept:  # "Not a rollback, a deploy" is for the same place.
+                kept = {
+                    n: v for n, v in earlier.parameters.items() if self._parameter(run.action, n, v)
+                }
             kept = kept | self._taken(run.action, earlier.parameters)
             # One repo's branch need not be in another.
             if earlier.repo not in ("", run.repo):
@@ -283,6 +306,10 @@ class RunWork:
         """The branch, which alone goes from one action to another."""
         branch = parameters.get(BRANCH, "")
         return {BRANCH: branch} if branch and self._parameter(action, BRANCH, branch) else {}
+
+
+def _parts(name: str) -> list[str]:
+    return re.split(r"[-_ ]", name)
 
 
 def _tells_a_habit(clause: ParsedClause) -> bool:

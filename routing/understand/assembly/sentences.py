@@ -11,6 +11,10 @@ MAX_NAMES = 6
 UNKNOWN_LANGUAGE = "I could not read that, as I only know English. Could you say it in English?"
 UNCLEAR = "I'm not sure what you need. Could you say it in other words?"
 TOO_MUCH = "That is more than I can do at once, so I have done nothing. Please send it in parts."
+CANNOT_MOVE = (
+    "I can't tell which request to move. Give the new time right under its card, or cancel it and"
+    " ask again."
+)
 NOT_A_COMMAND = {
     Kind.FORBIDDEN: "All right, I have done nothing. Is there something I should do instead?",
     Kind.REPORTED: "That reads as a report, so I have done nothing. What should I do?",

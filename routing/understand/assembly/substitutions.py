@@ -19,7 +19,9 @@ from routing.understand.types import ParsedRequest
 
 MAX_OTHER_WORDS = 2
 
-_BESIDE = CORRECTING | english.words("make say said not but should change typo better try run")
+_BESIDE = CORRECTING | english.words(
+    "make say said not but should change typo better try run move push reschedule delay postpone np"
+)
 _LENGTH = re.compile(r"(?:[hm]|hrs?|hours?|mins?|minutes?)$(?<![ap]m)")
 # The names that a text can hold, and the field that each could be meant for instead.
 _IN_TEXTS = {NameType.DATE: "due", NameType.NUMBER: "estimate", NameType.VERSION: ""}
@@ -31,17 +33,32 @@ def applied(words: Sequence[Word], thread: ThreadMemory) -> list[ParsedRequest]:
     own = [word for word in english.content(words) if word.spelling not in _BESIDE]
     named = [word for word in own if word.names.keys() & {*_IN_TEXTS, NameType.TIME}]
     others = [word for word in own if word not in named and not fields_named([word])]
-    if not named or len(others) > MAX_OTHER_WORDS or any(word.names for word in others):
-        return []
-    if not fields_named(own) <= _TEXT_FIELDS or any(word.text == "?" for word in words):
+    if not named or not fields_named(own) <= _TEXT_FIELDS or any(w.text == "?" for w in words):
         return []
     waiting = list(thread.proposal)
-    changed = [_retimed(one, named, thread) or _reworded(one, named, thread) for one in waiting]
+    # "Move the smoke test to 11" says which of them it is about.
+    hits = [[word for word in others if _is_part_of(word, one)] for one in waiting]
+    others = [word for word in others if not any(word in some for some in hits)]
+    if len(others) > MAX_OTHER_WORDS or any(word.names for word in others):
+        return []
+    changed = [
+        (_retimed(one, named, thread) or _reworded(one, named, thread))
+        if len(some) == max(map(len, hits))
+        else {}
+        for one, some in zip(waiting, hits, strict=True)
+    ]
+    if len({one.wait for one, found in zip(waiting, changed, strict=True) if "wait" in found}) > 1:
+        return []
     return [
         one.model_copy(update=found | {"stated": False, "amends": True})
         for one, found in zip(waiting, changed, strict=True)
         if any(changed)
     ]
+
+
+def _is_part_of(word: Word, run: ParsedRequest) -> bool:
+    own = {run.action, *run.action.split("-"), run.repo, *run.parameters.values()}
+    return not own.isdisjoint((word.spelling, *word.names.values()))
 
 
 def _retimed(request: ParsedRequest, named: list[Word], thread: ThreadMemory) -> dict[str, object]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from integrations.claude import Claude, UnusableReply
 from routing.router import Intent
 from routing.understand import audience
-from routing.understand.assembly import follow_ups, sentences
+from routing.understand.assembly import call_offs, sentences
 from routing.understand.assembly.clauses import ParsedClause
 from routing.understand.assembly.message import assemble
 from routing.understand.built_in import BuiltInReader
@@ -51,7 +51,8 @@ class ClaudeReader:
             to_relay=reading.to_relay,
             requests=tuple(requests or [_no_request(clauses, reading, request)]),
             not_done=tuple(not_done),
-            takes_back=not requests and follow_ups.takes_back(clauses, thread),
+            call_offs=call_offs.found_in(clauses, requests, thread),
+            amended=thread.amended_by(requests),
         )
         return audience.heard(request, found)
 

@@ -1,7 +1,7 @@
 """Turns the model's scores for each word into the likeliest parts and spans."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -31,7 +31,7 @@ NEED_BONUS = 1  # In log odds.
 
 _LONG_NAMES = (NameType.STATUS, NameType.CYCLE, NameType.DATE, NameType.LABEL, NameType.PROJECT)
 _KINDS, _ROLES = list(Kind), list(Role)
-_NONE, _REFERENCE = _ROLES.index(Role.NONE), _ROLES.index(Role.REFERENCE)
+_NONE, _REFERENCE, _ACTION = map(_ROLES.index, (Role.NONE, Role.REFERENCE, Role.ACTION))
 _ALLOWED = {
     kind: np.array([at for at, role in enumerate(_ROLES) if role in roles or role is Role.NONE])
     for kind, roles in ROLES_OF.items()
@@ -44,7 +44,7 @@ _COSTS_IN = {kind: _COSTS[np.ix_(allowed, allowed)] for kind, allowed in _ALLOWE
 
 
 def parts_of(message: str, words: Sequence[Word], scores: Scores) -> Iterator[Part]:
-    cuts = _cuts(scores)
+    cuts = _cuts(words, scores)
     for at, (start, end, kind) in enumerate(cuts):
         own = {head: rows[start:end] for head, rows in scores.items()}
         said = tuple(words[start:end])
@@ -94,10 +94,13 @@ def intents_of(scores: Scores) -> dict[Intent, float]:
     return dict(zip(Intent, (mixed / mixed.sum()).tolist(), strict=True))
 
 
-def _cuts(scores: Scores) -> list[tuple[int, int, Kind]]:
+def _cuts(words: Sequence[Word], scores: Scores) -> list[tuple[int, int, Kind]]:
     """The best way to cut the words into parts, given that the kind changes only at a cut."""
     kinds = scores["kind"]
     gains = np.clip(scores["start"][:, 1] - scores["start"][:, 0], -MAX_CUT_SCORE, MAX_CUT_SCORE)
+    for at, (one, other) in enumerate(pairwise(map(_action, words)), 1):
+        if one and one == other:  # No request starts inside an action's name.
+            gains[at] = -np.inf
     best, steps = kinds[0], []
     for at in range(1, len(kinds)):
         before = best.argmax()
@@ -154,12 +157,20 @@ def _tidied(
         roles = sorted(set(path[places]) - {_NONE})
         if name and roles and not _IS_TEXT[roles].any():
             path[places] = roles[chances[places][:, roles].sum(axis=0).argmax()]
+    for name, run in groupby(range(len(words)), lambda at: _action(words[at])):
+        places = list(run)
+        if name and _ACTION in path[places]:
+            path[places] = _ACTION
     # An article or a conjunction alone names nothing.
     for role, run in groupby(range(len(words)), path.tolist().__getitem__):
         places = list(run)
         if role != _REFERENCE and all(words[at].spelling in ("the", "and") for at in places):
             path[places] = _NONE
     return path
+
+
+def _action(word: Word) -> str | None:
+    return word.names.get(NameType.ACTION)
 
 
 def _long_name(word: Word) -> str | None:

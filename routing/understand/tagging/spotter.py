@@ -15,6 +15,7 @@ from routing.understand.tagging.pieces import MAX_WORD_LENGTH, is_known, work_wo
 from routing.understand.tagging.words import Form, NameType, Word, split
 from routing.understand.vocabulary import Vocabulary
 
+MAX_WORDS_IN_A_NAME = 30
 MIN_LETTERS_TO_MEND = 4
 MIN_LETTERS_OF_A_CHOICE = 4  # "prod" for production.
 
@@ -95,6 +96,9 @@ def _ways_to_say(vocabulary: Vocabulary) -> Iterator[tuple[NameType, str, list[s
     for action in vocabulary.actions:
         names = (action.name, *action.aliases)
         forms = [form for n in names for form in (n, f"{n}s", n.removesuffix("s"), f"re{n}")]
+        # "Deploy the app" and "the app deploy", for deploy-app.
+        pairs = [both for n in names if len(both := re.split(r"[-_ ]", n)) == 2]
+        forms += [form for a, b in pairs for form in (f"{a} the {b}", f"{b} {a}")]
         yield NameType.ACTION, action.name, forms
         for choice in (choice for _, choices in action.parameters for choice in choices):
             starts = [choice[:n] for n in range(MIN_LETTERS_OF_A_CHOICE, len(choice))]
@@ -106,10 +110,8 @@ class Spotter:
         own: dict[tuple[str, NameType], set[str]] = defaultdict(set)
         other: dict[tuple[str, NameType], set[str]] = defaultdict(set)
         self._own_words: dict[str, None] = {}
-        self._longest = 2
         for name_type, name, forms in _ways_to_say(vocabulary):
             words = split(name)
-            self._longest = max(self._longest, len(words))
             self._own_words |= {word.spelling: None for word in words if word.spelling.isalpha()}
             own[_key(words), name_type].add(name)
             for form in forms:
@@ -184,7 +186,7 @@ class Spotter:
         found: list[tuple[int, int, NameType, set[str]]] = []
         for start in range(len(words)):
             key = ""
-            for end in range(start + 1, min(start + self._longest, len(words)) + 1):
+            for end in range(start + 1, min(start + MAX_WORDS_IN_A_NAME, len(words)) + 1):
                 if (key := key + folded[end - 1]) not in self._starts:
                     break
                 if folded[end - 1]:

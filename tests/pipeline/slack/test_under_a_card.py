@@ -4,7 +4,7 @@ import pytest
 
 from routing.models import Approval, Effect
 from routing.models.tickets import SampleStore
-from tests.fakes.slack import BEN
+from tests.fakes.slack import ANA, BEN
 
 
 @pytest.fixture
@@ -155,3 +155,66 @@ def test_a_card_does_not_count_what_is_so_already(talk):
     talk("@Relay move the dark theme ticket to Backlog and make it urgent")
 
     assert waiting() == ["Set the priority of ENG-7 to Urgent"]
+
+
+@pytest.mark.parametrize(
+    "words", ["ok cancel that and make it low priority", "cancel that, low is enough"]
+)
+def test_cancel_that_is_about_the_card_and_not_its_ticket(talk, approver, ticket, words):
+    talk("@Relay delete ENG-5", words, "yes")
+
+    assert (waiting(), ticket("ENG-5").status.name, ticket("ENG-5").priority) == ([], "Todo", "low")
+
+
+def test_cancel_that_after_a_change_takes_the_change_back(talk, ticket):
+    talk("@Relay make ENG-7 urgent", "cancel that and set it to 3 points", "yes")
+
+    changed = ticket("ENG-7")
+    assert (changed.status.name, changed.priority, changed.estimate) == ("Backlog", "low", 3)
+
+
+def test_an_undo_is_narrowed_by_place_or_under_its_card(talk, status_of):
+    talk("@Relay close ENG-7 and ENG-3", "undo the first one", "yes")
+    talk("@Relay close ENG-5 and ENG-6", "lol wrong one", "no, leave ENG-6 alone", "yes")
+
+    keys = ("ENG-7", "ENG-3", "ENG-5", "ENG-6")
+    assert list(map(status_of, keys)) == ["Backlog", "Done", "Todo", "Done"]
+
+
+def test_them_is_what_relay_has_just_asked_about(talk, ticket):
+    talk(
+        "@Relay show ENG-1 and ENG-2",
+        "@Relay also pull in the dark theme and ENG-3",
+        "make them urgent",
+        "yes",
+    )
+
+    assert [ticket(key).priority for key in ("ENG-7", "ENG-3", "ENG-2")] == [
+        "urgent",
+        "urgent",
+        "high",
+    ]
+
+
+def test_a_dm_is_one_conversation(slack, ticket):
+    dm = slack.dm(ANA)
+
+    for words in (
+        "list the frontend bugs",
+        "start the cart badge one",
+        "make it urgent",
+        "looks good, go ahead",
+    ):
+        slack.say(words, channel=dm)
+
+    assert (ticket("ENG-10").status.name, ticket("ENG-10").priority) == ("In Progress", "urgent")
+    assert waiting() == []
+
+
+def test_a_dm_forgets_a_message_that_was_deleted(slack, model_requests):
+    dm = slack.dm(ANA)
+    slack.delete(slack.say('comment on ENG-4: "the password is hunter2"', channel=dm))
+
+    slack.say("same for ENG-5", channel=dm)
+
+    assert model_requests[-1].thread == ()

@@ -25,6 +25,10 @@ URGENT = change(op.Selection(conditions=[is_("label", "bug")]), "priority", "urg
             "[ticket ENG-1] is [close live], thanks [assignee Bo]!",
             [change("ENG-1", "status", "closed")],
         ),
+        (
+            "put [assignee me] on [ticket ENG-1], keep Bo",
+            [change("ENG-1", "assignee", "me", "add")],
+        ),
         ("give [ticket ENG-1] to [old me]", [change("ENG-1", "assignee", "me")]),
         (
             "[delete delete] [ticket ENG-1], ah no, [archive archive] it",
@@ -265,3 +269,15 @@ def test_an_answer_that_asks_for_more_keeps_the_first_request():
 )
 def test_a_negation_is_no_hedge_where_it_is_the_request(words, stated):
     assert one(f"<change>[ticket ENG-1] {words} [clear_due deadline]").stated is stated
+
+
+@pytest.mark.parametrize(
+    ("markup", "condition"),
+    [
+        ("what did [if_blocks ENG-1] block?", is_("blocked_by", "ENG-1")),
+        ("what is blocking [if_blocks ENG-1]?", is_("blocks", "ENG-1")),
+        ("which tickets are in status needs design?", is_("status", "Needs Design")),
+    ],
+)
+def test_grammar_settles_a_condition(markup, condition):
+    assert one(f"<read>{markup}").operations == (listed(condition),)

@@ -471,3 +471,16 @@ def test_unless_can_be_an_exception_and_now_that_is_no_wait():
 )
 def test_words_that_may_take_a_part_back_need_a_tap(markup):
     assert not one(f"<change>{markup}").stated
+
+
+@pytest.mark.parametrize(
+    ("markup", "first"),
+    [
+        ("give [ticket ENG-1] to [assignee me] and [assignee Bo]", ("me", "set")),
+        ("replace [old Ana] with [assignee Bo] on [ticket ENG-1]", ("Ana", "remove")),
+    ],
+)
+def test_one_person_joins_or_replaces_another(markup, first):
+    wanted = change("ENG-1", "assignee", *first), change("ENG-1", "assignee", "Bo", "add")
+
+    assert one(f"<change>{markup}").operations == wanted

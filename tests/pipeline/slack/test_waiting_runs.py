@@ -1,0 +1,137 @@
+"""Runs that wait are called off or moved in ordinary words, and never run twice."""
+
+import pytest
+
+from routing import approvals
+from routing.models import Approval
+from routing.models.actions import Run
+from tests.fakes.slack import BEN, CY
+
+TWO = "@Relay restart web in 2 hours and restart workers in 3 hours"
+
+
+@pytest.fixture(autouse=True)
+def actions(workspace, approver):
+    service = {"name": "service", "choices": ["web", "workers", "app"]}
+    place = {"name": "environment", "choices": ["staging", "production"]}
+    for name, kind, parameters in [
+        ("restart", "build", [service]),
+        ("smoke", "check", [place]),
+        ("purge-cdn", "build", []),
+        ("deploy-app", "ship", [place]),
+        ("rollback", "ship", [service, place]),
+    ]:
+        workspace.actions.create(name=name, kind=kind, parameters=parameters, command=["true"])
+
+
+@pytest.fixture
+def waiting(workspace):
+    def waiting():
+        cards = Approval.objects.filter(state="pending").order_by("pk")
+        return [one.title for one in cards] + [
+            one.summary for one in approvals.waits.scheduled(workspace)
+        ]
+
+    return waiting
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "ok I'll wait. Relay, cancel it",
+        "ah right. hold off on that then",
+        "@Relay call off the deploy",
+    ],
+)
+def test_the_author_gives_in_to_a_colleague(slack, waiting, words):
+    ask = slack.say("@Relay deploy the app to staging")
+    slack.say("actually Ana I need staging until 2, sorry", thread=ask, user=CY)
+    assert waiting() == ["Run deploy-app (environment staging)"]
+
+    slack.say(words, thread=ask)
+
+    assert waiting() == []
+    assert slack.replies(ask)[-1].text.startswith("Cancelled: Run deploy-app")
+
+
+def test_one_of_two_is_called_off(slack, waiting):
+    ask = slack.say(TWO)
+
+    slack.say("cancel the workers one", thread=ask)
+
+    assert [title.partition(" on ")[0] for title in waiting()] == ["Run restart (service web)"]
+
+
+@pytest.mark.parametrize(
+    ("words", "by", "left"),
+    [
+        ("@Relay cancel my smoke run, it isn't ready", None, 0),
+        ("@Relay cancel my restart", None, 1),
+        ("@Relay cancel that", None, 1),
+        ("@Relay don't run smoke", None, 1),
+        ("@Relay cancel the smoke run", BEN, 1),
+    ],
+)
+def test_from_another_thread_it_takes_the_author_and_the_actions_name(
+    slack, waiting, words, by, left
+):
+    slack.say("yes", thread=slack.say("@Relay run smoke on staging in 2 hours"))
+
+    slack.say(words, **({"user": by} if by else {}))
+
+    assert (len(waiting()), Run.objects.count()) == (left, 0)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Relay, push that back to 11:15pm",
+        "@Relay cancel the smoke run and run smoke on staging at 11:15pm instead",
+    ],
+)
+def test_a_moved_run_waits_once(slack, waiting, words):
+    ask = slack.say("@Relay run smoke on staging at 10pm")
+    slack.say("yes", thread=ask)
+    slack.say("can it be later?", thread=ask, user=CY)
+
+    slack.say(words, thread=ask)
+
+    [title] = waiting()
+    assert "23:15" in title
+
+
+def test_run_it_now_takes_the_place_of_the_scheduled_run(slack, waiting):
+    ask = slack.say("@Relay run smoke on staging in 2 hours")
+
+    for words in ("yes", "actually just run it now", "yes"):
+        slack.say(words, thread=ask)
+
+    assert (waiting(), Run.objects.count()) == ([], 1)
+
+
+def test_what_follows_a_waiting_run_waits_for_it_and_moves_with_it(slack, waiting):
+    ask = slack.say("@Relay deploy-app to staging at 10pm, then run smoke on staging")
+
+    slack.say("make it 11pm instead", thread=ask)
+
+    first, second = waiting()
+    assert "23:00" in first and second.endswith("once the run before it has succeeded")
+
+
+def test_another_action_takes_the_place_of_the_one_turned_down(slack, waiting):
+    ask = slack.say("@Relay rollback app on staging")
+
+    slack.say("whoa no, not a rollback. I want deploy-app", thread=ask)
+
+    assert waiting() == ["Run deploy-app (environment staging)"]
+
+
+@pytest.mark.parametrize(
+    ("words", "action"), [("purge the cdn", "purge-cdn"), ("push the app to staging", "")]
+)
+def test_an_action_is_known_by_its_words_and_a_rollback_never_by_a_guess(
+    slack, workspace, words, action
+):
+    slack.say(f"@Relay {words}")
+
+    assert workspace.decisions.get().action == action
