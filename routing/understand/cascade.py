@@ -2,6 +2,7 @@
 
 from integrations.claude import UnusableReply
 from integrations.errors import Busy, ServiceError
+from integrations.operations import UndoChanges
 from routing.router import Intent
 from routing.understand import audience
 from routing.understand.types import SILENT, Reader, ReaderInput, Understanding
@@ -22,7 +23,7 @@ class Cascade:
         if why := why_decided_here(request, local):
             return local.model_copy(update={"note": f"Claude was not asked: {why}."})
         try:
-            return self._claude.read(request)
+            return _in_place_of_earlier(self._claude.read(request), local)
         except Busy:
             raise
         except ServiceError as error:
@@ -30,6 +31,25 @@ class Cascade:
             if isinstance(error, UnusableReply):  # What Claude declined or garbled needs a tap.
                 requests = tuple(one.model_copy(update={"stated": False}) for one in requests)
             return local.model_copy(update={"note": f"{STOOD_IN} {error}", "requests": requests})
+
+
+def _in_place_of_earlier(found: Understanding, local: Understanding) -> Understanding:
+    """Claude says what is wanted now. The built-in reader knows which earlier work that ends."""
+    mistaken = tuple(key for one in local.requests for key in one.mistaken)
+    operations = [each for one in found.requests for each in one.operations]
+    acts = any(one.action for one in found.requests) or any(
+        one.effect != "read" for one in operations
+    )
+    if not (acts and (local.amended or mistaken)) or any(
+        isinstance(one, UndoChanges) for one in operations
+    ):
+        return found
+    first, *rest = (
+        one.model_copy(update={"stated": False, "amends": bool(local.amended)})
+        for one in found.requests
+    )
+    requests = (first.model_copy(update={"mistaken": mistaken}), *rest)
+    return found.model_copy(update={"requests": requests, "amended": local.amended})
 
 
 def why_decided_here(request: ReaderInput, local: Understanding) -> str:

@@ -6,6 +6,9 @@ from routing import approvals
 from routing.models import Approval
 from routing.models.actions import Run
 from tests.fakes.slack import BEN, CY
+from tests.support.code import claude
+
+__all__ = ["claude"]
 
 TWO = "@Relay restart web in 2 hours and restart workers in 3 hours"
 
@@ -135,3 +138,18 @@ def test_an_action_is_known_by_its_words_and_a_rollback_never_by_a_guess(
     slack.say(f"@Relay {words}")
 
     assert workspace.decisions.get().action == action
+
+
+def test_a_run_that_claude_moves_waits_once(slack, waiting, claude):
+    def run(wait):
+        where = [{"name": "environment", "value": "staging"}]
+        wanted = {"kind": "run", "action": "smoke", "parameters": where, "wait": wait}
+        return {"to_relay": 1.0, "requests": [wanted | {"confidence": 0.9}]}
+
+    ask = slack.say("@Relay run smoke on staging at 10pm")
+    claude.queue(run("at 11pm"))
+
+    slack.say("can we do 11pm", thread=ask)
+
+    [title] = waiting()
+    assert "23:00" in title and len(claude.requests) == 1
