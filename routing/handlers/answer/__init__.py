@@ -44,6 +44,8 @@ def _tracker_says_it_all(asked: Asked, has_claude: bool) -> bool:
         return False
     if builtin.kind_of(asked) is not QuestionKind.TICKETS or relation == "parent":
         return False
+    if tracker.is_about_a_change(asked):
+        return False
     if all(isinstance(one, ListTickets) for one in context.request.operations):
         return tracker.is_plain_list(asked)
     return not (

@@ -92,6 +92,9 @@ class Asked:
     @cached_property
     def period(self) -> dates.Period | None:
         now = loops.now_for(self.context)
+        if self.says("last night|overnight"):
+            dawn = now.replace(hour=6, minute=0, second=0, microsecond=0)
+            return dates.Period("last night", dawn - dates.DAY / 2, dawn)
         return self.detail(lambda text: dates.past_period(text, now=now))
 
     @property
@@ -114,7 +117,7 @@ class Asked:
             for word in terms.of_text(self.context, self.repos, question).values()
             if not wording.is_known(word, known)
             and taken.isdisjoint({word.casefold(), f"{word.casefold()}s", word.casefold()[:-1]})
-            and not (self.period and dates.WORD.fullmatch(word))
+            and not (self.period and (dates.WORD.fullmatch(word) or word.lower().endswith("night")))
         ]
 
     def person_in(self, text: str) -> Person | None:

@@ -13,14 +13,18 @@ from routing.handlers.answer import (
     deploys,
     history,
     matches,
+    naming,
+    outcomes,
     pull_requests,
     standup,
     status,
     tracker,
+    wording,
 )
 from routing.handlers.answer.asked import Asked, Unanswerable, joined
 from routing.handlers.codebase import terms
 from routing.models import SavedAction
+from routing.reports import deployments
 from routing.understand.assembly.sentences import CANNOT
 from routing.understand.types import QuestionKind
 from routing.workspaces.actions.parameters import Parameter
@@ -37,6 +41,14 @@ MAY_NAME_TICKETS = (
     QuestionKind.GENERAL,
     QuestionKind.HISTORY,
 )
+# The model takes a question about runs, cards or scheduled work for any of these.
+MAY_MEAN_RECORDS = (
+    QuestionKind.DEPLOYS,
+    QuestionKind.RUNS,
+    QuestionKind.APPROVALS,
+    QuestionKind.WORKSPACE,
+    QuestionKind.GENERAL,
+)
 REFS = r"branch(?:es)?|tags?|releases?|versions?"
 # The words by which a question names a source.
 STAND_INS = {
@@ -44,6 +56,7 @@ STAND_INS = {
     QuestionKind.DEPLOYS: r"(?:un)?deploy\w*|prod|production|staging",
     QuestionKind.HISTORY: r"commit\w*|touch\w*|changed|in v\d+|landed|merged",
 }
+A_CHANGE = r"fix|changes?|features?|patch|commits?|prs?|pull requests?"
 BUILDS = r"builds?|tests?|checks?"  # People call both CI and saved actions by these names.
 ABILITY_WORDS = (
     r"able|abilit\w+|capab\w+|support\w*|commands?|features?|possible|syntax|bot|ask|tickets?"
@@ -60,6 +73,9 @@ def answer(asked: Asked) -> str:
     try:
         return _at_once(asked, kind) or _from_repos(asked, kind)
     except Unanswerable as error:
+        with suppress(Unanswerable):
+            if kind is not QuestionKind.ABILITIES and _actions_meant(asked):
+                return outcomes.answer(asked)
         for other, cue in STAND_INS.items():
             with suppress(Unanswerable):
                 if other is not kind and kind is not QuestionKind.ABILITIES and asked.says(cue):
@@ -78,6 +94,10 @@ def without_fetching(asked: Asked) -> str:
 
 def kind_of(asked: Asked) -> QuestionKind:
     """The model's, unless it says tickets and found nothing about tickets in the question."""
+    if asked.kind is QuestionKind.TICKETS and tracker.only_says_waiting(asked):
+        return QuestionKind.APPROVALS
+    if asked.kind in MAY_NAME_TICKETS and tracker.is_about_a_change(asked):
+        return QuestionKind.TICKETS
     if asked.kind is QuestionKind.TICKETS and not tracker.is_meant(asked):
         bare_number = QuestionKind.PULLS if asked.says(r"\d{2,6}(?=\W*$)") else asked.kind
         return next((kind for kind, cue in STAND_INS.items() if asked.says(cue)), bare_number)
@@ -87,19 +107,74 @@ def kind_of(asked: Asked) -> QuestionKind:
 def _at_once(asked: Asked, kind: QuestionKind) -> str:
     if kind in MAY_NAME_TICKETS and (found := tracker.named_tickets(asked)):
         return found
+    with suppress(Unanswerable):
+        if found := _on_record(asked, kind):
+            return found
     match kind:
         case QuestionKind.TICKETS:
-            return WHICH_TICKETS if asked.points_back or asked.says(tracker.TICKET_WORDS) else ""
+            means_some = asked.says(tracker.TICKET_WORDS) or tracker.is_about_a_change(asked)
+            return WHICH_TICKETS if asked.points_back or means_some else ""
         case QuestionKind.APPROVALS:
-            return status.approvals(asked)
+            return _waiting(asked)
         case QuestionKind.RUNS if not _may_mean_ci(asked):
-            return status.runs(asked)
+            return outcomes.answer(asked)
         case QuestionKind.ABILITIES:
             return _abilities(asked)
         case QuestionKind.WORKSPACE if not asked.says(REFS):
             return _workspace(asked)
         case QuestionKind.THREAD:
             return joined([NO_DRAFTS, status.done_in_thread(asked.context)])
+    return ""
+
+
+def _on_record(asked: Asked, kind: QuestionKind) -> str:
+    """The answer from runs and cards, where what the question names outweighs its kind."""
+    is_stray = kind is QuestionKind.TICKETS and not tracker.is_meant(asked)
+    if not (kind in MAY_MEAN_RECORDS or is_stray) or asked.says(A_CHANGE):
+        return ""
+    change = asked.detail(deployed.change_in)
+    if change and not naming.VERSION.fullmatch(change):
+        return ""
+    actions = _actions_meant(asked)
+    if asked.says(f"{outcomes.SCHEDULED.cue}|{outcomes.REJECTED.cue}"):
+        return outcomes.answer(asked)
+    if asked.says(outcomes.APPROVED.cue) and (actions or not asked.says(r"my|not|\w+n't")):
+        return outcomes.answer(asked)
+    if kind is QuestionKind.GENERAL or is_stray:
+        return outcomes.answer(asked) if actions else ""
+    if kind is not QuestionKind.DEPLOYS:
+        return ""
+    if asked.says("why") and (actions or asked.points_back):
+        return outcomes.answer(asked, or_nothing=True)
+    # What an environment has, or lacks, is for the deploys to say.
+    names = [one.name for one in actions]
+    deploying = any(
+        deployments.DEPLOYS.search(n) or deployments.ROLLS_BACK.search(n) for n in names
+    )
+    is_on = change and asked.says("|".join(deployments.USUAL_ENVIRONMENTS))
+    if (actions or change) and not (deploying or is_on or asked.says(deploys.NOT_YET_OUT)):
+        return outcomes.answer(asked, or_nothing=True)
+    return ""
+
+
+def _actions_meant(asked: Asked) -> list[SavedAction]:
+    """Not the action `check` in "can you check what's on staging?"."""
+    named = naming.actions(asked).items()
+    return [action for action, words in named if not all(map(wording.is_neutral, words))]
+
+
+def _waiting(asked: Asked) -> str:
+    cards = status.approvals(asked)
+    if asked.says(r"approv\w+|sign\w*") or asked.is_mine or asked.unused(status.APPROVAL_WORDS):
+        return cards
+    blockers = tracker.named_tickets(asked) if tracker.relation_in(asked) else ""
+    return joined([cards, outcomes.scheduled(asked.context), blockers])
+
+
+def _releases(asked: Asked) -> str:
+    """A release that Relay ran need not have left a tag."""
+    with suppress(Unanswerable):
+        return outcomes.answer(asked, or_nothing=True) if _actions_meant(asked) else ""
     return ""
 
 
@@ -114,7 +189,7 @@ def _from_repos(asked: Asked, kind: QuestionKind) -> str:
         case QuestionKind.HISTORY:
             return deployed.in_release(asked) or history.answer(asked)
         case QuestionKind.WORKSPACE:
-            return asked.in_each_repo(history.branches_and_tags)
+            return joined([_releases(asked), asked.in_each_repo(history.branches_and_tags)])
         case QuestionKind.TICKETS | QuestionKind.GENERAL:
             return _from_code(asked) or NO_SOURCE
     # Who knows some code is not written in it, but in its blame.
@@ -140,7 +215,7 @@ def _builds(asked: Asked) -> str:
     """CI comes first where there is any, then the runs of a saved action that has that name."""
     runs = ""
     with suppress(Unanswerable):
-        runs = status.runs(asked) if status.actions_named(asked) else ""
+        runs = outcomes.answer(asked) if naming.actions(asked) else ""
     try:
         parts = [pull_requests.about_ci(asked), runs]
     except Unanswerable:
@@ -157,14 +232,14 @@ def _workspace(asked: Asked) -> str:
         return f"I can read {names}." if names else ""
     if unused := asked.unused(status.OVERVIEW_WORDS):
         raise Unanswerable(unused, "this workspace's queue and runs", "what's running now?")
-    return joined([status.approvals(asked), status.runs(asked)])
+    return joined([_waiting(asked), outcomes.answer(asked)])
 
 
 def _abilities(asked: Asked) -> str:
     context = asked.context
     actions = [
         action
-        for action in status.actions_named(asked)
+        for action in naming.actions(asked)
         if action.allows(context.author, context.thread.channel)
     ]
     if actions and asked.says("how|able|can|syntax|does|default"):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from integrations.chat import at_most, code, plain
 from routing import dates
 from routing.conversations.scope import may_be_told
-from routing.handlers.answer import deployed, history, status
+from routing.handlers.answer import deployed, history, outcomes, status
 from routing.handlers.answer.asked import Asked, Unanswerable, joined
 from routing.handlers.codebase import terms
 from routing.handlers.codebase.view import cite_commit
@@ -220,9 +220,16 @@ def _waiting(context: HandlerContext, environment: str) -> str:
     ships = context.workspace.actions.filter(kind=SavedAction.Kind.SHIP).values_list(
         "pk", flat=True
     )
-    lines = []
-    for approval in status.waiting(context).filter(may_be_told(context.message)).reverse():
-        named = map(deployments.usual_name, approval.payload.get("parameters", {}).values())
-        if approval.payload.get("action_id") in ships and environment in ("", *named):
-            lines.append(status.approval_line(approval))
-    return "\n".join(["**Waiting for approval**", *at_most(MAX_LINES, lines)]) if lines else ""
+
+    def fits(action_id: int | None, parameters: dict[str, str]) -> bool:
+        named = map(deployments.usual_name, parameters.values())
+        return action_id in ships and environment in ("", *named)
+
+    lines = [
+        status.approval_line(one)
+        for one in status.waiting(context).filter(may_be_told(context.message)).reverse()
+        if fits(one.payload.get("action_id"), one.payload.get("parameters", {}))
+    ]
+    cards = "\n".join(["**Waiting for approval**", *at_most(MAX_LINES, lines)]) if lines else ""
+    scheduled = outcomes.scheduled(context, lambda one: fits(one.action_id, one.parameters))
+    return joined([cards, scheduled])

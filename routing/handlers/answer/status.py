@@ -1,44 +1,29 @@
-"""What waits for approval and what has run, as far as this thread may know."""
+"""What waits for approval and what was done, as far as this thread may know."""
 
-import re
 from datetime import datetime
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.timesince import timesince
 
-from integrations.chat import at_most, code_block, link, plain
-from integrations.process import last_lines
+from integrations.chat import at_most, link, plain
 from routing.approvals import may_approve
 from routing.conversations.links import console_url
 from routing.conversations.scope import may_be_told
 from routing.dates import Period
-from routing.handlers.answer.asked import Asked, Unanswerable, joined
+from routing.handlers.answer.asked import Asked, Unanswerable
 from routing.handlers.codebase import terms
 from routing.handlers.context import HandlerContext
-from routing.models import Approval, Effect, SavedAction
+from routing.models import Approval, Effect
 from routing.models.actions import Run
-from routing.reports.deployments import USUAL_ENVIRONMENTS, usual_name
 
 MAX_LINES = 10
-MAX_RUNS_READ = 500
 OVERVIEW_WORDS = r"workspace|things|overview|happening"
-RUN_WORDS = (
-    r"actions?|jobs?|builds|deploys|ships|output|logs?|errors?|progress|asked"
-    rf"|start\w*|complete\w*|results?|saved|kicked|off|queued|{OVERVIEW_WORDS}"
-)
 APPROVAL_WORDS = (
     r"approv\w+|queue\w*|sign\w*|off|requests?|asked|plans?|changes?|deploys?|ships?|own|review\w*"
     r"|outstanding|open|stuck|blocked|attention|reject\w*|decided?|inbox|items?"
     rf"|{OVERVIEW_WORDS}"
 )
-STATES = {
-    r"(?:running|in progress)": Run.ACTIVE,
-    r"(?:what|which|any\w*|last|recent)(?: \w+)? (?:failed|failures?)": (
-        Run.State.FAILED,
-        Run.State.TIMED_OUT,
-    ),
-}
 
 
 def waiting(context: HandlerContext) -> QuerySet[Approval]:
@@ -105,85 +90,22 @@ def approval_line(approval: Approval) -> str:
     return f"- {link(approval.title, url)}, asked for by {author} {ago(approval.created_at)}"
 
 
-def actions_named(asked: Asked) -> list[SavedAction]:
-    def named(text: str) -> list[SavedAction]:
-        return [
-            action
-            for action in asked.context.workspace.actions.all()
-            for name in (action.name, *action.aliases)
-            if re.search(rf"(?<![\w-]){re.escape(name.removesuffix('s'))}s?(?![\w-])", text, re.I)
-        ]
-
-    return list(dict.fromkeys(asked.detail(named) or ()))
-
-
-def runs(asked: Asked) -> str:
-    """Narrowed by the action, number, parameters, repo, person, state and period that are named."""
-    context = asked.context
-    found, words = _runs_to_tell(context), []
-    if number := re.search(r"\brun #?(\d{1,9})\b", asked.text, re.IGNORECASE):
-        found, words = found.filter(pk=number[1]), [f"numbered {number[1]}"]
-    elif actions := actions_named(asked):
-        found = found.filter(action__in=actions)
-        words.append(f"of {' or '.join(plain(action.name) for action in actions)}")
-    if context.request.repo and context.repo:
-        found = found.filter(repo=context.repo)
-        words.append(f"on {plain(context.repo.name)}")
-    if person := context.author if asked.says("my|i") else asked.person_in(asked.text):
-        found = found.filter(decision__author=person)
-        words.append(f"for {plain(person.name)}")
-    for pattern, states in STATES.items():
-        if asked.says(pattern) and not number:
-            found = found.filter(state__in=states)
-            words.append("under way" if states == Run.ACTIVE else "that failed")
-    latest = list(found[:MAX_RUNS_READ])
-    said = set(map(usual_name, re.findall(r"\w[\w./-]*\w", asked.text)))
-    known = {usual_name(value) for run in latest for value in run.parameters.values()}
-    for value in sorted(said & (known | {"production", "staging"})):
-        latest = [run for run in latest if value in map(usual_name, run.parameters.values())]
-        words.append(f"with {plain(value)}")
-    if period := asked.period:
-        latest = [run for run in latest if is_within(period, run.created_at)]
-        words.append(period.words)
-    names = [name for action in actions_named(asked) for name in (action.name, *action.aliases)]
-    names += [] if latest else ["build", "test"]  # With no runs, there are none of these.
-    if unused := asked.unused(RUN_WORDS, *words, *names, *USUAL_ENVIRONMENTS):
-        raise Unanswerable(unused, "the runs of saved actions", "which runs failed today?")
-    if not latest:
-        return f"I have no runs {' '.join(words)}".strip() + " to show."
-    heading = f"**Recent runs {' '.join(words)}".strip() + "**"
-    listing = "\n".join([heading, *(f"- {run_line(run)}" for run in latest[:MAX_LINES])])
-    went_wrong = latest[0].state != Run.State.SUCCEEDED and asked.says("why|error|happened")
-    if (went_wrong or asked.says("output|logs?")) and latest[0].output:
-        ending = code_block(last_lines(latest[0].output))
-        return joined([listing, f"The output of run {latest[0].pk} ends:", ending])
-    return listing
-
-
 def done_in_thread(context: HandlerContext) -> str:
-    """The part of a thread's timeline that is on record, oldest first."""
-    done = context.workspace.effects.filter(
-        may_be_told(context.message),
-        decision__message__thread=context.message.thread_id,
-        state=Effect.State.DONE,
+    in_thread = Q(decision__message__thread=context.message.thread_id)
+    return done(context, in_thread, heading="What I did in this thread")
+
+
+def done(context: HandlerContext, which: Q, *, heading: str) -> str:
+    """The part of a timeline that is on record, oldest first."""
+    effects = context.workspace.effects.filter(
+        may_be_told(context.message), which, state=Effect.State.DONE
     ).exclude(Q(name=Effect.WAIT) | Q(summary=""))
     lines = [
         f"- {one.summary} (for {plain(one.decision.author.name)},"
         f" {ago(one.sent_at or one.created_at)})"
-        for one in done.select_related("decision__author").order_by("pk")
+        for one in effects.select_related("decision__author").order_by("pk")
     ]
-    heading = "**What I did in this thread**"
-    return "\n".join([heading, *at_most(MAX_LINES * 2, lines)]) if lines else ""
-
-
-def latest_runs(context: HandlerContext) -> str:
-    rows = _runs_to_tell(context)[: MAX_LINES * 3]
-    return "\n".join(f"- {run_line(run)}" for run in rows) or "I have no runs to show."
-
-
-def _runs_to_tell(context: HandlerContext) -> QuerySet[Run]:
-    found = context.workspace.runs.filter(may_be_told(context.message))
-    return found.select_related("decision__author", "repo").defer("output").order_by("-pk")
+    return "\n".join([f"**{heading}**", *at_most(MAX_LINES * 2, lines)]) if lines else ""
 
 
 def run_line(run: Run) -> str:

@@ -4,11 +4,13 @@ import re
 from contextlib import suppress
 from functools import partial
 
+from django.db.models import Q
+
 from integrations.chat import plain
 from integrations.errors import ServiceError
 from integrations.operations import Condition, ListTickets, Selection
 from integrations.tracker import TICKET_KEY, TicketRef
-from routing.handlers.answer import history
+from routing.handlers.answer import history, status
 from routing.handlers.answer.asked import Asked, from_tracker, joined
 from routing.handlers.codebase import tickets
 from routing.handlers.tickets import reading, wording
@@ -17,6 +19,9 @@ from routing.understand.types import QuestionKind
 
 TICKET_WORDS = r"tickets?|issues?|tasks?|bugs?|work\w*"
 LIST_WORDS = r"open|board|tracker|linear|clickup|todos?|outstanding"
+FIELDS = r"priority|status|assignee|owner|labels?|estimate|due|date|title|description|cycle|project"
+CHANGING = r"chang\w+|set|moved?|(?:re|un)?assigned|raised|lowered|bumped|updated|edited|removed"
+NO_HISTORY = "I can't read a ticket's history, so I know only of the changes that I made myself."
 # A ticket's field, the words that ask for the tickets in it, and how to say that it has any.
 RELATIONS = {
     "blocks": (
@@ -52,13 +57,41 @@ def is_meant(asked: Asked) -> bool:
     return any(one != ListTickets() for one in asked.context.request.operations)
 
 
+def is_about_a_change(asked: Asked) -> bool:
+    """As in "who changed the priority?", which is no question about commits."""
+    if not asked.says(rf"(?:who|when|why)\b.*\b(?:{CHANGING})"):
+        return False
+    has_ticket = asked.context.thread.ticket or TICKET_KEY.search(asked.text)
+    if asked.kind is QuestionKind.TICKETS:
+        fits = asked.says(FIELDS) or bool(has_ticket and is_meant(asked))
+    else:
+        fits = asked.says(FIELDS) and bool(has_ticket)
+    return fits and not asked.unused(f"{FIELDS}|{CHANGING}|{TICKET_WORDS}")
+
+
+def only_says_waiting(asked: Asked) -> bool:
+    """With no ticket named, "what are we waiting on?" is more likely about cards."""
+    operations = asked.context.request.operations
+    return (
+        asked.says(r"a?wait\w*|pending")
+        and (operations in ((), (ListTickets(),)) or _blockers_listed(asked))
+        and not (asked.points_back or asked.says(TICKET_WORDS) or TICKET_KEY.search(asked.text))
+        and not asked.unused(status.APPROVAL_WORDS)
+    )
+
+
 def named_tickets(asked: Asked) -> str:
     """The state of the tickets that the question names, and the commits that mention them."""
     context, text = asked.context, asked.context.text
-    about_tickets = asked.kind is QuestionKind.TICKETS
+    about_a_change = is_about_a_change(asked)
+    about_tickets = about_a_change or asked.kind is QuestionKind.TICKETS
     relation = relation_in(asked) if about_tickets else ""
     points_at_one = asked.points_back or asked.says("(?:the|this|that) (?:ticket|issue)")
-    if about_tickets and (points_at_one or relation) and not TICKET_KEY.search(text):
+    if (
+        about_tickets
+        and (points_at_one or relation or about_a_change)
+        and not TICKET_KEY.search(text)
+    ):
         text += f" {context.match.ticket or context.thread.ticket}"
     if relation and (related := from_tracker(partial(_related, asked, text, relation))):
         return related
@@ -73,6 +106,9 @@ def named_tickets(asked: Asked) -> str:
     not_found = f"I can't find {plain(missing)} in any tracker that I may use." if missing else ""
     if not found:
         return not_found
+    if about_a_change:
+        done = status.done(context, Q(ticket__in=keys), heading="What I changed")
+        return joined([NO_HISTORY, done, found, not_found])
 
     def commits(repo: Repo) -> str:
         with suppress(ServiceError):  # An empty repo is no news to someone asking about a ticket.

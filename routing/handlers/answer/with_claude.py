@@ -8,7 +8,7 @@ from integrations.errors import NotFound, ServiceError
 from integrations.operations import Value
 from routing.conversations.scope import may_be_told
 from routing.handlers import help
-from routing.handlers.answer import deploys, matches, status
+from routing.handlers.answer import deploys, matches, outcomes, status
 from routing.handlers.answer.asked import Asked
 from routing.handlers.codebase import loops, pulls
 from routing.handlers.codebase.limits import shortened
@@ -62,14 +62,14 @@ class WorkspaceTools(CodeTools):
         return f"{repo.name} is open at {self.files.id}. {self.view.warning}"
 
     def workspace_status(self, about: Literal["queue", "deployments", "abilities"]) -> str:
-        """queue: what waits for approval, and the latest runs of saved actions. deployments: what
+        """queue: the latest runs, and what waits, is scheduled or was rejected. deployments: what
         those runs have put on each environment; open the repo at that revision to see whether a
         change is out. abilities: what Relay can do for the author."""
         if about == "deployments":
             return deploys.describe(self._context)
         if about == "abilities":
             return help.describe(self._context.message)
-        return f"{status.approvals(Asked(self._context))}\n\n{status.latest_runs(self._context)}"
+        return f"{status.approvals(Asked(self._context))}\n\n{outcomes.latest(self._context)}"
 
     def read_run(self, number: int) -> str:
         """Every field of one run of a saved action, with the end of its output."""
