@@ -40,6 +40,21 @@ def earlier_requests(decision: Decision) -> Earlier:
     )
 
 
+def cards_held_back_by(decision: Decision) -> list[Approval]:
+    """The waiting cards whose work can start only once this request is done."""
+    waiting = decision.workspace.approvals.filter(
+        state=Approval.State.PENDING, decision__message__thread=decision.message.thread_id
+    )
+
+    def is_held_back(later: Decision) -> bool:
+        return _wait_of(later).get("decision") == decision.pk or (
+            decision in written_before(later.message, later.position)
+            and _comes_first(decision, later)
+        )
+
+    return [card for card in waiting.order_by("pk") if is_held_back(card.decision)]
+
+
 def written_before(message: Message, position: int) -> list[Decision]:
     """The newest decision on each earlier request. An answer takes the place of its request."""
     newest = {one.position: one for one in message.decisions.filter(position__lt=position)}

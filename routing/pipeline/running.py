@@ -4,6 +4,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
+from django.dispatch import receiver
 from django.utils import timezone
 
 from integrations.chat import plain
@@ -14,7 +15,7 @@ from routing.handlers import actions, answer, plan, tickets, waits
 from routing.handlers.context import HandlerContext
 from routing.models import Approval, Decision, Effect, Job, Mode
 from routing.pipeline import staleness
-from routing.pipeline.ordering import Earlier, earlier_requests
+from routing.pipeline.ordering import Earlier, cards_held_back_by, earlier_requests
 from routing.router import Outcome, Route
 
 HANDLERS = {
@@ -89,6 +90,14 @@ def execute_approved(job: Job) -> None:
         _execute(context, approval.title, approval.payload, approval)
 
 
+@receiver(actions.run_failed)
+def end_cards_after(decision: Decision, **unused: Any) -> None:
+    """Nobody is asked to approve work that can no longer start."""
+    for card in cards_held_back_by(decision):
+        if approvals.withdraw(card, actor=None, reason=SKIPPED):
+            end_cards_after(card.decision)
+
+
 def proposal_of(context: HandlerContext) -> approvals.Proposal:
     if context.match.proposal is None:
         raise ValueError("A request that matched with no question must have a proposal.")
@@ -133,11 +142,14 @@ def _execute_when_due(context: HandlerContext, approval: Approval, wait: Wait) -
         earlier = earlier_requests(decision)
         if why := SKIPPED if earlier is Earlier.NOT_DONE else waits.why_too_late(wait, effect):
             approvals.waits.end(decision, why)
+            end_cards_after(decision)
             return
         if earlier is Earlier.UNFINISHED:
             raise _check_later(decision)
     if (payload := waits.when_due(context, approval, wait, effect)) is not None:
         _call_handler(context, payload, approval)
+    else:
+        end_cards_after(decision)
 
 
 def _call_handler(

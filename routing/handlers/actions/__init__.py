@@ -2,6 +2,6 @@
 
 from routing.handlers.actions import controls, running
 from routing.handlers.actions.matching import match
-from routing.handlers.actions.runs import execute
+from routing.handlers.actions.runs import execute, run_failed
 
-__all__ = ["controls", "execute", "match", "running"]
+__all__ = ["controls", "execute", "match", "run_failed", "running"]

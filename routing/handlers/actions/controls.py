@@ -46,6 +46,8 @@ def release(effect: Effect, happened: bool, actor: Person, **unused: Any) -> Non
         run.save(update_fields=["holds", "resolution"])
         runs.clear_hold_notice(run)
         cards.show_result(run)
+        if not happened:
+            runs.run_failed.send(Run, decision=run.decision)
 
 
 def tap_cancel(person: Person, value: str) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
+from django.dispatch import Signal
 from django.utils import timezone
 
 from integrations.chat import plain
@@ -22,6 +23,9 @@ from routing.models.actions import Run
 State = Run.State
 
 JOB = "action.run"
+
+# Sent with `decision`, in the transaction after which its run is known not to have succeeded.
+run_failed = Signal()
 
 
 def execute(context: HandlerContext, payload: dict[str, Any], *, approval: Approval | None) -> None:
@@ -157,6 +161,8 @@ def _report(run: Run) -> None:
         f"run.{run.state}", workspace=run.workspace, actor=None, subject=run, decision=run.decision
     )
     cards.show_result(run)
+    if not (run.state == State.SUCCEEDED or run.holds):
+        run_failed.send(Run, decision=run.decision)
     if run.holds:
         notices.notify_admins(
             run.workspace,

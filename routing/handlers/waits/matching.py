@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from django.utils import timezone
 
 from integrations.chat import plain
-from integrations.errors import Permanent
+from integrations.errors import NotFound, Permanent
 from routing.approvals.waits import MAX_WAIT, Wait
 from routing.handlers import actions
 from routing.handlers.actions import commits
@@ -15,7 +15,7 @@ from routing.handlers.codebase import pulls
 from routing.handlers.codebase.view import github_client
 from routing.handlers.context import HandlerContext, Match
 from routing.handlers.waits import checking, events, times
-from routing.models import Decision, Repo, SavedAction
+from routing.models import Decision, Effect, Repo, SavedAction
 from routing.router import ACTING, Intent
 from routing.understand.references import references
 from routing.understand.types import RELAY
@@ -47,6 +47,8 @@ def match(
     time, event = _time(when, now) if when else None, _event(context, rest, bool(for_run))
     note = ""
     if for_run and event and event.kind == "run":
+        if _has_failed_already(context, for_run):
+            raise Permanent("The run before it did not succeed, so I did nothing.")
         wait = for_run
     elif event:
         wait, found = _on_github(context, found, event, at_once=not time)
@@ -83,6 +85,14 @@ def _follows_a_run(context: HandlerContext, earlier: Sequence[HandlerContext]) -
         first = context.original.decisions.filter(position__lt=place)
         intents += first.values_list("intent", flat=True)
     return Intent.RUN_ACTION in intents
+
+
+def _has_failed_already(context: HandlerContext, wait: Wait) -> bool:
+    """It may have, while the author was answering a question about what is to follow it."""
+    if not (place := context.message.completes_position) or wait.decision:
+        return False
+    before = context.original.decisions.filter(position__lt=place, intent=Intent.RUN_ACTION)
+    return before.filter(effects__state=Effect.State.FAILED).exists()
 
 
 def _for_run_in_thread(context: HandlerContext, words: str) -> Wait | None:
@@ -137,11 +147,15 @@ def _on_github(
     ticket = "".join(tickets) if event.about_a_pull and not number and len(tickets) == 1 else ""
     if event.about_a_pull and not (number or references(ticket)):
         raise Permanent(WHICH_PULL)
+    looks_up = context.message.pk and not context.message.outsider  # A dry run looks nothing up.
     repo = _repo(context, found, slug)
+    is_named = slug or (repo and _holds(context.request.wait, repo.name, *repo.aliases))
+    if looks_up and (number or ticket) and not is_named:
+        repo = _repo_with_pull(context, repo, number, ticket)
     on_same_repo = found.run is not None and repo is not None and found.repo_id == repo.pk
     given_branch = found.run.parameters.get(BRANCH, "") if found.run and on_same_repo else ""
     branch = event.branch or given_branch
-    if not context.message.pk or context.message.outsider:  # A dry run looks nothing up.
+    if not looks_up:
         if on_same_repo and event.kind == "checks":
             found = actions.match(context, branch=event.branch)
         return Wait(kind=event.kind, words=context.request.wait), found
@@ -209,3 +223,28 @@ def _repo(context: HandlerContext, found: Match, slug: str) -> Repo | None:
     )
     fitting = next((hits for test in tests if (hits := list(filter(test, repos)))), [])
     return fitting[0] if len(fitting) == 1 else None
+
+
+def _repo_with_pull(
+    context: HandlerContext, likely: Repo | None, number: int, ticket: str
+) -> Repo | None:
+    """The likely repo if it has that pull request at all, or else the one where it is open."""
+
+    def states(repo: Repo) -> list[str]:
+        if ticket:
+            return [pull.state for pull in pulls.open_for(repo, ticket)]
+        try:
+            return [pulls.read(repo, number).state]
+        except NotFound:
+            return []
+
+    others = list(context.workspace.repos.exclude(github="").exclude(pk=likely.pk if likely else 0))
+    if not others or (likely and likely.github and states(likely)):
+        return likely
+    having = [repo for repo in others if "open" in states(repo)]
+    if len(having) == 1:
+        return having[0]
+    if having:
+        names = " and ".join(repo.name for repo in having)
+        raise Permanent(f"{names} each have such a pull request. Ask again with its link.")
+    raise Permanent("I found no such open pull request in any repo, so I did nothing.")

@@ -142,12 +142,44 @@ def test_things_are_checked_again_at_the_moment(close, chat, wait, status, ana, 
     assert any("Not done" in reply and why in reply for reply in chat.replies)
 
 
-@pytest.mark.parametrize(("command", "after"), [("true", "Done"), ("false", "In Progress")])
-def test_a_change_waits_for_the_run_before_it(close, workspace, wait, status, command, after):
-    workspace.actions.create(name="check", kind="check", command=[command])
+def test_a_change_waits_for_the_run_before_it(close, workspace, wait, status):
+    workspace.actions.create(name="check", kind="check", command=["true"])
     close("if they pass", after=[{"intent": "run_action", "action": "check"}])
     wait(minutes=1)
-    assert status() == after
+    assert status() == "Done"
+
+
+def test_the_cards_that_wait_on_a_run_end_when_it_fails(close, chat, workspace):
+    workspace.actions.create(name="ship", kind="ship", command=["true"])
+    workspace.actions.create(name="check", kind="check", command=["false"])
+    other = chat.say("ship", understood=SHIP).approvals.get()
+    check = {"intent": "run_action", "action": "check"}
+
+    close("if that works", after=[check, SHIP | {"wait": "if it passes"}], confirm=False)
+
+    assert list(workspace.approvals.filter(state="pending")) == [other]
+    assert "".join(chat.replies).count("Withdrawn: The request before it did not succeed.") == 2
+
+
+def test_a_card_ends_when_the_wait_of_the_run_before_it_does(remote, close, chat, bo, wait):
+    checks = remote.add_run()
+    first = close("if that works", after=[SHIP | {"wait": "once CI passes"}], confirm=False)
+    approvals.approve(first.approvals.get(), actor=bo)
+    remote.finish(checks, "failure")
+    wait(minutes=1)
+    assert not bo.workspace.approvals.filter(state="pending").exists()
+
+
+def test_no_card_is_made_to_wait_on_a_run_that_failed_during_a_question(chat, workspace):
+    place = {"name": "environment", "choices": ["staging", "production"]}
+    workspace.actions.create(name="ship", kind="ship", command=["true"], parameters=[place])
+    workspace.actions.create(name="check", kind="check", command=["false"])
+    check = {"intent": "run_action", "action": "check"}
+    chat.say("check, then ship", understood=[check, SHIP | {"wait": "if it passes"}])
+
+    chat.tap("staging")
+
+    assert not workspace.approvals.exists() and "did not succeed" in chat.replies[-1]
 
 
 @pytest.mark.parametrize(
@@ -237,6 +269,35 @@ def test_its_pull_request_has_to_be_the_only_one(remote, chat, close, count):
     close("once its PR is merged", confirm=False)
 
     assert "which pull request" in chat.cards[-1].text
+
+
+@pytest.fixture
+def second(github, workspace, remote):
+    second = github.add_repo("acme/docs")
+    workspace.repos.create(name="docs", url=second.url, github=second.slug)
+    return second
+
+
+@pytest.mark.parametrize("words", ["when PR 12 is merged", "once its PR is merged"])
+def test_a_pull_request_is_looked_for_in_every_repo(remote, second, close, words):
+    remote.merge(remote.add_pull(head="old", number=12), remote.sha("main"))
+    second.add_pull(head="eng-4", number=12)
+    assert "acme/docs#12" in close(words).approvals.get().title
+
+
+@pytest.mark.parametrize(("number", "why"), [(12, "each have such"), (13, "no such open")])
+def test_a_pull_request_in_two_repos_or_none_is_declined(remote, second, close, chat, number, why):
+    for repo in (remote, second):
+        repo.add_pull(head="fix", number=12)
+    assert not close(f"when PR {number} is merged", confirm=False).approvals.exists()
+    assert why in chat.replies[-1]
+
+
+def test_another_repos_pull_request_never_stands_in_for_the_actions_own(remote, second, chat):
+    remote.merge(remote.add_pull(head="old", number=12), remote.sha("main"))
+    second.add_pull(head="fix", number=12)
+    chat.say("ship", understood=SHIP | {"wait": "after PR 12 merges"})
+    assert "merged already" in chat.replies[-1]
 
 
 def test_a_run_after_a_merge_is_on_the_merges_commit(remote, chat, bo, wait):
