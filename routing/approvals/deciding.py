@@ -5,6 +5,7 @@ from typing import Any, NoReturn
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.dispatch import Signal
 from django.utils import timezone
 
 from integrations.chat import link
@@ -20,6 +21,9 @@ from routing.router import Route
 State = Approval.State
 
 CORRECTED = "A newer request took its place."
+
+# Sent with `decision`, in the transaction in which its card is rejected or expires.
+not_granted = Signal()
 
 
 def approve(approval: Approval, *, actor: Person) -> None:
@@ -152,6 +156,7 @@ def _end(
         cards.refresh(approval)
         if state in (State.REJECTED, State.EXPIRED):
             cards.notify_author(approval)
+            not_granted.send(Approval, decision=approval.decision)
     return bool(ended)
 
 

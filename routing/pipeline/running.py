@@ -90,7 +90,7 @@ def execute_approved(job: Job) -> None:
         _execute(context, approval.title, approval.payload, approval)
 
 
-@receiver(actions.run_failed)
+@receiver([actions.run_failed, approvals.not_granted])
 def end_cards_after(decision: Decision, **unused: Any) -> None:
     """Nobody is asked to approve work that can no longer start."""
     for card in cards_held_back_by(decision):

@@ -15,7 +15,6 @@ from routing.understand.types import ParsedRequest, QuestionKind
 
 MAX_REQUESTS = 10
 MAX_NAMED = 500  # Tickets, values and conditions in one message.
-MAX_WORDS_OF_A_FOLLOW_UP = 4
 MAX_CONFIDENCE = 0.99  # Under 1, so that a threshold of 1 makes Relay ask about everything.
 
 
@@ -123,12 +122,9 @@ def _size(clause: ParsedClause) -> int:
 
 def _question_kind(clause: ParsedClause, thread: ThreadMemory) -> QuestionKind | None:
     if clause.question_kind in (QuestionKind.CODE, QuestionKind.HISTORY) and thread.request.thread:
-        # "Who changed the priority?", under a reply about a ticket.
-        names_a_field = clause.said.names(NameType.STATUS) or clause.says(
-            _FIELDS - {"description", "title"}
-        )
-        is_brief = len(english.content(clause.said.words)) <= MAX_WORDS_OF_A_FOLLOW_UP
-        if names_a_field and is_brief and thread.relay_spoke_last and thread.last_selections:
+        # "Why is it in review?", under a reply about a ticket.
+        is_about_it = clause.says(english.IT) and clause.said.names(NameType.STATUS)
+        if is_about_it and thread.relay_spoke_last and thread.last_selections:
             return QuestionKind.TICKETS
     if clause.kind is not Kind.ASKED_ABOUT:
         return clause.question_kind

@@ -161,6 +161,14 @@ def test_the_cards_that_wait_on_a_run_end_when_it_fails(close, chat, workspace):
     assert "".join(chat.replies).count("Withdrawn: The request before it did not succeed.") == 2
 
 
+def test_a_card_ends_when_the_run_before_it_is_rejected(close, chat, workspace, bo):
+    workspace.actions.create(name="ship", kind="ship", command=["true"])
+    first = close("if that works", after=[SHIP], confirm=False)
+    approvals.reject(first.approvals.get(), actor=bo)
+    assert not workspace.approvals.filter(state="pending").exists()
+    assert "Withdrawn: The request before it did not succeed." in "".join(chat.replies)
+
+
 def test_a_card_ends_when_the_wait_of_the_run_before_it_does(remote, close, chat, bo, wait):
     checks = remote.add_run()
     first = close("if that works", after=[SHIP | {"wait": "once CI passes"}], confirm=False)

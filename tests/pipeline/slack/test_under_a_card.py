@@ -218,3 +218,8 @@ def test_a_dm_forgets_a_message_that_was_deleted(slack, model_requests):
     slack.say("same for ENG-5", channel=dm)
 
     assert model_requests[-1].thread == ()
+
+
+@pytest.mark.parametrize("words", ["why is it marked done?", "@Relay did you close it?"])
+def test_a_question_about_it_is_about_the_ticket(talk, words):
+    assert "Add a dark theme”: Done" in talk("@Relay close ENG-7", words)
