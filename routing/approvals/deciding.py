@@ -112,13 +112,9 @@ def cancel_request(message: Message, *, actor: Person, parts: Collection[int] = 
     return [one.title for one in waiting if withdraw(one, actor=actor, reason="")]
 
 
-def withdraw_corrected(message_id: int, *, actor: Person, actions: Collection[str]) -> None:
-    """After "sorry, I meant ENG-6", the delete of ENG-5 must not go on waiting.
-
-    Of several requests, only those end that run one of the correction's `actions`, if any do.
-    """
-    decisions = Decision.objects.filter(message=message_id).exclude(route=Route.PLAN)  # Revised.
-    corrected = list(decisions.filter(action__in=actions) or decisions)
+def withdraw_corrected(decisions: QuerySet[Decision], *, actor: Person) -> None:
+    """After "sorry, I meant ENG-6", the delete of ENG-5 must not go on waiting."""
+    corrected = list(decisions.exclude(route=Route.PLAN))  # A plan is revised instead.
     for approval in Approval.objects.filter(decision__in=corrected, state=State.PENDING):
         if not approval.payload.get("undoes"):  # An undo of the mistake is still wanted.
             withdraw(approval, actor=actor, reason=CORRECTED)

@@ -7,7 +7,7 @@ from django.utils import timezone
 from integrations.chat import link
 from integrations.operations import Value
 from routing import audit, jobs
-from routing.approvals import cards
+from routing.approvals import cards, waits
 from routing.approvals.deciding import alike, withdraw
 from routing.approvals.retracting import cancel_if_outdated
 from routing.conversations.links import console_url
@@ -51,6 +51,8 @@ def request(decision: Decision, proposal: Proposal) -> Approval:
     )
     if not consent_only:
         _flag_repeat(approval)
+    if "action_id" in approval.payload:
+        _flag_scheduled(approval)
     approval.save()
     audit.record("approval.requested", workspace=workspace, actor=None, decision=decision)
     remind_at = now + min(workspace.approval_lifetime / 2, MAX_REMINDER_DELAY)
@@ -72,3 +74,15 @@ def _flag_repeat(approval: Approval) -> None:
         approval.details += (
             f"\n\nThe {same} was waiting for approval already when this one was made."
         )
+
+
+def _flag_scheduled(approval: Approval) -> None:
+    """Its author may think that this run takes the place of that one."""
+    same = {
+        f"decision__approvals__payload__{key}": approval.payload[key]
+        for key in ("action_id", "parameters")
+    }
+    message = approval.decision.message
+    others = waits.scheduled(approval.workspace).filter(may_be_told(message), **same)
+    if other := others.exclude(decision__message=message).first():
+        approval.details += f"\n\nThis stays scheduled as well: {other.summary}."

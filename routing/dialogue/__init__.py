@@ -16,7 +16,7 @@ from routing.dialogue.types import (
     WaitingCard,
     WaitingWork,
 )
-from routing.dialogue.words import is_correction
+from routing.dialogue.words import is_correction, is_replacement
 
 __all__ = [
     "Answer",
@@ -34,5 +34,6 @@ __all__ = [
     "interpret",
     "is_correction",
     "is_new_request",
+    "is_replacement",
     "may_overtake",
 ]

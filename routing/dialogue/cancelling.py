@@ -2,16 +2,30 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from routing.conversations.text import without_call
 from routing.dialogue import controls, words
 from routing.dialogue.controls import Command
 from routing.dialogue.types import Control, Situation, WaitingWork
-from routing.understand.audience import SURELY_FOR_RELAY
+from routing.understand.audience import names_relay
 from routing.understand.types import RELAY, SILENT, CallOff, Understanding
 
-MAX_TURNS_TO_GIVE_IN = 4
-_COMMON = {"the", "and", "for", "run", "relay", "that", "then", "please"}
+MAX_TURNS_TO_GIVE_IN = 2
+MAX_WORDS_TO_GIVE_IN = 8
+_COMMON = {
+    "the",
+    "and",
+    "for",
+    "run",
+    "relay",
+    "that",
+    "then",
+    "please",
+    "request",
+    "scheduled",
+    "last",
+}
 
 
 def in_set_words(now: Situation) -> Control | None:
@@ -48,11 +62,8 @@ def call_offs(text: str, found: Understanding) -> tuple[CallOff, ...]:
 
 def in_other_words(now: Situation, found: Understanding) -> Control | None:
     """For a message that has `call_offs`. With no target, nothing like that is waiting."""
-    # A colleague objects, and the author gives in.
-    is_recent = any(turn.author == RELAY for turn in now.turns[-MAX_TURNS_TO_GIVE_IN:])
-    gives_in = is_recent and not (now.mentions or now.to_colleague)
-    is_called = now.is_for_relay or (found.to_relay >= SURELY_FOR_RELAY and not now.to_colleague)
-    if not (is_called or gives_in):
+    is_called = now.is_for_relay or (names_relay(now.text) and not now.to_colleague)
+    if not (is_called or _gives_in(now)):
         return None
     said = call_offs(now.text, found)
     outright = any(one.outright for one in said)
@@ -64,6 +75,16 @@ def in_other_words(now: Situation, found: Understanding) -> Control | None:
     return control or (
         Control(command=Command.CANCEL) if outright and is_all and now.addressed else None
     )
+
+
+def _gives_in(now: Situation) -> bool:
+    """A colleague objects to the card, and its author answers in a few words and no more."""
+    since = list(takewhile(lambda turn: turn.author != RELAY, reversed(now.turns)))
+    # After a question, "no, skip it" is about whatever was asked.
+    is_asked = any(turn.text.rstrip().endswith("?") for turn in since)
+    is_brief = len(since) < len(now.turns) and len(since) <= MAX_TURNS_TO_GIVE_IN
+    is_brief &= len(now.text.split()) <= MAX_WORDS_TO_GIVE_IN
+    return is_brief and not (is_asked or now.mentions or now.to_colleague)
 
 
 def _meant(call_off: CallOff, now: Situation) -> list[WaitingWork]:
@@ -80,8 +101,7 @@ def _may_mean(call_off: CallOff, work: WaitingWork, now: Situation) -> bool:
     names_its_action = bool(_words(call_off.text) & _words(work.action))
     if not work.here:
         return call_off.outright and names_its_action
-    is_specific = call_off.outright or call_off.names or names_its_action
-    return bool(is_specific) or work.message_id == now.own_last_answered
+    return bool(call_off.names or names_its_action) or work.message_id == now.own_last_work
 
 
 def _cancel(meant: Sequence[WaitingWork], now: Situation) -> Control | None:

@@ -70,6 +70,7 @@ class Situation:
     own_last_answered: int | None = None
     own_unfinished: int | None = None  # The author's newest that Relay is still working on.
     own_unanswered: int | None = None  # Their newest that has not had its answer yet.
+    own_last_work: int | None = None  # Their newest that asked for a change or a run.
     waiting: tuple[WaitingWork, ...] = ()  # Oldest first. No plans.
 
     @property

@@ -35,7 +35,7 @@ _CALLING_OFF = re.compile(
 )
 _BREAK = re.compile(r"[,.;!…–—]| - | and ")
 _POINTING = {"it", "that", "this", "the", "my", "them", "one", "after", "all", "yet", "please"}
-_CORRECTION = re.compile(r"\bi meant\b|\bwrong (?:one|ticket|action)\b|\binstead\W*\Z", re.I)
+_CORRECTION = re.compile(r"\bi meant\b|\bwrong (?:one|ticket|action)\b", re.I)
 
 
 def says_only(words: str, text: str) -> bool:
@@ -79,4 +79,9 @@ def _words_of(text: str) -> list[str]:
 
 def is_correction(text: str) -> bool:
     """Whether it replaces its author's last request, as "sorry, I meant ENG-6" does."""
-    return bool(_CORRECTION.search(text)) or opens_with(CANCEL, text)
+    return bool(_CORRECTION.search(text)) or is_replacement(text)
+
+
+def is_replacement(text: str) -> bool:
+    """Whether it wants something else altogether."""
+    return bool(re.search(r"(?i)\binstead\W*\Z", text)) or opens_with(CANCEL, text)

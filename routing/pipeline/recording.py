@@ -6,6 +6,7 @@ from time import perf_counter
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from integrations.chat import plain
 from routing import approvals, dialogue
@@ -69,8 +70,10 @@ def record(
         heard = [each for each in contexts if each.decision.outcome != Outcome.SILENCE]
         corrected = understanding.amended or move.replaces
         if corrected and any(each.match.proposal for each in heard):
-            actions = [] if understanding.amended else [each.match.action for each in heard]
-            approvals.withdraw_corrected(corrected, actor=message.author, actions=actions)
+            decisions: QuerySet[Decision] = Decision.objects.filter(message=corrected)
+            if not understanding.amended:
+                decisions = _like(decisions, heard)
+            approvals.withdraw_corrected(decisions, actor=message.author)
     for context in speaking:
         _respond(context, after=answered)
     _remember_subject(message.thread, speaking)
@@ -121,6 +124,16 @@ def _add_decision(message: Message, **columns: Any) -> Decision:
         "decision", extra={"workspace": message.workspace.slug, "decision": decision.pk} | shown
     )
     return decision
+
+
+def _like(earlier: QuerySet[Decision], contexts: list[HandlerContext]) -> QuerySet[Decision]:
+    """Those that a correction is about: "I meant ENG-6" is about no run, nor "deploy" a restart."""
+    same_action = earlier.filter(action__in=[each.match.action for each in contexts])
+    if same_action.exists():
+        return same_action
+    if dialogue.is_replacement(contexts[0].message.text):
+        return earlier
+    return earlier.filter(intent__in=[each.request.intent for each in contexts])
 
 
 def _dropped(understanding: Understanding, contexts: list[HandlerContext]) -> list[str]:

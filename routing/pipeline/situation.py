@@ -121,6 +121,7 @@ def _with_what_can_be_cancelled(
         now,
         own_unfinished=_newest(own.filter(_IN_PROGRESS)),
         own_unanswered=_newest(own.filter(_IN_PROGRESS, handled=False, addressed=True)),
+        own_last_work=_newest(own.filter(decisions__outcome__in=ACTING)),
         waiting=tuple(waiting),
     )
 

@@ -19,6 +19,10 @@ def is_alone_with_relay(request: ReaderInput) -> bool:
     return all(turn.author in (RELAY, request.author) or turn.from_app for turn in request.thread)
 
 
+def names_relay(text: str) -> bool:
+    return "relay" in text.casefold()
+
+
 def silence(intent: Intent, confidence: float) -> tuple[ParsedRequest]:
     return (ParsedRequest(intent=intent, confidence=min(1, confidence)),)
 
@@ -27,7 +31,7 @@ def heard(request: ReaderInput, found: Understanding) -> Understanding:
     """Among several people Relay speaks only of what is clear. With one, it asks."""
     if not is_overheard(request) or found.requests[0].intent in SILENT:
         return found
-    if found.requests[0].amends and found.to_relay >= 0.5:  # It speaks of the author's own card.
+    if found.requests[0].amends:  # It speaks of the author's own card.
         return found
     if found.to_relay < 0.5 or _is_a_bystanders_guess(request, found.requests[0]):
         kept: tuple[ParsedRequest, ...] = ()

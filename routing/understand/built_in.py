@@ -77,8 +77,10 @@ class BuiltInReader:
         chances = self._lessons.applied(request.text, tagging.intents)
         clauses = clauses_of(tagging, thread)
         clauses = _agreed(clauses, chances, request, taught=chances is not tagging.intents)
-        answered = substitutions.applied(tagging.words, thread) or answers.completed(
-            clauses, thread
+        answered = (
+            substitutions.applied(tagging.words, thread)
+            or follow_ups.undoing_less(tagging.words, thread)
+            or answers.completed(clauses, thread)
         )
         requests, not_done = (answered, []) if answered else assemble(clauses, thread)
         if new := answers.titled(thread, requests):
@@ -244,7 +246,7 @@ def _no_request(
     called = any(NameType.RELAY in word.names for word in words)
     for clause in clauses:
         ticket, action = (clause.said.names(one) for one in (NameType.TICKET, NameType.ACTION))
-        if clause.kind in sentences.NOT_A_COMMAND and called and request.addressed:
+        if clause.kind in sentences.NOT_A_COMMAND and (called or ticket) and request.addressed:
             return ParsedRequest(
                 intent=Intent.PM_ACTION if ticket else Intent.RUN_ACTION if action else best,
                 confidence=min(MAX_CONFIDENCE, clause.confidence),

@@ -62,7 +62,7 @@ def why_decided_here(request: ReaderInput, local: Understanding) -> str:
     short = len(request.text.split()) <= MAX_WORDS_OF_SMALL_TALK and "?" not in request.text
     if short and first.intent is Intent.CHIT_CHAT and first.confidence >= SURELY_SMALL_TALK:
         return "it is only thanks or a greeting"
-    names_relay = "relay" in request.text.casefold()
+    names_relay = audience.names_relay(request.text)
     if audience.is_overheard(request) and not names_relay and local.to_relay < NOT_FOR_RELAY:
         return "it is talk between people"
     return ""

@@ -101,7 +101,7 @@ class Amender:
         ):
             selector.subject = [] if clause.criteria else own
         edits = self._tickets.change(clause, following)
-        kept = amendments.merged(step.edits, edits or [], clause, self._thread.listed)
+        kept = amendments.merged(step.edits, edits or [], clause, self._thread.proposed_keys)
         refused = any(one.kind is Kind.FORBIDDEN for one in self._clauses)
         if refused and kept and len({change for _, change in step.edits}) == 1:
             kept = []  # "Don't delete it, just archive it."

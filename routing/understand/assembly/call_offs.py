@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from routing.understand.assembly import english
 from routing.understand.assembly.clauses import ParsedClause, fields_named
@@ -16,6 +17,9 @@ _STOPPING = english.words(
     "no nope nah not never nevermind nvm don't shouldn't stop hold forget scratch scrap skip ignore"
     " disregard leave off"
 )
+_MOVES = re.compile(r"\b(?:reschedule|postpone|delay|move) (?:the|my) ")
+_ENDS = english.words(", . ; ! - because since as instead")
+_TIMES = (NameType.DATE, NameType.TIME, NameType.NUMBER)
 _NAMES = (NameType.TICKET, NameType.ACTION, NameType.REPO, NameType.CHOICE)
 
 
@@ -40,17 +44,31 @@ def found_in(
         return ()
     found, talk = [], list[str]()
     for clause in clauses:
-        outright = bool(_OUTRIGHT.search(clause.said.spelling))
+        verb = _OUTRIGHT.search(clause.said.spelling)
+        names = [name for name_type in _NAMES for name in clause.said.names(name_type)]
+        if verb and clause.kind in (Kind.FORBIDDEN, Kind.CANNOT):
+            names = _object_of(verb, clause) or talk
+            found.append(CallOff(text=clause.own_words, names=tuple(names), outright=True))
         # Beside a request, "don't ship anything" only limits that request.
-        stops = clause.kind is Kind.FORBIDDEN and not requests and _stops_all(clause, thread)
-        if stops or (outright and clause.kind in (Kind.FORBIDDEN, Kind.CANNOT)):
-            names = [name for name_type in _NAMES for name in clause.said.names(name_type)]
-            found.append(
-                CallOff(text=clause.own_words, names=(*(names or talk),), outright=outright)
-            )
+        elif clause.kind is Kind.FORBIDDEN and not requests and _stops_all(clause, thread):
+            found.append(CallOff(text=clause.own_words, names=tuple(names or talk)))
+        elif clause.kind is Kind.RUN and clause.wait and _MOVES.search(clause.said.spelling):
+            actions = clause.said.names(NameType.ACTION)
+            found += (CallOff(text=name, names=(name,), outright=True) for name in actions[:1])
         elif clause.kind is Kind.BACKGROUND:  # "The rollback is still waiting, cancel it."
             talk = clause.said.names(NameType.ACTION)
     return tuple(found)
+
+
+def _object_of(verb: re.Match[str], clause: ParsedClause) -> list[str]:
+    """What is to be cancelled. Its time counts only if nothing else is said of it."""
+    after = clause.said.words[verb.string.count(" ", 0, verb.end()) + 1 :]
+    own = english.content(takewhile(lambda word: word.spelling not in _ENDS, after))
+    timeless = [word for word in own if word.names.keys().isdisjoint(_TIMES)]
+    return [
+        next((word.names[one] for one in _NAMES if one in word.names), word.spelling)
+        for word in timeless or own
+    ]
 
 
 def _stops_all(clause: ParsedClause, thread: ThreadMemory) -> bool:

@@ -30,7 +30,7 @@ def taken_up(clauses: Sequence[ParsedClause], thread: ThreadMemory) -> list[Pars
         done = agrees and thread.relay_spoke_last and not thread.relay_asked
         requests = suggested(thread) or ([] if done else [*thread.last_requests])
     else:
-        requests = _postponed(clauses, thread) or _undoing_less(clauses, thread)
+        requests = _postponed(clauses, thread)
     return [request.model_copy(update={"stated": False}) for request in requests]
 
 
@@ -82,13 +82,15 @@ def _postponed(clauses: Sequence[ParsedClause], thread: ThreadMemory) -> list[Pa
     return [one.model_copy(update=later) for one in asked if one.action or edits_in([one])]
 
 
-def _undoing_less(clauses: Sequence[ParsedClause], thread: ThreadMemory) -> list[ParsedRequest]:
-    """For "leave ENG-4 alone" under the card of an undo."""
+def undoing_less(words: Sequence[Word], thread: ThreadMemory) -> list[ParsedRequest]:
+    """For "leave ENG-4 alone" or "only ENG-5" under the card of an undo."""
+    if not any(word.spelling in english.KEEPING | {"only"} for word in words):
+        return []
     match thread.proposal:
         case [ParsedRequest(operations=[UndoChanges(only=()) as undo]) as request]:
-            words = [word for clause in clauses for word in clause.said.words]
-            if kept := sparing.undo_in(words, thread.listed).kept:
-                less = undo.model_copy(update={"kept": undo.kept + kept})
+            less = sparing.undo_in(words, thread.listed)
+            if less.only or less.kept:
+                less = undo.model_copy(update={"only": less.only, "kept": undo.kept + less.kept})
                 return [request.model_copy(update={"operations": (less,), "amends": True})]
     return []
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from integrations.operations import Operation, Selection, TicketOperation
+from routing.understand import audience
 from routing.understand.assembly import english
 from routing.understand.assembly.clauses import names_in
 from routing.understand.assembly.edits import edits_in, has_value
@@ -163,7 +164,12 @@ class ThreadMemory:
     def _is_in_passing(self, turn: Turn, *, answered: bool) -> bool:
         """Talk, a typed "yes" or words that Relay could not place leave a card the subject."""
         if not answered:
-            return not names_in(self._spot(turn, turn.text[:MAX_TURN_LENGTH]), NameType.TICKET)
+            # Once a colleague has spoken, "make it 2:30" may be said to them.
+            is_called = self.request.addressed or audience.names_relay(self.request.text)
+            may_pass = is_called or turn.author == self.request.author
+            return may_pass and not names_in(
+                self._spot(turn, turn.text[:MAX_TURN_LENGTH]), NameType.TICKET
+            )
         if turn.author != self.request.author or not (turn.unread or turn.understanding):
             return False
         found = (

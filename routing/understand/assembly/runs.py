@@ -77,6 +77,8 @@ class RunWork:
             able = [name for name in actions if all(self._parameter(name, *one) for one in given)]
             actions = actions if joined else (able or actions)[:1]
         actions = _in_order(actions, clause)
+        known = {one.name for one in self.thread.request.vocabulary.repos}
+        repos = [name for name in repos if name in known or name not in _parts(actions[0])]
         # In "restart gateway", a repo's name is also one of the action's choices.
         chosen = [name for name in repos if any(self._parameter(one, "", name) for one in actions)]
         repos, given = (

@@ -1,7 +1,7 @@
 """Words that name what is not to be done: "without touching the due date", "skip the upload"."""
 
-from collections.abc import Iterator, Sequence
-from itertools import dropwhile, pairwise, takewhile
+from collections.abc import Sequence
+from itertools import groupby, pairwise
 
 from integrations.operations import UndoChanges
 from routing.understand.assembly import english
@@ -28,6 +28,7 @@ _STRETCH = whole_words(rf"(?:{'|'.join(_OPENINGS)}){_REST}")
 _APPROVES = whole_words(rf"keep the (?:new )?({_FIELD})(?! (?:date )?(?:as|at|the|un\w+|where)\b)")
 _LEAVES_OUT_A_RUN = whole_words(r"(?:skip|forget|drop|no)(?: the)? \S+")
 _UNDOING = english.words("undo revert reverse rollback back restore ctrl-z ctrl")
+_ONLY = english.words("only")
 _KEEPING = english.words("keep leave except")
 _BREAKS = english.words(", . ; ! - because since")
 
@@ -59,7 +60,8 @@ def approved(said: Phrase) -> set[str]:
 def undo_in(words: Sequence[Word], listed: Sequence[str]) -> UndoChanges:
     """For "undo that", "undo the assignment" or "undo it, but keep the first one"."""
     cut = next((at for at, word in enumerate(words) if word.spelling in _KEEPING), len(words))
-    asked = list(takewhile(lambda word: word.spelling not in _BREAKS, _from_the_verb(words[:cut])))
+    phrases = (list(run) for _, run in groupby(words[:cut], lambda word: word.spelling in _BREAKS))
+    asked = next((one for one in phrases if any(w.spelling in _UNDOING | _ONLY for w in one)), [])
     only, kept = (
         tuple(sorted({*fields_named(said), *names_in(said, NameType.TICKET), *_at(said, listed)}))
         for said in (asked, words[cut:])
@@ -74,10 +76,6 @@ def _at(words: Sequence[Word], listed: Sequence[str]) -> list[str]:
         if noun.spelling in english.TICKET
     )
     return [listed[at] for at in places if at is not None and at < len(listed) > 1]
-
-
-def _from_the_verb(words: Sequence[Word]) -> Iterator[Word]:
-    return dropwhile(lambda word: word.spelling not in _UNDOING, words)
 
 
 def names(words: Sequence[Word]) -> set[str]:

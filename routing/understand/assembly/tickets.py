@@ -148,7 +148,8 @@ class TicketWork:
     def _repeated(self, clause: ParsedClause) -> list[FieldChange]:
         """The changes that "ditto ENG-13", or a ticket alone, asks for again."""
         own = {word.spelling for word in english.content(clause.loose)} - _BESIDE_A_REPEAT
-        if own and not (clause.repeats or clause.corrects):
+        agrees = clause.says(english.AGREEING) and not clause.says(_AS_WELL | english.AND)
+        if (own or agrees) and not (clause.repeats or clause.corrects):
             return []
         clause.guessed |= clause.corrects or not (clause.repeats or clause.says(_AS_WELL))
         if self.last_changes:

@@ -13,9 +13,10 @@ from routing.understand.references import references
 from routing.understand.tagging import shapes
 from routing.understand.tagging.pieces import MAX_WORD_LENGTH, is_known, work_words
 from routing.understand.tagging.words import Form, NameType, Word, split
-from routing.understand.vocabulary import Vocabulary
+from routing.understand.vocabulary import Name, Vocabulary
 
 MAX_WORDS_IN_A_NAME = 30
+MAX_WORDS_APART = 4
 MIN_LETTERS_TO_MEND = 4
 MIN_LETTERS_OF_A_CHOICE = 4  # "prod" for production.
 
@@ -97,12 +98,16 @@ def _ways_to_say(vocabulary: Vocabulary) -> Iterator[tuple[NameType, str, list[s
         names = (action.name, *action.aliases)
         forms = [form for n in names for form in (n, f"{n}s", n.removesuffix("s"), f"re{n}")]
         # "Deploy the app" and "the app deploy", for deploy-app.
-        pairs = [both for n in names if len(both := re.split(r"[-_ ]", n)) == 2]
-        forms += [form for a, b in pairs for form in (f"{a} the {b}", f"{b} {a}")]
+        forms += [form for a, b in _pairs(action) for form in (f"{a} the {b}", f"{b} {a}")]
         yield NameType.ACTION, action.name, forms
         for choice in (choice for _, choices in action.parameters for choice in choices):
             starts = [choice[:n] for n in range(MIN_LETTERS_OF_A_CHOICE, len(choice))]
             yield NameType.CHOICE, choice, [*starts, re.sub("ing$", "e", choice)]
+
+
+def _pairs(action: Name) -> list[list[str]]:
+    names = (action.name, *action.aliases)
+    return [both for name in names if len(both := re.split(r"[-_ ]", name.lower())) == 2]
 
 
 class Spotter:
@@ -121,6 +126,10 @@ class Spotter:
             if key:
                 self._names[key][name_type] = names
         self._starts = {key[:n] for key in self._names for n in range(1, len(key) + 1)}
+        self._verbs = defaultdict(list)  # By the noun of each action's name of two words.
+        for action in vocabulary.actions:
+            for verb, noun in _pairs(action):
+                self._verbs[noun].append((verb, action.name))
         self._team_keys = [team.key.upper() for team in vocabulary.teams if team.key]
         keys = "|".join(map(re.escape, sorted(self._team_keys, key=len, reverse=True)))
         # With no team known, as before a tracker is connected, the shape of an id must do.
@@ -140,8 +149,18 @@ class Spotter:
                 if word.spelling != typed:
                     word.forms.add(Form.MISSPELT)
         words = self._with_names(words, message)
+        self._mark_actions_said_apart(words)
         shapes.mark_phrases(words)
         return words
+
+    def _mark_actions_said_apart(self, words: list[Word]) -> None:
+        """As flush-cache is in "flush the staging cache"."""
+        for at, noun in enumerate(words):
+            for verb, name in self._verbs.get(noun.spelling, ()):
+                starts = range(max(0, at - MAX_WORDS_APART), at)
+                runs = (words[start : min(start + n, at)] for start in starts for n in (1, 2))
+                for word in next(([*run, noun] for run in runs if _key(run) == verb), ()):
+                    word.names.setdefault(NameType.ACTION, name)
 
     def _with_tickets(self, words: list[Word], message: str) -> Iterator[Word]:
         """Makes one word of each id: of "eng 4", and two of "ENG-4/ENG-5"."""

@@ -223,3 +223,16 @@ def test_a_dm_forgets_a_message_that_was_deleted(slack, model_requests):
 @pytest.mark.parametrize("words", ["why is it marked done?", "@Relay did you close it?"])
 def test_a_question_about_it_is_about_the_ticket(talk, words):
     assert "Add a dark theme”: Done" in talk("@Relay close ENG-7", words)
+
+
+def test_a_request_about_a_ticket_that_is_not_on_the_card_stands_alone(talk, ticket):
+    talk("@Relay show ENG-7 and ENG-3", "close ENG-7 in 2 hours", "make ENG-3 urgent")
+
+    assert (ticket("ENG-3").priority, len(waiting())) == ("urgent", 1)
+
+
+@pytest.mark.parametrize("more", [("ok put ENG-7 back",), ("lol wrong one", "no, only ENG-7")])
+def test_one_ticket_is_put_back(talk, status_of, more):
+    talk("@Relay close ENG-7 and ENG-3", *more, "yes")
+
+    assert (status_of("ENG-7"), status_of("ENG-3")) == ("Backlog", "Done")

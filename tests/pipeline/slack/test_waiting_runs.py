@@ -130,7 +130,12 @@ def test_another_action_takes_the_place_of_the_one_turned_down(slack, waiting):
 
 
 @pytest.mark.parametrize(
-    ("words", "action"), [("purge the cdn", "purge-cdn"), ("push the app to staging", "")]
+    ("words", "action"),
+    [
+        ("purge the cdn", "purge-cdn"),
+        ("purge the whole cdn", "purge-cdn"),
+        ("push the app to staging", ""),
+    ],
 )
 def test_an_action_is_known_by_its_words_and_a_rollback_never_by_a_guess(
     slack, workspace, words, action
@@ -153,3 +158,47 @@ def test_a_run_that_claude_moves_waits_once(slack, waiting, claude):
 
     [title] = waiting()
     assert "23:00" in title and len(claude.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("asked", "answer"),
+    [
+        ("are we still doing the design sync?", "no, skip it, Ben is out till noon"),
+        ("should I order you a sandwich?", "no don't bother"),
+        ("is the all hands still at 2?", "nope, postponed to next week"),
+        ("the candidate is in at 2pm", "sorry, I meant 2:30"),
+        ("lunch is here", "@Relay cancel my 3pm with Ben"),
+    ],
+)
+def test_talk_about_something_else_leaves_a_run_scheduled(slack, waiting, asked, answer):
+    ask = slack.say("@Relay run smoke on staging in 2 hours")
+    slack.say("yes", thread=ask)
+    before = waiting()
+
+    slack.say(asked, thread=ask, user=CY)
+    slack.say(answer, thread=ask)
+
+    assert waiting() == before != []
+
+
+@pytest.mark.parametrize(
+    ("words", "left"),
+    [("reschedule the smoke run on staging to 11pm", 1), ("run smoke on staging at 11pm", 2)],
+)
+def test_in_another_thread_a_run_is_moved_or_the_card_says_that_both_stay(
+    slack, waiting, words, left
+):
+    slack.say("yes", thread=slack.say("@Relay run smoke on staging at 10pm"))
+
+    card = slack.replies(slack.say(f"@Relay {words}"))[-1]
+
+    assert (len(waiting()), "This stays scheduled as well" in card.text) == (left, left == 2)
+
+
+def test_a_correction_of_ticket_work_leaves_a_run_waiting(slack, waiting):
+    ask = slack.say("@Relay ENG-7 is blocked by ENG-3")
+    slack.say("@Relay deploy-app to staging", thread=ask)
+
+    slack.say("oops, I meant ENG-7 is blocked by ENG-6", thread=ask)
+
+    assert "Run deploy-app (environment staging)" in waiting()
