@@ -115,6 +115,10 @@ class UndoChanges(BaseOperation):
     only: tuple[str, ...] = ()
     kept: tuple[str, ...] = ()
 
+    @property
+    def in_part(self) -> bool:
+        return bool(self.only or self.kept)
+
 
 Operation = Annotated[
     GetTicket | ListTickets | CreateTicket | ChangeTicket | Comment | DeleteTicket | UndoChanges,

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
-from integrations.chat import link
+from integrations.chat import link, plain
 from routing import audit, jobs
 from routing.approvals import cards, rights, waits
 from routing.conversations import questions, replies
@@ -100,23 +100,29 @@ def expire(approval: Approval) -> None:
 
 @transaction.atomic
 def cancel_request(message: Message, *, actor: Person, parts: Collection[int] = ()) -> list[str]:
-    """Its author has called it off, or the `parts` at those positions. Returns what has ended."""
+    """Its author has called it off, or the `parts` at those positions. Says what has ended."""
     decisions = message.decisions.filter(position__in=parts) if parts else message.decisions.all()
-    if not parts:  # Nothing more is written for it.
-        Message.objects.filter(pk=message.pk).update(cancelled=True)
+    if not (parts and message.decisions.exclude(position__in=parts).exists()):
+        Message.objects.filter(pk=message.pk).update(cancelled=True)  # Nothing more is written.
         for asked in message.open_questions.all():
             questions.close(asked)
-    for decision in decisions.filter(waits=True):
-        waits.end(decision, f"{actor} cancelled it.", actor=actor, notify=actor != message.author)
+    scheduled = waits.scheduled(message.workspace).filter(decision__in=decisions)
+    why, notify = f"{actor} cancelled it.", actor != message.author
+    ended = [
+        one.summary for one in scheduled if waits.end(one.decision, why, actor=actor, notify=notify)
+    ]
     waiting = Approval.objects.filter(decision__in=decisions, state=State.PENDING).order_by("pk")
-    return [one.title for one in waiting if withdraw(one, actor=actor, reason="")]
+    return ended + [plain(one.title) for one in waiting if withdraw(one, actor=actor, reason="")]
 
 
-def withdraw_corrected(decisions: QuerySet[Decision], *, actor: Person) -> None:
-    """After "sorry, I meant ENG-6", the delete of ENG-5 must not go on waiting."""
+def withdraw_corrected(decisions: QuerySet[Decision], *, actor: Person, undos: bool) -> None:
+    """After "sorry, I meant ENG-6", the delete of ENG-5 must not go on waiting.
+
+    An undo of the mistake is still wanted, unless `undos` are to end too.
+    """
     corrected = list(decisions.exclude(route=Route.PLAN))  # A plan is revised instead.
     for approval in Approval.objects.filter(decision__in=corrected, state=State.PENDING):
-        if not approval.payload.get("undoes"):  # An undo of the mistake is still wanted.
+        if undos or not approval.payload.get("undoes"):
             withdraw(approval, actor=actor, reason=CORRECTED)
     for decision in corrected:
         waits.end(decision, CORRECTED, actor=actor)

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from routing.approvals import cards, waits
 from routing.approvals.deciding import withdraw
 from routing.approvals.progress import Progress, progress_of_work
-from routing.conversations import questions, removed_words
+from routing.conversations import questions, removed_words, scope
 from routing.conversations.removed_words import words_in
 from routing.models import Approval, Decision, Message, OpenQuestion
+from routing.router import Route
 
+MAX_FOLLOWING_ON = timedelta(days=1)  # In a DM, from one message to the next and so on.
 RETRACTED = "The request was edited or deleted."
 OUTDATED = "It repeated words that have since been edited or deleted. Ask again."
 
@@ -24,7 +27,8 @@ def retract(message: Message, *, text: str = "", attachments: Sequence[object] =
         stored = Message.objects.filter(pk=message.pk)
         stored.update(retracted=True)
         stored.filter(erased=False).update(edited_text=text, attachments=list(attachments))
-        related = Message.objects.filter(Q(pk=message.pk) | Q(completes=message))
+        asked_for = _with_amendments(message)
+        related = Message.objects.filter(Q(pk__in=asked_for) | Q(completes__in=asked_for))
         for asked in OpenQuestion.objects.filter(message__in=related):
             questions.close(asked)
         _end_waiting(Q(message__in=related), RETRACTED)
@@ -46,8 +50,41 @@ def cancel_if_outdated(decision: Decision, payload: dict[str, Any]) -> None:
     before = [row for row in removals if row.message_id <= message.pk]
     gone = removed_words.among(written, before, message)
     gone |= removed_words.among(asked_for, removals, message)  # Asked for after the request.
-    if not (gone and (gone := gone - removed_words.still_said(message))):
-        return
+    if gone and (gone := gone - removed_words.still_said(message)):
+        _cancel_for(decision, gone)
+
+
+def _with_amendments(message: Message) -> list[int]:
+    """Its id, and those of the later messages that have taken its place."""
+    later = _later_in_channel(message).order_by("pk")
+    ids = [message.pk]
+    for pk, amended, completes in later.values_list("pk", "understanding__amended", "completes"):
+        ids += [pk] if amended in ids or completes in ids else []
+    return ids
+
+
+def _later_in_channel(message: Message) -> QuerySet[Message]:
+    """Its author's, where they may follow on from it."""
+    later = Message.objects.filter(author=message.author_id, pk__gt=message.pk)
+    if not scope.is_top_of_dm(message):
+        return later.filter(thread=message.thread_id)
+    until = message.sent_at + MAX_FOLLOWING_ON
+    return later.filter(
+        thread__channel=message.thread.channel_id, sent_at__range=(message.sent_at, until)
+    )
+
+
+def _cancel_follow_ups_in_dm(message: Message, gone: set[str]) -> None:
+    """There, "same for ENG-5" repeats words from a thread that is not its own."""
+    later = _later_in_channel(message).exclude(thread=message.thread_id)
+    gone = gone - {word for row in later for word in removed_words.shown_by(row)}
+    for decision, payload in _unfinished(Q(message__in=later, stated=False) & ~Q(route=Route.PLAN)):
+        if repeated := gone & _words_to_publish(payload):
+            _cancel_for(decision, repeated)
+
+
+def _cancel_for(decision: Decision, gone: set[str]) -> None:
+    message = decision.message
     Message.objects.filter(pk=message.pk).update(cancelled=True)
     for approval in decision.approvals.all():
         approval.title = removed_words.masked(approval.title, gone.__contains__)
@@ -64,15 +101,15 @@ def _changing(message: Message) -> Iterator[None]:
         yield
         if gone := before - removed_words.shown_by(Message.objects.get(pk=message.pk)):
             removed_words.note(message, gone)
-            for decision, payload in _unfinished(message.thread_id):
+            for decision, payload in _unfinished(Q(message__thread=message.thread_id)):
                 cancel_if_outdated(decision, payload)
+            if scope.is_top_of_dm(message):
+                _cancel_follow_ups_in_dm(message, gone)
 
 
-def _unfinished(thread_id: int) -> Iterator[tuple[Decision, dict[str, Any]]]:
-    """The thread's requests that may yet write something, each with what it would write."""
-    decisions = Decision.objects.filter(
-        message__thread=thread_id, message__erased=False, kind=Decision.Kind.REQUEST
-    )
+def _unfinished(which: Q) -> Iterator[tuple[Decision, dict[str, Any]]]:
+    """The requests that may yet write something, each with what it would write."""
+    decisions = Decision.objects.filter(which, message__erased=False, kind=Decision.Kind.REQUEST)
     related = ("approvals", "effects", "message__jobs")
     for decision in decisions.select_related("message").prefetch_related(*related):
         message = decision.message

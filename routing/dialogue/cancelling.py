@@ -8,24 +8,14 @@ from routing.conversations.text import without_call
 from routing.dialogue import controls, words
 from routing.dialogue.controls import Command
 from routing.dialogue.types import Control, Situation, WaitingWork
+from routing.understand.assembly import english
 from routing.understand.audience import names_relay
 from routing.understand.types import RELAY, SILENT, CallOff, Understanding
 
 MAX_TURNS_TO_GIVE_IN = 2
 MAX_WORDS_TO_GIVE_IN = 8
-_COMMON = {
-    "the",
-    "and",
-    "for",
-    "run",
-    "relay",
-    "that",
-    "then",
-    "please",
-    "request",
-    "scheduled",
-    "last",
-}
+_SPARING = english.words("stay keep")  # "Never mind, the deploy can stay."
+_COMMON = english.words("the and for run relay that then please request scheduled last")
 
 
 def in_set_words(now: Situation) -> Control | None:
@@ -37,7 +27,7 @@ def in_set_words(now: Situation) -> Control | None:
         if now.own_unanswered and without_call(now.text).casefold() == "stop":
             return Control(command=Command.CANCEL, target=now.own_unanswered)
         named = [one for one in now.waiting if one.here and words.calls_off(now.text, one.words)]
-        return _cancel(named, now)
+        return _cancel(_of_the_newest(named))
     waiting = [card.message_id for card in now.cards if card.own and not card.expired]
     # "Never mind" is about the last request. Only "cancel" reaches further back.
     if controls.named_by(now.text) is not Command.CANCEL:
@@ -66,15 +56,13 @@ def in_other_words(now: Situation, found: Understanding) -> Control | None:
     if not (is_called or _gives_in(now)):
         return None
     said = call_offs(now.text, found)
-    outright = any(one.outright for one in said)
-    if now.questions and not (outright and now.waiting):
+    meant = [one for call_off in said for one in _meant(call_off, now)]
+    if now.questions and not any(one.outright or _names(one, now) for one in said if meant):
         closes = tuple(asked.id for asked in now.questions)
         return Control(command=Command.DROP, closes=closes) if is_called else None
-    control = _cancel([one for call_off in said for one in _meant(call_off, now)], now)
     is_all = all(one.intent in SILENT or one.question for one in found.requests)
-    return control or (
-        Control(command=Command.CANCEL) if outright and is_all and now.addressed else None
-    )
+    is_told = is_all and now.addressed and any(one.outright for one in said)
+    return _cancel(meant) or (Control(command=Command.CANCEL) if is_told else None)
 
 
 def _gives_in(now: Situation) -> bool:
@@ -84,37 +72,46 @@ def _gives_in(now: Situation) -> bool:
     is_asked = any(turn.text.rstrip().endswith("?") for turn in since)
     is_brief = len(since) < len(now.turns) and len(since) <= MAX_TURNS_TO_GIVE_IN
     is_brief &= len(now.text.split()) <= MAX_WORDS_TO_GIVE_IN
-    return is_brief and not (is_asked or now.mentions or now.to_colleague)
+    disagrees = re.match(r"(?i)\W*(?:no|nope|nah)\b", now.text)
+    return is_brief and not (is_asked or disagrees or now.mentions or now.to_colleague)
 
 
 def _meant(call_off: CallOff, now: Situation) -> list[WaitingWork]:
-    """Of those that it could mean, the runs that share the most words with the message."""
-    said = _words(now.text)
-    fitting = [one for one in now.waiting if _may_mean(call_off, one, now)]
-    ranks = [(len(said & _words(one.words)) if one.action else 0, one.here) for one in fitting]
-    return [one for one, rank in zip(fitting, ranks, strict=True) if rank == max(ranks)]
+    """With no names, the author's last request. Else the work that fits the words best."""
+    names, own = _names(call_off, now), _words(call_off.text)
+    if not names:
+        spared = _words(now.text) if _words(now.text) & _SPARING else set()
+        last = [one for one in now.waiting if one.message_id == now.own_last_work]
+        return [one for one in last if not spared & _words(one.action)]
+    fitting = [
+        one
+        for one in now.waiting
+        if names <= _words(one.words)
+        and (one.here or (call_off.outright and own & _words(one.action)))
+    ]
+    ranks = [(len(own & _words(one.words)), one.here) for one in fitting]
+    return _of_the_newest(
+        [one for one, rank in zip(fitting, ranks, strict=True) if rank == max(ranks)]
+    )
 
 
-def _may_mean(call_off: CallOff, work: WaitingWork, now: Situation) -> bool:
-    if not _words(" ".join(call_off.names)) <= _words(work.words):
-        return False
-    names_its_action = bool(_words(call_off.text) & _words(work.action))
-    if not work.here:
-        return call_off.outright and names_its_action
-    return bool(call_off.names or names_its_action) or work.message_id == now.own_last_work
+def _names(call_off: CallOff, now: Situation) -> set[str]:
+    """A word of an action's name will do: "don't deploy", for deploy-app."""
+    own = _words(call_off.text)
+    actions = (
+        set() if own & _SPARING else _words(" ".join(one.action for one in now.waiting if one.here))
+    )
+    return _words(" ".join(call_off.names)) or own & actions
 
 
-def _cancel(meant: Sequence[WaitingWork], now: Situation) -> Control | None:
-    """Of the newest message among them."""
+def _of_the_newest(works: Sequence[WaitingWork]) -> list[WaitingWork]:
+    return [one for one in works if one.message_id == max(each.message_id for each in works)]
+
+
+def _cancel(meant: Sequence[WaitingWork]) -> Control | None:
     if not meant:
         return None
-    target = max(one.message_id for one in meant)
-    parts, every = (
-        {one.position for one in some if one.message_id == target} for some in (meant, now.waiting)
-    )
-    return Control(
-        command=Command.CANCEL, target=target, parts=() if parts == every else tuple(sorted(parts))
-    )
+    return Control(command=Command.CANCEL, target=meant[-1].message_id, works=tuple(meant))
 
 
 def _words(text: str) -> set[str]:

@@ -34,7 +34,7 @@ class WaitingWork:
     """One of the author's requests that is on a card, scheduled or under way."""
 
     message_id: int
-    position: int = 0
+    position: int | None = None  # None for all of the message.
     words: str  # The author's, and those of its card.
     action: str = ""
     here: bool = True  # In this conversation.
@@ -71,7 +71,7 @@ class Situation:
     own_unfinished: int | None = None  # The author's newest that Relay is still working on.
     own_unanswered: int | None = None  # Their newest that has not had its answer yet.
     own_last_work: int | None = None  # Their newest that asked for a change or a run.
-    waiting: tuple[WaitingWork, ...] = ()  # Oldest first. No plans.
+    waiting: tuple[WaitingWork, ...] = ()  # No plans.
 
     @property
     def is_for_relay(self) -> bool:
@@ -111,7 +111,7 @@ class Answer(BaseMove):
 class Control(BaseMove):
     command: Command
     target: int = 0  # An approval's id, or for CANCEL a message's.
-    parts: tuple[int, ...] = ()  # The positions of its requests to cancel, if not all of them.
+    works: tuple[WaitingWork, ...] = ()  # What to cancel, if not just all of that message.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -33,7 +33,7 @@ _TAIL = r"(?:[\s,.;!…]|[🙏🙂👍]|:\)|:pray:|(?:thanks|thank you|thx|ty|pl
 _CALLING_OFF = re.compile(
     rf"{_LEAD}(?:(?:no|wait|sorry|please)\b{_LEAD})*+(?:don'?t|do not|cancel|abort|stop) (.+)"
 )
-_BREAK = re.compile(r"[,.;!…–—]| - | and ")
+_BREAK = re.compile(r"[,.;!…–—]| - |(?<!cancel) and ")
 _POINTING = {"it", "that", "this", "the", "my", "them", "one", "after", "all", "yet", "please"}
 _CORRECTION = re.compile(r"\bi meant\b|\bwrong (?:one|ticket|action)\b", re.I)
 

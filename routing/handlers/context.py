@@ -248,7 +248,7 @@ def _turns(message: Message, before: QuerySet[Message]) -> tuple[Turn, ...]:
                     unread=row.matches == [],
                 )
             )
-        waiting = _all_waits(replied[row.pk])
+        waiting = _waiting_positions(replied[row.pk])
         for text in (post.text for post in replied[row.pk] if not post.part_of_id):
             # A reply can repeat words that have since been taken out of the thread.
             words = removed_words.words_in(text) - still_said if removals else set()
@@ -258,14 +258,13 @@ def _turns(message: Message, before: QuerySet[Message]) -> tuple[Turn, ...]:
     return tuple(found)
 
 
-def _all_waits(posts: Sequence[Reply]) -> bool:
-    """Whether each request that these replies are about is on a card, or scheduled."""
-    parts = [post for post in posts if post.name != replies.SHARED]
-    return {post.position for post in parts} == {
+def _waiting_positions(posts: Sequence[Reply]) -> frozenset[int]:
+    return frozenset(
         post.position
-        for post in parts
-        if any(one["action"] in ("cancel", "wait.cancel") for one in post.buttons)
-    }
+        for post in posts
+        if post.name != replies.SHARED
+        and any(one["action"] in ("cancel", "wait.cancel") for one in post.buttons)
+    )
 
 
 def _told_apart(person_id: int, name: str, message: Message) -> str:

@@ -1,5 +1,6 @@
 """What each control does. `routing.dialogue` has the words for them."""
 
+from collections import defaultdict
 from collections.abc import Callable
 
 from django.db import transaction
@@ -13,8 +14,9 @@ from routing.dialogue.controls import FOR_OUTSIDERS, IN_EVERY_MODE
 from routing.handlers import help, waits
 from routing.handlers.tickets import undo
 from routing.models import Approval, Decision, Job, Message, Mode, Thread
-from routing.pipeline import recording
+from routing.pipeline import recording, situation
 from routing.router import GUARDS, Outcome, Route
+from routing.understand.types import Turn, Understanding
 
 OUTSIDER = next(guard for guard in GUARDS if guard.name == "outsider")
 USE_THE_CARD = (
@@ -56,7 +58,19 @@ def run(message: Message, control: Control) -> None:
         replies.reply(message, text)
 
 
-@transaction.atomic
+def called_off_by(
+    message: Message, move: dialogue.Move, found: Understanding, turns: tuple[Turn, ...]
+) -> Control | None:
+    """For a message that only reading has shown to take something back."""
+    is_own = isinstance(move, dialogue.NewRequest) and message.understanding is None
+    if (
+        not (is_own and dialogue.cancelling.call_offs(message.text, found))
+        or message.is_withdrawn()
+    ):
+        return None
+    return dialogue.cancelling.in_other_words(situation.load(message, turns, cancels=True), found)
+
+
 def cancel_beside_requests(message: Message, control: Control) -> None:
     """For "cancel the 1:30 deploy and run it at 2 instead", which goes on as a request."""
     if control.command is Command.CANCEL and not message.involves_outsiders:
@@ -105,12 +119,15 @@ def _login(message: Message, control: Control) -> str:
 def _cancel(message: Message, control: Control) -> str:
     if not control.target:
         return NOTHING_WAITS
-    asked = Message.objects.get(pk=control.target)
-    scheduled = approvals.waits.scheduled(message.workspace).filter(decision__message=asked)
-    before = dict(scheduled.values_list("pk", "summary"))
-    cards = approvals.cancel_request(asked, actor=message.author, parts=control.parts)
-    waits = [before[pk] for pk in before.keys() - set(scheduled.values_list("pk", flat=True))]
-    return f"Cancelled: {'; '.join([*map(plain, cards), *waits])}" if cards or waits else CANCELLED
+    parts: dict[int, list[int]] = defaultdict(list, {control.target: []})
+    for work in control.works:
+        parts[work.message_id] += [] if work.position is None else [work.position]
+    ended = [
+        words
+        for asked in Message.objects.filter(pk__in=parts).order_by("pk")
+        for words in approvals.cancel_request(asked, actor=message.author, parts=parts[asked.pk])
+    ]
+    return f"Cancelled: {'; '.join(ended)}" if ended else CANCELLED
 
 
 def _confirm(message: Message, control: Control) -> str:

@@ -59,14 +59,14 @@ def _decide(message: Message, job: Job, *, earlier: tuple[Turn, ...]) -> list[Ha
 
     # 2. Understand: which requests does it hold?
     move, understanding = reading.understand_move(message, move, earlier, names)
-    if dialogue.cancelling.call_offs(message.text, understanding):
-        now = situation.load(message, earlier, cancels=True)
-        if control := dialogue.cancelling.in_other_words(now, understanding):
-            if not (rest := given.without_call_offs(understanding)):
-                controls.run(message, control)
-                return []
-            controls.cancel_beside_requests(message, control)
-            understanding = rest
+    if cancel := controls.called_off_by(message, move, understanding, earlier):
+        if not (rest := given.without_call_offs(understanding)):
+            controls.run(message, cancel)
+            return []
+        move, understanding = (
+            dialogue.NewRequest(addressed=move.addressed, closes=move.closes),
+            rest,
+        )
     situation.place(message, move)
     clock.lap("understand_ms")
 
@@ -79,7 +79,10 @@ def _decide(message: Message, job: Job, *, earlier: tuple[Turn, ...]) -> list[Ha
     clock.lap("match_ms")
 
     # 5. Record the decisions, together with the questions, refusals and approvals that follow.
-    recording.record(contexts, move, understanding, facts, verdicts, clock)
+    with transaction.atomic():
+        if cancel:
+            controls.cancel_beside_requests(message, cancel)
+        recording.record(contexts, move, understanding, facts, verdicts, clock)
     return [] if message.handled else contexts
 
 

@@ -34,7 +34,6 @@ class Stopwatch:
         self.laps[name] = round((self._last - before) * 1000)
 
 
-@transaction.atomic
 def record(
     contexts: list[HandlerContext],
     move: dialogue.NewRequest | dialogue.Answer,
@@ -64,18 +63,17 @@ def record(
     message.save(update_fields=[*PLACED, "understanding", "matches", "handled"])
 
     answered = close_questions(move)
-    if isinstance(move, dialogue.NewRequest):
-        answered = None
+    if any(each.match.proposal for each in speaking) and understanding.amended:
+        amended = Decision.objects.filter(message=understanding.amended)
+        approvals.withdraw_corrected(amended, actor=message.author, undos=True)
+    elif isinstance(move, dialogue.NewRequest) and move.replaces:
         # Also during a pause, or the mistake would go on waiting.
         heard = [each for each in contexts if each.decision.outcome != Outcome.SILENCE]
-        corrected = understanding.amended or move.replaces
-        if corrected and any(each.match.proposal for each in heard):
-            decisions: QuerySet[Decision] = Decision.objects.filter(message=corrected)
-            if not understanding.amended:
-                decisions = _like(decisions, heard)
-            approvals.withdraw_corrected(decisions, actor=message.author)
+        if any(each.match.proposal for each in heard):
+            corrected = _like(Decision.objects.filter(message=move.replaces), heard)
+            approvals.withdraw_corrected(corrected, actor=message.author, undos=False)
     for context in speaking:
-        _respond(context, after=answered)
+        _respond(context, after=answered if isinstance(move, dialogue.Answer) else None)
     _remember_subject(message.thread, speaking)
     if speaking and (dropped := _dropped(understanding, speaking)):
         quoted = ", ".join(f"“{plain(words)}”" for words in dropped)

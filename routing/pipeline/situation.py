@@ -96,7 +96,9 @@ def _with_what_can_be_cancelled(
     now: dialogue.Situation, message: Message, own: QuerySet[Message]
 ) -> dialogue.Situation:
     here = set(own.values_list("pk", flat=True))
-    asked = Q(decision__author=message.author_id) & may_be_told(message)
+    asked = Q(decision__author=message.author_id, decision__message__lt=message.pk) & may_be_told(
+        message
+    )
     cards = Approval.objects.filter(asked, state=Approval.State.PENDING)
     titles = [(one.decision, one.title) for one in cards.select_related("decision__message")]
     titles += [

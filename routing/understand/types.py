@@ -24,8 +24,8 @@ class Turn:
     text: str  # The author's own words.
     attachments: tuple[Attachment, ...] = ()
     from_app: bool = False  # An alert or a form. `text` is all that it shows.
-    # Whether all that Relay's reply is about still waits on a card. None if only its text is known.
-    waiting: bool | None = None
+    # Of Relay's reply, the positions of the requests that are on a card or scheduled.
+    waiting: frozenset[int] | None = None  # None if only its text is known.
     # The stored `Understanding`, which spares reading it again and holds the author's answers.
     understanding: Any = field(default=None, compare=False)
     message_id: int | None = field(default=None, compare=False)

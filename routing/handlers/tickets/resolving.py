@@ -88,6 +88,7 @@ class Resolver:
             steps=tuple(self.steps),
             notes=tuple(dict.fromkeys(self._refusals() + self._notes)),
             undoes=self._undoes,
+            in_part=any(isinstance(one, op.UndoChanges) and one.in_part for one in operations),
             confirm_label="File anyway" if self.offers else "",
             options=tuple(self._options) if len(wordings) == 1 else (),
         )
@@ -114,7 +115,7 @@ class Resolver:
             case op.CreateTicket():
                 self._create(operation, *next(self._wordings))
             case op.UndoChanges():
-                self._undo(operation)
+                self._undoes = self._undo(operation)
             case _:
                 for target in self._targets(operation):
                     try:
@@ -137,11 +138,12 @@ class Resolver:
             connection_id = found.access.connection.pk
             self.steps.append(Show(connection_id=connection_id, ticket=stored(found.ticket)))
 
-    def _undo(self, wanted: op.UndoChanges) -> None:
-        steps = undo.steps(self.context, self.selector.gateways, wanted)
-        if not (wanted.only or wanted.kept):  # After a part, the rest can still be undone.
-            self._undoes = undo.decision_meant(self.context, wanted)
-            self._notes += undo.left_alone(self._undoes)
+    def _undo(self, wanted: op.UndoChanges) -> int:
+        """Returns the decision that it takes back."""
+        decision_id = undo.decision_meant(self.context, wanted)
+        steps = undo.steps(self.context, self.selector.gateways, decision_id, wanted)
+        if not wanted.in_part:
+            self._notes += undo.left_alone(decision_id)
         elif not steps:
             raise Permanent(undo.NOTHING_FITS)
         self._notes += [undo.WHICH_WAS_MEANT] if wanted.implied else []
@@ -149,6 +151,7 @@ class Resolver:
             self.steps.append(step)
             if isinstance(step, Edit):
                 self._planned[step.ticket.id] = step.after
+        return decision_id
 
     def _targets(self, operation: op.ChangeTicket | op.Comment | op.DeleteTicket) -> list[Found]:
         """The tickets to act on. A filter such as "my bugs" usually means only open ones."""

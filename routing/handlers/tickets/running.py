@@ -86,7 +86,7 @@ def execute(context: HandlerContext, payload: dict[str, Any], *, approval: Appro
         _reply(
             context, gateways, report.paragraphs(), [undo.button(context.decision)] if offer else []
         )
-        if plan.undoes:
+        if plan.undoes and not plan.in_part:
             undo.remove_button(context.workspace.decisions.get(pk=plan.undoes))
         if report.subject:
             Thread.objects.filter(pk=context.thread.pk).update(ticket=report.subject)

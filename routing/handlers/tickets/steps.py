@@ -152,6 +152,7 @@ class StepList(Value):
     steps: tuple[Annotated[Step, Field(discriminator="kind")], ...]
     notes: tuple[str, ...] = ()  # Markdown for the reply, such as a part that cannot be done.
     undoes: int | None = None  # The decision whose changes these steps take back.
+    in_part: bool = False  # Then the rest can still be undone.
     replaces: int | None = None  # A waiting approval that ends when this one is asked for.
     confirm_label: str = ""
     options: tuple[CardOption, ...] = ()

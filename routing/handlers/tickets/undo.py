@@ -57,7 +57,9 @@ def last_button(message: Message, *, past_cards: bool = False) -> Button | None:
     # A card that has ended unconfirmed did nothing. One that waits may be what is meant.
     states = [Approval.State.APPROVED] + [Approval.State.PENDING] * (not past_cards)
     acted = Q(decisions__outcome=Outcome.ACT) | Q(decisions__approvals__state__in=states)
-    last = asked.filter(acted).order_by("pk").last()
+    # After a part has been undone, "undo the rest" is about the same change.
+    in_part = Approval.objects.filter(decision__message__in=asked, payload__in_part=True)
+    last = asked.filter(acted).exclude(decisions__approvals__in=in_part).order_by("pk").last()
     if last and last.external_id.startswith("undo:"):  # That message's other parts are next.
         last = asked.filter(pk=last.external_id.split(":")[1]).first()
     said = last.replies.filter(name="reply").order_by("-position") if last else ()
@@ -75,8 +77,8 @@ def remove_button(decision: Decision) -> None:
 def decision_meant(context: HandlerContext, operation: UndoChanges) -> int:
     if operation.decision_id:
         return operation.decision_id
-    message, amends = context.message, context.request.amends
-    if not (message.pk and (last := last_button(message, past_cards=amends))):
+    message, past_cards = context.message, context.request.amends or bool(operation.only)
+    if not (message.pk and (last := last_button(message, past_cards=past_cards))):
         raise Permanent(NOTHING_TO_UNDO)
     return _decision(context.author, last.value).pk
 
@@ -92,10 +94,13 @@ def left_alone(decision_id: int) -> list[str]:
 
 
 def steps(
-    context: HandlerContext, gateways: Sequence[TrackerGateway], wanted: UndoChanges
+    context: HandlerContext,
+    gateways: Sequence[TrackerGateway],
+    decision_id: int,
+    wanted: UndoChanges,
 ) -> list[Step]:
     """What was done, backwards. Undoing a create is a delete. A comment stays."""
-    done = _done(decision_meant(context, wanted)).order_by("-pk")
+    done = _done(decision_id).order_by("-pk")
     stored = [effect.result["undo"] for effect in done if "undo" in effect.result]
     backwards = [
         one

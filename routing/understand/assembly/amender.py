@@ -24,6 +24,7 @@ from routing.understand.tagging.labels import Kind
 from routing.understand.tagging.words import NameType
 
 _MAY_AMEND = frozenset(Kind) - {Kind.QUESTION, Kind.CODE_TASK, Kind.CANNOT, Kind.CREATE}
+_GOING_ON = english.words("and also too instead actually no")
 _THEN_THE_PROPOSAL = re.compile(r"\b(?:then|before) (?:do(?:ing)? )?(?:that|this|it)\W*$")
 
 
@@ -93,6 +94,10 @@ class Amender:
         if self._steps or clause.complete or len(proposed) != 1 or proposed[0].run:
             return self._tickets.change(clause, following)
         [step] = proposed
+        # A whole request of its own is for now, though the last one is for later.
+        is_whole = clause.names_keys and not (clause.corrects or clause.says(_GOING_ON))
+        if step.wait and not clause.wait and (is_whole or clause.says(("now",))):
+            return self._tickets.change(clause, following)
         own = list(dict.fromkeys(tickets for tickets, _ in step.edits))
         if step.new:
             own = [self._tickets.add_new(step.new)]

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from routing.understand.assembly import english
 from routing.understand.assembly.clauses import ParsedClause, fields_named
 from routing.understand.assembly.edits import edits_in
 from routing.understand.assembly.memory import ThreadMemory
 from routing.understand.tagging.labels import Kind
-from routing.understand.tagging.words import NameType
+from routing.understand.tagging.words import NameType, Word
 from routing.understand.types import CallOff, ParsedRequest
 
 _OUTRIGHT = re.compile(r"\b(?:cancel|abort|unschedule|call (?:it |that )?off|drop my)\b")
@@ -18,6 +18,7 @@ _STOPPING = english.words(
     " disregard leave off"
 )
 _MOVES = re.compile(r"\b(?:reschedule|postpone|delay|move) (?:the|my) ")
+_NEGATED = re.compile(r"(?:\bnot|n't|\bnever|\bno need)(?: (?!mind)\w+){0,2} $")
 _ENDS = english.words(", . ; ! - because since as instead")
 _TIMES = (NameType.DATE, NameType.TIME, NameType.NUMBER)
 _NAMES = (NameType.TICKET, NameType.ACTION, NameType.REPO, NameType.CHOICE)
@@ -31,9 +32,9 @@ def forbid_if_called_off(clause: ParsedClause, thread: ThreadMemory) -> None:
     saved = (one.spelling for one in clause.actions if one.names(NameType.ACTION))
     if clause.kind is Kind.RUN and not any(verb[0] in name for name in saved):
         clause.kind, clause.actions, clause.wait = Kind.FORBIDDEN, [], ""
-    elif clause.kind is Kind.CHANGE and len(clause.new_values) == 1 and not clause.criteria:
+    elif clause.kind is Kind.CHANGE and len(clause.new_values) == 1 and clause.targets:
         own = english.content(word for one in clause.targets for word in one.words)
-        if not own and thread.is_about_a_run:
+        if all(word.spelling in english.PLACES for word in own) and thread.is_about_a_run:
             clause.kind, clause.new_values = Kind.FORBIDDEN, []
 
 
@@ -42,13 +43,17 @@ def found_in(
 ) -> tuple[CallOff, ...]:
     if any(request.amends for request in requests):  # Those words have altered the card instead.
         return ()
-    found, talk = [], list[str]()
+    found, talk = list[CallOff](), list[str]()
+    is_conditional = any(one.says(("if", "unless")) for one in clauses)
     for clause in clauses:
         verb = _OUTRIGHT.search(clause.said.spelling)
         names = [name for name_type in _NAMES for name in clause.said.names(name_type)]
         if verb and clause.kind in (Kind.FORBIDDEN, Kind.CANNOT):
-            names = _object_of(verb, clause) or talk
-            found.append(CallOff(text=clause.own_words, names=tuple(names), outright=True))
+            if not (is_conditional or _NEGATED.search(verb.string[: verb.start()])):
+                found += (
+                    CallOff(text=clause.own_words, names=(*(own or talk),), outright=True)
+                    for own in _objects_of(verb, clause, thread)
+                )
         # Beside a request, "don't ship anything" only limits that request.
         elif clause.kind is Kind.FORBIDDEN and not requests and _stops_all(clause, thread):
             found.append(CallOff(text=clause.own_words, names=tuple(names or talk)))
@@ -60,14 +65,24 @@ def found_in(
     return tuple(found)
 
 
-def _object_of(verb: re.Match[str], clause: ParsedClause) -> list[str]:
-    """What is to be cancelled. Its time counts only if nothing else is said of it."""
+def _objects_of(verb: re.Match[str], clause: ParsedClause, thread: ThreadMemory) -> list[list[str]]:
+    """The names of each thing that is to be cancelled."""
     after = clause.said.words[verb.string.count(" ", 0, verb.end()) + 1 :]
-    own = english.content(takewhile(lambda word: word.spelling not in _ENDS, after))
-    timeless = [word for word in own if word.names.keys().isdisjoint(_TIMES)]
+    phrase = takewhile(lambda word: word.spelling not in _ENDS, after)
+    runs = groupby(phrase, lambda word: word.spelling == "and")
+    found = [_names_in(english.content(run), thread) for is_joint, run in runs if not is_joint]
+    return [names for names in found if names] or [[]]
+
+
+def _names_in(words: list[Word], thread: ThreadMemory) -> list[str]:
+    """A time counts only if nothing else is said. "The second one" has that run's names."""
+    at = english.PLACES.get(words[0].spelling) if len(words) == 1 else None
+    if at is not None and at < len(thread.proposal) > 0:
+        return [thread.proposal[at].action, *thread.proposal[at].parameters.values()]
+    timeless = [word for word in words if word.names.keys().isdisjoint(_TIMES)]
     return [
         next((word.names[one] for one in _NAMES if one in word.names), word.spelling)
-        for word in timeless or own
+        for word in timeless or words
     ]
 
 

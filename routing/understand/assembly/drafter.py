@@ -117,7 +117,7 @@ class Drafter:
             undo = sparing.undo_in(
                 [w for one in (clause, *rest) for w in one.said.words], self._thread.listed
             )
-            clause.amends = bool(self._thread.proposal)
+            clause.amends = bool(self._thread.proposal) and not undo.only
             clause.guessed |= undo != UndoChanges() or clause.amends
             yield RequestDraft([clause], operations=[undo])
         elif clause.kind is Kind.RUN:

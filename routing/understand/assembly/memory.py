@@ -122,6 +122,8 @@ class ThreadMemory:
     def proposal(self) -> tuple[ParsedRequest, ...]:
         """The author's changes and runs that wait just above, on a card or for their time."""
         requests = self._requests_in(self._card - 1) if self._card else ()
+        if requests and (waiting := self.request.thread[self._card].waiting):
+            requests = tuple(one for at, one in enumerate(requests) if at in waiting)
         effects = {each.effect for one in requests for each in one.operations}
         work = all(one.action or one.operations for one in requests) and "read" not in effects
         whole = all(has_value(change) for _, change in edits_in(requests))

@@ -17,11 +17,12 @@ from routing.understand.tagging.spotter import spot
 from routing.understand.tagging.words import NameType, Word
 from routing.understand.types import ParsedRequest
 
-MAX_OTHER_WORDS = 2
+MAX_WORDS = 8
 
 _BESIDE = CORRECTING | english.words(
     "make say said not but should change typo better try run move push reschedule delay postpone np"
 )
+_OF_OTHER_THINGS = english.words("? i'm i'll im don't")
 _LENGTH = re.compile(r"(?:[hm]|hrs?|hours?|mins?|minutes?)$(?<![ap]m)")
 # The names that a text can hold, and the field that each could be meant for instead.
 _IN_TEXTS = {NameType.DATE: "due", NameType.NUMBER: "estimate", NameType.VERSION: ""}
@@ -32,14 +33,15 @@ def applied(words: Sequence[Word], thread: ThreadMemory) -> list[ParsedRequest]:
     """The waiting requests with that change, as guesses. Empty if the reply says more."""
     own = [word for word in english.content(words) if word.spelling not in _BESIDE]
     named = [word for word in own if word.names.keys() & {*_IN_TEXTS, NameType.TIME}]
-    others = [word for word in own if word not in named and not fields_named([word])]
-    if not named or not fields_named(own) <= _TEXT_FIELDS or any(w.text == "?" for w in words):
+    if not named or len(own) > MAX_WORDS or not fields_named(own) <= _TEXT_FIELDS:
+        return []
+    if any(word.spelling in _OF_OTHER_THINGS for word in words):
         return []
     waiting = list(thread.proposal)
-    # "Move the smoke test to 11" says which of them it is about.
+    # Any other word has to say which is meant, as in "move the smoke test to 11".
+    others = [word for word in own if word not in named and not fields_named([word])]
     hits = [[word for word in others if _is_part_of(word, one)] for one in waiting]
-    others = [word for word in others if not any(word in some for some in hits)]
-    if len(others) > MAX_OTHER_WORDS or any(word.names for word in others):
+    if not all(any(word in some for some in hits) for word in others):
         return []
     changed = [
         (_retimed(one, named, thread) or _reworded(one, named, thread))
@@ -56,8 +58,9 @@ def applied(words: Sequence[Word], thread: ThreadMemory) -> list[ParsedRequest]:
     ]
 
 
-def _is_part_of(word: Word, run: ParsedRequest) -> bool:
-    own = {run.action, *run.action.split("-"), run.repo, *run.parameters.values()}
+def _is_part_of(word: Word, request: ParsedRequest) -> bool:
+    own = {request.action, *request.action.split("-"), request.repo, *request.parameters.values()}
+    own |= {*request.text.casefold().split()}
     return not own.isdisjoint((word.spelling, *word.names.values()))
 
 

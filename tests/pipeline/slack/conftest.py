@@ -37,3 +37,16 @@ def model_requests(monkeypatch):
 
     monkeypatch.setattr(understand, "read", watched)
     return requests
+
+
+@pytest.fixture
+def talk(slack):
+    """Says each of these in one thread, and returns Relay's last reply."""
+
+    def talk(first, *more):
+        ask = slack.say(first)
+        for words in more:
+            slack.say(words, thread=ask)
+        return slack.replies(ask)[-1].text
+
+    return talk

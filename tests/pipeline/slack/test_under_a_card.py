@@ -8,19 +8,6 @@ from tests.fakes.slack import ANA, BEN
 
 
 @pytest.fixture
-def talk(slack):
-    """Says each of these in one thread, and returns Relay's last reply."""
-
-    def talk(first, *more):
-        ask = slack.say(first)
-        for words in more:
-            slack.say(words, thread=ask)
-        return slack.replies(ask)[-1].text
-
-    return talk
-
-
-@pytest.fixture
 def ticket(workspace):
     return lambda key: SampleStore(workspace.pk).find(key).ticket
 
@@ -236,3 +223,44 @@ def test_one_ticket_is_put_back(talk, status_of, more):
     talk("@Relay close ENG-7 and ENG-3", *more, "yes")
 
     assert (status_of("ENG-7"), status_of("ENG-3")) == ("Backlog", "Done")
+
+
+def test_the_rest_is_undone_after_a_part(talk, status_of):
+    talk("@Relay close ENG-3 and ENG-7", "undo ENG-3", "yes", "undo the rest")
+
+    assert (status_of("ENG-3"), status_of("ENG-7")) == ("Backlog", "Backlog")
+
+
+def test_an_undo_of_another_ticket_leaves_the_card(talk, approver):
+    talk("@Relay close ENG-7", "@Relay delete ENG-3", "@Relay undo the ENG-7 change")
+
+    assert waiting() == ["Delete ENG-3", "Move ENG-7 to Backlog"]
+
+
+def test_an_amendment_that_needs_a_question_still_takes_the_place_of_the_first(talk):
+    talk("@Relay assign ENG-4 to Dara in 2 hours", "yes", "actually to Zed", "Bo", "yes")
+
+    [scheduled] = Effect.objects.filter(name=Effect.WAIT, state=Effect.State.PENDING)
+    assert scheduled.summary.startswith("Assign ENG-4 to Bo")
+
+
+def test_a_change_for_now_does_not_join_one_for_later(talk, ticket):
+    talk("@Relay close ENG-4 in 2 hours", "yes", "@Relay make ENG-4 urgent now")
+
+    assert (ticket("ENG-4").priority, Effect.objects.get(name=Effect.WAIT).state) == (
+        "urgent",
+        "pending",
+    )
+
+
+@pytest.mark.parametrize("follow_up", ["and make it urgent", "same for the pricing page ticket"])
+@pytest.mark.parametrize("in_dm", [True, False])
+def test_deleted_words_are_not_published_by_a_follow_up(slack, follow_up, in_dm):
+    where = {"channel": slack.dm(ANA)} if in_dm else {}
+    first = slack.say("@Relay comment on the dark theme ticket: the password is hunter2", **where)
+    slack.say(follow_up, **(where or {"thread": first}))
+    assert "hunter2" in Approval.objects.latest("pk").details and Approval.objects.count() == 2
+
+    slack.delete(first)
+
+    assert waiting() == []

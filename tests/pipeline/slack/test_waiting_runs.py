@@ -2,7 +2,9 @@
 
 import pytest
 
-from routing import approvals
+from integrations.errors import Retryable
+from routing import approvals, understand
+from routing.handlers import tickets
 from routing.models import Approval
 from routing.models.actions import Run
 from tests.fakes.slack import BEN, CY
@@ -11,6 +13,7 @@ from tests.support.code import claude
 __all__ = ["claude"]
 
 TWO = "@Relay restart web in 2 hours and restart workers in 3 hours"
+SMOKE = "@Relay run smoke on staging at 10pm"
 
 
 @pytest.fixture(autouse=True)
@@ -202,3 +205,111 @@ def test_a_correction_of_ticket_work_leaves_a_run_waiting(slack, waiting):
     slack.say("oops, I meant ENG-7 is blocked by ENG-6", thread=ask)
 
     assert "Run deploy-app (environment staging)" in waiting()
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "please don't cancel the smoke run",
+        "no need to cancel, it's fine",
+        "@Relay if the build fails, cancel the smoke run",
+        "@Relay cancel and archive ENG-5",
+        "thanks, see you tomorrow",
+        "I'm off at 6pm",
+    ],
+)
+def test_words_that_only_look_like_it_neither_cancel_nor_move_a_run(talk, workspace, words):
+    talk(SMOKE, "yes", words)
+
+    assert approvals.waits.scheduled(workspace).count() == 1
+
+
+@pytest.mark.parametrize(
+    ("words", "left"),
+    [
+        ("@Relay cancel the smoke run and the deploy", 0),
+        ("@Relay cancel tomorrow's smoke run", 1),
+        ("@Relay don't deploy", 1),
+    ],
+)
+def test_all_that_is_named_is_called_off_though_a_question_is_open(talk, waiting, words, left):
+    talk(SMOKE, "yes", "@Relay deploy-app to staging", "@Relay assign ENG-3 to Zed", words)
+
+    assert len(waiting()) == left
+
+
+@pytest.mark.parametrize(
+    ("words", "left"),
+    [("cancel the second one", "Run restart (service web)"), ("never mind", None)],
+)
+def test_runs_are_called_off_by_place_or_together(talk, waiting, words, left):
+    talk(TWO, words)
+
+    assert [title.partition(" on ")[0] for title in waiting()] == [left] * bool(left)
+
+
+def test_what_can_stay_stays(talk, waiting):
+    talk("@Relay deploy-app to staging and delete ENG-3", "never mind, the deploy can stay")
+
+    assert waiting() == ["Run deploy-app (environment staging)"]
+
+
+def test_a_call_off_counts_once_through_a_retry_and_a_question(
+    talk, slack, waiting, worker, monkeypatch
+):
+    def fail_once(context):
+        monkeypatch.undo()
+        raise Retryable("down")
+
+    talk(SMOKE, "yes")
+    talk("@Relay run smoke on production at 11pm", "yes")
+    monkeypatch.setattr(tickets, "match", fail_once)
+
+    ask = slack.say("@Relay cancel the smoke run and assign ENG-3 to Zed")
+    worker.drain(wait=300)
+    slack.say("Dara", thread=ask)
+
+    assert sum("smoke" in title for title in waiting()) == 1
+
+
+def test_a_call_off_that_was_held_up_spares_a_later_request(
+    talk, slack, waiting, worker, monkeypatch
+):
+    def read_unless_it_cancels(workspace, request, read=understand.read, **options):
+        if "cancel" in request.text:
+            raise Retryable("busy")
+        return read(workspace, request, **options)
+
+    talk(SMOKE, "yes")
+    with monkeypatch.context() as patch:
+        patch.setattr(understand, "read", read_unless_it_cancels)
+        slack.say("@Relay cancel my smoke run")
+        talk("@Relay run smoke on staging at 11pm", "yes")
+
+    worker.drain(wait=300)
+
+    assert ["23:00" in title for title in waiting()] == [True]
+
+
+def test_the_part_that_still_waits_is_moved_and_the_rest_is_not_repeated(talk, waiting, workspace):
+    talk(
+        "@Relay close ENG-4 and run smoke on staging at 10pm",
+        "yes",
+        "actually just run it now",
+        "yes",
+    )
+
+    assert (waiting(), Run.objects.count(), workspace.effects.filter(ticket="ENG-4").count()) == (
+        [],
+        1,
+        1,
+    )
+
+
+def test_deleting_a_request_ends_its_amendments(slack, waiting):
+    ask = slack.say(SMOKE)
+    slack.say("make it 11pm", thread=ask)
+
+    slack.delete(ask)
+
+    assert waiting() == []
