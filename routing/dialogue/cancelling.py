@@ -45,7 +45,11 @@ def call_offs(text: str, found: Understanding) -> tuple[CallOff, ...]:
     if "?" in text and not any(one.outright for one in found.call_offs):
         return ()
     idle = found.call_offs or all(one.intent in SILENT for one in found.requests)
-    if idle and words.opens_with(words.CANCEL, text):
+    if (
+        idle
+        and not any(one.of_a_run for one in found.call_offs)
+        and words.opens_with(words.CANCEL, text)
+    ):
         return (CallOff(text=text, outright=any(one.outright for one in found.call_offs)),)
     return found.call_offs
 
@@ -57,6 +61,8 @@ def in_other_words(now: Situation, found: Understanding) -> Control | None:
         return None
     said = call_offs(now.text, found)
     meant = [one for call_off in said for one in _meant(call_off, now)]
+    if not meant and all(one.of_a_run for one in said):
+        return None
     if now.questions and not any(one.outright or _names(one, now) for one in said if meant):
         closes = tuple(asked.id for asked in now.questions)
         return Control(command=Command.DROP, closes=closes) if is_called else None
@@ -79,15 +85,16 @@ def _gives_in(now: Situation) -> bool:
 def _meant(call_off: CallOff, now: Situation) -> list[WaitingWork]:
     """With no names, the author's last request. Else the work that fits the words best."""
     names, own = _names(call_off, now), _words(call_off.text)
+    waiting = [one for one in now.waiting if one.action or not call_off.of_a_run]
     if not names:
         spared = _words(now.text) if _words(now.text) & _SPARING else set()
-        last = [one for one in now.waiting if one.message_id == now.own_last_work]
+        last = [one for one in waiting if one.message_id == now.own_last_work]
         return [one for one in last if not spared & _words(one.action)]
     fitting = [
         one
-        for one in now.waiting
+        for one in waiting
         if names <= _words(one.words)
-        and (one.here or (call_off.outright and own & _words(one.action)))
+        and (one.here or (call_off.outright and names & _words(one.action)))
     ]
     ranks = [(len(own & _words(one.words)), one.here) for one in fitting]
     return _of_the_newest(
@@ -117,5 +124,6 @@ def _cancel(meant: Sequence[WaitingWork]) -> Control | None:
 def _words(text: str) -> set[str]:
     """Without the short ones, which any two texts share."""
     return {
-        word.removesuffix("s") for word in re.findall(r"[^\W\d_]{3,}|\d+", text.casefold())
+        word.removesuffix("s")
+        for word in re.findall(r"[^\W\d_]{3,}|\d+(?:[.:]\d+)*(?:[ap]m)?", text.casefold())
     } - _COMMON

@@ -51,10 +51,16 @@ def without_call_offs(found: Understanding) -> Understanding | None:
     """What a message asks for besides calling work off, if anything."""
     words = {one.text for one in found.call_offs}
     is_alone = len(found.requests) == 1
+    is_all = any(one.of_a_run for one in found.call_offs) and not any(
+        one.action for one in found.requests
+    )
+    is_all &= len(found.requests[0].operations) == 1
     rest = tuple(
         one
         for one in found.requests
-        if one.intent not in SILENT and one.text not in words and not (is_alone and one.question)
+        if not (
+            one.intent in SILENT or one.text in words or (is_alone and (one.question or is_all))
+        )
     )
     return found.model_copy(update={"requests": rest}) if rest else None
 

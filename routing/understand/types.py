@@ -99,6 +99,7 @@ class CallOff(Value):
     text: str
     names: tuple[str, ...] = ()  # Of tickets, actions, repos and choices.
     outright: bool = False  # "Cancel" or "call off", rather than "don't" or "never mind".
+    of_a_run: bool = False  # If no such run waits, the words are a request about a ticket.
 
 
 class Understanding(Value):

@@ -136,6 +136,8 @@ def _on_record(asked: Asked, kind: QuestionKind) -> str:
     if change and not naming.VERSION.fullmatch(change):
         return ""
     actions = _actions_meant(asked)
+    if asked.says(outcomes.SCHEDULED.cue) and asked.says("pending|waiting") and not actions:
+        return joined([status.approvals(asked), outcomes.scheduled(asked.context)])
     if asked.says(f"{outcomes.SCHEDULED.cue}|{outcomes.REJECTED.cue}"):
         return outcomes.answer(asked)
     if asked.says(outcomes.APPROVED.cue) and (actions or not asked.says(r"my|not|\w+n't")):

@@ -219,7 +219,9 @@ def _period(asked: Asked) -> dates.Period | None:
         for first, last in dates.spans(ahead[0], now.date()):
             if first and last:
                 return dates.Period(f"for {ahead[0]}", midnight(first), midnight(last + dates.DAY))
-    if (past := asked.period) and not past.until and not asked.says(SCHEDULED.cue):
+    if asked.says(SCHEDULED.cue):  # A period that looks back would hide all that is to come.
+        return None
+    if (past := asked.period) and not past.until:
         return dates.Period(past.words, past.since, midnight(now.date() + dates.DAY))
     return past
 

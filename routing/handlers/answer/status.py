@@ -21,7 +21,7 @@ MAX_LINES = 10
 OVERVIEW_WORDS = r"workspace|things|overview|happening"
 APPROVAL_WORDS = (
     r"approv\w+|queue\w*|sign\w*|off|requests?|asked|plans?|changes?|deploys?|ships?|own|review\w*"
-    r"|outstanding|open|stuck|blocked|attention|reject\w*|decided?|inbox|items?"
+    r"|outstanding|open|stuck|blocked|attention|reject\w*|decided?|inbox|items?|scheduled"
     rf"|{OVERVIEW_WORDS}"
 )
 

@@ -71,8 +71,9 @@ def _event(context: HandlerContext, words: str, after_a_run: bool) -> events.Eve
     rows: list[Repo | SavedAction] = [*workspace.repos.all(), *workspace.actions.all()]
     names = [name for row in rows for name in (row.name, *row.aliases)]
     texts = (context.original.text, *(turn.text for turn in context.turns[-RECENT_TURNS:]))
+    about_ci = not after_a_run and _holds(words, "it") and _holds(context.original.text, "ci")
     return events.read(
-        words,
+        f"{words} ci" if about_ci and not _holds(words, *events.MERGED) else words,
         names=names,
         after_a_run=after_a_run,
         after_a_pull=any(map(pulls.ANY.search, texts)),

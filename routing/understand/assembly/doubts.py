@@ -66,7 +66,6 @@ _ERRAND = re.compile(
 _ASKING = re.compile(r"\b(?:can|could|would|will|mind|please|pls|plz)\b")
 _NOT_OWN_WORDS = re.compile(r"(?<!\w)~[^~\n]+~(?!\w)|^(?:@\w+,? )?(?:>|&gt;)")
 _FREE_TEXT = ("title", "description", COMMENT)
-# "What Bo found" points at a comment, and is not one.
 _POINTERS = english.words("what whatever everything something why how")
 _HARMLESS = {NameType.RELAY, NameType.PATH, NameType.NUMBER, NameType.ACTION}
 _VALUES = {NameType.NUMBER, NameType.PERSON, NameType.STATUS, NameType.CYCLE, NameType.PRIORITY}
@@ -187,7 +186,7 @@ def in_clause(clause: ParsedClause) -> bool:
         _has(_IN_A_COMMAND, (word for word in loose if id(word) not in reasons))
         or _has(_BESIDE, loose)
         or _has(_IN_FREE_TEXT, unquoted)
-        or any(words[0].spelling in _POINTERS and words[0] in unquoted for words in texts if words)
+        or any(_may_only_point(words) and words[0] in unquoted for words in texts if words)
         or any(word.names.keys() - _HARMLESS for word in _unexplained(clause))
         or any(Form.MISSPELT in word.forms for word in (*_placed(clause, command), *unquoted[-3:]))
         or _names_something_else(clause)
@@ -202,6 +201,12 @@ def in_clause(clause: ParsedClause) -> bool:
         or _may_be_for_later(clause)
         or _tells_of_a_person(clause)
     )
+
+
+def _may_only_point(text: Sequence[Word]) -> bool:
+    """ "What Bo found" and "that error" point at a comment, and are none."""
+    is_brief = len(text) <= 2 and text[0].spelling in ("that", "this", "these", "those")
+    return is_brief or text[0].spelling in _POINTERS
 
 
 def _placed(clause: ParsedClause, words: Sequence[Word]) -> list[Word]:

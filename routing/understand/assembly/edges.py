@@ -62,6 +62,9 @@ def with_whole_phrases(part: Part) -> Part:
     for _, places in labels.find(_ON_BEHALF):
         if labels.roles[places[0]] in (Role.STATUS, Role.CLOSE) and part.kind is Kind.CHANGE:
             labels.give(places[1:], Role.NONE)
+    for at, word in enumerate(part.words):  # "And mypy too", where that is an action's alias.
+        if labels.roles[at] is Role.REPO and word.names.keys() == {NameType.ACTION}:
+            labels.give([at], Role.ACTION)
     for _, places in labels.find(_THANKS):
         labels.give(places, Role.NONE)
     if part.kind is Kind.CHANGE:

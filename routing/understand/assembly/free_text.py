@@ -37,6 +37,7 @@ def mended(parts: Sequence[Part], message: str) -> list[Part]:
                 replace(part, confidence=min(part.confidence, IN_DOUBT)) if cuts_off else part
             )
     whole = [replace(part, spans=tuple(_joined(part, message))) for part in whole]
+    whole = [_with_whole_comment(part, message) for part in whole]
     whole = [replace(part, spans=tuple(_listed(part, message))) for part in whole]
     return [_with_whole_title(part, message) for part in whole]
 
@@ -117,8 +118,21 @@ def _listed(part: Part, message: str) -> Iterator[Span]:
             yield span
             continue
         for _, run in groupby(span.words, lambda word: word.spelling in marks):
-            if words := tuple(dropwhile(english.is_mark, run)):
-                yield replace(span, words=words, text=text_of(message, words), confidence=0)
+            said = tuple(run)
+            title = tuple(dropwhile(english.is_mark, said))
+            for role, words in ((Role.NONE, said[: len(said) - len(title)]), (Role.TITLE, title)):
+                if words:
+                    yield Span(words=words, text=text_of(message, words), role=role, confidence=0)
+
+
+def _with_whole_comment(part: Part, message: str) -> Part:
+    """After a colon, words with no other role are the rest of the comment."""
+    match part.spans[-3:]:
+        case [before, Span(role=Role.COMMENT) as text, Span(role=Role.NONE) as rest]:
+            is_open = before.text.endswith(":") and Form.QUOTED not in text.words[0].forms
+            if is_open and len(english.content(rest.words)) > 1:
+                return replace(part, spans=(*part.spans[:-2], _extended(text, rest.words, message)))
+    return part
 
 
 def _with_whole_title(part: Part, message: str) -> Part:

@@ -21,6 +21,7 @@ MAX_LENGTH_READ_AGAIN = 2000
 MAX_TURNS_SINCE_A_CARD = 12
 MAX_READ_AGAIN = 5  # Earlier messages that the model reads for the sake of one follow-up.
 
+_TELLING = (NameType.VERSION, NameType.CHOICE, NameType.PATH, NameType.PRIORITY, NameType.CYCLE)
 _ADDRESS = re.compile(r"\]\([^)\s]*\)")
 _NOT_OWN_WORDS = re.compile(r'\[[^]\n]*\]\([^)\s]*\)|“[^”]*”|"[^"]*"|^>.*|://\S+', re.MULTILINE)
 _ASKS_WHICH = re.compile(
@@ -100,6 +101,9 @@ class ThreadMemory:
             if len(answers := [key for key in keys if key not in given]) == 1:
                 return answers, True
             items = self._items(turn)
+            kinds = [one.kind for one in self.last_operations]
+            if not (items or asked_about) and kinds in (["create_ticket"], ["get_ticket"]):
+                return keys[:1], True  # The others are its parent or its blockers.
             if named := [key for key in keys if key in asked_about]:
                 return named, len(named) > 1 and named != (items or keys)
             return items or keys, bool(items) and len(items) == 1 < len(keys)
@@ -168,7 +172,7 @@ class ThreadMemory:
         if not answered:
             # Once a colleague has spoken, "make it 2:30" may be said to them.
             is_called = self.request.addressed or audience.names_relay(self.request.text)
-            may_pass = is_called or turn.author == self.request.author
+            may_pass = is_called or turn.author == self.request.author or self._is_echoed(turn)
             return may_pass and not names_in(
                 self._spot(turn, turn.text[:MAX_TURN_LENGTH]), NameType.TICKET
             )
@@ -178,6 +182,14 @@ class ThreadMemory:
             Understanding.model_validate(turn.understanding).requests if turn.understanding else ()
         )
         return all(one.cannot or one.question for one in found)
+
+    def _is_echoed(self, turn: Turn) -> bool:
+        """Whether the message repeats a value that the turn gave, as "right, make it 4.4.0" may."""
+        theirs, own = (
+            spot(text[:MAX_TURN_LENGTH], self.request.vocabulary)
+            for text in (turn.text, self.request.text)
+        )
+        return any({*names_in(theirs, one)} & {*names_in(own, one)} for one in _TELLING)
 
     @cached_property
     def last_requests(self) -> tuple[ParsedRequest, ...]:

@@ -22,7 +22,7 @@ MAX_RUNS = 10  # Of one clause.
 # These say only "run something", so the values may pick the action. "Roll back" is not one.
 _PLAIN_VERBS = english.words(
     "put push get send promote roll rollout cut tag run rerun re-run kick start trigger launch try"
-    " retry move take throw land make live going publish stick bring give fire"
+    " retry move take throw land make live going publish stick bring give fire ship"
 )
 _EXCEPTING = english.words("except but not excluding apart besides")
 _GOES_ON = english.IT | english.words("them same now too again also then")
@@ -250,10 +250,9 @@ class RunWork:
         if earlier:
             run.repo = run.repo or earlier.repo
             kept = earlier.parameters if run.action == earlier.action else {}
-            if clause.corrects and not kept:  # "Not a rollback, a deploy" is for the same place.
-                kept = {
-                    n: v for n, v in earlier.parameters.items() if self._parameter(run.action, n, v)
-                }
+            # "Not a rollback, a deploy" and "then smoke test it" are for the same place.
+            if not kept and (clause.corrects or self._last or clause.says(("there",))):
+                kept = self._shared_choices(run.action, earlier)
             kept = kept | self._taken(run.action, earlier.parameters)
             # One repo's branch need not be in another.
             if earlier.repo not in ("", run.repo):
@@ -272,6 +271,12 @@ class RunWork:
                 run.parameters = self._taken(run.action, branch) | run.parameters
         clause.guessed |= run != before and not (self._last and clause.says(english.IT))
         return run
+
+    def _shared_choices(self, action: str, earlier: WantedRun) -> dict[str, str]:
+        declared = self.thread.request.vocabulary.parameters_of(action)
+        return {
+            name: one for name, one in earlier.parameters.items() if one in declared.get(name, ())
+        }
 
     def _promoted(self, run: WantedRun) -> dict[str, str]:
         """From staging to production: each value gives way to the choice that follows it."""

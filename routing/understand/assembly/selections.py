@@ -199,6 +199,10 @@ class ReferenceResolver:
             keys = [key for key in pool if key not in (taken or self.thread.focus[0])] or pool
         elif not (count or _is_plural(phrase)):
             return self.unnamed(clause, one=True)
+        elif self.subject and count == len(self.thread.listed) > len(
+            own
+        ):  # "The first two..., all three."
+            clause.guessed, keys = True, self.thread.listed
         elif self.subject and (len(own) < 2 or not self.subject[0].keys):
             return self.subject
         else:

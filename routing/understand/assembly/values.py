@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from integrations.operations import Condition, FieldChange
+from integrations.plain_text import as_text
 from integrations.ticket_fields import FIELDS, FILTERS, ValueType
 from routing import dates
 from routing.understand.assembly import english
@@ -50,6 +51,7 @@ _DATE_TESTS = {"at_most": "by", "below": "before", "above": "after"}
 _EVERY = english.words("all every its the of label labels tag tags link links")
 _SAID_ABOVE = english.words("above message said wrote what comment agreed suggested proposed")
 _THE_TALK = english.words("thread discussion conversation whole entire")
+_SHOWN = english.words("output error log trace result failure answer summary")
 _OUR_CYCLE = english.words("we we're our now ongoing running")
 _QUOTATION = re.compile(r'["“]([^"”]+)["”]')
 MAX_POINTING_WORDS = 4  # "Bo's last explanation"
@@ -289,6 +291,10 @@ class ValueReader:
             thread = [turn for turn in self.selector.thread.request.thread if turn.author != RELAY]
             return "\n".join(f"{turn.author}: {turn.text}" for turn in thread)
         points = spellings_of(words) & (english.IT | _SAID_ABOVE)
+        above = self.selector.thread.request.thread[-1:]
+        if above and points and not titled and [word.spelling in _SHOWN for word in own] == [True]:
+            clause.guessed = True
+            return as_text(above[0].text) if above[0].author == RELAY else above[0].text
         people, turns = words.names(NameType.PERSON), self.selector.thread.said_by(words.words)
         theirs = people and turns and len(words.words) <= MAX_POINTING_WORDS
         if not (theirs and spellings_of(words) & {"what", "'s"}):

@@ -18,7 +18,7 @@ from routing.understand.vocabulary import Name, Vocabulary
 MAX_WORDS_IN_A_NAME = 30
 MAX_WORDS_APART = 4
 MIN_LETTERS_TO_MEND = 4
-MIN_LETTERS_OF_A_CHOICE = 4  # "prod" for production.
+LETTERS_OF_A_SHORT_CHOICE = (4, 5)  # "prod" for production, but not "product".
 
 _PRIORITIES = {
     "urgent": "urgent urgents urgently p0 p0s critical highest",
@@ -101,7 +101,7 @@ def _ways_to_say(vocabulary: Vocabulary) -> Iterator[tuple[NameType, str, list[s
         forms += [form for a, b in _pairs(action) for form in (f"{a} the {b}", f"{b} {a}")]
         yield NameType.ACTION, action.name, forms
         for choice in (choice for _, choices in action.parameters for choice in choices):
-            starts = [choice[:n] for n in range(MIN_LETTERS_OF_A_CHOICE, len(choice))]
+            starts = [choice[:n] for n in LETTERS_OF_A_SHORT_CHOICE]
             yield NameType.CHOICE, choice, [*starts, re.sub("ing$", "e", choice)]
 
 

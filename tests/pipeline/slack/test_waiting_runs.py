@@ -313,3 +313,52 @@ def test_deleting_a_request_ends_its_amendments(slack, waiting):
     slack.delete(ask)
 
     assert waiting() == []
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "actually the fix isn't merged yet, hold off on this one",
+        "wait no, leave staging alone. prod",
+        "good point. @Relay scrap that, I'll run it when I'm back",
+        "@Relay the 10pm one is still pending, drop it",
+    ],
+)
+def test_a_run_is_called_off_in_words_that_could_be_about_a_ticket(talk, waiting, words):
+    assert talk(SMOKE, "yes", words).startswith("Cancelled: Run smoke")
+    assert waiting() == []
+
+
+def test_a_ticket_is_still_cancelled_by_description_while_a_run_waits(talk, waiting):
+    talk(SMOKE, "yes", "@Relay cancel the dark theme one")
+
+    assert [title[:9] for title in waiting()] == ["Move ENG-", "Run smoke"]
+
+
+def test_the_author_takes_up_a_colleagues_value(slack, waiting):
+    ask = slack.say("@Relay deploy-app to production")
+    slack.say("that should be staging", thread=ask, user=CY)
+
+    slack.say("right, make it staging", thread=ask)
+
+    assert waiting() == ["Run deploy-app (environment staging)"]
+
+
+def test_the_next_run_is_offered_for_the_same_environment(talk, waiting):
+    assert "Run smoke (environment staging)" in talk(
+        "@Relay deploy-app to staging and run smoke after"
+    )
+
+
+def test_what_waits_is_listed_with_what_is_scheduled(talk):
+    talk(SMOKE, "yes", "@Relay deploy-app to staging")
+
+    answer = talk("@Relay is anything still pending or scheduled before the weekend?")
+
+    assert "Run smoke" in answer and "Run deploy-app" in answer
+
+
+def test_that_output_is_what_relay_has_just_shown(talk):
+    talk("@Relay restart web", "put that output on ENG-4 as a comment")
+
+    assert "exited with code 0" in Approval.objects.get(state="pending").details

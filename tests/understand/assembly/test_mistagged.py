@@ -281,3 +281,21 @@ def test_a_negation_is_no_hedge_where_it_is_the_request(words, stated):
 )
 def test_grammar_settles_a_condition(markup, condition):
     assert one(f"<read>{markup}").operations == (listed(condition),)
+
+
+def test_a_comment_after_a_colon_runs_to_the_end():
+    request = one(
+        "<change>comment on [ticket ENG-1]: [comment waiting on copy,] should have it soon"
+    )
+
+    assert request.operations == (comment("ENG-1", "waiting on copy, should have it soon"),)
+
+
+def test_all_three_are_those_listed_and_not_the_two_just_named():
+    words = (
+        "<change>[close close] [reference first two] <change>[reference all three] [priority low]"
+    )
+
+    request = one(words, ("Relay", "1. ENG-1\n2. ENG-2\n3. ENG-3"))
+
+    assert request.operations[-1] == change(["ENG-1", "ENG-2", "ENG-3"], "priority", "low")
