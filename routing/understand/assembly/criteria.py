@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import takewhile
 
 from integrations.operations import Test
 from routing.understand.assembly import english
 from routing.understand.assembly.clauses import FIELD_WORDS, Criterion
 from routing.understand.assembly.relabelling import Labels, whole_words
-from routing.understand.tagging.labels import CONDITIONS, WAITS, Kind, Role
+from routing.understand.tagging.labels import CONDITIONS, VALUES, WAITS, Kind, Role
 from routing.understand.tagging.types import Part, Span
 from routing.understand.tagging.words import NameType, Word
 
@@ -72,6 +73,12 @@ _NO_CONDITION = (
     whole_words(r"(?<=, )(?:\S+ ){1,2}included|including(?: \S+){1,2}"),
     whole_words(r"(?<!, )so (?:that )?(?:nobody|no one|they|they're|it|it's|none)(?: [\w']+)+"),
 )
+_WHERE_THEY_ARE = whole_words(r"(?:ticket|issue|bug|task|one)s? in(?: the)?(?! the\b) \S+")
+_AS_CONDITION = {
+    Role.STATUS: Role.IF_STATUS,
+    Role.CYCLE: Role.IF_CYCLE,
+    Role.PROJECT: Role.IF_PROJECT,
+}
 _OF_PEOPLE = whole_words(r"(?:between|for) WHO(?: (?:and|or) WHO)?")
 _ABOUT_PEOPLE = (Role.IF_ASSIGNEE, Role.IF_CREATOR, Role.IF_UNASSIGNED, Role.GROUP_BY)
 _NEGATIVE = re.compile(
@@ -107,6 +114,12 @@ def with_missed_conditions(part: Part) -> Part:
     for _, places in (each for pattern in _NO_CONDITION for each in labels.find(pattern)):
         if any(role in CONDITIONS for role in labels.roles[: places.start]):
             labels.give((at for at in places if labels.roles[at] in CONDITIONS), Role.NONE)
+    for _, places in labels.find(_WHERE_THEY_ARE) if part.kind is Kind.CHANGE else ():
+        # "Give Dara every ticket in Backlog" has its value before, and then says which tickets.
+        role = labels.roles[places[-1]]
+        if role in _AS_CONDITION and VALUES.intersection(labels.roles[: places.start]):
+            own = takewhile(role.__eq__, labels.roles[places[-1] :])
+            labels.give(range(places[-1], places[-1] + len(list(own))), _AS_CONDITION[role])
     for _, places in labels.find(_OF_PEOPLE) if part.kind is Kind.READ else ():
         if {labels.roles[at] for at in places} == {Role.NONE} and not part.having(*_ABOUT_PEOPLE):
             labels.give(places[1:], Role.IF_ASSIGNEE)

@@ -29,6 +29,16 @@ URGENT = change(op.Selection(conditions=[is_("label", "bug")]), "priority", "urg
             "put [assignee me] on [ticket ENG-1], keep Bo",
             [change("ENG-1", "assignee", "me", "add")],
         ),
+        (
+            "give [assignee Bo] every [if_label ui] ticket in [status In Review]",
+            [
+                change(
+                    op.Selection(conditions=[is_("label", "ui"), is_("status", "In Review")]),
+                    "assignee",
+                    "Bo",
+                )
+            ],
+        ),
         ("give [ticket ENG-1] to [old me]", [change("ENG-1", "assignee", "me")]),
         (
             "[delete delete] [ticket ENG-1], ah no, [archive archive] it",
