@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from integrations.operations import UndoChanges
+from integrations.operations import ChangeTicket, UndoChanges
 from routing.router import Intent
 from routing.understand.types import SILENT, ParsedRequest, Understanding
 
@@ -49,19 +49,16 @@ def clarified(
 
 def without_call_offs(found: Understanding) -> Understanding | None:
     """What a message asks for besides calling work off, if anything."""
-    words = {one.text for one in found.call_offs}
-    is_alone = len(found.requests) == 1
-    is_all = any(one.of_a_run for one in found.call_offs) and not any(
-        one.action for one in found.requests
-    )
-    is_all &= len(found.requests[0].operations) == 1
-    rest = tuple(
-        one
-        for one in found.requests
-        if not (
-            one.intent in SILENT or one.text in words or (is_alone and (one.question or is_all))
-        )
-    )
+
+    def is_more(request: ParsedRequest) -> bool:
+        values = [
+            one.change.value if isinstance(one, ChangeTicket) else "" for one in request.operations
+        ]
+        may_be_it = request.cannot or request.question or values == ["canceled"]
+        has_its_words = any(one.text in (request.text or one.text) for one in found.call_offs)
+        return request.intent not in SILENT and not (may_be_it and has_its_words)
+
+    rest = tuple(filter(is_more, found.requests))
     return found.model_copy(update={"requests": rest}) if rest else None
 
 

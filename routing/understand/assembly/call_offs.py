@@ -79,6 +79,7 @@ def found_in(
 def _cancels_something_unnamed(clause: ParsedClause) -> bool:
     """ "Scrap the 5pm one" reads as a ticket's status, unless a run like that is waiting."""
     is_cancel = [one.implied for one in clause.new_values] == ["canceled"] and clause.targets
+    is_cancel = is_cancel and not clause.says(("won't", "wontfix", "mark"))
     nouns = any(spellings_of(one) & {"ticket", "issue", "bug", "task"} for one in clause.targets)
     return bool(is_cancel) and not (nouns or clause.said.names(NameType.TICKET) or clause.criteria)
 

@@ -214,6 +214,7 @@ def test_a_correction_of_ticket_work_leaves_a_run_waiting(slack, waiting):
         "no need to cancel, it's fine",
         "@Relay if the build fails, cancel the smoke run",
         "@Relay cancel and archive ENG-5",
+        "@Relay mark it won't fix",
         "thanks, see you tomorrow",
         "I'm off at 6pm",
     ],
