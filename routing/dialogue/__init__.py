@@ -2,7 +2,7 @@
 
 from routing.dialogue import cancelling
 from routing.dialogue.answers import is_new_request
-from routing.dialogue.controls import Command, may_overtake
+from routing.dialogue.controls import Command, may_cancel, may_overtake
 from routing.dialogue.interpret import interpret
 from routing.dialogue.types import (
     Answer,
@@ -35,5 +35,6 @@ __all__ = [
     "is_correction",
     "is_new_request",
     "is_replacement",
+    "may_cancel",
     "may_overtake",
 ]

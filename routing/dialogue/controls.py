@@ -56,5 +56,9 @@ def tie_code(text: str) -> str:
 
 def may_overtake(text: str) -> bool:
     """Whether the message need not wait for the conversation's earlier requests to finish."""
+    return may_cancel(text) or named_by(text) is Command.HELP
+
+
+def may_cancel(text: str) -> bool:
     cancels = words.says_only(words.CANCEL, text) or bool(words.called_off(text))
-    return cancels or named_by(text) in (Command.HELP, Command.STOP)
+    return cancels or named_by(text) is Command.STOP

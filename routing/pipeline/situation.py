@@ -49,7 +49,7 @@ def load(message: Message, turns: tuple[Turn, ...], *, cancels: bool = False) ->
         uninvited=not any(turn.author == RELAY for turn in turns),
         sent_this_minute=_sent_this_minute(message),
     )
-    cancels = cancels or dialogue.may_overtake(message.text)
+    cancels = cancels or dialogue.may_cancel(message.text)
     if not (turns or cancels or is_top_of_dm(message)):
         return now
     others = conversation(message)
@@ -99,7 +99,7 @@ def _with_what_can_be_cancelled(
     asked = Q(decision__author=message.author_id, decision__message__lt=message.pk) & may_be_told(
         message
     )
-    cards = Approval.objects.filter(asked, state=Approval.State.PENDING)
+    cards = message.workspace.approvals.filter(asked, state=Approval.State.PENDING)
     titles = [(one.decision, one.title) for one in cards.select_related("decision__message")]
     titles += [
         (one.decision, one.summary) for one in waits.scheduled(message.workspace).filter(asked)
