@@ -59,14 +59,13 @@ def _decide(message: Message, job: Job, *, earlier: tuple[Turn, ...]) -> list[Ha
 
     # 2. Understand: which requests does it hold?
     move, understanding = reading.understand_move(message, move, earlier, names)
+    # In other words than a control's, it may call waiting work off, and perhaps ask for more.
     if cancel := controls.called_off_by(message, move, understanding, earlier):
         if not (rest := given.without_call_offs(understanding)):
             controls.run(message, cancel)
             return []
-        move, understanding = (
-            dialogue.NewRequest(addressed=move.addressed, closes=move.closes),
-            rest,
-        )
+        move = dialogue.NewRequest(addressed=move.addressed, closes=move.closes)
+        understanding = rest
     situation.place(message, move)
     clock.lap("understand_ms")
 
