@@ -66,7 +66,7 @@ def _with_amendments(message: Message) -> list[int]:
 def _later_in_channel(message: Message) -> QuerySet[Message]:
     """Its author's, where they may follow on from it."""
     later = Message.objects.filter(author=message.author_id, pk__gt=message.pk)
-    if not scope.is_top_of_dm(message):
+    if not scope.is_in_dm(message):
         return later.filter(thread=message.thread_id)
     until = message.sent_at + MAX_FOLLOWING_ON
     return later.filter(
@@ -103,7 +103,7 @@ def _changing(message: Message) -> Iterator[None]:
             removed_words.note(message, gone)
             for decision, payload in _unfinished(Q(message__thread=message.thread_id)):
                 cancel_if_outdated(decision, payload)
-            if scope.is_top_of_dm(message):
+            if scope.is_in_dm(message):
                 _cancel_follow_ups_in_dm(message, gone)
 
 

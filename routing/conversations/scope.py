@@ -22,9 +22,11 @@ def conversation(message: Message) -> QuerySet[Message]:
 
 
 def is_top_of_dm(message: Message) -> bool:
-    thread = message.thread
-    with_relay = thread.channel.kind == Channel.Kind.DIRECT and not message.on_behalf_of_id
-    return with_relay and thread.external_id == message.external_id
+    return is_in_dm(message) and message.thread.external_id == message.external_id
+
+
+def is_in_dm(message: Message) -> bool:
+    return message.thread.channel.kind == Channel.Kind.DIRECT and not message.on_behalf_of_id
 
 
 def may_be_told(message: Message) -> Q:

@@ -73,7 +73,8 @@ def called_off_by(
 
 def cancel_beside_requests(message: Message, control: Control) -> None:
     """For "cancel the 1:30 deploy and run it at 2 instead", which goes on as a request."""
-    if control.command is Command.CANCEL and not message.involves_outsiders:
+    is_open = message.thread.channel.open_for_reads or not message.involves_outsiders
+    if control.command is Command.CANCEL and is_open:
         replies.reply(message, _cancel(message, control), name="cancelled")
 
 

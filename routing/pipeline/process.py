@@ -10,7 +10,7 @@ from routing import clients, dialogue, jobs, router
 from routing.conversations import replies
 from routing.handlers.context import HandlerContext, turns
 from routing.models import Job, Message
-from routing.pipeline import controls, matching, reading, recording, running, situation
+from routing.pipeline import controls, matching, reading, recording, running, situation, staleness
 from routing.pipeline.recording import Stopwatch
 from routing.understand import given
 from routing.understand.types import Turn
@@ -79,6 +79,9 @@ def _decide(message: Message, job: Job, *, earlier: tuple[Turn, ...]) -> list[Ha
 
     # 5. Record the decisions, together with the questions, refusals and approvals that follow.
     with transaction.atomic():
+        if staleness.amends_what_is_gone(understanding):
+            recording.record_unread(message, dialogue.Refusal(reason=staleness.AMENDS_NOTHING))
+            return []
         if cancel:
             controls.cancel_beside_requests(message, cancel)
         recording.record(contexts, move, understanding, facts, verdicts, clock)

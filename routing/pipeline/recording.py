@@ -16,7 +16,7 @@ from routing.handlers import clarify
 from routing.handlers.context import HandlerContext
 from routing.models import Decision, Message, OpenQuestion, Thread
 from routing.pipeline import running
-from routing.router import Facts, Outcome, Route, Verdict
+from routing.router import ACTING, Facts, Outcome, Route, Verdict
 from routing.understand.types import Understanding
 
 logger = logging.getLogger(__name__)
@@ -63,7 +63,8 @@ def record(
     message.save(update_fields=[*PLACED, "understanding", "matches", "handled"])
 
     answered = close_questions(move)
-    if any(each.match.proposal for each in speaking) and understanding.amended:
+    goes_ahead = any(each.decision.outcome in ACTING for each in speaking)
+    if goes_ahead and understanding.amended:
         amended = Decision.objects.filter(message=understanding.amended)
         approvals.withdraw_corrected(amended, actor=message.author, undos=True)
     elif isinstance(move, dialogue.NewRequest) and move.replaces:

@@ -44,6 +44,12 @@ def _in_place_of_earlier(found: Understanding, local: Understanding) -> Understa
         isinstance(one, UndoChanges) for one in operations
     ):
         return found
+    if local.amended and sum(bool(one.action) for one in found.requests) < sum(
+        bool(one.action) for one in local.requests
+    ):
+        return local.model_copy(
+            update={"note": f"{STOOD_IN} Claude left out a run that still waits."}
+        )
     first, *rest = (
         one.model_copy(update={"stated": False, "amends": bool(local.amended)})
         for one in found.requests

@@ -56,10 +56,11 @@ def last_button(message: Message, *, past_cards: bool = False) -> Button | None:
     asked = scope.conversation(message).filter(author=message.author_id)
     # A card that has ended unconfirmed did nothing. One that waits may be what is meant.
     states = [Approval.State.APPROVED] + [Approval.State.PENDING] * (not past_cards)
-    acted = Q(decisions__outcome=Outcome.ACT) | Q(decisions__approvals__state__in=states)
+    acted = Q(outcome=Outcome.ACT) | Q(approvals__state__in=states)
     # After a part has been undone, "undo the rest" is about the same change.
     in_part = Approval.objects.filter(decision__message__in=asked, payload__in_part=True)
-    last = asked.filter(acted).exclude(decisions__approvals__in=in_part).order_by("pk").last()
+    decisions = Decision.objects.filter(acted, message__in=asked).exclude(approvals__in=in_part)
+    last = asked.filter(decisions__in=decisions).order_by("pk").last()
     if last and last.external_id.startswith("undo:"):  # That message's other parts are next.
         last = asked.filter(pk=last.external_id.split(":")[1]).first()
     said = last.replies.filter(name="reply").order_by("-position") if last else ()
@@ -107,6 +108,10 @@ def steps(
         for one in StepList(steps=tuple(stored)).steps
         if isinstance(one, Edit | Delete) and _is_meant(one, wanted)
     ]
+    undone = _undone_in_part(context, decision_id)
+    backwards = [
+        one for one in backwards if (one.ticket.id, getattr(one, "field", "")) not in undone
+    ]
     doomed = {step.ticket.id for step in backwards if isinstance(step, Delete)}
     writer = Writer(context, gateways)
     planned: dict[str, Ticket] = {}
@@ -124,6 +129,18 @@ def steps(
             planned[current.id] = step.applied_to(current)
         result.append(rebased(step, current))
     return result
+
+
+def _undone_in_part(context: HandlerContext, decision_id: int) -> set[tuple[str, str]]:
+    """Each ticket's id and field. Someone may have made that change again since."""
+    cards = context.workspace.approvals.filter(
+        decision__author=context.author,
+        decision__gt=decision_id,
+        payload__undoes=decision_id,
+        state=Approval.State.APPROVED,
+    )
+    steps = (step for card in cards for step in card.payload["steps"])
+    return {(step["ticket"]["id"], step.get("field", "")) for step in steps}
 
 
 def _is_meant(step: Edit | Delete, wanted: UndoChanges) -> bool:

@@ -50,7 +50,8 @@ class Amender:
         if not verb or clause.complete or verb.words.spelling not in said:
             return
         pointer = "".join(said[said.index(verb.words.spelling) + 1 :][:1])
-        if pointer not in ("that", "this", "it") or clause.names_keys:
+        is_a_ticket = clause.says(english.TICKET - {"one", "thing", "card"})
+        if pointer not in ("that", "this", "it") or clause.names_keys or is_a_ticket:
             return
         changed = edits_in(thread.last_requests)
         clause.guessed |= bool(changed or thread.proposal)

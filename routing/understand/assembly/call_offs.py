@@ -65,9 +65,11 @@ def found_in(
                     CallOff(text=clause.own_words, names=(*(own or talk),), outright=True)
                     for own in _objects_of(verb, clause, thread)
                 )
-        # Beside a request, "don't ship anything" only limits that request.
-        elif clause.kind is Kind.FORBIDDEN and not requests and _stops_all(clause, thread):
-            found.append(CallOff(text=clause.own_words, names=(*(_first_names(clause) or talk),)))
+        elif clause.kind is Kind.FORBIDDEN and _stops_all(clause, thread):
+            names = _first_names(clause)
+            # Beside a request, "don't bother" may only limit that request.
+            if not requests or clause.said.names(NameType.ACTION):
+                found.append(CallOff(text=clause.own_words, names=(*(names or talk),)))
         elif clause.kind is Kind.RUN and clause.wait and _MOVES.search(clause.said.spelling):
             actions = clause.said.names(NameType.ACTION)
             found += (CallOff(text=name, names=(name,), outright=True) for name in actions[:1])
@@ -78,10 +80,10 @@ def found_in(
 
 def _cancels_something_unnamed(clause: ParsedClause) -> bool:
     """ "Scrap the 5pm one" reads as a ticket's status, unless a run like that is waiting."""
-    is_cancel = [one.implied for one in clause.new_values] == ["canceled"] and clause.targets
-    is_cancel = is_cancel and not clause.says(("won't", "wontfix", "mark"))
+    is_cancel = [one.implied for one in clause.new_values] == ["canceled"]
+    is_cancel &= bool(clause.targets) and not clause.says(("won't", "wontfix", "mark"))
     nouns = any(spellings_of(one) & {"ticket", "issue", "bug", "task"} for one in clause.targets)
-    return bool(is_cancel) and not (nouns or clause.said.names(NameType.TICKET) or clause.criteria)
+    return is_cancel and not (nouns or clause.said.names(NameType.TICKET) or clause.criteria)
 
 
 def _first_names(clause: ParsedClause) -> list[str]:

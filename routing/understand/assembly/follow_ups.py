@@ -78,7 +78,8 @@ def _postponed(clauses: Sequence[ParsedClause], thread: ThreadMemory) -> list[Pa
     if len(waits) != 1:
         return []
     asked = thread.proposal or (suggested(thread) if clauses[0].says(("it", "that")) else [])
-    later = {"wait": waits[0], "amends": bool(thread.proposal)}
+    one_more = any(clause.says(("also", "too", "again")) for clause in clauses)
+    later = {"wait": waits[0], "amends": bool(thread.proposal) and not one_more}
     return [one.model_copy(update=later) for one in asked if one.action or edits_in([one])]
 
 

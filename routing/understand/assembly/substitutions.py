@@ -22,7 +22,7 @@ MAX_WORDS = 8
 _BESIDE = CORRECTING | english.words(
     "make say said not but should change typo better try run move push reschedule delay postpone np"
 )
-_OF_OTHER_THINGS = english.words("? i'm i'll im don't")
+_OF_OTHER_THINGS = english.words("? i'm i'll im don't also too again")
 _LENGTH = re.compile(r"(?:[hm]|hrs?|hours?|mins?|minutes?)$(?<![ap]m)")
 # The names that a text can hold, and the field that each could be meant for instead.
 _IN_TEXTS = {NameType.DATE: "due", NameType.NUMBER: "estimate", NameType.VERSION: ""}

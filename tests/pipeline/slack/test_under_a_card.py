@@ -264,3 +264,31 @@ def test_deleted_words_are_not_published_by_a_follow_up(slack, follow_up, in_dm)
     slack.delete(first)
 
     assert waiting() == []
+
+
+def test_a_part_that_was_undone_is_not_undone_again(slack, status_of):
+    ask = slack.say("@Relay close ENG-3 and ENG-7")
+    for words in ("undo ENG-3", "yes"):
+        slack.say(words, thread=ask)
+    slack.say("@Relay close ENG-3", user=BEN)
+
+    slack.say("@Relay undo the rest", thread=ask)
+
+    assert (status_of("ENG-3"), status_of("ENG-7")) == ("Done", "Backlog")
+
+
+def test_undo_is_about_the_change_that_came_with_a_partial_undo(talk, ticket):
+    talk("@Relay close ENG-3 and ENG-7", "undo ENG-3 and make ENG-4 urgent", "yes", "yes", "undo")
+
+    assert (ticket("ENG-7").status.name, ticket("ENG-4").priority) == ("Done", "high")
+
+
+def test_an_amendment_at_the_top_of_a_dm_ends_with_the_reply_that_it_amends(slack):
+    dm = slack.dm(ANA)
+    first = slack.say("close ENG-4 in 2 hours", channel=dm, thread=slack.say("hi", channel=dm))
+    slack.say("make it in 3 hours", channel=dm)
+    assert Approval.objects.count() == 2
+
+    slack.delete(first)
+
+    assert waiting() == []

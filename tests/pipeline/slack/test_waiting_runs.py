@@ -5,7 +5,7 @@ import pytest
 from integrations.errors import Retryable
 from routing import approvals, understand
 from routing.handlers import tickets
-from routing.models import Approval
+from routing.models import Approval, Channel
 from routing.models.actions import Run
 from tests.fakes.slack import BEN, CY
 from tests.support.code import claude
@@ -363,3 +363,57 @@ def test_that_output_is_what_relay_has_just_shown(talk):
     talk("@Relay restart web", "put that output on ENG-4 as a comment")
 
     assert "exited with code 0" in Approval.objects.get(state="pending").details
+
+
+@pytest.mark.parametrize(
+    "words", ["@Relay also at 11pm", "@Relay and again at 11pm", "cancel this ticket"]
+)
+def test_one_more_run_or_a_ticket_takes_nothing_back(talk, workspace, words):
+    talk(SMOKE, "yes", words)
+
+    assert approvals.waits.scheduled(workspace).count() == 1
+
+
+def test_a_run_is_called_off_beside_another_request(talk, waiting):
+    talk(SMOKE, "yes", "@Relay don't run the smoke tonight. close ENG-3")
+
+    assert waiting() == ["Close ENG-3"]
+
+
+@pytest.mark.parametrize(
+    ("words", "left"), [("make it 11pm", 1), ("cancel the smoke run and show ENG-3", 0)]
+)
+def test_in_a_channel_that_is_now_open_for_reads_only(slack, waiting, words, left):
+    ask = slack.say(SMOKE)
+    slack.say("yes", thread=ask)
+    slack.channels[ask.channel].shared = True
+    Channel.objects.update(shared=True, open_for_reads=True)
+
+    slack.say(f"@Relay {words}", thread=ask)
+
+    assert len(waiting()) == left
+
+
+def test_a_run_that_claude_leaves_out_goes_on_waiting(slack, waiting, claude):
+    ask, which = slack.say(TWO), [{"name": "service", "value": "workers"}]
+    run = {"kind": "run", "action": "restart", "parameters": which, "wait": "in 4 hours"}
+    claude.queue({"to_relay": 1.0, "requests": [run | {"confidence": 0.9}]})
+
+    slack.say("@Relay make the workers one 4 hours", thread=ask)
+
+    assert ["service web" in title for title in waiting()] == [True, False]
+
+
+def test_a_request_that_is_deleted_while_its_amendment_is_read(slack, waiting, monkeypatch):
+    def read_then_delete(*arguments, read=understand.read, **options):
+        found = read(*arguments, **options)
+        monkeypatch.undo()
+        slack.delete(ask)
+        return found
+
+    ask = slack.say(SMOKE)
+    monkeypatch.setattr(understand, "read", read_then_delete)
+
+    slack.say("make it 11pm", thread=ask)
+
+    assert waiting() == []

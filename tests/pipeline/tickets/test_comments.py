@@ -3,7 +3,9 @@
 from datetime import timedelta
 
 import pytest
+import time_machine
 from django.apps import apps
+from django.utils import timezone
 
 from relay.ops.holding import hold_unfinished
 from routing import approvals
@@ -155,6 +157,21 @@ def test_editing_a_request_withdraws_its_approval(comments, workspace):
 
     assert workspace.approvals.get().state == "withdrawn"
     assert "Withdrawn" in comments.replies[0].body
+
+
+def test_an_amended_request_that_is_deleted_with_no_webhook_is_not_carried_out(
+    comments, fake, worker
+):
+    first = comments.write("@Relay in 2 hours comment on ENG-2: the password is hunter2")
+    comments.write("@Relay make it in 3 hours")
+    comments.write("@Relay confirm")
+    comments.ticket.comments.remove(first)
+
+    with time_machine.travel(timezone.now() + timedelta(hours=3, seconds=30)):
+        worker.drain()
+
+    assert fake.tickets[1].comments == []
+    assert "Not done" in comments.replies[-1].body
 
 
 def test_a_request_that_arrives_late_waits_for_its_author_to_type_confirm(comments, fake):
